@@ -1,0 +1,7 @@
+/* The standing agent: a gate that lets holders of the key through to a session of their own. */
+#pragma once
+
+#include "control/dial.h"
+
+/* Serves until SIGINT or SIGTERM. Fails if it cannot start or cannot go on. */
+bool agent_serve(const struct tcp_address *address, const char *key_path, struct error *error);

@@ -1,0 +1,9 @@
+/* One run on one host: the process that answers a controller, loads the providers and forks the
+ * workers. It never calls librdmacm, so each worker finds that library fresh. */
+#pragma once
+
+#include <sys/types.h>
+
+/* As fork(), in the parent. The session speaks over `fd`, and ends when that closes or falls
+ * silent, or when its parent dies. */
+pid_t session_fork(int fd);

@@ -1,0 +1,86 @@
+#include "agent/worker.h"
+
+#include <unistd.h>
+
+#include "control/frame.h"
+#include "control/protocol.h"
+
+struct relay {
+    struct peers peers; /* first, so that one points to the other */
+    int fd;
+    int64_t patience;
+    bool stopped;
+};
+
+/* NULL after an order to stop, too. News of the other sides' progress renews the deadline. */
+static cJSON *await_answer(struct relay *relay, struct error *error)
+{
+    for (;;) {
+        cJSON *message = frame_receive(relay->fd, clock_now() + relay->patience, error);
+        if (!message || json_is(message, "type", "gathered"))
+            return message;
+        relay->stopped = json_is(message, "type", "stop");
+        cJSON_Delete(message);
+        if (relay->stopped) {
+            error_set(error, CAUSE_INTERRUPTED, "stopped");
+            return NULL;
+        }
+    }
+}
+
+static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct error *error)
+{
+    struct relay *relay = (struct relay *)peers;
+    cJSON *request = message_new("gather");
+    json_put_text(request, "step", step);
+    json_put(request, "value", mine ? mine : cJSON_CreateNull());
+    cJSON *answer = frame_send(relay->fd, request, error) ? await_answer(relay, error) : NULL;
+    if (!answer) {
+        error_append(error, " while waiting for the other side to reach '%s'", step);
+        return NULL;
+    }
+    cJSON *values = cJSON_DetachItemFromObjectCaseSensitive(answer, "values");
+    cJSON_Delete(answer);
+    return values ? values : cJSON_CreateArray();
+}
+
+/* Tells of the failure, and keeps everything standing until the controller has heard. */
+static void on_failure(const struct side *side)
+{
+    struct relay *relay = (struct relay *)side->peers;
+    struct error error;
+    cJSON *failed = message_new("failed");
+    json_put_error(failed, &side->outcome->error);
+    relay->patience = GRACE / 2;
+    if (frame_send(relay->fd, failed, &error) && !relay->stopped)
+        cJSON_Delete(await_answer(relay, &error));
+}
+
+const struct test *worker_accept(const struct job *job, struct error *error)
+{
+    const struct test *test = suite_require(job->test, error);
+    for (enum param_id id = 0; test && id < PARAMS; id++) {
+        const struct test_param *param = test_param(test, id);
+        bool set = job->params.value[id] != UNSET;
+        if (set ? !param : param && param->fallback != UNSET) {
+            error_set(error, CAUSE_UNKNOWN, "the controller and this agent disagree on %s's parameter %s",
+                      test->name, param_row(id)->name);
+            return NULL;
+        }
+    }
+    return test;
+}
+
+void worker_run(const struct test *test, const struct job *job, int fd, struct pulse *pulse)
+{
+    int64_t timeout = job->params.value[PARAM_TIMEOUT];
+    struct relay relay = {.peers = {gather}, .fd = fd, .patience = timeout + 2 * GRACE};
+    struct outcome outcome;
+    outcome_init(&outcome);
+    struct side side = {job, &relay.peers, {timeout, pulse, fd}, &outcome};
+    test_run(test, &side, on_failure);
+
+    cJSON *report = message_new("report");
+    outcome_to_json(&outcome, report);
+    _exit(frame_send(fd, report, &(struct error){0}) ? 0 : 1);
+}

@@ -1,0 +1,9 @@
+/* The process that runs one side of one case, and meets the others through its supervisor. */
+#pragma once
+
+#include "suite/suite.h"
+
+/* The job's test, if the job has all that the test needs and nothing else. */
+const struct test *worker_accept(const struct job *job, struct error *error);
+/* `fd` leads to the supervisor. Exits with 0 once it has reported, whatever the outcome. */
+_Noreturn void worker_run(const struct test *test, const struct job *job, int fd, struct pulse *pulse);

@@ -1,0 +1,45 @@
+/* The four statuses of a result, and the causes behind all but a pass. */
+#pragma once
+
+#include <stdbool.h>
+
+enum status { STATUS_PASS, STATUS_FAIL, STATUS_SKIP, STATUS_ERROR, STATUSES };
+
+enum cause {
+    CAUSE_NONE,
+    CAUSE_UNKNOWN,
+    CAUSE_TIMEOUT,
+    CAUSE_NO_DEVICE,
+    CAUSE_NO_PROVIDER,
+    CAUSE_NO_PERMISSION,
+    CAUSE_PORT_DOWN,
+    CAUSE_NO_SUBNET_MANAGER,
+    CAUSE_BAD_GID,
+    CAUSE_GID_MISMATCH,
+    CAUSE_PKEY_MISMATCH,
+    CAUSE_MEMLOCK,
+    CAUSE_MTU_MISMATCH,
+    CAUSE_UNREACHABLE,
+    CAUSE_WRONG_INTERFACE,
+    CAUSE_RECEIVER_NOT_READY,
+    CAUSE_DATA_CORRUPTION,
+    CAUSE_BELOW_THRESHOLD,
+    CAUSE_UNSUPPORTED,
+    CAUSE_NO_IP_ADDRESS,
+    CAUSE_AGENT_UNREACHABLE,
+    CAUSE_AGENT_BUSY,
+    CAUSE_AGENT_LOST,
+    CAUSE_WORKER_CRASHED,
+    CAUSE_WORKER_STUCK,
+    CAUSE_INTERRUPTED,
+    CAUSES
+};
+
+const char *status_name(enum status status);
+bool status_parse(const char *name, enum status *status);
+
+const char *cause_name(enum cause cause);
+const char *cause_advice(enum cause cause);
+enum status cause_status(enum cause cause);
+/* A name that this release does not know is CAUSE_UNKNOWN, so it can never read as a pass. */
+enum cause cause_parse(const char *name);

@@ -1,0 +1,31 @@
+#include "base/clock.h"
+
+#include <limits.h>
+#include <time.h>
+
+int64_t clock_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+int clock_poll_timeout(int64_t deadline)
+{
+    int64_t left = (deadline - clock_now() + MILLISECOND - 1) / MILLISECOND;
+    return left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
+}
+
+struct timeval clock_timeval(int64_t duration)
+{
+    return (struct timeval){duration / SECOND, duration % SECOND / MICROSECOND};
+}
+
+struct timestamp clock_timestamp(void)
+{
+    struct timestamp stamp;
+    struct tm parts;
+    time_t now = time(NULL);
+    strftime(stamp.text, sizeof(stamp.text), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    return stamp;
+}

@@ -1,0 +1,23 @@
+/* Time. Every duration in the program is signed nanoseconds. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/time.h>
+
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND (1000 * MICROSECOND)
+#define SECOND (1000 * MILLISECOND)
+#define MINUTE (60 * SECOND)
+#define HOUR (60 * MINUTE)
+
+struct timestamp {
+    char text[32];
+};
+
+/* Monotonic, and meaningful on this host only. */
+int64_t clock_now(void);
+/* The timeout for poll(): milliseconds left, rounded up, and 0 once the deadline has passed. */
+int clock_poll_timeout(int64_t deadline);
+struct timeval clock_timeval(int64_t duration);
+/* The time of day, as 2026-01-05T02:00:00Z. */
+struct timestamp clock_timestamp(void);

@@ -1,0 +1,22 @@
+/* The one error convention: a function that can fail returns false or NULL, and fills in the
+ * caller's `struct error`. Library conventions are converted where the library is called. */
+#pragma once
+
+#include "base/alloc.h"
+#include "base/cause.h"
+
+struct error {
+    enum cause cause; /* CAUSE_NONE while nothing is wrong */
+    char message[2048];
+};
+
+void error_set(struct error *error, enum cause cause, const char *format, ...) PRINTF_LIKE(3, 4);
+void error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_prepend(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* For `return FAIL(...)`. Macros, so that the static analyser sees the false. */
+#define FAIL_AS(error, cause, ...) (error_set(error, cause, __VA_ARGS__), false)
+#define FAIL(error, ...) FAIL_AS(error, CAUSE_UNKNOWN, __VA_ARGS__)
+
+/* One line on standard error, under the program's name, with control characters made harmless. */
+void complain(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,0 +1,21 @@
+/* Whole files and folders. */
+#pragma once
+
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* Reads up to limit + 1 bytes, so that `*size > limit` tells of a longer file. The caller frees
+ * the text, which has a NUL after its end. */
+char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
+/* The first line of a small file, such as one in sysfs; "" and false if it cannot be read. */
+bool file_line(char *line, size_t size, const char *path_format, ...) PRINTF_LIKE(3, 4);
+bool file_write_all(int fd, const void *data, size_t size);
+/* Creates a file that must not exist yet. */
+bool file_create(const char *path, mode_t mode, const char *text, struct error *error);
+bool file_make_folders(const char *path, struct error *error);
+
+/* Has `write` fill a temporary file, and renames that to `path` only if all went well. */
+bool file_replace(const char *path, bool (*write)(FILE *, void *, struct error *), void *context,
+                  struct error *error);

@@ -1,0 +1,133 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static void *allocate(size_t size)
+{
+    return must(malloc(size));
+}
+
+void json_init(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, free});
+}
+
+cJSON *json_parse(const char *text, size_t size)
+{
+    const char *end = text;
+    cJSON *item = cJSON_ParseWithLengthOpts(text, size, &end, false);
+    while (item && end < text + size && (*end == ' ' || *end == '\r' || *end == '\n'))
+        end++;
+    if (cJSON_IsObject(item) && end == text + size)
+        return item;
+    cJSON_Delete(item);
+    return NULL;
+}
+
+char *json_print(const cJSON *item)
+{
+    return text_scrub(must(cJSON_PrintUnformatted(item)));
+}
+
+cJSON *json_get(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+cJSON *json_array(const cJSON *object, const char *key)
+{
+    cJSON *item = json_get(object, key);
+    return cJSON_IsArray(item) ? item : NULL;
+}
+
+const char *json_as_text(const cJSON *item)
+{
+    const char *text = cJSON_GetStringValue(item);
+    return text ? text : "";
+}
+
+const char *json_text(const cJSON *object, const char *key)
+{
+    return json_as_text(json_get(object, key));
+}
+
+int64_t json_as_int(const cJSON *item, int64_t fallback)
+{
+    if (!item || !cJSON_IsNumber(item) || !(fabs(item->valuedouble) < 0x1p62))
+        return fallback;
+    return (int64_t)item->valuedouble;
+}
+
+int64_t json_int(const cJSON *object, const char *key, int64_t fallback)
+{
+    return json_as_int(json_get(object, key), fallback);
+}
+
+bool json_flag(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(json_get(object, key));
+}
+
+bool json_is(const cJSON *object, const char *key, const char *text)
+{
+    return strcmp(json_text(object, key), text) == 0;
+}
+
+cJSON *json_put(cJSON *object, const char *key, cJSON *item)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+    cJSON_AddItemToObject(object, key, item);
+    return item;
+}
+
+void json_put_text(cJSON *object, const char *key, const char *text)
+{
+    json_put(object, key, cJSON_CreateString(text));
+}
+
+void json_put_int(cJSON *object, const char *key, int64_t number)
+{
+    json_put(object, key, cJSON_CreateNumber((double)number));
+}
+
+void json_put_flag(cJSON *object, const char *key, bool flag)
+{
+    json_put(object, key, cJSON_CreateBool(flag));
+}
+
+void json_put_copy(cJSON *object, const char *key, const cJSON *item)
+{
+    json_put(object, key, item ? cJSON_Duplicate(item, true) : cJSON_CreateNull());
+}
+
+cJSON *json_push(cJSON *array, cJSON *item)
+{
+    cJSON_AddItemToArray(array, item);
+    return item;
+}
+
+void json_push_text(cJSON *array, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof(text), format, arguments);
+    va_end(arguments);
+    json_push(array, cJSON_CreateString(text));
+}
+
+void json_put_error(cJSON *object, const struct error *error)
+{
+    json_put_text(object, "cause", cause_name(error->cause));
+    json_put_text(object, "message", error->message);
+}
+
+void json_error(const cJSON *object, struct error *error)
+{
+    error_set(error, cause_parse(json_text(object, "cause")), "%s", json_text(object, "message"));
+}

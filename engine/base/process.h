@@ -1,0 +1,31 @@
+/* Child processes that inherit nothing by accident and never outlive their parent. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+/* As fork(). The child keeps the three standard descriptors and `keep`, gets the default signal
+ * handling (but for SIGPIPE, which it ignores) and a process group of its own, so a Ctrl-C does not
+ * reach it. It receives `death_signal` when its parent dies; 0 lets it live on. `name` is what
+ * ps shows. */
+pid_t process_fork(const char *name, int death_signal, const int *keep, size_t keep_count);
+/* The same, with a socket between the two: each finds its own end in `*fd`. */
+pid_t process_fork_linked(const char *name, int death_signal, int *fd, struct error *error);
+bool process_socket_pair(int ends[2], struct error *error);
+/* In such a child: execvp(), or a message and exit status 127. */
+_Noreturn void process_exec(const char *const *argv);
+/* Points a standard descriptor at /dev/null. */
+void process_silence(int fd);
+
+struct ending {
+    char text[64];
+};
+/* A waitpid() status in words: "was killed by signal 9 (Killed)". */
+struct ending process_ending(int status);
+
+/* The full path of this program, or of a program on PATH or in sbin (else NULL). Free it. */
+char *process_own_path(void) NEVER_NULL;
+char *process_find_program(const char *name);

@@ -1,0 +1,118 @@
+#include "cli/options.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "model/journal.h"
+
+static bool is_optional(const struct option_row *row)
+{
+    return row->argument && row->argument[0] == '[';
+}
+
+static void show_synopsis(const struct usage *usage, FILE *out)
+{
+    const char *lead = "usage:";
+    for (const char *line = usage->synopsis; *line; lead = "      ") {
+        int length = (int)strcspn(line, "\n");
+        fprintf(out, "%s fabcheck %.*s\n", lead, length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
+static void show_help(const struct usage *usage)
+{
+    show_synopsis(usage, stdout);
+    printf("\n%s\n%s", usage->description, usage->row_count ? "\n" : "");
+    for (size_t i = 0; i < usage->row_count; i++) {
+        const struct option_row *row = &usage->rows[i];
+        char *form = xasprintf("--%s%s%s", row->name, row->argument && !is_optional(row) ? " " : "", row->argument ? row->argument : "");
+        printf("  %-22s %s\n", form, row->help);
+        free(form);
+    }
+}
+
+static const struct option_row *find_row(const struct usage *usage, const char *word, struct error *error)
+{
+    word += strspn(word, "-");
+    char *name = must(strndup(word, strcspn(word, "=")));
+    const struct option_row *found = NULL;
+    struct guess guess = {.typed = name};
+    for (size_t i = 0; i < usage->row_count; i++) {
+        guess_offer(&guess, usage->rows[i].name);
+        if (text_same_word(name, usage->rows[i].name))
+            found = &usage->rows[i];
+    }
+    error_set(error, CAUSE_UNKNOWN, "there is no option %s%s", strlen(name) > 1 ? "--" : "-", name);
+    if (guess.best)
+        error_append(error, "; did you mean --%s?", guess.best);
+    else if (usage->takes_rest && strlen(name) == 1)
+        error_append(error, "; a test's own command line goes after '--'");
+    free(name);
+    return found;
+}
+
+/* Unlike getopt_long, takes no abbreviations: one that works today would break with a new option. */
+static bool take_option(const struct usage *usage, char ***next, struct error *error)
+{
+    const char *word = *(*next)++, *equals = strchr(word, '=');
+    const struct option_row *row = find_row(usage, word, error);
+    if (!row)
+        return false;
+    if (*row->value)
+        return FAIL(error, "--%s is given twice", row->name);
+    if (equals && !row->argument)
+        return FAIL(error, "--%s takes no value", row->name);
+
+    bool needs_value = row->argument && (equals || !is_optional(row));
+    if (equals)
+        *row->value = equals + 1;
+    else
+        *row->value = needs_value && **next && strncmp(**next, "--", 2) != 0 ? *(*next)++ : "";
+    return !needs_value || **row->value || FAIL(error, "--%s needs a value", row->name);
+}
+
+bool options_parse(const struct usage *usage, int argc, char **argv, struct arguments *arguments)
+{
+    /* The words move down over the subcommand's name, which leaves room for their NULL. */
+    *arguments = (struct arguments){.words = argv, .status = EXIT_USAGE};
+    struct error error;
+    bool literal = false;
+    for (char **next = argv + 1; next < argv + argc && !arguments->rest;) {
+        if (literal || (*next)[0] != '-' || !(*next)[1]) {
+            argv[arguments->count++] = *next++;
+            literal |= usage->stops_at_word;
+        } else if (strcmp(*next, "--") == 0) {
+            next++;
+            literal = true;
+            arguments->rest = usage->takes_rest ? next : NULL;
+        } else if (strcmp(*next, "--help") == 0 || strcmp(*next, "-h") == 0) {
+            show_help(usage);
+            arguments->status = 0;
+            return false;
+        } else if (!take_option(usage, &next, &error)) {
+            refuse(&error);
+            return false;
+        }
+    }
+    argv[arguments->count] = NULL;
+    if (arguments->count >= usage->fewest_words && arguments->count <= usage->most_words)
+        return true;
+    show_synopsis(usage, stderr);
+    return false;
+}
+
+int refuse(const struct error *error)
+{
+    complain("%s", error->message);
+    return EXIT_USAGE;
+}
+
+bool option_number(const char *name, const char *text, int64_t min, int64_t max, int64_t *value, struct error *error)
+{
+    return (units_parse_integer(text, value) && *value >= min && *value <= max) ||
+           FAIL(error, "%s must be %" PRId64 " to %" PRId64 ", not '%s'", name, min, max, text);
+}

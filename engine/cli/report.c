@@ -1,0 +1,41 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "reporters/reports.h"
+
+enum exit_status report_folder(const char *folder, struct terminal *terminal)
+{
+    struct digest digest;
+    struct error error;
+    enum exit_status status = EXIT_USAGE;
+    terminal_settle(terminal);
+    if (digest_read(&digest, folder, &error)) {
+        bool written = reports_write(folder, &digest, &error);
+        terminal_summary(terminal, &digest);
+        status = digest_exit_status(&digest);
+        if (written)
+            terminal_note(terminal, "Reports: %s/results.json and %s/junit.xml", folder, folder);
+        else
+            complain("%s", error.message);
+        if (!written && status == EXIT_PASSED)
+            status = EXIT_UNPROVEN;
+    } else {
+        complain("%s", error.message);
+    }
+    digest_clear(&digest);
+    return status;
+}
+
+int command_report(int argc, char **argv)
+{
+    const struct usage usage = {
+        "report DIR",
+        "Writes results.json and junit.xml again from DIR/journal.jsonl, also for a run that was\n"
+        "killed or is still going. The exit status is that run's.",
+        .fewest_words = 1, .most_words = 1};
+    struct arguments arguments;
+    if (!options_parse(&usage, argc, argv, &arguments))
+        return arguments.status;
+    struct terminal terminal;
+    terminal_init(&terminal, stdout);
+    return report_folder(arguments.words[0], &terminal);
+}

@@ -1,0 +1,51 @@
+#include "control/key.h"
+
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+enum { KEY_DIGITS = 2 * sizeof(struct key), LONGEST_KEY_FILE = 1024 };
+
+bool key_generate(const char *path, struct error *error)
+{
+    struct key key;
+    if (RAND_priv_bytes(key.bytes, sizeof(key.bytes)) != 1)
+        return FAIL(error, "OpenSSL has no random bytes to give");
+    char text[KEY_DIGITS + 2];
+    for (size_t i = 0; i < sizeof(key.bytes); i++)
+        snprintf(text + 2 * i, 4, "%02x\n", key.bytes[i]);
+    return file_create(path, 0600, text, error);
+}
+
+static bool parse(struct key *key, const char *text)
+{
+    static const char spaces[] = " \t\r\n", byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(text, byte_order_mark, 3) == 0)
+        text += 3;
+    text += strspn(text, spaces);
+    if (strspn(text, "0123456789abcdefABCDEF") != KEY_DIGITS)
+        return false;
+    for (size_t i = 0; i < sizeof(key->bytes); i++, text += 2)
+        key->bytes[i] = (uint8_t)(OPENSSL_hexchar2int(text[0]) << 4 | OPENSSL_hexchar2int(text[1]));
+    return text[strspn(text, spaces)] == '\0';
+}
+
+bool key_load(struct key *key, const char *path, struct error *error)
+{
+    size_t size;
+    char *text = file_read(path, LONGEST_KEY_FILE, &size, error);
+    if (!text)
+        return false;
+    bool ok = parse(key, text) ||
+              FAIL(error, "%s is not a key: that is 64 hexadecimal digits, as 'fabcheck keygen' writes them", path);
+    OPENSSL_cleanse(text, size);
+    free(text);
+
+    struct stat status;
+    if (ok && stat(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IROTH))
+        complain("warning: every user can read the key %s", path);
+    return ok;
+}

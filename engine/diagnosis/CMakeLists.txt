@@ -1,0 +1,3 @@
+fabcheck_module(diagnosis
+  SOURCES endpoint.c route.c verdict.c
+  USES model)

@@ -1,0 +1,218 @@
+#include "lab/guest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/units.h"
+#include "lab/keeper.h"
+
+#define LOG_NAME "lab%d.log"
+enum { TAIL = 1600 };
+
+/* What the agent and the server for `lab exec` print once they listen. */
+static const char *const signs_of_life[] = {"fabcheck agent: listening", "fabcheck lab: listening"};
+
+struct guest {
+    struct lab_guest facts;
+    pid_t pid;
+    int held_ports[DOORS], console, log;
+    struct event *output, *deadline;
+    int64_t patience;
+    char tail[TAIL + 1];
+    unsigned signs_seen;
+    guest_news *news;
+    void *context;
+};
+
+/* A socket that is bound but does not listen keeps a free port from others, and QEMU can still
+ * bind it: there is no moment at which it could be lost. */
+static bool hold_port(int *fd, int *port, struct error *error)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    *fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (*fd < 0 || bind(*fd, (struct sockaddr *)&address, sizeof(address)) != 0 ||
+        setsockopt(*fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        getsockname(*fd, (struct sockaddr *)&address, &(socklen_t){sizeof(address)}) != 0)
+        return FAIL(error, "cannot get a port on the loopback address: %s", strerror(errno));
+    *port = ntohs(address.sin_port);
+    return true;
+}
+
+/* /dev/kvm can exist on a processor that cannot use it. */
+static bool kvm_may_work(void)
+{
+    size_t size;
+    char *cpu = file_read("/proc/cpuinfo", 16 * KIB, &size, &(struct error){0});
+    bool capable = cpu && (strstr(cpu, " vmx") || strstr(cpu, " svm"));
+    free(cpu);
+    return capable && access("/dev/kvm", R_OK | W_OK) == 0;
+}
+
+static _Noreturn void become_qemu(const struct guest *guest, const struct lab_recipe *recipe, int number,
+                                  int console, int fabric)
+{
+    dup2(console, STDOUT_FILENO);
+    dup2(console, STDERR_FILENO);
+    fcntl(fabric, F_SETFD, 0);
+    char *management = xstrdup("user,id=management,restrict=on,ipv6=off");
+    for (int door = 0; door < DOORS; door++)
+        management = xasprintf("%s,hostfwd=tcp:127.0.0.1:%d-" GUEST_MANAGEMENT_ADDRESS ":%d", management,
+                               guest->facts.ports[door], FIRST_GUEST_PORT + door);
+    // clang-format off
+    process_exec((const char *[]){
+        recipe->qemu, "-name", guest->facts.name,
+        "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-serial", "stdio",
+        "-machine", kvm_may_work() ? "accel=kvm:tcg" : "accel=tcg", "-cpu", "max", "-m", "1024",
+        "-kernel", recipe->kernel.image, "-initrd", recipe->image,
+        "-append", xasprintf("console=ttyS0 quiet panic=-1 mitigations=off no_timer_check "
+                             "cryptomgr.notests fabcheck_guest=%d fabcheck_guests=%d",
+                             number, recipe->guests),
+        "-fsdev", "local,id=host,path=/,readonly=on,security_model=none,multidevs=remap",
+        "-device", "virtio-9p-pci,fsdev=host,mount_tag=host",
+        "-fsdev", "local,id=lab,path=.,readonly=on,security_model=none",
+        "-device", "virtio-9p-pci,fsdev=lab,mount_tag=lab",
+        "-netdev", xasprintf("socket,id=fabric,fd=%d", fabric),
+        "-device", xasprintf("virtio-net-pci,netdev=fabric,romfile=,mac=" WIRE_MAC_FORMAT, number),
+        "-netdev", management,
+        "-device", "virtio-net-pci,netdev=management,romfile=",
+        NULL});
+    // clang-format on
+}
+
+static void report_failure(struct guest *guest, const char *what)
+{
+    const char *first_whole_line = strlen(guest->tail) == TAIL ? strchr(guest->tail, '\n') : NULL;
+    struct error failure;
+    error_set(&failure, CAUSE_UNKNOWN, "the guest %s %s. The end of its console:\n%s", guest->facts.name, what,
+              first_whole_line ? first_whole_line + 1 : *guest->tail ? guest->tail : "(nothing)");
+    guest->news(guest->context, &failure);
+}
+
+static void remember(struct guest *guest, const char *text, size_t length)
+{
+    char joined[2 * TAIL + 1];
+    size_t used = strlen(guest->tail);
+    memcpy(joined, guest->tail, used);
+    for (size_t i = 0; i < length; i++)
+        if (text[i] != '\r' && text[i] != '\0')
+            joined[used++] = text[i];
+    joined[used] = '\0';
+    snprintf(guest->tail, sizeof(guest->tail), "%s", joined + (used > TAIL ? used - TAIL : 0));
+
+    unsigned all = (1U << LENGTH(signs_of_life)) - 1, before = guest->signs_seen;
+    for (size_t i = 0; i < LENGTH(signs_of_life); i++)
+        if (strstr(joined, signs_of_life[i]))
+            guest->signs_seen |= 1U << i;
+    if (before != all && guest->signs_seen == all) {
+        event_del(guest->deadline);
+        guest->news(guest->context, NULL);
+    }
+}
+
+static void on_output(evutil_socket_t fd, short what, void *context)
+{
+    (void)what;
+    struct guest *guest = context;
+    char text[TAIL];
+    ssize_t length = read(fd, text, sizeof(text));
+    if (length > 0) {
+        file_write_all(guest->log, text, length);
+        remember(guest, text, length);
+    } else if (length == 0 || errno != EINTR) {
+        event_del(guest->output);
+        report_failure(guest, "did not boot");
+    }
+}
+
+static void on_deadline(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct guest *guest = context;
+    char late[80];
+    snprintf(late, sizeof(late), "did not boot in %s", units_duration(guest->patience).text);
+    report_failure(guest, late);
+}
+
+static bool launch(struct guest *guest, const struct lab_recipe *recipe, int number, struct wire *wire,
+                   struct error *error)
+{
+    int console[2], fabric[2];
+    for (int door = 0; door < DOORS; door++)
+        if (!hold_port(&guest->held_ports[door], &guest->facts.ports[door], error))
+            return false;
+    if (!process_socket_pair(console, error) || !process_socket_pair(fabric, error))
+        return false;
+    guest->console = console[0];
+    wire_plug(wire, number, fabric[0]);
+
+    guest->pid = process_fork("qemu", SIGKILL, (int[]){console[1], fabric[1]}, 2);
+    if (guest->pid == 0)
+        become_qemu(guest, recipe, number, console[1], fabric[1]);
+    if (guest->pid < 0)
+        error_set(error, CAUSE_UNKNOWN, "cannot fork: %s", strerror(errno));
+    close(console[1]);
+    close(fabric[1]);
+    return guest->pid > 0;
+}
+
+struct guest *guest_start(struct event_base *loop, const struct lab_recipe *recipe, int number,
+                          struct wire *wire, guest_news *news, void *context, struct error *error)
+{
+    struct guest *guest = xcalloc(1, sizeof(*guest));
+    *guest = (struct guest){.held_ports = {-1, -1, -1}, .console = -1, .news = news, .context = context};
+    snprintf(guest->facts.name, sizeof(guest->facts.name), "lab%d", number);
+    char *log = xasprintf(LOG_NAME, number);
+    guest->log = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    free(log);
+    if (!launch(guest, recipe, number, wire, error)) {
+        guest_stop(guest);
+        return NULL;
+    }
+    guest->patience = keeper_boot_patience(recipe->guests);
+    struct timeval patience = clock_timeval(guest->patience);
+    guest->output = must(event_new(loop, guest->console, EV_READ | EV_PERSIST, on_output, guest));
+    guest->deadline = must(evtimer_new(loop, on_deadline, guest));
+    event_add(guest->output, NULL);
+    event_add(guest->deadline, &patience);
+    return guest;
+}
+
+const struct lab_guest *guest_facts(const struct guest *guest)
+{
+    return &guest->facts;
+}
+
+void guest_stop(struct guest *guest)
+{
+    if (!guest)
+        return;
+    if (guest->pid > 0) {
+        kill(guest->pid, SIGKILL);
+        waitpid(guest->pid, NULL, 0);
+    }
+    if (guest->output) {
+        event_free(guest->output);
+        event_free(guest->deadline);
+    }
+    const int fds[] = {guest->console, guest->log, guest->held_ports[DOOR_AGENT],
+                       guest->held_ports[DOOR_EXEC], guest->held_ports[DOOR_SPARE]};
+    for (size_t i = 0; i < LENGTH(fds); i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+    free(guest);
+}
+
+void guest_remove_log(int number)
+{
+    char *log = xasprintf(LOG_NAME, number);
+    unlink(log);
+    free(log);
+}

@@ -1,0 +1,72 @@
+#include "lab/image.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/file.h"
+#include "base/process.h"
+
+/* The files in scripts/, embedded by the build. */
+extern const char build_image_script[], boot_script[], serve_script[];
+
+static uLong mix_text(uLong sum, const char *text)
+{
+    return crc32(sum, (const Bytef *)text, (uInt)strlen(text));
+}
+
+static uLong mix_file(uLong sum, const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    int64_t facts[] = {status.st_size, status.st_mtime};
+    return crc32(mix_text(sum, path), (const Bytef *)facts, sizeof(facts));
+}
+
+/* Changes when anything that goes into the image does. */
+static uLong fingerprint(const struct kernel *kernel, const char *busybox)
+{
+    char *modules = xasprintf("%s/lib/modules/%s/modules.dep", kernel->root, kernel->release);
+    uLong sum = mix_text(mix_text(mix_text(0, build_image_script), boot_script), serve_script);
+    sum = mix_file(mix_file(mix_file(sum, kernel->image), modules), busybox);
+    free(modules);
+    return sum;
+}
+
+static bool build(const char *path, const struct kernel *kernel, const char *busybox, struct error *error)
+{
+    int fd;
+    pid_t builder = process_fork_linked("fabcheck-image", SIGTERM, &fd, error);
+    if (builder < 0)
+        return false;
+    if (builder == 0) {
+        dup2(fd, STDOUT_FILENO);
+        dup2(fd, STDERR_FILENO);
+        process_exec((const char *[]){"/bin/sh", "-c", build_image_script, "build-image", path, kernel->root,
+                                      kernel->release, busybox, boot_script, serve_script, NULL});
+    }
+
+    char said[1024] = "";
+    FILE *output = must(fdopen(fd, "r"));
+    size_t length = fread(said, 1, sizeof(said) - 1, output);
+    fclose(output);
+    int status = -1;
+    waitpid(builder, &status, 0);
+    return status == 0 || FAIL(error, "cannot build the lab's image: %.*s", length ? (int)length - 1 : 0, said);
+}
+
+char *image_obtain(const struct kernel *kernel, const char *busybox, struct error *error)
+{
+    char *cache = cache_folder(), *folder = xasprintf("%s/images", cache);
+    char *path = xasprintf("%s/%s-%08lx.cpio", folder, kernel->release, fingerprint(kernel, busybox));
+    if (access(path, R_OK) != 0 && !(file_make_folders(folder, error) && build(path, kernel, busybox, error))) {
+        free(path);
+        path = NULL;
+    }
+    free(folder);
+    free(cache);
+    return path;
+}

@@ -1,0 +1,7 @@
+/* The guests' initramfs, built once for each kernel and kept in the user's cache. */
+#pragma once
+
+#include "lab/kernel.h"
+
+/* The image's path, which the caller frees. */
+char *image_obtain(const struct kernel *kernel, const char *busybox, struct error *error);

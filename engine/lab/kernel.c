@@ -1,0 +1,106 @@
+#include "lab/kernel.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <glob.h>
+#include <libgen.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define IMAGE_PREFIX "vmlinuz-"
+
+char *cache_folder(void)
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (cache && *cache == '/')
+        return xasprintf("%s/fabcheck", cache);
+    const struct passwd *user = home && *home == '/' ? NULL : getpwuid(getuid());
+    return xasprintf("%s/.cache/fabcheck", user ? user->pw_dir : home ? home : "");
+}
+
+/* ROOT/boot/vmlinuz-RELEASE, as a package installs or unpacks. */
+static bool describe(struct kernel *kernel, const char *path, struct error *error)
+{
+    if (!realpath(path, kernel->image) || access(kernel->image, R_OK) != 0)
+        return FAIL(error, "cannot read the kernel %s: %s", path, strerror(errno));
+    const char *name = strrchr(kernel->image, '/') + 1;
+    if (strncmp(name, IMAGE_PREFIX, strlen(IMAGE_PREFIX)) != 0)
+        return FAIL(error, "%s does not tell its release: a kernel is named ROOT/boot/" IMAGE_PREFIX "RELEASE", path);
+    snprintf(kernel->release, sizeof(kernel->release), "%s", name + strlen(IMAGE_PREFIX));
+    char *copy = xstrdup(kernel->image);
+    snprintf(kernel->root, sizeof(kernel->root), "%s", dirname(dirname(copy)));
+    free(copy);
+
+    char *list = xasprintf("%s/lib/modules/%s/modules.dep", kernel->root, kernel->release);
+    bool ok = access(list, R_OK) == 0 ||
+              FAIL(error, "the kernel %s has no %s; install its modules, or run depmod -b on its folder", path, list);
+    free(list);
+    return ok;
+}
+
+static bool has_soft_roce(const struct kernel *kernel)
+{
+    char *folder = xasprintf("%s/lib/modules/%s/kernel/drivers/infiniband/sw/rxe", kernel->root, kernel->release);
+    bool found = access(folder, F_OK) == 0;
+    free(folder);
+    return found;
+}
+
+/* "6.1" stands for 6.1.0-18-amd64, and not for 6.12. */
+static bool release_matches(const char *release, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    return length == 0 || (strncmp(release, wanted, length) == 0 && !isalnum((unsigned char)release[length]));
+}
+
+static bool is_better(const struct kernel *candidate, const struct kernel *best)
+{
+    if (!*best->release)
+        return true;
+    if (has_soft_roce(candidate) != has_soft_roce(best))
+        return has_soft_roce(candidate);
+    return strverscmp(candidate->release, best->release) > 0;
+}
+
+static void list_images(glob_t *images)
+{
+    char *cache = cache_folder(), *escaped = xcalloc(2 * strlen(cache) + 1, 1);
+    for (size_t i = 0, used = 0; cache[i]; i++) {
+        if (strchr("*?[\\", cache[i]))
+            escaped[used++] = '\\';
+        escaped[used++] = cache[i];
+    }
+    char *cached = xasprintf("%s/kernels/*/boot/" IMAGE_PREFIX "*", escaped);
+    glob("/boot/" IMAGE_PREFIX "*", 0, NULL, images);
+    glob(cached, GLOB_APPEND, NULL, images);
+    free(cached);
+    free(escaped);
+    free(cache);
+}
+
+bool kernel_find(struct kernel *kernel, const char *wanted, struct error *error)
+{
+    if (wanted && (strchr(wanted, '/') || strncmp(wanted, IMAGE_PREFIX, strlen(IMAGE_PREFIX)) == 0))
+        return describe(kernel, wanted, error);
+
+    glob_t images = {0};
+    list_images(&images);
+    struct error others = {0}, unusable;
+    struct kernel candidate;
+    *kernel->release = '\0';
+    for (size_t i = 0; i < images.gl_pathc; i++) {
+        if (!describe(&candidate, images.gl_pathv[i], &unusable))
+            error_append(&others, "; %s", unusable.message);
+        else if (wanted && !release_matches(candidate.release, wanted))
+            error_append(&others, "; there is %s", candidate.release);
+        else if (is_better(&candidate, kernel))
+            *kernel = candidate;
+    }
+    globfree(&images);
+    return *kernel->release ||
+           FAIL(error, "the lab needs a kernel%s%s, from a package such as linux-image-amd64 (Debian) or "
+                "linux-image-generic (Ubuntu); 'fabcheck-fetch-kernel [PACKAGE]' unpacks one into your cache, without root%s",
+                wanted ? " " : "", wanted ? wanted : "", others.message);
+}

@@ -1,0 +1,224 @@
+#include "lab/lab.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "control/frame.h"
+#include "control/protocol.h"
+#include "lab/image.h"
+#include "lab/keeper.h"
+
+#define ANSWER_PATIENCE (30 * SECOND)
+
+static char *require_program(const char *name, const char *package, struct error *error)
+{
+    char *path = process_find_program(name);
+    if (!path)
+        error_set(error, CAUSE_UNKNOWN, "the lab needs %s: install the package %s", name, package);
+    return path;
+}
+
+static bool check_program(const char *name, const char *package, struct error *error)
+{
+    char *path = require_program(name, package, error);
+    bool found = path != NULL;
+    free(path);
+    return found;
+}
+
+bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kernel, struct error *error)
+{
+    *recipe = (struct lab_recipe){.guests = guests};
+    struct utsname system;
+    uname(&system);
+    if (strcmp(system.machine, "x86_64") != 0)
+        return FAIL(error, "the lab runs on x86_64 only, and this is %s", system.machine);
+
+    recipe->qemu = require_program("qemu-system-x86_64", "qemu-system-x86", error);
+    if (!recipe->qemu || !check_program("rdma", "iproute2", error) || !check_program("modprobe", "kmod", error) ||
+        !kernel_find(&recipe->kernel, kernel, error))
+        return false;
+    char *busybox = require_program("busybox", "busybox-static", error);
+    if (busybox)
+        recipe->image = image_obtain(&recipe->kernel, busybox, error);
+    free(busybox);
+    return recipe->image != NULL;
+}
+
+void lab_recipe_clear(struct lab_recipe *recipe)
+{
+    free(recipe->qemu);
+    free(recipe->image);
+    recipe->qemu = recipe->image = NULL;
+}
+
+/* Takes the folder's path. */
+static struct lab *lab_new(char *folder)
+{
+    struct lab *lab = xcalloc(1, sizeof(*lab));
+    lab->folder = folder;
+    lab->key_path = xasprintf("%s/key", folder);
+    lab->fd = -1;
+    return lab;
+}
+
+static char *kept_folder(void)
+{
+    const char *chosen = getenv("FABCHECK_LAB_DIR");
+    /* Not under TMPDIR or XDG_RUNTIME_DIR, which differ between a user's logins and jobs. */
+    return chosen && *chosen ? xstrdup(chosen) : xasprintf("/tmp/fabcheck-lab-%d", getuid());
+}
+
+/* It holds the key, and whoever has that is root in the guests, which read the user's files. */
+static int open_private_folder(const char *path, struct error *error)
+{
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0) {
+        error_set(error, errno == ENOENT ? CAUSE_NONE : CAUSE_UNKNOWN, "cannot open %s: %s", path, strerror(errno));
+    } else if (fstat(fd, &status) != 0 || status.st_uid != geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO))) {
+        error_set(error, CAUSE_UNKNOWN, "the lab's folder %s must be yours alone, with mode 700", path);
+        close(fd);
+        fd = -1;
+    }
+    return fd;
+}
+
+static cJSON *await_keeper(struct lab *lab, int64_t patience, struct error *error)
+{
+    cJSON *answer = frame_receive(lab->fd, clock_now() + patience, error);
+    if (!answer) {
+        error_prepend(error, "lost the lab's keeper: ");
+    } else if (json_is(answer, "type", "refusal")) {
+        json_error(answer, error);
+        cJSON_Delete(answer);
+        answer = NULL;
+    }
+    return answer;
+}
+
+static bool read_state(struct lab *lab, int64_t patience, struct error *error)
+{
+    cJSON *state = await_keeper(lab, patience, error);
+    if (!state)
+        return false;
+    JSON_COPY_TEXT(lab->kernel_image, state, "kernel");
+    const cJSON *entry;
+    lab->guest_count = 0;
+    cJSON_ArrayForEach(entry, json_array(state, "guests")) {
+        if (lab->guest_count == LAB_MOST_GUESTS)
+            break;
+        struct lab_guest *guest = &lab->guests[lab->guest_count++];
+        JSON_COPY_TEXT(guest->name, entry, "name");
+        for (int door = 0; door < DOORS; door++)
+            guest->ports[door] = (int)json_as_int(cJSON_GetArrayItem(json_array(entry, "ports"), door), 0);
+    }
+    if (json_int(state, "build", 0) != keeper_build_stamp())
+        complain("warning: the lab's guests run another build of fabcheck; 'fabcheck lab down' ends them");
+    cJSON_Delete(state);
+    return true;
+}
+
+static struct lab *boot(struct lab *lab, const struct keeper_orders *orders, struct error *error)
+{
+    lab->keeper = process_fork_linked("fabcheck-lab", 0, &lab->fd, error);
+    if (lab->keeper == 0)
+        keeper_run(orders, lab->fd);
+    if (lab->keeper > 0 && read_state(lab, keeper_boot_patience(orders->recipe->guests) + ANSWER_PATIENCE, error)) {
+        if (orders->kept)
+            lab->keeper = 0;
+        return lab;
+    }
+    lab_close(lab);
+    return NULL;
+}
+
+struct lab *lab_boot(const struct lab_recipe *recipe, struct error *error)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *folder = xasprintf("%s/fabcheck-lab.XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    if (!mkdtemp(folder)) {
+        error_set(error, CAUSE_UNKNOWN, "cannot create %s: %s", folder, strerror(errno));
+        free(folder);
+        return NULL;
+    }
+    return boot(lab_new(folder), &(struct keeper_orders){recipe, folder, .kept = false}, error);
+}
+
+struct lab *lab_boot_kept(const struct lab_recipe *recipe, pid_t owner, struct error *error)
+{
+    struct lab *lab = lab_new(kept_folder());
+    int fd = -1;
+    if (mkdir(lab->folder, 0700) != 0 && errno != EEXIST)
+        error_set(error, CAUSE_UNKNOWN, "cannot create %s: %s", lab->folder, strerror(errno));
+    else
+        fd = open_private_folder(lab->folder, error);
+    if (fd < 0) {
+        lab_close(lab);
+        return NULL;
+    }
+    close(fd);
+    return boot(lab, &(struct keeper_orders){recipe, lab->folder, .kept = true, .owner = owner}, error);
+}
+
+struct lab *lab_attach(struct error *error)
+{
+    struct lab *lab = lab_new(kept_folder());
+    int folder = open_private_folder(lab->folder, error);
+    if (folder >= 0) {
+        struct sockaddr_un address = keeper_address(folder);
+        lab->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        bool connected = connect(lab->fd, (struct sockaddr *)&address, sizeof(address)) == 0;
+        close(folder);
+        error->cause = CAUSE_NONE;
+        if (connected && frame_send(lab->fd, message_new("state"), error) && read_state(lab, ANSWER_PATIENCE, error))
+            return lab;
+    }
+    if (error->cause == CAUSE_NONE)
+        error_set(error, CAUSE_NONE, "no lab is up; 'fabcheck lab up' starts one");
+    lab_close(lab);
+    return NULL;
+}
+
+bool lab_set_faults(struct lab *lab, const char *const *faults, size_t count, struct error *error)
+{
+    cJSON *request = message_new("faults"), *list = json_put(request, "faults", cJSON_CreateArray());
+    for (size_t i = 0; i < count; i++)
+        json_push_text(list, "%s", faults[i]);
+    cJSON *answer = frame_send(lab->fd, request, error) ? await_keeper(lab, ANSWER_PATIENCE, error) : NULL;
+    bool ok = answer != NULL;
+    cJSON_Delete(answer);
+    return ok;
+}
+
+bool lab_end(struct lab *lab, struct error *error)
+{
+    frame_send(lab->fd, message_new("end"), error);
+    /* The socket closes when the keeper exits, which is after its guests have. */
+    cJSON_Delete(frame_receive(lab->fd, clock_now() + ANSWER_PATIENCE, error));
+    return error->cause != CAUSE_TIMEOUT || FAIL(error, "the lab's keeper does not answer");
+}
+
+void lab_close(struct lab *lab)
+{
+    if (!lab)
+        return;
+    if (lab->keeper > 0) {
+        struct error error = {0};
+        if (!lab_end(lab, &error))
+            kill(lab->keeper, SIGKILL);
+        waitpid(lab->keeper, NULL, 0);
+    }
+    if (lab->fd >= 0)
+        close(lab->fd);
+    free(lab->folder);
+    free(lab->key_path);
+    free(lab);
+}

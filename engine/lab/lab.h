@@ -1,0 +1,55 @@
+/* The lab: QEMU guests with real soft-RoCE, joined by a frame switch. A keeper process owns them;
+ * this is how everything else asks it for things. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "lab/kernel.h"
+
+enum { LAB_DEFAULT_GUESTS = 2, LAB_MOST_GUESTS = 64 };
+
+/* The ports of a guest that are reached from the host's loopback address. */
+enum door { DOOR_AGENT, DOOR_EXEC, DOOR_SPARE, DOORS };
+/* Their numbers inside the guest. The spare one is an agent's default: the user's to start. */
+enum { FIRST_GUEST_PORT = 7468 };
+#define GUEST_MANAGEMENT_ADDRESS "10.0.2.15"
+#define GUEST_KEY_PATH "/run/fabcheck/lab/key"
+
+/* All that a lab is made from, found and built before anything starts. */
+struct lab_recipe {
+    int guests;
+    struct kernel kernel;
+    char *qemu, *image;
+};
+
+/* `kernel` is as for kernel_find(). A failure names the package that is missing. The recipe needs
+ * lab_recipe_clear() either way. */
+bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kernel, struct error *error);
+void lab_recipe_clear(struct lab_recipe *recipe);
+
+struct lab_guest {
+    char name[16];
+    int ports[DOORS];
+};
+
+struct lab {
+    char *folder, *key_path;
+    char kernel_image[PATH_MAX];
+    struct lab_guest guests[LAB_MOST_GUESTS];
+    int guest_count;
+    int fd;       /* to the keeper */
+    pid_t keeper; /* if this process started it */
+};
+
+/* Boots a lab that ends with lab_close(), or with this process. */
+struct lab *lab_boot(const struct lab_recipe *recipe, struct error *error);
+/* Boots the kept lab, which lasts until lab_end(), or until the process `owner` ends if not 0. */
+struct lab *lab_boot_kept(const struct lab_recipe *recipe, pid_t owner, struct error *error);
+/* The kept lab. NULL with CAUSE_NONE if there is none. */
+struct lab *lab_attach(struct error *error);
+
+/* The faults replace those in force; fault.h has their syntax. */
+bool lab_set_faults(struct lab *lab, const char *const *faults, size_t count, struct error *error);
+/* Returns once the guests are gone. */
+bool lab_end(struct lab *lab, struct error *error);
+void lab_close(struct lab *lab);

@@ -1,0 +1,56 @@
+#!/bin/busybox sh
+# shellcheck shell=dash
+# A guest's first process: loads the modules, sets up the network, and makes the host's files its
+# root. The kernel's command line sets fabcheck_guest and fabcheck_guests.
+/bin/busybox --install -s /bin
+export PATH=/bin
+trap 'echo "fabcheck lab: the guest cannot start"; poweroff -f' EXIT
+set -e
+guest=${fabcheck_guest:?}
+
+mkdir -p /proc /sys /dev /host /changes /new
+mount -t proc proc /proc
+mount -t sysfs sysfs /sys
+mount -t devtmpfs dev /dev
+while read -r module; do
+    insmod "/modules/$module"
+done </modules/order
+
+# eth0 is the fabric, in the ranges that are set aside for benchmarks; eth1 is for management.
+hostname "lab$guest"
+echo 0 >/proc/sys/net/ipv6/conf/eth0/accept_dad
+echo 1 >/proc/sys/net/ipv6/conf/eth0/keep_addr_on_down
+ip addr add "198.18.0.$guest/24" dev eth0
+ip addr add "2001:2::$guest/64" dev eth0
+ip addr add 10.0.2.15/24 dev eth1
+for interface in lo eth0 eth1; do
+    ip link set $interface up
+done
+
+# The host's root is read-only. What the guest writes stays in its own memory.
+mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /host
+mount -t tmpfs changes /changes
+mkdir /changes/upper /changes/work
+mount -t overlay -o lowerdir=/host,upperdir=/changes/upper,workdir=/changes/work root /new
+mount -t tmpfs -o mode=755 run /new/run
+mkdir /new/run/fabcheck /new/run/fabcheck/lab /dev/pts /dev/shm
+mount -t 9p -o ro,trans=virtio,version=9p2000.L lab /new/run/fabcheck/lab
+mount -t devpts devpts /dev/pts
+cp /serve /new/run/fabcheck/
+ln -s /proc/self/fd /dev/fd
+ln -s fd/0 /dev/stdin
+ln -s fd/1 /dev/stdout
+ln -s fd/2 /dev/stderr
+
+rm -f /new/etc/hosts /new/etc/resolv.conf
+{
+    echo "127.0.0.1 localhost"
+    for other in $(seq "${fabcheck_guests:?}"); do
+        echo "198.18.0.$other lab$other"
+    done
+} >/new/etc/hosts
+
+for folder in proc sys dev; do
+    mount -o move /$folder /new/$folder
+done
+exec switch_root /new /bin/sh /run/fabcheck/serve

@@ -1,0 +1,58 @@
+#!/bin/sh
+# Builds the guests' initramfs: busybox, the modules in the order that they load, and the two
+# scripts. What it prints on a failure is the user's error message.
+#
+# usage: build-image.sh IMAGE ROOT RELEASE BUSYBOX BOOT_SCRIPT_TEXT SERVE_SCRIPT_TEXT
+set -eu
+image=$1 root=$2 release=$3 busybox=$4
+PATH=$PATH:/usr/sbin:/sbin
+
+work=$(mktemp -d "$image.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+trap 'exit 1' INT TERM HUP
+mkdir -p "$work/tree/bin" "$work/tree/modules"
+cd "$work/tree"
+printf '%s' "$5" >init
+printf '%s' "$6" >serve
+chmod +x init
+
+cp "$busybox" bin/busybox
+for library in $(ldd "$busybox" 2>/dev/null | grep -o '/[^ ]*'); do
+    mkdir -p ".${library%/*}"
+    cp "$library" ".$library"
+done
+
+files_for() {
+    modprobe -C /dev/null -d "$root" -S "$release" --show-depends "$1" >"$work/answer" 2>/dev/null &&
+        sed -n 's/^insmod \(.*\.ko[.a-z]*\).*/\1/p' "$work/answer"
+}
+
+# Older rdma_rxe needs crc32_generic without saying so; newer kernels have no such module.
+files_for crc32_generic >"$work/files" || true
+for module in virtio_pci virtio_net 9pnet_virtio 9p overlay ib_uverbs rdma_ucm rdma_rxe; do
+    files_for $module >>"$work/files" && continue
+    echo "the kernel $release has no module $module; it is in the package linux-image-amd64 on Debian" \
+        "(not in the cloud kernels), and in linux-modules-extra-$release on Ubuntu"
+    exit 1
+done
+
+unpack() {
+    command -v "$1" >/dev/null && "$1" -dc "$3" && return
+    echo "cannot unpack $3; that takes the package $2" >&2
+    exit 1
+}
+
+awk '!seen[$0]++' "$work/files" | while read -r file; do
+    name=${file##*/}
+    name=${name%%.ko*}.ko
+    case $file in
+    *.xz) unpack xz xz-utils "$file" ;;
+    *.zst) unpack zstd zstd "$file" ;;
+    *.gz) unpack gzip gzip "$file" ;;
+    *) cat "$file" ;;
+    esac >"modules/$name"
+    echo "$name" >>modules/order
+done
+
+find . | "$busybox" cpio -o -H newc >"$work/image" 2>/dev/null
+mv "$work/image" "$image"

@@ -1,0 +1,19 @@
+#!/bin/sh
+# A guest's first process once the host's files are its root: adds soft-RoCE, and keeps the agent
+# and the server for 'fabcheck lab exec' running.
+export PATH=/run/fabcheck/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+export HOME=/run/fabcheck/home
+trap 'echo "fabcheck lab: the guest cannot go on"; echo o >/proc/sysrq-trigger; sleep 10' EXIT
+set -e
+
+mkdir /run/fabcheck/bin "$HOME"
+IFS= read -r program </run/fabcheck/lab/program
+ln -s "$program" /run/fabcheck/bin/fabcheck
+rdma link add rxe0 type rxe netdev eth0
+# As udev would have it on a real host.
+chmod 666 /dev/infiniband/*
+
+while :; do
+    fabcheck agent --key-file /run/fabcheck/lab/key --listen 10.0.2.15:7468 || sleep 1
+done &
+fabcheck lab serve-guest

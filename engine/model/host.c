@@ -1,0 +1,191 @@
+#include "model/host.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const fabric_names[] = {"infiniband", "roce", "iwarp", "other"};
+static const char *const gid_type_names[] = {"IB", "RoCEv1", "RoCEv2"};
+
+const char *fabric_name(enum fabric fabric)
+{
+    return fabric_names[fabric];
+}
+
+const char *gid_type_name(enum gid_type type)
+{
+    return gid_type_names[type];
+}
+
+/* The index of a name, or the last index. */
+static int name_index(const char *name, const char *const *names, size_t count)
+{
+    size_t index = 0;
+    while (index + 1 < count && strcmp(name, names[index]) != 0)
+        index++;
+    return (int)index;
+}
+
+bool port_is_active(const struct port *port)
+{
+    return strcmp(port->state, "active") == 0;
+}
+
+void host_set_problem(struct host *host, const struct error *error)
+{
+    free(host->message);
+    host->cause = error->cause;
+    host->message = xstrdup(error->message);
+}
+
+bool host_is_reached(const struct host *host)
+{
+    return cause_status(host->cause) != STATUS_ERROR;
+}
+
+static void put_tables(cJSON *json, const struct port *port)
+{
+    cJSON *addresses = json_put(json, "addresses", cJSON_CreateArray());
+    for (size_t i = 0; i < port->address_count; i++) {
+        cJSON *entry = json_push(addresses, cJSON_CreateObject());
+        json_put_text(entry, "address", address_show(&port->addresses[i].address).text);
+        json_put_int(entry, "prefix", port->addresses[i].prefix);
+        json_put_text(entry, "interface", port->addresses[i].interface);
+    }
+    cJSON *gids = json_put(json, "gids", cJSON_CreateArray());
+    for (size_t i = 0; i < port->gid_count; i++) {
+        cJSON *entry = json_push(gids, cJSON_CreateObject());
+        json_put_int(entry, "index", port->gids[i].index);
+        json_put_text(entry, "type", gid_type_name(port->gids[i].type));
+        json_put_text(entry, "address", address_show(&port->gids[i].address).text);
+    }
+    cJSON *pkeys = json_put(json, "pkeys", cJSON_CreateArray());
+    for (size_t i = 0; i < port->pkey_count; i++) {
+        cJSON *entry = json_push(pkeys, cJSON_CreateObject());
+        json_put_int(entry, "index", port->pkeys[i].index);
+        json_put_int(entry, "value", port->pkeys[i].value);
+    }
+}
+
+static cJSON *port_to_json(const struct port *port)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "device", port->device);
+    json_put_int(json, "device_port", port->number);
+    json_put_text(json, "fabric", fabric_name(port->fabric));
+    json_put_text(json, "state", port->state);
+    json_put_text(json, "physical_state", port->physical_state);
+    json_put_int(json, "mtu", port->mtu);
+    json_put(json, "rate_bps", port->rate ? cJSON_CreateNumber((double)port->rate) : cJSON_CreateNull());
+    if (port->fabric == FABRIC_INFINIBAND) {
+        json_put_int(json, "lid", port->lid);
+        json_put_int(json, "sm_lid", port->sm_lid);
+    }
+    put_tables(json, port);
+    return json;
+}
+
+cJSON *host_to_json(const struct host *host)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "name", host->name ? host->name : "");
+    if (*host->kernel) {
+        json_put_text(json, "kernel", host->kernel);
+        json_put_text(json, "boot_id", host->boot_id);
+    }
+    if (host->cause) {
+        json_put_text(json, "cause", cause_name(host->cause));
+        json_put_text(json, "message", host->message);
+    }
+    cJSON *ports = json_put(json, "ports", cJSON_CreateArray());
+    for (size_t i = 0; i < host->port_count; i++)
+        json_push(ports, port_to_json(&host->ports[i]));
+    return json;
+}
+
+static void read_tables(struct port *port, const cJSON *json)
+{
+    const cJSON *entry;
+    cJSON_ArrayForEach(entry, json_array(json, "addresses")) {
+        struct port_address *address = APPEND(port->addresses, port->address_count);
+        address->address = address_parse(json_text(entry, "address"));
+        address->prefix = (uint8_t)json_int(entry, "prefix", 0);
+        JSON_COPY_TEXT(address->interface, entry, "interface");
+    }
+    cJSON_ArrayForEach(entry, json_array(json, "gids")) {
+        struct gid *gid = APPEND(port->gids, port->gid_count);
+        gid->index = (int)json_int(entry, "index", 0);
+        gid->type = name_index(json_text(entry, "type"), gid_type_names, LENGTH(gid_type_names));
+        gid->address = address_parse(json_text(entry, "address"));
+    }
+    cJSON_ArrayForEach(entry, json_array(json, "pkeys")) {
+        struct pkey *pkey = APPEND(port->pkeys, port->pkey_count);
+        pkey->index = (int)json_int(entry, "index", 0);
+        pkey->value = (int)json_int(entry, "value", 0);
+    }
+}
+
+static void port_from_json(struct port *port, const cJSON *json)
+{
+    JSON_COPY_TEXT(port->device, json, "device");
+    JSON_COPY_TEXT(port->state, json, "state");
+    JSON_COPY_TEXT(port->physical_state, json, "physical_state");
+    port->number = (int)json_int(json, "device_port", 0);
+    port->fabric = name_index(json_text(json, "fabric"), fabric_names, LENGTH(fabric_names));
+    port->mtu = (int)json_int(json, "mtu", 0);
+    port->rate = json_int(json, "rate_bps", 0);
+    port->lid = (int)json_int(json, "lid", 0);
+    port->sm_lid = (int)json_int(json, "sm_lid", 0);
+    read_tables(port, json);
+}
+
+void host_from_json(struct host *host, const cJSON *json)
+{
+    JSON_COPY_TEXT(host->kernel, json, "kernel");
+    JSON_COPY_TEXT(host->boot_id, json, "boot_id");
+    if (json_get(json, "cause")) {
+        struct error problem;
+        json_error(json, &problem);
+        host_set_problem(host, &problem);
+    }
+    const cJSON *port;
+    cJSON_ArrayForEach(port, json_array(json, "ports"))
+        port_from_json(APPEND(host->ports, host->port_count), port);
+}
+
+void host_clear(struct host *host)
+{
+    for (size_t i = 0; i < host->port_count; i++) {
+        free(host->ports[i].gids);
+        free(host->ports[i].pkeys);
+        free(host->ports[i].addresses);
+    }
+    free(host->ports);
+    free(host->name);
+    free(host->message);
+    *host = (struct host){0};
+}
+
+bool endpoint_is_alive(const struct endpoint *endpoint)
+{
+    return host_is_reached(endpoint->host) && endpoint->port && port_is_active(endpoint->port);
+}
+
+struct label endpoint_label(const struct endpoint *endpoint)
+{
+    struct label label;
+    if (endpoint->port)
+        snprintf(label.text, sizeof(label.text), "%s:%s:%d", endpoint->host->name,
+                 endpoint->port->device, endpoint->port->number);
+    else
+        snprintf(label.text, sizeof(label.text), "%s", endpoint->host->name);
+    return label;
+}
+
+bool endpoints_share_device(const struct endpoint *a, const struct endpoint *b)
+{
+    bool one_machine = a->host == b->host ||
+                       (*a->host->boot_id && strcmp(a->host->boot_id, b->host->boot_id) == 0);
+    if (!a->port || !b->port)
+        return a->host == b->host;
+    return one_machine && strcmp(a->port->device, b->port->device) == 0;
+}

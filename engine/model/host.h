@@ -1,0 +1,80 @@
+/* What a host tells of itself and its RDMA ports when a run starts. */
+#pragma once
+
+#include "base/json.h"
+#include "model/address.h"
+
+enum { DEVICE_NAME_SIZE = 64 };
+
+enum fabric { FABRIC_INFINIBAND, FABRIC_ROCE, FABRIC_IWARP, FABRIC_OTHER };
+enum gid_type { GID_IB, GID_ROCE_V1, GID_ROCE_V2 };
+
+struct gid {
+    int index;
+    enum gid_type type;
+    struct address address;
+};
+
+struct port_address {
+    struct address address; /* never link-local */
+    int prefix;
+    char interface[16];
+};
+
+struct pkey {
+    int index, value;
+};
+
+struct port {
+    char device[DEVICE_NAME_SIZE];
+    int number;
+    enum fabric fabric;
+    char state[16];          /* "active", "down", "init", "armed" */
+    char physical_state[24]; /* "link-up", "polling", "disabled", ... */
+    int mtu, lid, sm_lid;
+    int64_t rate; /* bits a second; 0 if unknown */
+    /* Only the entries that are in use. */
+    struct gid *gids;
+    struct pkey *pkeys;
+    struct port_address *addresses;
+    size_t gid_count, pkey_count, address_count;
+};
+
+struct host {
+    char *name; /* as the user gave it */
+    char kernel[72];
+    char boot_id[40]; /* the same for containers on one machine */
+    struct port *ports;
+    size_t port_count;
+    /* Why ports are missing from the list: the agent is out of reach, or a device is unusable. */
+    enum cause cause;
+    char *message;
+};
+
+/* One port of one host. `port` is NULL where the host should have one and does not. */
+struct endpoint {
+    const struct host *host;
+    const struct port *port;
+};
+
+struct label {
+    char text[384];
+};
+
+const char *fabric_name(enum fabric fabric);
+const char *gid_type_name(enum gid_type type);
+bool port_is_active(const struct port *port);
+
+void host_set_problem(struct host *host, const struct error *error);
+/* True unless its agent is unreachable, busy or lost. */
+bool host_is_reached(const struct host *host);
+cJSON *host_to_json(const struct host *host);
+/* Fills in all but the name. */
+void host_from_json(struct host *host, const cJSON *json);
+void host_clear(struct host *host);
+
+bool endpoint_is_alive(const struct endpoint *endpoint);
+/* "gpu01:mlx5_3:1", or "gpu01" without a port. */
+struct label endpoint_label(const struct endpoint *endpoint);
+/* Whether both are on one device of one machine, whatever their hosts are called. */
+bool endpoints_share_device(const struct endpoint *a, const struct endpoint *b);

@@ -1,0 +1,52 @@
+#include "model/job.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const char *side_name(int side)
+{
+    return side == SIDE_SERVER ? "server" : "client";
+}
+
+void job_to_json(const struct job *job, cJSON *message)
+{
+    const struct route *route = &job->route;
+    json_put_text(message, "test", job->test);
+    json_put(message, "params", params_to_json(&job->params));
+    json_put_int(message, "seed", job->seed);
+    json_put_int(message, "side", job->side);
+    json_put_text(message, "device", route->device);
+    json_put_int(message, "device_port", route->port);
+    json_put_int(message, "mtu", route->mtu);
+    json_put_text(message, "address", address_show(&route->address).text);
+    json_put_text(message, "gid", address_show(&route->gid.address).text);
+    json_put_int(message, "gid_index", route->gid.index);
+    json_put_flag(message, "global", route->global);
+    json_put_int(message, "gid_type", route->gid.type);
+    json_put_int(message, "pkey", route->pkey.value);
+    json_put_int(message, "pkey_index", route->pkey.index);
+}
+
+bool job_from_json(struct job *job, const cJSON *message, struct error *error)
+{
+    struct route *route = &job->route;
+    JSON_COPY_TEXT(job->test, message, "test");
+    job->seed = (uint32_t)json_int(message, "seed", 0);
+    job->side = (int)json_int(message, "side", -1);
+    JSON_COPY_TEXT(route->device, message, "device");
+    route->port = (uint8_t)json_int(message, "device_port", 0);
+    route->mtu = (int)json_int(message, "mtu", 0);
+    route->address = address_parse(json_text(message, "address"));
+    route->gid.address = address_parse(json_text(message, "gid"));
+    route->gid.index = (uint8_t)json_int(message, "gid_index", 0);
+    route->gid.type = (enum gid_type)json_int(message, "gid_type", 0);
+    route->global = json_flag(message, "global");
+    route->pkey.value = (uint16_t)json_int(message, "pkey", 0);
+    route->pkey.index = (uint16_t)json_int(message, "pkey_index", 0);
+
+    /* The device's name becomes part of paths in sysfs. */
+    if (job->side < 0 || job->side >= SIDES || route->gid.type > GID_ROCE_V2 ||
+        strchr(route->device, '/') || route->device[0] == '.')
+        return FAIL(error, "the controller's request is malformed");
+    return params_from_json(&job->params, json_get(message, "params"), error);
+}

@@ -1,0 +1,108 @@
+/* Writing the journal. */
+#include "model/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+struct journal {
+    char *folder, *path;
+    int folder_fd, fd;
+};
+
+struct journal *journal_open(const char *folder, struct error *error)
+{
+    if (!file_make_folders(folder, error))
+        return NULL;
+    struct journal *journal = xcalloc(1, sizeof(*journal));
+    journal->folder = xstrdup(folder);
+    journal->path = xasprintf("%s/" JOURNAL_NAME, folder);
+    journal->fd = -1;
+    journal->folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    /* Some network file systems cannot lock a folder; only a lock that is held stops the run. */
+    if (journal->folder_fd < 0 || access(folder, W_OK) != 0)
+        error_set(error, CAUSE_UNKNOWN, "cannot write to the folder %s: %s", folder, strerror(errno));
+    else if (flock(journal->folder_fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        error_set(error, CAUSE_UNKNOWN, "another run is writing to %s; choose another --out", folder);
+    else
+        return journal;
+    journal_close(journal);
+    return NULL;
+}
+
+/* When the journal's run started; if it does not say, when the file last changed. */
+static struct tm start_time(const char *path, const struct stat *status)
+{
+    char line[8192];
+    file_line(line, sizeof(line), "%s", path);
+    cJSON *first = json_parse(line, strlen(line));
+    struct tm started = {0};
+    if (!strptime(json_text(json_get(first, "run"), "started"), "%Y-%m-%dT%H:%M:%SZ", &started))
+        gmtime_r(&status->st_mtime, &started);
+    cJSON_Delete(first);
+    return started;
+}
+
+static bool keep_earlier(const struct journal *journal, struct error *error)
+{
+    struct stat status;
+    if (stat(journal->path, &status) != 0)
+        return true;
+    char stamp[32];
+    struct tm started = start_time(journal->path, &status);
+    strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%SZ", &started);
+
+    char *kept = xasprintf("%s/journal-%s.jsonl", journal->folder, stamp);
+    for (int copy = 2; access(kept, F_OK) == 0; copy++) {
+        free(kept);
+        kept = xasprintf("%s/journal-%s-%d.jsonl", journal->folder, stamp, copy);
+    }
+    bool ok = rename(journal->path, kept) == 0 ||
+              FAIL(error, "cannot rename %s: %s", journal->path, strerror(errno));
+    free(kept);
+    return ok;
+}
+
+bool journal_begin(struct journal *journal, const cJSON *header, struct error *error)
+{
+    if (!keep_earlier(journal, error))
+        return false;
+    journal->fd = open(journal->path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
+    if (journal->fd < 0)
+        return FAIL(error, "cannot create %s: %s", journal->path, strerror(errno));
+    return journal_append(journal, "run", header, error);
+}
+
+bool journal_append(struct journal *journal, const char *kind, const cJSON *record,
+                    struct error *error)
+{
+    char *text = json_print(record);
+    char *line = xasprintf("{\"%s\":%s}\n", kind, text);
+    bool ok = file_write_all(journal->fd, line, strlen(line)) ||
+              FAIL(error, "cannot write %s: %s", journal->path, strerror(errno));
+    free(line);
+    free(text);
+    return ok;
+}
+
+void journal_close(struct journal *journal)
+{
+    if (!journal)
+        return;
+    if (journal->fd >= 0) {
+        fsync(journal->fd);
+        close(journal->fd);
+    }
+    if (journal->folder_fd >= 0)
+        close(journal->folder_fd);
+    free(journal->folder);
+    free(journal->path);
+    free(journal);
+}

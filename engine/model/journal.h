@@ -1,0 +1,51 @@
+/* journal.jsonl: the record of a run, a JSON object a line, appended as things happen. Every
+ * report is made from it. docs/results.md has the format. */
+#pragma once
+
+#include "base/json.h"
+
+#define JOURNAL_NAME "journal.jsonl"
+enum { JOURNAL_FORMAT = 1 };
+
+struct journal;
+
+/* Creates the folder and takes it for this run. Nothing in it changes yet. */
+struct journal *journal_open(const char *folder, struct error *error);
+/* Keeps an earlier run's journal under its start time, and begins a new one with `header`. */
+bool journal_begin(struct journal *journal, const cJSON *header, struct error *error);
+/* Appends {"KIND": record}. */
+bool journal_append(struct journal *journal, const char *kind, const cJSON *record,
+                    struct error *error);
+void journal_close(struct journal *journal);
+
+/* The results of one scenario that stand together in the journal. */
+struct section {
+    char *scenario;
+    int64_t counts[STATUSES];
+    int64_t duration;
+};
+
+/* What a first reading finds. It holds no result, so its size does not grow with the run's. */
+struct digest {
+    char *path;
+    cJSON *header;
+    cJSON *end; /* NULL if the run never got there */
+    int64_t counts[STATUSES];
+    struct section *sections;
+    size_t section_count;
+    size_t lines;         /* read; a live run may have added more since */
+    size_t damaged_lines; /* among those */
+};
+
+/* The digest needs digest_clear() even after a failure. */
+bool digest_read(struct digest *digest, const char *folder, struct error *error);
+void digest_clear(struct digest *digest);
+/* NULL for a complete run. */
+const char *digest_why_incomplete(const struct digest *digest);
+/* Reads the journal again, and shows each record of that kind to `visit`. */
+bool digest_replay(const struct digest *digest, const char *kind,
+                   void (*visit)(const cJSON *record, void *context), void *context,
+                   struct error *error);
+
+enum exit_status { EXIT_PASSED, EXIT_FAILED, EXIT_USAGE, EXIT_UNPROVEN };
+enum exit_status digest_exit_status(const struct digest *digest);

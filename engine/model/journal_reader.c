@@ -1,0 +1,141 @@
+/* Reading the journal, a line at a time. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "model/journal.h"
+
+/* Shows up to `limit` lines that are not blank to `visit`, as NULL where they are not JSON. */
+static bool read_lines(const char *path, size_t limit, void (*visit)(const cJSON *, void *),
+                       void *context, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    char *line = NULL;
+    size_t capacity = 0;
+    for (ssize_t length; limit > 0 && (length = getline(&line, &capacity, file)) >= 0;) {
+        if (strspn(line, " \r\n") == (size_t)length)
+            continue;
+        cJSON *json = json_parse(line, length);
+        visit(json, context);
+        cJSON_Delete(json);
+        limit--;
+    }
+    bool ok = !ferror(file) || FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    free(line);
+    fclose(file);
+    return ok;
+}
+
+static bool result_is_whole(const cJSON *result, enum status *status)
+{
+    return *json_text(result, "id") && status_parse(json_text(result, "status"), status);
+}
+
+static void count_result(struct digest *digest, const cJSON *result)
+{
+    enum status status;
+    if (!result_is_whole(result, &status)) {
+        digest->damaged_lines++;
+        return;
+    }
+    struct section *section = digest->sections ? &digest->sections[digest->section_count - 1] : NULL;
+    if (!section || !json_is(result, "scenario", section->scenario)) {
+        section = APPEND(digest->sections, digest->section_count);
+        section->scenario = xstrdup(json_text(result, "scenario"));
+    }
+    int64_t duration = json_int(result, "duration_ns", 0);
+    if (duration > 0 && duration < INT64_MAX - section->duration)
+        section->duration += duration;
+    section->counts[status]++;
+    digest->counts[status]++;
+}
+
+static void digest_line(const cJSON *line, void *context)
+{
+    struct digest *digest = context;
+    bool first = digest->lines++ == 0;
+    if (first)
+        digest->header = cJSON_Duplicate(json_get(line, "run"), true);
+    else if (!line || json_get(line, "run") || digest->end)
+        digest->damaged_lines++;
+
+    if (json_get(line, "result"))
+        count_result(digest, json_get(line, "result"));
+    else if (json_get(line, "end") && !digest->end)
+        digest->end = cJSON_Duplicate(json_get(line, "end"), true);
+}
+
+bool digest_read(struct digest *digest, const char *folder, struct error *error)
+{
+    *digest = (struct digest){.path = xasprintf("%s/" JOURNAL_NAME, folder)};
+    if (!read_lines(digest->path, SIZE_MAX, digest_line, digest, error))
+        return false;
+    int64_t format = json_int(digest->header, "format", 0);
+    if (format < 1)
+        return FAIL(error, "%s is not a fabcheck journal: its first line is no run record", digest->path);
+    if (format > JOURNAL_FORMAT)
+        return FAIL(error, "%s has format %" PRId64 ", which takes a later release of fabcheck",
+                    digest->path, format);
+    return true;
+}
+
+void digest_clear(struct digest *digest)
+{
+    for (size_t i = 0; i < digest->section_count; i++)
+        free(digest->sections[i].scenario);
+    free(digest->sections);
+    free(digest->path);
+    cJSON_Delete(digest->header);
+    cJSON_Delete(digest->end);
+    *digest = (struct digest){0};
+}
+
+const char *digest_why_incomplete(const struct digest *digest)
+{
+    if (!digest->end)
+        return "the journal stops before the run's end";
+    if (!json_flag(digest->end, "complete"))
+        return json_text(digest->end, "reason");
+    int64_t results = 0;
+    for (enum status status = 0; status < STATUSES; status++)
+        results += digest->counts[status];
+    if (digest->damaged_lines || results != json_int(digest->end, "results", -1))
+        return "lines of the journal are damaged or missing";
+    return NULL;
+}
+
+struct replay {
+    const char *kind;
+    void (*visit)(const cJSON *, void *);
+    void *context;
+};
+
+static void replay_line(const cJSON *line, void *context)
+{
+    const struct replay *replay = context;
+    const cJSON *record = json_get(line, replay->kind);
+    enum status status;
+    if (record && (strcmp(replay->kind, "result") != 0 || result_is_whole(record, &status)))
+        replay->visit(record, replay->context);
+}
+
+bool digest_replay(const struct digest *digest, const char *kind,
+                   void (*visit)(const cJSON *record, void *context), void *context,
+                   struct error *error)
+{
+    struct replay replay = {kind, visit, context};
+    return read_lines(digest->path, digest->lines, replay_line, &replay, error);
+}
+
+enum exit_status digest_exit_status(const struct digest *digest)
+{
+    if (digest->counts[STATUS_FAIL])
+        return EXIT_FAILED;
+    if (digest->counts[STATUS_ERROR] || !digest->counts[STATUS_PASS] || digest_why_incomplete(digest))
+        return EXIT_UNPROVEN;
+    return EXIT_PASSED;
+}

@@ -1,0 +1,58 @@
+#include "model/outcome.h"
+
+void outcome_init(struct outcome *outcome)
+{
+    *outcome = (struct outcome){
+        .applied = cJSON_CreateObject(),
+        .counters = cJSON_CreateObject(),
+        .metrics = cJSON_CreateObject(),
+        .warnings = cJSON_CreateArray(),
+    };
+}
+
+void outcome_clear(struct outcome *outcome)
+{
+    cJSON_Delete(outcome->applied);
+    cJSON_Delete(outcome->counters);
+    cJSON_Delete(outcome->metrics);
+    cJSON_Delete(outcome->warnings);
+    *outcome = (struct outcome){0};
+}
+
+void outcome_to_json(const struct outcome *outcome, cJSON *message)
+{
+    json_put_error(message, &outcome->error);
+    json_put_int(message, "sent", outcome->tally.sent);
+    json_put_int(message, "received", outcome->tally.received);
+    json_put_int(message, "bytes_received", outcome->tally.bytes_received);
+    json_put_int(message, "bytes_verified", outcome->tally.bytes_verified);
+    json_put_copy(message, "applied", outcome->applied);
+    json_put_copy(message, "counters", outcome->counters);
+    json_put_copy(message, "metrics", outcome->metrics);
+    json_put_copy(message, "warnings", outcome->warnings);
+}
+
+static void copy_members(cJSON *to, const cJSON *from)
+{
+    const cJSON *member;
+    cJSON_ArrayForEach(member, from)
+        if (member->string)
+            json_put_copy(to, member->string, member);
+}
+
+void outcome_from_json(struct outcome *outcome, const cJSON *message)
+{
+    json_error(message, &outcome->error);
+    outcome->tally = (struct tally){
+        .sent = json_int(message, "sent", 0),
+        .received = json_int(message, "received", 0),
+        .bytes_received = json_int(message, "bytes_received", 0),
+        .bytes_verified = json_int(message, "bytes_verified", 0),
+    };
+    copy_members(outcome->applied, json_get(message, "applied"));
+    copy_members(outcome->counters, json_get(message, "counters"));
+    copy_members(outcome->metrics, json_get(message, "metrics"));
+    const cJSON *warning;
+    cJSON_ArrayForEach(warning, json_array(message, "warnings"))
+        json_push_text(outcome->warnings, "%s", json_as_text(warning));
+}

@@ -1,0 +1,27 @@
+/* What one side of a case did and saw: its worker's report. */
+#pragma once
+
+#include "base/json.h"
+
+struct tally {
+    int64_t sent; /* messages whose send completed well */
+    int64_t received;
+    int64_t bytes_received;
+    int64_t bytes_verified;
+};
+
+/* Owns its JSON members, which are never NULL between outcome_init() and outcome_clear(). */
+struct outcome {
+    struct error error;
+    struct tally tally;
+    cJSON *applied;  /* settings as the driver tells them; null where it does not */
+    cJSON *counters; /* how far the port's counters moved */
+    cJSON *metrics;  /* latency and bandwidth, from the side that timed them */
+    cJSON *warnings;
+};
+
+void outcome_init(struct outcome *outcome);
+void outcome_clear(struct outcome *outcome);
+/* Adds the outcome's members to a message, and reads them into an initialised outcome. */
+void outcome_to_json(const struct outcome *outcome, cJSON *message);
+void outcome_from_json(struct outcome *outcome, const cJSON *message);

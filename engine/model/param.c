@@ -1,0 +1,255 @@
+#include "model/param.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#define WORDS(...) .words = (const char *const[]){__VA_ARGS__, NULL}
+
+static const struct param rows[PARAMS] = {
+    [PARAM_ACK_TIMEOUT] = {"ack_timeout", TYPE_INTEGER, ROLE_TRAFFIC, 0, 31,
+        .help = "Wait 4.096 us x 2^n for an acknowledgement before a retry; 0 waits for ever."},
+    [PARAM_ADDRESS_FORMAT] = {"address_format", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("auto", "name", "ip", "ipv6", "gid"),
+        .help = "How the ends address each other; auto takes IPv4, else IPv6."},
+    [PARAM_CONNECTIONS] = {"connections", TYPE_INTEGER, ROLE_TRAFFIC, 1, 16384,
+        .help = "Connections between the two sides."},
+    [PARAM_COUNT] = {"count", TYPE_INTEGER, ROLE_TRAFFIC, 1, 1000000000,
+        .help = "Messages that each side sends on each connection."},
+    [PARAM_DSCP] = {"dscp", TYPE_INTEGER, ROLE_TRAFFIC, 0, 63,
+        .help = "The traffic class as a DSCP: the same as a tos of four times this."},
+    [PARAM_EVENTS] = {"events", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
+        .help = "Sleep on completion events instead of polling."},
+    [PARAM_GID_INDEX] = {"gid_index", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
+        .help = "The GID table entry on both ends; left alone, each end finds its own, RoCEv2 first."},
+    [PARAM_MIGRATE] = {"migrate", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
+        .help = "After the data, move the connections to a new event channel and disconnect there."},
+    [PARAM_MTU] = {"mtu", TYPE_MTU, ROLE_TRAFFIC, 256, 4096,
+        .help = "The path MTU; left alone, the smaller active MTU of the two ports."},
+    [PARAM_PAIRS] = {"pairs", TYPE_CHOICE, ROLE_RUN, WORDS("cover", "loopback"),
+        .help = "Who talks to whom: cover gives each endpoint a partner on another host, loopback pairs it with itself."},
+    [PARAM_PKEY] = {"pkey", TYPE_PKEY, ROLE_TRAFFIC, 1, 0xffff,
+        .help = "The partition, whose index each end looks up; left alone, the first that both share."},
+    [PARAM_PORT] = {"port", TYPE_INTEGER, ROLE_TRAFFIC, 1, 65535,
+        .help = "The server's rdma_cm port; left alone, any free one."},
+    [PARAM_PORT_SPACE] = {"port_space", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("tcp", "ib"),
+        .help = "The rdma_cm port space."},
+    [PARAM_RAILS] = {"rails", TYPE_CHOICE, ROLE_RUN, WORDS("same"),
+        .help = "Which ports are paired: same pairs those that correspond across hosts."},
+    [PARAM_REPEAT] = {"repeat", TYPE_INTEGER, ROLE_RUN, 1, 100000, .single = true,
+        .help = "Run each case this many times."},
+    [PARAM_REQUIRED] = {"required", TYPE_FLAG, ROLE_RUN, 0, 1, .single = true,
+        .help = "Count a skip as a failure."},
+    [PARAM_RETRY_COUNT] = {"retry_count", TYPE_INTEGER, ROLE_TRAFFIC, 0, 7,
+        .help = "Retries after an ACK timeout; on soft-RoCE, 7 is for ever."},
+    [PARAM_RNR_RETRY] = {"rnr_retry", TYPE_INTEGER, ROLE_TRAFFIC, 0, 7,
+        .help = "Retries when the receiver is not ready; 7 is for ever."},
+    [PARAM_RX_DEPTH] = {"rx_depth", TYPE_INTEGER, ROLE_TRAFFIC, 1, 1000000,
+        .help = "Receives that are kept posted."},
+    [PARAM_SIZE] = {"size", TYPE_SIZE, ROLE_TRAFFIC, 1, GIB, .help = "Bytes in a message."},
+    [PARAM_SL] = {"sl", TYPE_INTEGER, ROLE_TRAFFIC, 0, 15, .help = "The service level."},
+    [PARAM_TIMEOUT] = {"timeout", TYPE_TIMEOUT, ROLE_RUN, 10 * MILLISECOND, 24 * HOUR, .single = true,
+        .help = "The longest time without progress."},
+    [PARAM_TOS] = {"tos", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
+        .help = "The type of service, or traffic class: DSCP x 4 + ECN."},
+    [PARAM_VERIFY] = {"verify", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("all", "sample", "off"),
+        .help = "What is compared: every byte, the first and last 64 bytes of each message, or nothing."},
+    [PARAM_MAX_LATENCY_P50] = {"max_latency_p50", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR, .single = true,
+        .help = "Fail if the median latency is higher."},
+    [PARAM_MAX_LATENCY_P99] = {"max_latency_p99", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR, .single = true,
+        .help = "Fail if the 99th percentile of the latency is higher."},
+    [PARAM_MIN_BANDWIDTH] = {"min_bandwidth", TYPE_BANDWIDTH, ROLE_EXPECT, 1, 100000000000000, .single = true,
+        .help = "Fail if the payload rate in each direction is lower; a percentage is of the slower port's rate."},
+};
+
+_Static_assert(PARAMS <= 64, "params.given has a bit for each parameter");
+
+const struct param *param_row(enum param_id id)
+{
+    return &rows[id];
+}
+
+bool param_find(const char *name, bool expect, enum param_id *id)
+{
+    for (*id = 0; *id < PARAMS; (*id)++)
+        if ((rows[*id].role == ROLE_EXPECT) == expect && text_same_word(name, rows[*id].name))
+            return true;
+    return false;
+}
+
+/* A share is stored below UNSET, where no rate can be. */
+int64_t bandwidth_share(int64_t value)
+{
+    return value < UNSET ? UNSET - value : 0;
+}
+
+static bool word_allowed(uint64_t words, int64_t index)
+{
+    return !words || (words & BIT(index));
+}
+
+static bool parse_choice(const struct param *row, uint64_t words, const char *text, int64_t *value)
+{
+    /* YAML 1.1 tools read a bare `off` as a flag, and write it back as `false`. */
+    int64_t flag;
+    if (units_parse_flag(text, &flag) && !flag)
+        text = "off";
+    for (*value = 0; row->words[*value]; (*value)++)
+        if (word_allowed(words, *value) && text_same_word(text, row->words[*value]))
+            return true;
+    return false;
+}
+
+static bool parse_timeout(const char *text, int64_t *value)
+{
+    char *in_seconds = xasprintf("%ss", text);
+    bool bare = !text[strspn(text, "0123456789._")];
+    bool ok = units_parse_duration(bare ? in_seconds : text, value);
+    free(in_seconds);
+    return ok;
+}
+
+static bool parse_number(enum param_type type, const char *text, int64_t *value)
+{
+    switch (type) {
+    case TYPE_FLAG:
+        return units_parse_flag(text, value);
+    case TYPE_SIZE:
+        return units_parse_size(text, value);
+    case TYPE_MTU:
+        return units_parse_size(text, value) && *value > 0 && (*value & (*value - 1)) == 0;
+    case TYPE_PKEY:
+        return units_parse_integer(text, value) && *value != 0x8000;
+    case TYPE_TIMEOUT:
+        return parse_timeout(text, value);
+    case TYPE_LATENCY:
+        return units_parse_duration(text, value);
+    case TYPE_BANDWIDTH:
+        return units_parse_rate(text, value);
+    default:
+        return units_parse_integer(text, value);
+    }
+}
+
+static bool parse(const struct param *row, uint64_t words, const char *text, int64_t *value)
+{
+    if (row->type == TYPE_CHOICE)
+        return parse_choice(row, words, text, value);
+    int64_t share;
+    if (row->type == TYPE_BANDWIDTH && units_parse_share(text, &share)) {
+        *value = UNSET - share;
+        return share > 0 && share <= WHOLE;
+    }
+    return parse_number(row->type, text, value) && *value >= row->min && *value <= row->max;
+}
+
+bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *value,
+                 struct error *error)
+{
+    const struct param *row = &rows[id];
+    if (parse(row, words, text, value))
+        return true;
+
+    error_set(error, CAUSE_UNKNOWN, "must be %s, not '%.80s'", param_range(id, words).text, text);
+    struct guess guess = {.typed = text};
+    for (int i = 0; row->words && row->words[i]; i++)
+        if (word_allowed(words, i))
+            guess_offer(&guess, row->words[i]);
+    if (guess.best)
+        error_append(error, "; did you mean '%s'?", guess.best);
+    else if (strchr(text, ','))
+        error_append(error, "; write a number without commas%s",
+                     row->single ? "" : ", and a list in brackets");
+    return false;
+}
+
+static struct quantity spell_duration(int64_t ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    for (; unit + 1 < LENGTH(units) && ns % 1000 == 0; unit++)
+        ns /= 1000;
+    struct quantity spelled;
+    snprintf(spelled.text, sizeof(spelled.text), "%" PRId64 "%s", ns, units[unit]);
+    return spelled;
+}
+
+struct quantity param_spell(enum param_id id, int64_t value)
+{
+    struct quantity spelled;
+    char *text = spelled.text;
+    size_t size = sizeof(spelled.text);
+    switch (rows[id].type) {
+    case TYPE_FLAG:
+        snprintf(text, size, "%s", value ? "true" : "false");
+        break;
+    case TYPE_CHOICE:
+        snprintf(text, size, "%s", rows[id].words[value]);
+        break;
+    case TYPE_PKEY:
+        snprintf(text, size, "0x%04" PRIx64, value);
+        break;
+    case TYPE_TIMEOUT:
+    case TYPE_LATENCY:
+        return spell_duration(value);
+    case TYPE_BANDWIDTH:
+        if (bandwidth_share(value))
+            snprintf(text, size, "%.7g%%", (double)bandwidth_share(value) * 100 / WHOLE);
+        else
+            snprintf(text, size, "%" PRId64 "b/s", value);
+        break;
+    default:
+        snprintf(text, size, "%" PRId64, value);
+    }
+    return spelled;
+}
+
+static struct phrase list_words(const struct param *row, uint64_t words)
+{
+    struct phrase phrase = {""};
+    int left = 0;
+    for (int i = 0; row->words[i]; i++)
+        left += word_allowed(words, i);
+    for (int i = 0; row->words[i]; i++) {
+        if (!word_allowed(words, i))
+            continue;
+        size_t used = strlen(phrase.text);
+        left--;
+        snprintf(phrase.text + used, sizeof(phrase.text) - used, "%s%s", row->words[i],
+                 left > 1 ? ", " : left ? " or " : "");
+    }
+    return phrase;
+}
+
+struct phrase param_range(enum param_id id, uint64_t words)
+{
+    const struct param *row = &rows[id];
+    struct phrase phrase;
+    switch (row->type) {
+    case TYPE_CHOICE:
+        return list_words(row, words);
+    case TYPE_FLAG:
+        return (struct phrase){"true or false"};
+    case TYPE_MTU:
+        return (struct phrase){"256, 512, 1024, 2048 or 4096"};
+    case TYPE_PKEY:
+        return (struct phrase){"0x0001 to 0xffff, except 0x8000"};
+    case TYPE_LATENCY:
+        return (struct phrase){"a time with its unit, such as 2.5us"};
+    case TYPE_BANDWIDTH:
+        return (struct phrase){"a rate such as 180Gb/s, or a share such as 90%"};
+    case TYPE_SIZE:
+        snprintf(phrase.text, sizeof(phrase.text), "%s to %s", units_size(row->min).text,
+                 units_size(row->max).text);
+        return phrase;
+    case TYPE_TIMEOUT:
+        snprintf(phrase.text, sizeof(phrase.text), "%s to %s", units_duration(row->min).text,
+                 units_duration(row->max).text);
+        return phrase;
+    default:
+        snprintf(phrase.text, sizeof(phrase.text), "%" PRId64 " to %" PRId64, row->min, row->max);
+        return phrase;
+    }
+}

@@ -1,0 +1,110 @@
+/* The parameter table. Validation, the wire form, ids, `fabcheck tests`, the scenario schema and
+ * the reference page all come from its rows. */
+#pragma once
+
+#include "base/json.h"
+#include "base/units.h"
+
+/* In alphabetical order, which is the order in a result's id; then the keys under `expect`. */
+enum param_id {
+    PARAM_ACK_TIMEOUT,
+    PARAM_ADDRESS_FORMAT,
+    PARAM_CONNECTIONS,
+    PARAM_COUNT,
+    PARAM_DSCP,
+    PARAM_EVENTS,
+    PARAM_GID_INDEX,
+    PARAM_MIGRATE,
+    PARAM_MTU,
+    PARAM_PAIRS,
+    PARAM_PKEY,
+    PARAM_PORT,
+    PARAM_PORT_SPACE,
+    PARAM_RAILS,
+    PARAM_REPEAT,
+    PARAM_REQUIRED,
+    PARAM_RETRY_COUNT,
+    PARAM_RNR_RETRY,
+    PARAM_RX_DEPTH,
+    PARAM_SIZE,
+    PARAM_SL,
+    PARAM_TIMEOUT,
+    PARAM_TOS,
+    PARAM_VERIFY,
+    PARAM_MAX_LATENCY_P50,
+    PARAM_MAX_LATENCY_P99,
+    PARAM_MIN_BANDWIDTH,
+    PARAMS
+};
+
+/* The values of the choices, in the order of their rows' words. */
+enum address_format { ADDRESS_AUTO, ADDRESS_NAME, ADDRESS_IP, ADDRESS_IPV6, ADDRESS_GID };
+enum pairs { PAIRS_COVER, PAIRS_LOOPBACK };
+enum rails_mode { RAILS_SAME };
+enum port_space { PORT_SPACE_TCP, PORT_SPACE_IB };
+enum verify { VERIFY_ALL, VERIFY_SAMPLE, VERIFY_OFF };
+
+enum param_type {
+    TYPE_INTEGER,
+    TYPE_FLAG,
+    TYPE_CHOICE,
+    TYPE_SIZE,      /* bytes */
+    TYPE_MTU,       /* bytes, a power of two */
+    TYPE_PKEY,      /* an integer that is shown in hexadecimal */
+    TYPE_TIMEOUT,   /* nanoseconds; a bare number is seconds */
+    TYPE_LATENCY,   /* nanoseconds; the unit is required */
+    TYPE_BANDWIDTH, /* bits a second, or a share of the port's rate: see bandwidth_share() */
+};
+
+enum param_role {
+    ROLE_TRAFFIC, /* shapes the traffic, so it is part of the id */
+    ROLE_RUN,     /* says where and how the case is run */
+    ROLE_EXPECT,  /* a key under `expect` */
+};
+
+struct param {
+    const char *name;
+    enum param_type type;
+    enum param_role role;
+    int64_t min, max;
+    const char *help;
+    const char *const *words; /* of a choice; ends with NULL */
+    bool single;              /* takes no list */
+};
+
+/* The value of a parameter that is left to the device, or that the test does not have. */
+#define UNSET INT64_C(-1)
+
+struct params {
+    int64_t value[PARAMS];
+    uint64_t given; /* a bit for each parameter that the user set */
+};
+
+#define BIT(n) (UINT64_C(1) << (n))
+
+const struct param *param_row(enum param_id id);
+/* Finds a name in any spelling, among the keys under `expect` or among the others. */
+bool param_find(const char *name, bool expect, enum param_id *id);
+/* `words` has a bit for each word of a choice that is allowed; 0 allows all. The message of an
+ * error reads on from the parameter's name: "must be ...". */
+bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *value,
+                 struct error *error);
+/* The one spelling of a value, which param_parse() reads back exactly. */
+struct quantity param_spell(enum param_id id, int64_t value);
+
+struct phrase {
+    char text[128];
+};
+/* The values that it takes, in words: "0 to 31". */
+struct phrase param_range(enum param_id id, uint64_t words);
+
+/* The share of the port's rate that a TYPE_BANDWIDTH value stands for, or 0 if it is a rate. */
+int64_t bandwidth_share(int64_t value);
+
+void params_clear(struct params *params);
+/* The traffic class that `tos` or `dscp` asks for, or UNSET. */
+int64_t params_traffic_class(const struct params *params);
+/* The `params` of a result: numbers, flags and words, with `expect` as an object. */
+cJSON *params_to_json(const struct params *params);
+/* Reads that form back, and checks each value as if it had been typed. */
+bool params_from_json(struct params *params, const cJSON *json, struct error *error);

@@ -1,0 +1,75 @@
+/* A case's set of parameter values, and its JSON form. */
+#include <stdio.h>
+
+#include "model/param.h"
+
+void params_clear(struct params *params)
+{
+    params->given = 0;
+    for (enum param_id id = 0; id < PARAMS; id++)
+        params->value[id] = UNSET;
+}
+
+int64_t params_traffic_class(const struct params *params)
+{
+    int64_t dscp = params->value[PARAM_DSCP];
+    return dscp == UNSET ? params->value[PARAM_TOS] : dscp * 4;
+}
+
+static cJSON *value_to_json(enum param_id id, int64_t value)
+{
+    switch (param_row(id)->type) {
+    case TYPE_FLAG:
+        return cJSON_CreateBool(value != 0);
+    case TYPE_INTEGER:
+    case TYPE_SIZE:
+    case TYPE_MTU:
+    case TYPE_PKEY:
+        return cJSON_CreateNumber((double)value);
+    default:
+        return cJSON_CreateString(param_spell(id, value).text);
+    }
+}
+
+cJSON *params_to_json(const struct params *params)
+{
+    cJSON *json = cJSON_CreateObject(), *expect = NULL;
+    for (enum param_id id = 0; id < PARAMS; id++) {
+        const struct param *row = param_row(id);
+        if (params->value[id] == UNSET)
+            continue;
+        if (row->role == ROLE_EXPECT && !expect)
+            expect = json_put(json, "expect", cJSON_CreateObject());
+        json_put(row->role == ROLE_EXPECT ? expect : json, row->name,
+                 value_to_json(id, params->value[id]));
+    }
+    return json;
+}
+
+static bool read_member(struct params *params, const cJSON *member, bool expect,
+                        struct error *error)
+{
+    enum param_id id;
+    if (!member->string || !param_find(member->string, expect, &id))
+        return FAIL(error, "this release of fabcheck has no parameter '%s'",
+                    member->string ? member->string : "");
+    char *text = cJSON_IsString(member) ? xstrdup(member->valuestring) : json_print(member);
+    bool ok = param_parse(id, 0, text, &params->value[id], error);
+    if (!ok)
+        error_prepend(error, "%s ", member->string);
+    free(text);
+    return ok;
+}
+
+bool params_from_json(struct params *params, const cJSON *json, struct error *error)
+{
+    params_clear(params);
+    const cJSON *member, *expect = json_get(json, "expect");
+    cJSON_ArrayForEach(member, json)
+        if (member != expect && !read_member(params, member, false, error))
+            return false;
+    cJSON_ArrayForEach(member, expect)
+        if (!read_member(params, member, true, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,35 @@
+#include "model/peers.h"
+
+cJSON *side_trade(const struct side *side, const char *step, cJSON *mine, struct error *error)
+{
+    cJSON *all = side->peers->gather(side->peers, step, mine, error);
+    if (!all)
+        return NULL;
+    cJSON *theirs = cJSON_DetachItemFromArray(all, side_is_server(side) ? SIDE_CLIENT : SIDE_SERVER);
+    cJSON_Delete(all);
+    if (!theirs)
+        error_set(error, CAUSE_UNKNOWN, "the other side brought nothing to step '%s'", step);
+    return theirs;
+}
+
+bool side_barrier(const struct side *side, const char *step, struct error *error)
+{
+    cJSON *all = side->peers->gather(side->peers, step, NULL, error);
+    bool met = all != NULL;
+    cJSON_Delete(all);
+    return met;
+}
+
+bool side_agree_on_least(const struct side *side, const char *step, int64_t *value,
+                         struct error *error)
+{
+    cJSON *all = side->peers->gather(side->peers, step, cJSON_CreateNumber((double)*value), error);
+    if (!all)
+        return false;
+    const cJSON *brought;
+    cJSON_ArrayForEach(brought, all)
+        if (json_as_int(brought, *value) < *value)
+            *value = json_as_int(brought, *value);
+    cJSON_Delete(all);
+    return true;
+}

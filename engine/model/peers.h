@@ -1,0 +1,38 @@
+/* The other sides of a case, as a worker sees them. */
+#pragma once
+
+#include "base/watch.h"
+#include "model/job.h"
+#include "model/outcome.h"
+
+struct peers {
+    /* Waits until every side has reached `step`, and returns an array of what each brought, in the
+     * order of the sides. It takes `mine`, which may be NULL; the caller deletes the array. It gives
+     * up when no side makes progress. */
+    cJSON *(*gather)(struct peers *peers, const char *step, cJSON *mine, struct error *error);
+};
+
+/* All that a test has to work with. It owns none of it. */
+struct side {
+    const struct job *job;
+    struct peers *peers;
+    struct watch watch;
+    struct outcome *outcome;
+};
+
+static inline int64_t side_param(const struct side *side, enum param_id id)
+{
+    return side->job->params.value[id];
+}
+
+static inline bool side_is_server(const struct side *side)
+{
+    return side->job->side == SIDE_SERVER;
+}
+
+/* Returns what the other side brought to `step`. It takes `mine`; the caller deletes the answer. */
+cJSON *side_trade(const struct side *side, const char *step, cJSON *mine, struct error *error);
+bool side_barrier(const struct side *side, const char *step, struct error *error);
+/* Lowers `*value` to the least that any side brings. */
+bool side_agree_on_least(const struct side *side, const char *step, int64_t *value,
+                         struct error *error);

@@ -1,0 +1,13 @@
+/* A stock program's command line, read into the same settings as a scenario's keys. It is never
+ * executed. */
+#pragma once
+
+#include "plan/settings.h"
+
+/* Sets `settings->test` if the first word names one. What is accepted but has no effect here is
+ * added to the array `notes`. `words` ends with NULL. */
+void command_line_read(struct settings *settings, char *const *words, struct place place, cJSON *notes,
+                       struct problems *problems);
+/* The same for a line that is still one text. */
+void command_line_read_text(struct settings *settings, const char *line, struct place place, cJSON *notes,
+                            struct problems *problems);

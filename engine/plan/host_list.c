@@ -1,0 +1,98 @@
+#include "plan/host_list.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LONGEST_HOST = 255, MOST_DIGITS = 9 };
+
+static bool append(struct host_list *list, const char *name, struct error *error)
+{
+    if (list->count == MOST_HOSTS)
+        return FAIL(error, "the list is past the limit of 8,192 hosts");
+    for (const char *letter = name; *letter; letter++)
+        if (!isalnum((unsigned char)*letter) && !strchr(*name == '[' ? "-._:%[]" : "-._:%", *letter))
+            return FAIL(error, "'%s' is not a host's name or address", name);
+    for (size_t i = 0; i < list->count; i++)
+        if (strcasecmp(list->names[i], name) == 0)
+            return FAIL(error, "the host '%s' is listed twice", name);
+    *APPEND(list->names, list->count) = xstrdup(name);
+    return true;
+}
+
+static bool read_bound(const char **at, long *bound, int *digits)
+{
+    *at += strspn(*at, " ");
+    *digits = (int)strspn(*at, "0123456789");
+    *bound = strtol(*at, NULL, 10);
+    *at += *digits;
+    *at += strspn(*at, " ");
+    return *digits > 0 && *digits <= MOST_DIGITS;
+}
+
+/* "7" or "01-16"; the first bound's width is that of all. */
+static bool read_range(const char **at, long *low, long *high, int *width)
+{
+    if (!read_bound(at, low, width))
+        return false;
+    *high = *low;
+    if (**at == '-') {
+        (*at)++;
+        if (!read_bound(at, high, &(int){0}))
+            return false;
+    }
+    return *low <= *high && (**at == ',' || **at == ']');
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): each level uses up one range of a name of bounded length
+static bool expand(struct host_list *list, const char *name, struct error *error)
+{
+    if (strlen(name) > LONGEST_HOST)
+        return FAIL(error, "the host name '%.40s...' is too long", name);
+    const char *open = strchr(name, '['), *close = open ? strchr(open, ']') : NULL;
+    if (open && !close)
+        return FAIL(error, "'%s' lacks a ']'", name);
+    if (!open || (open == name && memchr(open, ':', close - open)))
+        return append(list, name, error);
+
+    for (const char *at = open; at != close;) {
+        long low, high;
+        int width;
+        at++;
+        if (!read_range(&at, &low, &high, &width))
+            return FAIL(error, "in '%s', a range is rising numbers, such as [01-16] or [1-4,7]", name);
+        for (long number = low; number <= high; number++) {
+            char *next = xasprintf("%.*s%0*ld%s", (int)(open - name), name, width, number, close + 1);
+            bool ok = expand(list, next, error);
+            free(next);
+            if (!ok)
+                return false;
+        }
+    }
+    return true;
+}
+
+bool host_list_add(struct host_list *list, const char *text, struct error *error)
+{
+    static const char separators[] = ", \t\r\n";
+    size_t before = list->count;
+    for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
+        size_t length = 0;
+        for (bool inside = false; text[length] && (inside || !strchr(separators, text[length])); length++)
+            inside = text[length] == '[' || (inside && text[length] != ']');
+        char *name = must(strndup(text, length));
+        bool ok = expand(list, name, error);
+        free(name);
+        if (!ok)
+            return false;
+        text += length;
+    }
+    return list->count > before || FAIL(error, "the list of hosts is empty");
+}
+
+void host_list_clear(struct host_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->names[i]);
+    free(list->names);
+    *list = (struct host_list){0};
+}

@@ -1,0 +1,208 @@
+#include "plan/rails.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct key {
+    char text[96];
+};
+
+struct keyed_port {
+    struct key key;
+    size_t host;
+    const struct port *port;
+};
+
+/* Ports sorted by key and then by host, so that each key is one run of the array. */
+struct grouping {
+    const struct host *hosts;
+    size_t host_count, reached;
+    struct keyed_port *ports;
+    size_t count;
+};
+
+static struct key key_by_name(const struct port *port)
+{
+    struct key key;
+    snprintf(key.text, sizeof(key.text), "%s:%d", port->device, port->number);
+    return key;
+}
+
+/* Empty for a port without an address. */
+static struct key key_by_subnet(const struct port *port)
+{
+    struct key key = {""};
+    if (port->address_count) {
+        struct address subnet = address_subnet(&port->addresses[0].address, port->addresses[0].prefix);
+        snprintf(key.text, sizeof(key.text), "%s/%d", address_show(&subnet).text, port->addresses[0].prefix);
+    }
+    return key;
+}
+
+static int compare_ports(const void *left, const void *right)
+{
+    const struct keyed_port *a = left, *b = right;
+    int order = strverscmp(a->key.text, b->key.text);
+    return order ? order : (a->host > b->host) - (a->host < b->host);
+}
+
+static void group(struct grouping *grouping, struct key (*key_of)(const struct port *))
+{
+    free(grouping->ports);
+    grouping->ports = NULL;
+    grouping->count = 0;
+    for (size_t host = 0; host < grouping->host_count; host++) {
+        for (size_t i = 0; i < grouping->hosts[host].port_count; i++) {
+            const struct port *port = &grouping->hosts[host].ports[i];
+            if (port_is_active(port))
+                *APPEND(grouping->ports, grouping->count) = (struct keyed_port){key_of(port), host, port};
+        }
+    }
+    if (grouping->ports)
+        qsort(grouping->ports, grouping->count, sizeof(*grouping->ports), compare_ports);
+}
+
+static size_t run_length(const struct grouping *grouping, size_t start)
+{
+    size_t end = start;
+    while (end < grouping->count && strcmp(grouping->ports[end].key.text, grouping->ports[start].key.text) == 0)
+        end++;
+    return end - start;
+}
+
+/* With the ports grouped by name: whether one of this name is active on any host. */
+static bool is_used_anywhere(const struct grouping *by_name, const struct port *port)
+{
+    struct key key = key_by_name(port);
+    size_t low = 0, high = by_name->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        int order = strverscmp(key.text, by_name->ports[middle].key.text);
+        if (order == 0)
+            return true;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return false;
+}
+
+static struct rail *add_rail(struct rails *rails, const struct host *hosts, const char *name)
+{
+    struct rail *rail = APPEND(rails->list, rails->count);
+    snprintf(rail->name, sizeof(rail->name), "%s", name);
+    rail->members = xcalloc(rails->host_count, sizeof(*rail->members));
+    for (size_t host = 0; host < rails->host_count; host++)
+        rail->members[host].host = &hosts[host];
+    return rail;
+}
+
+/* Ports whose name is down on every host are not cabled, and do not count. */
+static bool rail_of_only_ports(struct rails *rails, const struct grouping *by_name)
+{
+    struct rail *rail = add_rail(rails, by_name->hosts, "the only port of each host");
+    for (size_t host = 0; host < by_name->host_count; host++) {
+        const struct host *facts = &by_name->hosts[host];
+        for (size_t i = 0; i < facts->port_count; i++) {
+            if (!is_used_anywhere(by_name, &facts->ports[i]))
+                continue;
+            if (rail->members[host].port) {
+                free(rail->members);
+                rails->count--;
+                return false;
+            }
+            rail->members[host].port = &facts->ports[i];
+        }
+        if (!rail->members[host].port)
+            rail->members[host].port = facts->ports;
+    }
+    return true;
+}
+
+/* No host has two ports in one subnet, and each has one in a subnet that most hosts are in. That
+ * is not so on a routed fabric, where a subnet is a link or a rack. */
+static bool subnets_make_rails(const struct grouping *by_subnet)
+{
+    bool *in_majority = xcalloc(by_subnet->host_count, sizeof(bool)), fit = true;
+    for (size_t start = 0, length; start < by_subnet->count; start += length) {
+        length = run_length(by_subnet, start);
+        for (size_t i = start; i < start + length; i++) {
+            const struct keyed_port *keyed = &by_subnet->ports[i];
+            fit &= *keyed->key.text && (i == start || keyed[-1].host != keyed->host);
+            in_majority[keyed->host] |= 2 * length > by_subnet->reached;
+        }
+    }
+    for (size_t i = 0; i < by_subnet->count; i++)
+        fit &= in_majority[by_subnet->ports[i].host];
+    free(in_majority);
+    return fit;
+}
+
+static bool is_on_a_rail(const struct rails *rails, size_t host, const struct port *port)
+{
+    for (size_t i = 0; i < rails->count; i++)
+        if (rails->list[i].members[host].port == port)
+            return true;
+    return false;
+}
+
+/* Where a host has no active port on the rail, the dead one of the same name stands there. */
+static void fill_gaps(const struct rails *rails, struct rail *rail, const struct port *model)
+{
+    for (size_t host = 0; host < rails->host_count; host++) {
+        struct endpoint *member = &rail->members[host];
+        for (size_t i = 0; !member->port && i < member->host->port_count; i++) {
+            const struct port *port = &member->host->ports[i];
+            if (!port_is_active(port) && strcmp(key_by_name(port).text, key_by_name(model).text) == 0 &&
+                !is_on_a_rail(rails, host, port))
+                member->port = port;
+        }
+    }
+}
+
+static void rails_of_groups(struct rails *rails, const struct grouping *grouping)
+{
+    for (size_t start = 0, length; start < grouping->count; start += length) {
+        length = run_length(grouping, start);
+        if (2 * length < grouping->reached)
+            continue;
+        struct rail *rail = add_rail(rails, grouping->hosts, grouping->ports[start].key.text);
+        for (size_t i = start; i < start + length; i++)
+            rail->members[grouping->ports[i].host].port = grouping->ports[i].port;
+        fill_gaps(rails, rail, grouping->ports[start].port);
+    }
+}
+
+void rails_find(struct rails *rails, const struct host *hosts, size_t host_count)
+{
+    *rails = (struct rails){.host_count = host_count};
+    struct grouping grouping = {.hosts = hosts, .host_count = host_count};
+    for (size_t host = 0; host < host_count; host++)
+        grouping.reached += host_is_reached(&hosts[host]);
+
+    group(&grouping, key_by_name);
+    if (!rail_of_only_ports(rails, &grouping)) {
+        group(&grouping, key_by_subnet);
+        if (!subnets_make_rails(&grouping))
+            group(&grouping, key_by_name);
+        rails_of_groups(rails, &grouping);
+    }
+    if (rails->count == 0)
+        add_rail(rails, hosts, "no corresponding ports");
+    free(grouping.ports);
+
+    for (size_t host = 0; host < host_count; host++)
+        for (size_t i = 0; i < hosts[host].port_count; i++)
+            if (!is_on_a_rail(rails, host, &hosts[host].ports[i]))
+                *APPEND(rails->untested, rails->untested_count) = (struct endpoint){&hosts[host], &hosts[host].ports[i]};
+}
+
+void rails_clear(struct rails *rails)
+{
+    for (size_t i = 0; i < rails->count; i++)
+        free(rails->list[i].members);
+    free(rails->list);
+    free(rails->untested);
+    *rails = (struct rails){0};
+}

@@ -1,0 +1,21 @@
+/* Rails: the ports that correspond across hosts. Every host has a place on every rail, so a dead or
+ * missing port cannot drop out quietly. */
+#pragma once
+
+#include "model/host.h"
+
+struct rail {
+    char name[96];
+    struct endpoint *members; /* one for each host, in the hosts' order */
+};
+
+/* Points into the hosts. There is always at least one rail. */
+struct rails {
+    struct rail *list;
+    size_t count, host_count;
+    struct endpoint *untested; /* the ports that are on no rail */
+    size_t untested_count;
+};
+
+void rails_find(struct rails *rails, const struct host *hosts, size_t host_count);
+void rails_clear(struct rails *rails);

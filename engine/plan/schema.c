@@ -1,0 +1,170 @@
+#include "plan/schema.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "plan/scenario.h"
+
+#define NUMBER "^ *\\+?[0-9][0-9_]*(\\.[0-9]+)? *"
+
+/* What does not come from the table. Single quotes stand for double ones. */
+static const char frame[] =
+    "{'$schema': 'http://json-schema.org/draft-07/schema#', 'title': 'fabcheck scenario',"
+    " 'description': 'Made by: fabcheck tests --schema. The last word on a scenario is that of: fabcheck plan.',"
+    " 'type': 'object', 'required': ['tests'], 'additionalProperties': false,"
+    " 'patternProperties': {'^(x-|\\\\.)': {'description': 'Yours, as a home for anchors.'}},"
+    " 'properties': {"
+    "  'version': {'enum': [1, '1']},"
+    "  'name': {'$ref': '#/definitions/name'},"
+    "  'defaults': {'$ref': '#/definitions/defaults'},"
+    "  'tests': {'type': 'array', 'minItems': 1, 'items': {'$ref': '#/definitions/entry'}}},"
+    " 'definitions': {'name': {'type': ['string', 'number'], 'minLength': 1, 'maxLength': 100}}}";
+
+static cJSON *literal(const char *text)
+{
+    char *copy = xstrdup(text);
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    cJSON *json = must(json_parse(copy, strlen(copy)));
+    free(copy);
+    return json;
+}
+
+static cJSON *reference(const char *name)
+{
+    cJSON *json = cJSON_CreateObject();
+    char *target = xasprintf("#/definitions/%s", name);
+    json_put_text(json, "$ref", target);
+    free(target);
+    return json;
+}
+
+static void push_spellings(cJSON *list, const char *word)
+{
+    json_push_text(list, "%s", word);
+    for (char *letter = json_push(list, cJSON_CreateString(word))->valuestring; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+}
+
+static cJSON *words_schema(const struct param *row, uint64_t words)
+{
+    cJSON *schema = cJSON_CreateObject(), *list = json_put(schema, "enum", cJSON_CreateArray());
+    for (int i = 0; row->words[i]; i++) {
+        if (words && !(words & BIT(i)))
+            continue;
+        push_spellings(list, row->words[i]);
+        if (strcmp(row->words[i], "off") == 0)
+            json_push(list, cJSON_CreateFalse());
+    }
+    return schema;
+}
+
+static cJSON *text_schema(const char *types, const char *pattern)
+{
+    char *text = xasprintf("{'type': %s}", types);
+    cJSON *schema = literal(text);
+    free(text);
+    json_put_text(schema, "pattern", pattern);
+    return schema;
+}
+
+static cJSON *value_schema(const struct param *row, uint64_t words)
+{
+    cJSON *schema;
+    switch (row->type) {
+    case TYPE_CHOICE:
+        return words_schema(row, words);
+    case TYPE_FLAG:
+        return literal("{'enum': [true, false, 'true', 'false', 'yes', 'no', 'on', 'off', 0, 1]}");
+    case TYPE_MTU:
+        return literal("{'anyOf': [{'enum': [256, 512, 1024, 2048, 4096]},"
+                       " {'type': 'string', 'pattern': '^(256|512|1024|2048|4096|[124] ?[Kk]i?[Bb]?)$'}]}");
+    case TYPE_TIMEOUT:
+        return text_schema("['number', 'string']", NUMBER "[a-zA-Z0-9. ]*$");
+    case TYPE_LATENCY:
+        return text_schema("'string'", NUMBER "[^0-9]+$");
+    case TYPE_BANDWIDTH:
+        return text_schema("'string'", NUMBER "[a-zA-Z/%]+$");
+    case TYPE_SIZE:
+        schema = text_schema("['integer', 'string']", NUMBER "([KkMmGg]i?)?([Bb]|bytes?)?$|^0[Xx][0-9A-Fa-f]+$");
+        break;
+    default:
+        schema = text_schema("['integer', 'string']", "^([0-9][0-9_]*|0[Xx][0-9A-Fa-f]+)$");
+    }
+    json_put_int(schema, "minimum", row->min);
+    json_put_int(schema, "maximum", row->max);
+    return schema;
+}
+
+static cJSON *param_schema(enum param_id id, uint64_t words)
+{
+    const struct param *row = param_row(id);
+    cJSON *schema = value_schema(row, words);
+    if (!row->single) {
+        cJSON *list = literal("{'type': 'array', 'minItems': 1, 'uniqueItems': true}");
+        json_put_copy(list, "items", schema);
+        cJSON *either = cJSON_CreateArray();
+        json_push(either, schema);
+        json_push(either, list);
+        schema = cJSON_CreateObject();
+        json_put(schema, "anyOf", either);
+    }
+    json_put_text(schema, "description", row->help);
+    return schema;
+}
+
+/* The parameters of a test; without one, those of any test. */
+static cJSON *settings_schema(const struct test *test)
+{
+    cJSON *schema = literal("{'type': 'object', 'additionalProperties': false, 'properties': {'expect':"
+                            " {'type': 'object', 'additionalProperties': false, 'properties': {}}}}");
+    cJSON *own = json_get(schema, "properties"), *expected = json_get(json_get(own, "expect"), "properties");
+    for (enum param_id id = 0; id < PARAMS; id++) {
+        const struct test_param *param = test ? test_param(test, id) : NULL;
+        if (test && !param)
+            continue;
+        const struct param *row = param_row(id);
+        cJSON *properties = row->role == ROLE_EXPECT ? expected : own;
+        cJSON *value = json_put(properties, row->name, param && param->words ? param_schema(id, param->words) : reference(row->name));
+        char *dashed = xstrdup(row->name);
+        for (char *underscore = dashed; (underscore = strchr(underscore, '_'));)
+            *underscore = '-';
+        json_put_copy(properties, dashed, value);
+        free(dashed);
+    }
+    return schema;
+}
+
+/* An entry whose `key` matches `selector` has that test's parameters. */
+static cJSON *entry_schema(const struct test *test, const char *key, cJSON *selector)
+{
+    cJSON *schema = settings_schema(test), *properties = json_get(schema, "properties");
+    json_put(properties, key, selector);
+    json_put(properties, "name", reference("name"));
+    json_push_text(json_put(schema, "required", cJSON_CreateArray()), "%s", key);
+    return schema;
+}
+
+cJSON *schema_of_scenarios(void)
+{
+    cJSON *schema = literal(frame), *definitions = json_get(schema, "definitions");
+    cJSON *forms = json_put(json_put(definitions, "entry", cJSON_CreateObject()), "anyOf", cJSON_CreateArray());
+    cJSON *bare_names = json_put(json_push(forms, cJSON_CreateObject()), "enum", cJSON_CreateArray());
+    for (const struct test *const *test = suite; *test; test++) {
+        cJSON *selector = cJSON_CreateObject(), *names = json_put(selector, "enum", cJSON_CreateArray());
+        for (const char *const *name = (const char *[]){(*test)->name, (*test)->alias, NULL}; *name; name++) {
+            json_push_text(names, "%s", *name);
+            json_push_text(bare_names, "%s", *name);
+        }
+        json_put_text(selector, "description", (*test)->summary);
+        json_put(definitions, (*test)->name, entry_schema(*test, "test", selector));
+        json_push(forms, reference((*test)->name));
+    }
+    json_put(definitions, "command", entry_schema(NULL, "command", literal("{'type': 'string'}")));
+    json_push(forms, reference("command"));
+    json_put(json_put(definitions, "defaults", settings_schema(NULL)), "type",
+             cJSON_CreateStringArray((const char *[]){"object", "null"}, 2));
+    for (enum param_id id = 0; id < PARAMS; id++)
+        json_put(definitions, param_row(id)->name, param_schema(id, 0));
+    return schema;
+}

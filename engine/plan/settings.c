@@ -1,0 +1,117 @@
+#include "plan/settings.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+
+/* Two ways of saying one thing. A test's own takes the place of the other among the defaults. */
+static const struct {
+    enum param_id one, other;
+    const char *why;
+} rivals[] = {
+    {PARAM_TOS, PARAM_DSCP, "they set the same byte"},
+    {PARAM_GID_INDEX, PARAM_ADDRESS_FORMAT, "each chooses the GID"},
+};
+
+/* Longer lists are machine-made; equal values in them only become repeats. */
+enum { LONGEST_CHECKED_LIST = 256 };
+
+static bool has(const struct settings *settings, enum param_id id)
+{
+    return !settings->test || test_param(settings->test, id);
+}
+
+static void suggest(const struct settings *settings, const char *name, bool expect, struct error *error)
+{
+    struct guess guess = {.typed = name};
+    enum param_id id;
+    if (param_find(name, !expect, &id) && has(settings, id)) {
+        error_append(error, "; it goes %s 'expect'", expect ? "beside" : "under");
+        return;
+    }
+    /* The stock program's long options, such as iters, lead to our name for the same thing. */
+    for (const struct test_flag *flag = settings->test ? settings->test->flags : NULL; flag && flag->letter; flag++)
+        if (!expect && flag->name && flag->effect <= FLAG_TURNS_ON && text_same_word(name, flag->name))
+            guess.best = param_row(flag->id)->name;
+    for (id = 0; id < PARAMS; id++)
+        if ((param_row(id)->role == ROLE_EXPECT) == expect && has(settings, id))
+            guess_offer(&guess, param_row(id)->name);
+    static const char *const entry_keys[] = {"expect", "name", "test", "command"};
+    for (size_t i = 0; !expect && i < (settings->test ? LENGTH(entry_keys) : 1); i++)
+        guess_offer(&guess, entry_keys[i]);
+
+    if (guess.best && !param_find(name, expect, &id))
+        error_append(error, "; did you mean '%s'?", guess.best);
+    else
+        error_append(error, "; 'fabcheck tests %s' lists what it has", settings->test ? settings->test->name : "NAME");
+}
+
+bool settings_find(const struct settings *settings, const char *name, bool expect, struct place place,
+                   enum param_id *id, struct problems *problems)
+{
+    if (param_find(name, expect, id) && has(settings, *id))
+        return true;
+    struct error error;
+    error_set(&error, CAUSE_UNKNOWN, "%s has %s %s '%.80s'", settings->test ? settings->test->name : "no test",
+              settings->test ? "no" : "the", expect ? "expectation" : "parameter", name);
+    suggest(settings, name, expect, &error);
+    problems_add(problems, place, "%s", error.message);
+    return false;
+}
+
+void settings_add(struct settings *settings, enum param_id id, const char *label, const char *text,
+                  struct place place, struct problems *problems)
+{
+    struct axis *axis = &settings->axes[id];
+    struct error error;
+    int64_t value;
+    if (!param_parse(id, settings->test ? test_param(settings->test, id)->words : 0, text, &value, &error)) {
+        problems_add(problems, place, "%s %s", label, error.message);
+        return;
+    }
+    for (size_t i = 0; i < MIN(axis->count, LONGEST_CHECKED_LIST); i++) {
+        if (axis->values[i] == value) {
+            problems_add(problems, place, "%s lists %s twice; 'repeat' runs a case again", label, param_spell(id, value).text);
+            return;
+        }
+    }
+    *APPEND(axis->values, axis->count) = value;
+}
+
+void settings_check(const struct settings *settings, struct problems *problems)
+{
+    for (size_t i = 0; i < LENGTH(rivals); i++) {
+        const struct axis *one = &settings->axes[rivals[i].one], *other = &settings->axes[rivals[i].other];
+        if (one->set && other->set)
+            problems_add(problems, one->place.line > other->place.line ? one->place : other->place,
+                         "'%s' and '%s' cannot both be set: %s", param_row(rivals[i].one)->name,
+                         param_row(rivals[i].other)->name, rivals[i].why);
+    }
+}
+
+const struct axis *settings_axis(const struct settings *own, const struct settings *defaults,
+                                 enum param_id id, struct problems *problems)
+{
+    const struct test_param *param = test_param(own->test, id);
+    if (own->axes[id].set)
+        return &own->axes[id];
+    if (!param || !defaults || !defaults->axes[id].set)
+        return NULL;
+    for (size_t i = 0; i < LENGTH(rivals); i++)
+        if ((id == rivals[i].one && own->axes[rivals[i].other].set) || (id == rivals[i].other && own->axes[rivals[i].one].set))
+            return NULL;
+
+    const struct axis *axis = &defaults->axes[id];
+    for (size_t i = 0; param->words && i < axis->count; i++)
+        if (!(param->words & BIT(axis->values[i])))
+            problems_add(problems, axis->place, "for %s, %s must be %s, not '%s'", own->test->name, param_row(id)->name,
+                         param_range(id, param->words).text, param_spell(id, axis->values[i]).text);
+    return axis;
+}
+
+void settings_clear(struct settings *settings)
+{
+    for (enum param_id id = 0; id < PARAMS; id++)
+        free(settings->axes[id].values);
+    *settings = (struct settings){0};
+}

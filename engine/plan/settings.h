@@ -1,0 +1,31 @@
+/* The parameter values that one test entry, or a scenario's defaults, sets: each is a list. */
+#pragma once
+
+#include "plan/problems.h"
+#include "suite/suite.h"
+
+struct axis {
+    bool set;
+    struct place place; /* of its key */
+    int64_t *values;
+    size_t count;
+};
+
+/* Ready for use when zeroed. */
+struct settings {
+    const struct test *test; /* NULL for defaults, and where the test's name was wrong */
+    struct axis axes[PARAMS];
+};
+
+/* Finds a parameter that the test has, or reports the name with a suggestion. */
+bool settings_find(const struct settings *settings, const char *name, bool expect, struct place place,
+                   enum param_id *id, struct problems *problems);
+/* Parses a value and adds it to the parameter's list. `label` is what the user called it. */
+void settings_add(struct settings *settings, enum param_id id, const char *label, const char *text,
+                  struct place place, struct problems *problems);
+/* Reports parameters that cannot be set together. */
+void settings_check(const struct settings *settings, struct problems *problems);
+/* The list that counts for a test: its own, else a default that applies to it, else NULL. */
+const struct axis *settings_axis(const struct settings *own, const struct settings *defaults,
+                                 enum param_id id, struct problems *problems);
+void settings_clear(struct settings *settings);

@@ -1,0 +1,35 @@
+/* A YAML document as a tree that is safe to walk: no cycle, bounded depth, and a bounded size even
+ * with every alias followed. */
+#pragma once
+
+#include "plan/problems.h"
+
+enum node_kind { NODE_NULL, NODE_TEXT, NODE_LIST, NODE_MAP };
+
+struct node {
+    enum node_kind kind;
+    struct place place;
+    unsigned height, weight;  /* levels and nodes, with aliases followed */
+    char *text;               /* "" unless it is NODE_TEXT */
+    const struct node **items; /* of a map: a key, its value, the next key, ... */
+    size_t count;
+};
+
+struct tree {
+    const struct node *root; /* NULL for an empty document */
+    struct node **nodes;
+    size_t node_count;
+};
+
+/* False if the text is no YAML or is past a limit. The tree needs tree_clear() either way. */
+bool tree_parse(struct tree *tree, const char *text, size_t size, struct problems *problems);
+void tree_clear(struct tree *tree);
+
+struct member {
+    const struct node *key, *value;
+    const struct node *map; /* that it stands in: this one, or one merged with << */
+};
+
+/* A map's members, its own before those merged into it: of equal keys, the first one counts. Equal
+ * keys from one `map` are duplicates. The caller frees the array. */
+struct member *node_members(const struct node *map, size_t *count, struct problems *problems);

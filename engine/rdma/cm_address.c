@@ -1,0 +1,78 @@
+#include "rdma/cm_address.h"
+
+#include <infiniband/ib.h>
+#include <netdb.h>
+#include <string.h>
+
+enum rdma_port_space cm_port_space(const struct side *side)
+{
+    return side_param(side, PARAM_PORT_SPACE) == PORT_SPACE_IB ? RDMA_PS_IB : RDMA_PS_TCP;
+}
+
+static void to_socket(const struct side *side, const struct address *address, int port,
+                      struct sockaddr_storage *out)
+{
+    address_to_socket(address, port, out);
+    if (side_param(side, PARAM_ADDRESS_FORMAT) != ADDRESS_GID)
+        return;
+    struct sockaddr_ib native = {
+        .sib_family = AF_IB,
+        .sib_pkey = htobe16((uint16_t)side->job->route.pkey.value),
+        .sib_sid = htobe64((uint64_t)cm_port_space(side) << 16 | (uint16_t)port),
+        .sib_sid_mask = htobe64(RDMA_IB_IP_PS_MASK | (port ? RDMA_IB_IP_PORT_MASK : 0)),
+    };
+    memcpy(&native.sib_addr, address->bytes, sizeof(address->bytes));
+    memcpy(out, &native, sizeof(native));
+}
+
+void cm_address_own(const struct side *side, int port, struct sockaddr_storage *out)
+{
+    to_socket(side, &side->job->route.address, port, out);
+}
+
+cJSON *cm_address_publish(const struct side *side, int port, struct error *error)
+{
+    const struct address *address = &side->job->route.address;
+    char name[NI_MAXHOST] = "";
+    if (side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_NAME) {
+        struct sockaddr_storage own;
+        socklen_t length = address_to_socket(address, 0, &own);
+        int status = getnameinfo((struct sockaddr *)&own, length, name, sizeof(name), NULL, 0, NI_NAMEREQD);
+        if (status) {
+            error_set(error, CAUSE_UNSUPPORTED, "the address %s has no host name: %s",
+                      address_show(address).text, gai_strerror(status));
+            return NULL;
+        }
+    }
+    cJSON *server = cJSON_CreateObject();
+    json_put_text(server, "address", address_show(address).text);
+    json_put_text(server, "name", name);
+    json_put_int(server, "port", port);
+    return server;
+}
+
+/* A host's name may lead to several addresses; the test is of this one. */
+static bool check_name(const char *name, const struct address *address, struct error *error)
+{
+    struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM};
+    int status = getaddrinfo(name, NULL, &hints, &found);
+    if (status)
+        return FAIL(error, "cannot resolve the server's name '%s': %s", name, gai_strerror(status));
+    bool leads_there = false;
+    for (const struct addrinfo *entry = found; entry; entry = entry->ai_next) {
+        struct address candidate = address_from_socket(entry->ai_addr);
+        leads_there |= address_equal(&candidate, address);
+    }
+    freeaddrinfo(found);
+    return leads_there || FAIL(error, "here the server's name '%s' does not resolve to its address %s", name,
+                               address_show(address).text);
+}
+
+bool cm_address_resolve(const struct side *side, const cJSON *server, struct sockaddr_storage *out,
+                        struct error *error)
+{
+    struct address address = address_parse(json_text(server, "address"));
+    to_socket(side, &address, (int)json_int(server, "port", 0), out);
+    return side_param(side, PARAM_ADDRESS_FORMAT) != ADDRESS_NAME ||
+           check_name(json_text(server, "name"), &address, error);
+}

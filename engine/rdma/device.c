@@ -1,0 +1,80 @@
+#include "rdma/device.h"
+
+#include <errno.h>
+#include <string.h>
+
+struct ibv_device *device_find(struct ibv_device **listed, const char *name)
+{
+    for (; listed && *listed; listed++)
+        if (strcmp(ibv_get_device_name(*listed), name) == 0)
+            return *listed;
+    return NULL;
+}
+
+struct ibv_context *device_open(struct ibv_device **listed, const char *name, struct error *error)
+{
+    struct ibv_device *device = device_find(listed, name);
+    if (!device) {
+        error_set(error, CAUSE_NO_DEVICE, "the device %s is gone", name);
+        return NULL;
+    }
+    struct ibv_context *context = ibv_open_device(device);
+    if (context)
+        return context;
+
+    /* The library tries several paths to the node, so its errno is that of the last. */
+    int number = errno;
+    char node[96];
+    snprintf(node, sizeof(node), "/dev/infiniband/%s", device->dev_name);
+    FILE *file = fopen(node, "r+e");
+    if (file)
+        fclose(file);
+    else
+        number = errno;
+    error_set(error, number == EACCES || number == EPERM ? CAUSE_NO_PERMISSION : CAUSE_NO_DEVICE,
+              "cannot open %s (%s): %s", name, node, strerror(number));
+    return NULL;
+}
+
+const char *device_state_name(const struct ibv_port_attr *port)
+{
+    static const char *const names[] = {"unknown", "down", "init", "armed", "active", "active"};
+    return names[port->state < LENGTH(names) ? port->state : 0];
+}
+
+const char *device_physical_state_name(const struct ibv_port_attr *port)
+{
+    static const char *const names[] = {"unknown",  "sleep",   "polling",        "disabled",
+                                        "training", "link-up", "error-recovery", "phy-test"};
+    return names[port->phys_state < LENGTH(names) ? port->phys_state : 0];
+}
+
+struct gid device_gid(const struct ibv_gid_entry *entry)
+{
+    struct gid gid = {.index = (int)entry->gid_index, .type = GID_IB};
+    if (entry->gid_type != IBV_GID_TYPE_IB)
+        gid.type = entry->gid_type == IBV_GID_TYPE_ROCE_V2 ? GID_ROCE_V2 : GID_ROCE_V1;
+    memcpy(gid.address.bytes, entry->gid.raw, sizeof(gid.address.bytes));
+    return gid;
+}
+
+int device_mtu_bytes(enum ibv_mtu mtu)
+{
+    return mtu >= IBV_MTU_256 && mtu <= IBV_MTU_4096 ? 128 << mtu : 0;
+}
+
+enum ibv_mtu device_mtu_code(int bytes)
+{
+    enum ibv_mtu mtu = IBV_MTU_4096;
+    while (mtu > IBV_MTU_256 && device_mtu_bytes(mtu) > bytes)
+        mtu--;
+    return mtu;
+}
+
+void device_error(struct error *error, int number, const char *action)
+{
+    enum cause cause = CAUSE_UNKNOWN;
+    if (number == EOPNOTSUPP || number == ENOSYS || number == EPROTONOSUPPORT)
+        cause = CAUSE_UNSUPPORTED;
+    error_set(error, cause, "cannot %s: %s", action, strerror(number));
+}

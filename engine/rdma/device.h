@@ -1,0 +1,25 @@
+/* Finding and opening a device, and libibverbs' encodings in the model's terms. */
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include "model/host.h"
+
+#define SYSFS_RDMA "/sys/class/infiniband"
+#define SYSFS_VERBS "/sys/class/infiniband_verbs"
+#define SYSFS_NET "/sys/class/net"
+
+/* `listed` is from ibv_get_device_list(), and may be NULL. */
+struct ibv_device *device_find(struct ibv_device **listed, const char *name);
+struct ibv_context *device_open(struct ibv_device **listed, const char *name, struct error *error);
+
+const char *device_state_name(const struct ibv_port_attr *port);
+const char *device_physical_state_name(const struct ibv_port_attr *port);
+struct gid device_gid(const struct ibv_gid_entry *entry);
+int device_mtu_bytes(enum ibv_mtu mtu);
+enum ibv_mtu device_mtu_code(int bytes);
+
+/* Reports that `action` ("create a queue pair") failed with the errno value `number`, with the
+ * cause that the number decides, if any. */
+void device_error(struct error *error, int number, const char *action);
+#define FAIL_ERRNO(error, number, action) (device_error(error, number, action), false)

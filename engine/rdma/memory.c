@@ -1,0 +1,82 @@
+#include "rdma/memory.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "rdma/device.h"
+
+enum { CACHE_LINE = 64 };
+
+/* INT64_MAX where no limit applies. */
+static int64_t locked_limit(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = {{0}};
+    struct rlimit limit;
+    if (syscall(SYS_capget, &header, held) == 0 && (held[0].effective & CAP_TO_MASK(CAP_IPC_LOCK)))
+        return INT64_MAX;
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur > INT64_MAX)
+        return INT64_MAX;
+    return (int64_t)limit.rlim_cur;
+}
+
+int64_t memory_budget(void)
+{
+    /* The other half of the limit is for the adapter's queues. */
+    int64_t half = locked_limit() / 2;
+    return MIN(half, 64 * MIB);
+}
+
+size_t memory_stride(size_t message_size)
+{
+    return roundup(message_size, CACHE_LINE);
+}
+
+void memory_error(struct error *error, int number, const char *action, size_t bytes)
+{
+    device_error(error, number, action);
+    int64_t limit = locked_limit();
+    if (limit == INT64_MAX || (number != ENOMEM && number != EPERM))
+        return;
+    if ((int64_t)bytes > limit || limit == 0)
+        error->cause = CAUSE_MEMLOCK;
+    if (bytes)
+        error_append(error, "; the test needs %s locked", units_size((int64_t)bytes).text);
+    error_append(error, "; the memlock limit is %s", units_size(limit).text);
+}
+
+bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t message_size,
+                 struct error *error)
+{
+    memory->stride = memory_stride(message_size);
+    memory->length = slots * memory->stride;
+    /* Pinning more would wake the kernel's OOM killer, which may choose somebody else's job. */
+    int64_t installed = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    if ((int64_t)memory->length > installed / 3)
+        return FAIL(error, "the test needs %s for its messages, over a third of this host's %s",
+                    units_size((int64_t)memory->length).text, units_size(installed).text);
+
+    void *base = mmap(NULL, memory->length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (base == MAP_FAILED)
+        return FAIL_ERRNO(error, errno, "allocate memory for the messages");
+    memory->base = base;
+    memory->region = ibv_reg_mr(pd, base, memory->length, IBV_ACCESS_LOCAL_WRITE);
+    if (!memory->region)
+        memory_error(error, errno, "register memory", memory->length);
+    return memory->region != NULL;
+}
+
+void memory_close(struct memory *memory)
+{
+    if (memory->region)
+        ibv_dereg_mr(memory->region);
+    if (memory->base)
+        munmap(memory->base, memory->length);
+    *memory = (struct memory){0};
+}

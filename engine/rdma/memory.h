@@ -1,0 +1,28 @@
+/* Registered memory, cut into slots of one message each. */
+#pragma once
+
+#include <infiniband/verbs.h>
+
+#include "base/error.h"
+
+struct memory {
+    uint8_t *base;
+    size_t stride, length;
+    struct ibv_mr *region;
+};
+
+/* How many bytes a test may register for messages in flight without nearing the memlock limit. */
+int64_t memory_budget(void);
+size_t memory_stride(size_t message_size);
+/* `memory` is zeroed, and needs memory_close() even after a failure. */
+bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t message_size,
+                 struct error *error);
+void memory_close(struct memory *memory);
+/* As device_error(), for a call that pins memory: names the memlock limit where that is sure to be
+ * the reason, and mentions it where it may be. `bytes` is what was asked for, or 0 if unknown. */
+void memory_error(struct error *error, int number, const char *action, size_t bytes);
+
+static inline uint8_t *memory_slot(const struct memory *memory, size_t slot)
+{
+    return memory->base + slot * memory->stride;
+}

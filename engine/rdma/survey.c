@@ -1,0 +1,226 @@
+#include "rdma/survey.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ifaddrs.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "rdma/device.h"
+
+/* A device's GID table, and the host's addresses: each is read once. */
+struct tables {
+    struct ibv_gid_entry *gids;
+    ssize_t gid_count;
+    const struct ifaddrs *interfaces;
+};
+
+static enum fabric fabric_of(const struct ibv_context *context, const struct ibv_port_attr *attr)
+{
+    if (context->device->transport_type == IBV_TRANSPORT_IWARP)
+        return FABRIC_IWARP;
+    if (context->device->transport_type != IBV_TRANSPORT_IB)
+        return FABRIC_OTHER;
+    return attr->link_layer == IBV_LINK_LAYER_ETHERNET ? FABRIC_ROCE : FABRIC_INFINIBAND;
+}
+
+/* Whether the interface's hardware address holds these bytes at that place. */
+static bool hardware_address_has(const char *interface, size_t at, const uint8_t *bytes, size_t count)
+{
+    char actual[64], wanted[64] = "";
+    file_line(actual, sizeof(actual), SYSFS_NET "/%s/address", interface);
+    for (size_t i = 0; i < count; i++)
+        snprintf(wanted + 3 * i, 4, "%02x:", bytes[i]);
+    return strlen(actual) == 3 * (at + count) - 1 &&
+           strncmp(actual + 3 * at, wanted, 3 * count - 1) == 0;
+}
+
+/* A RoCE GID names its interface. An IPoIB interface's hardware address ends with the port's GUID,
+ * and an iWARP GID begins with its interface's MAC address. */
+static bool address_belongs(const struct port *port, const struct tables *tables,
+                            const char *interface, const struct address *address)
+{
+    if (port->fabric == FABRIC_ROCE) {
+        for (ssize_t i = 0; i < tables->gid_count; i++) {
+            const struct ibv_gid_entry *entry = &tables->gids[i];
+            if (entry->port_num == (uint32_t)port->number &&
+                memcmp(entry->gid.raw, address->bytes, sizeof(address->bytes)) == 0)
+                return true;
+        }
+        return false;
+    }
+    if (port->gid_count == 0)
+        return false;
+    const uint8_t *gid = port->gids[0].address.bytes;
+    return port->fabric == FABRIC_IWARP ? hardware_address_has(interface, 0, gid, 6)
+                                        : hardware_address_has(interface, 12, gid + 8, 8);
+}
+
+static int prefix_length(const struct sockaddr *netmask)
+{
+    struct address mask = address_from_socket(netmask);
+    int bits = 0;
+    for (size_t i = netmask->sa_family == AF_INET ? 12 : 0; i < sizeof(mask.bytes); i++)
+        bits += __builtin_popcount(mask.bytes[i]);
+    return bits;
+}
+
+static void read_addresses(struct port *port, const struct tables *tables)
+{
+    for (const struct ifaddrs *entry = tables->interfaces; entry; entry = entry->ifa_next) {
+        if (!entry->ifa_addr || !entry->ifa_netmask)
+            continue;
+        struct port_address found = {.address = address_from_socket(entry->ifa_addr)};
+        /* An alias, as in eth0:1, is no interface of its own. */
+        snprintf(found.interface, sizeof(found.interface), "%.*s",
+                 (int)strcspn(entry->ifa_name, ":"), entry->ifa_name);
+        if (address_is_empty(&found.address) || address_family(&found.address) == FAMILY_LINK_LOCAL ||
+            !address_belongs(port, tables, found.interface, &found.address))
+            continue;
+        found.prefix = prefix_length(entry->ifa_netmask);
+        *APPEND(port->addresses, port->address_count) = found;
+    }
+}
+
+static void read_gids(struct port *port, const struct tables *tables)
+{
+    for (ssize_t i = 0; i < tables->gid_count; i++)
+        if (tables->gids[i].port_num == (uint32_t)port->number)
+            *APPEND(port->gids, port->gid_count) = device_gid(&tables->gids[i]);
+}
+
+static void read_pkeys(struct port *port, struct ibv_context *context, int length)
+{
+    for (int index = 0; index < length; index++) {
+        __be16 pkey;
+        if (ibv_query_pkey(context, (uint8_t)port->number, index, &pkey) == 0 && (be16toh(pkey) & 0x7fff))
+            *APPEND(port->pkeys, port->pkey_count) = (struct pkey){index, be16toh(pkey)};
+    }
+}
+
+/* Some Ethernet drivers round their RDMA rate, so the interface is asked first. The rate in sysfs
+ * knows speeds that an old verbs header does not. */
+static int64_t read_rate(const struct port *port)
+{
+    char line[64];
+    if (port->fabric != FABRIC_INFINIBAND && port->address_count &&
+        file_line(line, sizeof(line), SYSFS_NET "/%s/speed", port->addresses[0].interface) &&
+        strtoll(line, NULL, 10) > 0)
+        return strtoll(line, NULL, 10) * 1000000;
+    file_line(line, sizeof(line), SYSFS_RDMA "/%s/ports/%d/rate", port->device, port->number);
+    return (int64_t)(strtod(line, NULL) * 1e9);
+}
+
+static void read_port(struct port *port, struct ibv_context *context,
+                      const struct ibv_port_attr *attr, const struct tables *tables)
+{
+    port->fabric = fabric_of(context, attr);
+    snprintf(port->state, sizeof(port->state), "%s", device_state_name(attr));
+    snprintf(port->physical_state, sizeof(port->physical_state), "%s", device_physical_state_name(attr));
+    port->mtu = device_mtu_bytes(attr->active_mtu);
+    port->lid = attr->lid;
+    port->sm_lid = attr->sm_lid;
+    read_gids(port, tables);
+    read_pkeys(port, context, attr->pkey_tbl_len);
+    read_addresses(port, tables);
+    port->rate = read_rate(port);
+}
+
+static bool read_device(struct host *host, struct ibv_context *context,
+                        const struct ifaddrs *interfaces, struct error *error)
+{
+    const char *name = ibv_get_device_name(context->device);
+    struct ibv_device_attr device;
+    int status = ibv_query_device(context, &device);
+    if (status)
+        return FAIL_AS(error, CAUSE_NO_DEVICE, "%s does not answer: %s", name, strerror(status));
+
+    struct ibv_port_attr *ports = xcalloc(device.phys_port_cnt, sizeof(*ports));
+    size_t capacity = 1;
+    for (int i = 0; i < device.phys_port_cnt; i++)
+        if (ibv_query_port(context, (uint8_t)(i + 1), &ports[i]) == 0)
+            capacity += ports[i].gid_tbl_len;
+    struct tables tables = {.gids = xcalloc(capacity, sizeof(*tables.gids)), .interfaces = interfaces};
+    tables.gid_count = ibv_query_gid_table(context, tables.gids, capacity, 0);
+
+    for (int i = 0; i < device.phys_port_cnt; i++) {
+        struct port *port = APPEND(host->ports, host->port_count);
+        snprintf(port->device, sizeof(port->device), "%s", name);
+        port->number = i + 1;
+        read_port(port, context, &ports[i], &tables);
+    }
+    free(tables.gids);
+    free(ports);
+    return true;
+}
+
+/* libibverbs leaves a device out of its list both when its node is missing and when no provider
+ * claims it. */
+static bool explain_unlisted(const char *name, struct error *error)
+{
+    char node[NAME_MAX + 32] = "", owner[DEVICE_NAME_SIZE];
+    DIR *folder = opendir(SYSFS_VERBS);
+    for (struct dirent *entry; folder && (entry = readdir(folder));)
+        if (file_line(owner, sizeof(owner), SYSFS_VERBS "/%s/ibdev", entry->d_name) && strcmp(owner, name) == 0)
+            snprintf(node, sizeof(node), "/dev/infiniband/%s", entry->d_name);
+    if (folder)
+        closedir(folder);
+
+    if (!*node)
+        return FAIL_AS(error, CAUSE_NO_DEVICE, "%s has no verbs node; is the module ib_uverbs loaded?", name);
+    if (access(node, F_OK) != 0)
+        return FAIL_AS(error, CAUSE_NO_DEVICE, "the kernel has %s, but %s is missing", name, node);
+    return FAIL_AS(error, CAUSE_NO_PROVIDER, "the kernel has %s, but libibverbs has no provider for it", name);
+}
+
+static bool survey_device(struct host *host, const char *name, struct ibv_device **listed,
+                          const struct ifaddrs *interfaces, struct error *error)
+{
+    if (!device_find(listed, name))
+        return explain_unlisted(name, error);
+    struct ibv_context *context = device_open(listed, name, error);
+    bool ok = context && read_device(host, context, interfaces, error);
+    if (context)
+        ibv_close_device(context);
+    return ok;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+void survey_host(struct host *host)
+{
+    struct utsname system;
+    uname(&system);
+    snprintf(host->kernel, sizeof(host->kernel), "%s", system.release);
+    file_line(host->boot_id, sizeof(host->boot_id), "/proc/sys/kernel/random/boot_id");
+
+    struct error error;
+    struct dirent **names = NULL;
+    int count = scandir(SYSFS_RDMA, &names, is_visible, versionsort);
+    if (count <= 0) {
+        error_set(&error, CAUSE_NO_DEVICE, "the kernel has no RDMA device (nothing is in " SYSFS_RDMA ")");
+        host_set_problem(host, &error);
+        free(names);
+        return;
+    }
+
+    struct ifaddrs *interfaces = NULL;
+    if (getifaddrs(&interfaces) != 0)
+        interfaces = NULL;
+    struct ibv_device **listed = ibv_get_device_list(NULL);
+    for (int i = 0; i < count; i++) {
+        if (!survey_device(host, names[i]->d_name, listed, interfaces, &error) && !host->cause)
+            host_set_problem(host, &error);
+        free(names[i]);
+    }
+    if (listed)
+        ibv_free_device_list(listed);
+    freeifaddrs(interfaces);
+    free(names);
+}

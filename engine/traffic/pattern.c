@@ -1,0 +1,90 @@
+#include "traffic/pattern.h"
+
+#include <endian.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define WORD_STEP UINT64_C(0x9e3779b97f4a7c15)
+#define MESSAGE_STEP UINT64_C(0xd1342543de82ef95)
+enum { WORD = sizeof(uint64_t), NEARBY_MESSAGES = 4096 };
+
+uint64_t pattern_stream(uint32_t seed, int sender, uint32_t connection)
+{
+    /* Each step can be undone, so two streams never share a key. */
+    uint64_t key = ((uint64_t)seed << 32 | (uint64_t)sender << 24 | connection) + 1;
+    for (int round = 0; round < 3; round++)
+        key = (key ^ key >> 31) * MESSAGE_STEP;
+    return key ^ key >> 32;
+}
+
+static uint64_t word_at(const struct message *message, size_t offset)
+{
+    return message->stream + (uint64_t)message->sequence * MESSAGE_STEP + offset / WORD * WORD_STEP;
+}
+
+static uint8_t byte_at(const struct message *message, size_t offset)
+{
+    return (uint8_t)(word_at(message, offset) >> offset % WORD * 8);
+}
+
+void pattern_fill(const struct message *message, uint8_t *data, size_t from, size_t to)
+{
+    for (; from < to && from % WORD; from++)
+        data[from] = byte_at(message, from);
+    for (uint64_t word = word_at(message, from); from + WORD <= to; from += WORD, word += WORD_STEP) {
+        uint64_t stored = htole64(word);
+        memcpy(data + from, &stored, WORD);
+    }
+    for (; from < to; from++)
+        data[from] = byte_at(message, from);
+}
+
+static bool matches(const struct message *message, const uint8_t *data, size_t from, size_t to)
+{
+    uint64_t difference = 0;
+    for (; from < to && from % WORD; from++)
+        difference |= data[from] ^ byte_at(message, from);
+    for (uint64_t word = word_at(message, from); from + WORD <= to; from += WORD, word += WORD_STEP) {
+        uint64_t stored;
+        memcpy(&stored, data + from, WORD);
+        difference |= le64toh(stored) ^ word;
+    }
+    for (; from < to; from++)
+        difference |= data[from] ^ byte_at(message, from);
+    return difference == 0;
+}
+
+/* Says so if the bytes at `at` are those of another message of the same stream. */
+static void name_impostor(const struct message *message, const uint8_t *data, size_t at, size_t to,
+                          struct error *error)
+{
+    struct message other = *message;
+    for (other.sequence = MAX(message->sequence - NEARBY_MESSAGES, 0);
+         at + WORD <= to && other.sequence < message->sequence + NEARBY_MESSAGES; other.sequence++)
+        if (matches(&other, data, at, at + WORD))
+            error_append(error, "; the data there is that of message %" PRId64, other.sequence + 1);
+}
+
+bool pattern_check(const struct message *message, const uint8_t *data, size_t from, size_t to,
+                   struct error *error)
+{
+    if (matches(message, data, from, to))
+        return true;
+
+    size_t first = to, wrong = 0;
+    for (size_t offset = from; offset < to; offset++)
+        if (data[offset] != byte_at(message, offset) && wrong++ == 0)
+            first = offset;
+    if (wrong == 0)
+        return FAIL_AS(error, CAUSE_DATA_CORRUPTION, "its bytes were still changing after it had completed");
+    error_set(error, CAUSE_DATA_CORRUPTION, "at offset %zu expected 0x%02x and got 0x%02x (%zu of %zu bytes wrong)",
+              first, byte_at(message, first), data[first], wrong, to - from);
+    name_impostor(message, data, first, to, error);
+    return false;
+}
+
+void pattern_spoil(const struct message *message, uint8_t *data)
+{
+    data[0] = (uint8_t)~byte_at(message, 0);
+}

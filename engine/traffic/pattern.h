@@ -1,0 +1,27 @@
+/* The payload. Every byte depends on the seed, the sender, the connection, the message's sequence
+ * number and its own offset, so data that is stale or misplaced is as wrong as a flipped bit.
+ *
+ * A message is little-endian 64-bit words: word i is its key plus i times an odd constant. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* The messages that one side sends on one connection. */
+uint64_t pattern_stream(uint32_t seed, int sender, uint32_t connection);
+
+struct message {
+    uint64_t stream;
+    int64_t sequence; /* from 0 */
+    size_t size;
+};
+
+/* Both act on the bytes [from, to) of the message that starts at `data`. */
+void pattern_fill(const struct message *message, uint8_t *data, size_t from, size_t to);
+/* Fails with CAUSE_DATA_CORRUPTION, and says what is where. */
+bool pattern_check(const struct message *message, const uint8_t *data, size_t from, size_t to,
+                   struct error *error);
+/* Makes sure that a buffer does not hold this message by chance, however short it is. */
+void pattern_spoil(const struct message *message, uint8_t *data);

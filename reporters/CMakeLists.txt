@@ -1,0 +1,3 @@
+fabcheck_module(reporters
+  SOURCES json.c junit.c reports.c terminal.c
+  USES model)

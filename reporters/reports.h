@@ -1,0 +1,18 @@
+/* The report files. Each is streamed from the journal, so memory does not grow with the run. */
+#pragma once
+
+#include <stdio.h>
+
+#include "model/journal.h"
+
+struct reporter {
+    const char *file_name;
+    bool (*write)(FILE *out, const struct digest *digest, struct error *error);
+};
+
+extern const struct reporter json_reporter, junit_reporter;
+
+/* Each file appears whole or not at all. */
+bool reports_write(const char *folder, const struct digest *digest, struct error *error);
+/* Removes an earlier run's, so that they cannot be taken for this one's. */
+bool reports_remove(const char *folder, struct error *error);
