@@ -7,4 +7,5 @@ fabcheck_embed(lab boot_script "${CMAKE_CURRENT_SOURCE_DIR}/scripts/boot.sh")
 fabcheck_embed(lab serve_script "${CMAKE_CURRENT_SOURCE_DIR}/scripts/serve.sh")
 
 install(PROGRAMS scripts/fabcheck-fetch-kernel DESTINATION bin)
-configure_file(scripts/fabcheck-fetch-kernel "${PROJECT_BINARY_DIR}/bin/" COPYONLY)
+configure_file(scripts/fabcheck-fetch-kernel "${PROJECT_BINARY_DIR}/bin/fabcheck-fetch-kernel"
+               COPYONLY)
