@@ -16,7 +16,8 @@ static void put_element(const cJSON *record, void *context)
     free(text);
 }
 
-static bool put_array(FILE *out, const struct digest *digest, const char *key, const char *kind, struct error *error)
+static bool put_array(FILE *out, const struct digest *digest, const char *key, const char *kind,
+                      struct error *error)
 {
     fprintf(out, ",\n \"%s\":[", key);
     bool ok = digest_replay(digest, kind, put_element, &(struct array){out, 0}, error);
@@ -46,7 +47,8 @@ static void put_head(FILE *out, const struct digest *digest)
 static bool write_json(FILE *out, const struct digest *digest, struct error *error)
 {
     put_head(out, digest);
-    bool ok = put_array(out, digest, "hosts", "host", error) && put_array(out, digest, "untested", "untested", error) &&
+    bool ok = put_array(out, digest, "hosts", "host", error) &&
+              put_array(out, digest, "untested", "untested", error) &&
               put_array(out, digest, "results", "result", error);
     fputs("}\n", out);
     return ok;

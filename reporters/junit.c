@@ -19,7 +19,11 @@ static void put_text(FILE *out, const char *text)
 {
     char *clean = text_scrub(xstrdup(text));
     for (const char *at = clean; *at; at++) {
-        const char *entity = *at == '&' ? "&amp;" : *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : *at == '"' ? "&quot;" : NULL;
+        const char *entity = *at == '&'   ? "&amp;"
+                             : *at == '<' ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '"' ? "&quot;"
+                                          : NULL;
         if (entity)
             fputs(entity, out);
         else
@@ -43,7 +47,8 @@ static void put_time(FILE *out, int64_t duration)
 
 static int64_t put_counts(FILE *out, const int64_t counts[STATUSES])
 {
-    int64_t tests = counts[STATUS_PASS] + counts[STATUS_FAIL] + counts[STATUS_SKIP] + counts[STATUS_ERROR];
+    int64_t tests =
+        counts[STATUS_PASS] + counts[STATUS_FAIL] + counts[STATUS_SKIP] + counts[STATUS_ERROR];
     fprintf(out, " tests=\"%" PRId64 "\" failures=\"%" PRId64 "\" errors=\"%" PRId64 "\"", tests,
             counts[STATUS_FAIL], counts[STATUS_ERROR]);
     return tests;
@@ -96,10 +101,10 @@ static void put_output(FILE *out, const cJSON *result)
 {
     fputs("      <system-out>", out);
     const cJSON *item;
-    cJSON_ArrayForEach(item, json_array(result, "warnings"))
+    cJSON_ArrayForEach (item, json_array(result, "warnings"))
         put_line(out, "Warning: ", json_as_text(item));
     put_line(out, "path: ", json_text(result, "path"));
-    cJSON_ArrayForEach(item, json_get(result, "metrics")) {
+    cJSON_ArrayForEach (item, json_get(result, "metrics")) {
         if (item->string && cJSON_IsNumber(item)) {
             put_text(out, item->string);
             fprintf(out, ": %" PRId64 "\n", json_as_int(item, 0));
@@ -114,7 +119,8 @@ static void put_case(const cJSON *result, void *context)
     struct writer *writer = context;
     FILE *out = writer->out;
     if (writer->left_in_section == 0 && writer->next_section < writer->digest->section_count)
-        writer->left_in_section = open_suite(writer, &writer->digest->sections[writer->next_section++]);
+        writer->left_in_section =
+            open_suite(writer, &writer->digest->sections[writer->next_section++]);
 
     fputs("    <testcase", out);
     put_class_name(out, json_text(result, "scenario"), json_text(result, "name"));
@@ -133,8 +139,11 @@ static void put_case(const cJSON *result, void *context)
 /* A CI page shows green unless a case is red, so a run that proves too little gets a red case. */
 static void put_shortfall(const struct writer *writer, const char *type, const char *why)
 {
-    open_suite(writer, &(struct section){.scenario = (char[]){"fabcheck"}, .counts[STATUS_ERROR] = 1});
-    fputs("    <testcase classname=\"fabcheck.run\" name=\"the run as a whole\" time=\"0.000\">\n      <error", writer->out);
+    open_suite(writer,
+               &(struct section){.scenario = (char[]){"fabcheck"}, .counts[STATUS_ERROR] = 1});
+    fputs("    <testcase classname=\"fabcheck.run\" name=\"the run as a whole\" time=\"0.000\">\n  "
+          "    <error",
+          writer->out);
     put_attribute(writer->out, "type", type);
     put_attribute(writer->out, "message", why);
     put_line(writer->out, ">The run proves too little: ", why);
@@ -156,7 +165,8 @@ static bool write_junit(FILE *out, const struct digest *digest, struct error *er
     struct writer writer = {.out = out, .digest = digest};
     bool ok = digest_replay(digest, "result", put_case, &writer, error);
     if (incomplete || empty)
-        put_shortfall(&writer, incomplete ? "incomplete" : "nothing-passed", incomplete ? incomplete : "nothing passed");
+        put_shortfall(&writer, incomplete ? "incomplete" : "nothing-passed",
+                      incomplete ? incomplete : "nothing passed");
     fputs("</testsuites>\n", out);
     return ok;
 }

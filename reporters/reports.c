@@ -35,7 +35,8 @@ bool reports_remove(const char *folder, struct error *error)
     bool ok = true;
     for (size_t i = 0; ok && i < LENGTH(reporters); i++) {
         char *path = xasprintf("%s/%s", folder, reporters[i]->file_name);
-        ok = unlink(path) == 0 || errno == ENOENT || FAIL(error, "cannot remove %s: %s", path, strerror(errno));
+        ok = unlink(path) == 0 || errno == ENOENT ||
+             FAIL(error, "cannot remove %s: %s", path, strerror(errno));
         free(path);
     }
     return ok;

@@ -10,7 +10,10 @@
 #include "base/units.h"
 
 #define INDENT "       "
-enum { LINE = 4096, MOST_UNTESTED_SHOWN = 8 };
+enum {
+    LINE = 4096,
+    MOST_UNTESTED_SHOWN = 8
+};
 
 static const struct {
     const char *label, *colour;
@@ -44,7 +47,8 @@ void terminal_progress(struct terminal *terminal, const char *format, ...)
 
     /* A line that wrapped could not be taken back. */
     struct winsize window;
-    if (ioctl(fileno(terminal->out), TIOCGWINSZ, &window) != 0 || window.ws_col < 2 || window.ws_col > LINE)
+    if (ioctl(fileno(terminal->out), TIOCGWINSZ, &window) != 0 || window.ws_col < 2 ||
+        window.ws_col > LINE)
         window.ws_col = 80;
     line[window.ws_col - 1] = '\0';
     fprintf(terminal->out, "\r\033[K%s", text_scrub(line));
@@ -78,18 +82,23 @@ static void show_pass(struct terminal *terminal, const cJSON *result)
     const cJSON *metrics = json_get(result, "metrics");
     char timing[160] = "";
     if (json_get(metrics, "latency_p50_ns"))
-        snprintf(timing, sizeof(timing), ", p50 %s, p99 %s, %s", units_duration(json_int(metrics, "latency_p50_ns", 0)).text,
-                 units_duration(json_int(metrics, "latency_p99_ns", 0)).text, units_rate(json_int(metrics, "bandwidth_bps", 0)).text);
-    terminal_note(terminal, "  %s  %s verified%s%s", json_text(result, "id"), units_size(json_int(metrics, "bytes_verified", 0)).text,
-                  timing, json_is(result, "path", "fabric") ? "" : " (loopback)");
+        snprintf(timing, sizeof(timing), ", p50 %s, p99 %s, %s",
+                 units_duration(json_int(metrics, "latency_p50_ns", 0)).text,
+                 units_duration(json_int(metrics, "latency_p99_ns", 0)).text,
+                 units_rate(json_int(metrics, "bandwidth_bps", 0)).text);
+    terminal_note(terminal, "  %s  %s verified%s%s", json_text(result, "id"),
+                  units_size(json_int(metrics, "bytes_verified", 0)).text, timing,
+                  json_is(result, "path", "fabric") ? "" : " (loopback)");
 }
 
 static void show_trouble(struct terminal *terminal, const cJSON *result, enum status status)
 {
     terminal_note(terminal, "  %s", json_text(result, "id"));
-    terminal_note(terminal, INDENT "%s: %s", json_text(result, "cause"), json_text(result, "message"));
+    terminal_note(terminal, INDENT "%s: %s", json_text(result, "cause"),
+                  json_text(result, "message"));
     /* A dead host fails every case: what to do about it is said once. */
-    if (status == STATUS_SKIP || json_is(result, "cause", "interrupted") || json_is(result, "cause", terminal->last_advice))
+    if (status == STATUS_SKIP || json_is(result, "cause", "interrupted") ||
+        json_is(result, "cause", terminal->last_advice))
         return;
     JSON_COPY_TEXT(terminal->last_advice, result, "cause");
     terminal_note(terminal, INDENT "advice: %s", json_text(result, "advice"));
@@ -107,7 +116,7 @@ void terminal_result(struct terminal *terminal, const cJSON *result)
     else
         show_trouble(terminal, result, status);
     const cJSON *warning;
-    cJSON_ArrayForEach(warning, json_array(result, "warnings"))
+    cJSON_ArrayForEach (warning, json_array(result, "warnings"))
         terminal_note(terminal, INDENT "warning: %s", json_as_text(warning));
 }
 
@@ -120,27 +129,38 @@ static void list_untested(const cJSON *port, void *context)
 {
     struct untested *untested = context;
     if (untested->count++ < MOST_UNTESTED_SHOWN)
-        error_append(&untested->list, " %s:%s:%" PRId64 " (%s)", json_text(port, "host"), json_text(port, "device"),
-                     json_int(port, "device_port", 0), json_text(port, "state"));
+        error_append(&untested->list, " %s:%s:%" PRId64 " (%s)", json_text(port, "host"),
+                     json_text(port, "device"), json_int(port, "device_port", 0),
+                     json_text(port, "state"));
 }
 
 void terminal_summary(struct terminal *terminal, const struct digest *digest)
 {
     struct untested untested = {0};
     terminal_note(terminal, "%s", "");
-    if (digest_replay(digest, "untested", list_untested, &untested, &(struct error){0}) && untested.count)
-        terminal_note(terminal, "%d untested port%s, on no rail:%s%s", untested.count, PLURAL(untested.count),
-                      untested.list.message, untested.count > MOST_UNTESTED_SHOWN ? " ..." : "");
+    if (digest_replay(digest, "untested", list_untested, &untested, &(struct error){0}) &&
+        untested.count)
+        terminal_note(terminal, "%d untested port%s, on no rail:%s%s", untested.count,
+                      PLURAL(untested.count), untested.list.message,
+                      untested.count > MOST_UNTESTED_SHOWN ? " ..." : "");
     const char *incomplete = digest_why_incomplete(digest);
     if (incomplete)
         terminal_note(terminal, "Incomplete: %s", incomplete);
 
     const int64_t *counts = digest->counts;
     enum exit_status verdict = digest_exit_status(digest);
-    put_label(terminal, verdict == EXIT_PASSED ? STATUS_PASS : verdict == EXIT_FAILED ? STATUS_FAIL : STATUS_ERROR,
-              verdict == EXIT_PASSED ? "Passed" : verdict == EXIT_FAILED ? "Failed" : "Not proven");
+    put_label(terminal,
+              verdict == EXIT_PASSED   ? STATUS_PASS
+              : verdict == EXIT_FAILED ? STATUS_FAIL
+                                       : STATUS_ERROR,
+              verdict == EXIT_PASSED   ? "Passed"
+              : verdict == EXIT_FAILED ? "Failed"
+                                       : "Not proven");
     int64_t duration = json_int(digest->end, "duration_ns", 0);
-    terminal_note(terminal, ": %" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped, %" PRId64 " error%s%s%s",
-                  counts[STATUS_PASS], counts[STATUS_FAIL], counts[STATUS_SKIP], counts[STATUS_ERROR],
-                  PLURAL(counts[STATUS_ERROR]), duration ? " in " : "", duration ? units_duration(duration).text : "");
+    terminal_note(terminal,
+                  ": %" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped, %" PRId64
+                  " error%s%s%s",
+                  counts[STATUS_PASS], counts[STATUS_FAIL], counts[STATUS_SKIP],
+                  counts[STATUS_ERROR], PLURAL(counts[STATUS_ERROR]), duration ? " in " : "",
+                  duration ? units_duration(duration).text : "");
 }

@@ -1,5 +1,5 @@
-/* What a person watching the run sees: a line for each result, and a summary. On a terminal there is
- * also colour, unless NO_COLOR is set, and a progress line that rewrites itself. */
+/* What a person watching the run sees: a line for each result, and a summary. On a terminal there
+ * is also colour, unless NO_COLOR is set, and a progress line that rewrites itself. */
 #pragma once
 
 #include <stdio.h>

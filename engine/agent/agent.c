@@ -9,7 +9,9 @@
 #include "control/listener.h"
 
 /* Past this many connections that have not shown the key, the oldest makes room. */
-enum { MOST_STRANGERS = 128 };
+enum {
+    MOST_STRANGERS = 128
+};
 
 struct visitor {
     TAILQ_ENTRY(visitor) others;
@@ -29,7 +31,8 @@ struct agent {
 
 static void dismiss(struct visitor *visitor, const char *why)
 {
-    complain("%s %s: %s", visitor->session ? "the run ended for" : "turned away", visitor->peer, why);
+    complain("%s %s: %s", visitor->session ? "the run ended for" : "turned away", visitor->peer,
+             why);
     TAILQ_REMOVE(&visitor->agent->visitors, visitor, others);
     channel_free(visitor->controller);
     channel_free(visitor->session);
@@ -69,7 +72,7 @@ static void make_room(struct agent *agent)
 {
     struct visitor *visitor, *oldest = NULL;
     int strangers = 0;
-    TAILQ_FOREACH(visitor, &agent->visitors, others)
+    TAILQ_FOREACH (visitor, &agent->visitors, others)
         if (!visitor->session && strangers++ == 0)
             oldest = visitor;
     if (strangers >= MOST_STRANGERS)
@@ -129,7 +132,8 @@ bool agent_serve(const struct tcp_address *address, const char *key_path, struct
 
     agent.loop = must(event_base_new());
     agent.tls = tls_new(TLS_SERVER, key_path, error);
-    struct listener *listener = agent.tls ? listener_new(agent.loop, address, on_accepted, &agent, error) : NULL;
+    struct listener *listener =
+        agent.tls ? listener_new(agent.loop, address, on_accepted, &agent, error) : NULL;
     if (listener) {
         error->cause = CAUSE_NONE;
         serve(&agent, listener);

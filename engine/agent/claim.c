@@ -15,7 +15,9 @@
 static const struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = NAME};
 static const socklen_t address_length = offsetof(struct sockaddr_un, sun_path) + sizeof(NAME) - 1;
 
-enum { ATTEMPTS = 100 };
+enum {
+    ATTEMPTS = 100
+};
 
 struct claim {
     int fd;
@@ -49,17 +51,20 @@ static bool contend(struct claim *claim, struct event_base *loop, struct error *
 {
     /* A holder that is neither there to answer nor gone is between two system calls. */
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (bind(claim->fd, (const struct sockaddr *)&address, address_length) == 0 && listen(claim->fd, SOMAXCONN) == 0) {
+        if (bind(claim->fd, (const struct sockaddr *)&address, address_length) == 0 &&
+            listen(claim->fd, SOMAXCONN) == 0) {
             claim->asked = must(event_new(loop, claim->fd, EV_READ | EV_PERSIST, on_asked, claim));
             event_add(claim->asked, NULL);
             return true;
         }
         if (errno != EADDRINUSE)
-            return FAIL_AS(error, CAUSE_AGENT_UNREACHABLE, "cannot claim the RDMA ports: %s", strerror(errno));
+            return FAIL_AS(error, CAUSE_AGENT_UNREACHABLE, "cannot claim the RDMA ports: %s",
+                           strerror(errno));
         cJSON *holder = ask_holder(error);
         if (holder) {
             bool ours = json_is(holder, "run", json_text(claim->holder, "run"));
-            error_set(error, CAUSE_AGENT_BUSY, "its RDMA ports are busy with the run of %.200s, since %.40s",
+            error_set(error, CAUSE_AGENT_BUSY,
+                      "its RDMA ports are busy with the run of %.200s, since %.40s",
                       json_text(holder, "owner"), json_text(holder, "since"));
             cJSON_Delete(holder);
             return ours;
@@ -68,7 +73,8 @@ static bool contend(struct claim *claim, struct event_base *loop, struct error *
             break;
         sched_yield();
     }
-    return FAIL_AS(error, CAUSE_AGENT_BUSY, "its RDMA ports are held by a run that does not say whose it is");
+    return FAIL_AS(error, CAUSE_AGENT_BUSY,
+                   "its RDMA ports are held by a run that does not say whose it is");
 }
 
 struct claim *claim_take(struct event_base *loop, const char *run, const char *owner,

@@ -12,7 +12,12 @@
 #include "agent/session.h"
 #include "base/process.h"
 
-enum { REQUESTS, DEATHS, FIRST_SESSION, MOST_SESSIONS = 64 };
+enum {
+    REQUESTS,
+    DEATHS,
+    FIRST_SESSION,
+    MOST_SESSIONS = 64
+};
 
 /* The nursery keeps its copy of each session's socket, only to see the agent's end close. */
 struct brood {
@@ -32,8 +37,10 @@ static void parcel_init(struct parcel *parcel)
 {
     memset(parcel, 0, sizeof(*parcel));
     parcel->data = (struct iovec){&parcel->byte, 1};
-    parcel->message = (struct msghdr){.msg_iov = &parcel->data, .msg_iovlen = 1,
-                                      .msg_control = parcel->control, .msg_controllen = sizeof(parcel->control)};
+    parcel->message = (struct msghdr){.msg_iov = &parcel->data,
+                                      .msg_iovlen = 1,
+                                      .msg_control = parcel->control,
+                                      .msg_controllen = sizeof(parcel->control)};
 }
 
 static void take_request(struct brood *brood)
@@ -121,7 +128,8 @@ int nursery_start_session(const struct nursery *nursery, struct error *error)
     struct parcel parcel;
     parcel_init(&parcel);
     struct cmsghdr *header = (struct cmsghdr *)parcel.control;
-    *header = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    *header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     memcpy(CMSG_DATA(header), &ends[1], sizeof(int));
     if (sendmsg(nursery->fd, &parcel.message, MSG_DONTWAIT) < 0) {
         error_set(error, CAUSE_UNKNOWN, "cannot start a session: %s", strerror(errno));

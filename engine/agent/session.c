@@ -17,17 +17,21 @@ struct session {
     struct supervisor *supervisor; /* NULL until the ports are this run's */
 };
 
-static bool admit(struct session *session, const cJSON *hello, struct host *host, struct error *error)
+static bool admit(struct session *session, const cJSON *hello, struct host *host,
+                  struct error *error)
 {
     int64_t protocol = json_int(hello, "protocol", 0);
     if (protocol != PROTOCOL_VERSION)
         return FAIL_AS(error, CAUSE_AGENT_UNREACHABLE,
-                       "its fabcheck " FABCHECK_VERSION " speaks protocol %d, and the controller %" PRId64
-                       "; install the same release on both", PROTOCOL_VERSION, protocol);
+                       "its fabcheck " FABCHECK_VERSION
+                       " speaks protocol %d, and the controller %" PRId64
+                       "; install the same release on both",
+                       PROTOCOL_VERSION, protocol);
     survey_host(host);
     if (host->port_count == 0 || !json_flag(hello, "claim"))
         return true;
-    session->claim = claim_take(session->loop, json_text(hello, "run"), json_text(hello, "owner"), error);
+    session->claim =
+        claim_take(session->loop, json_text(hello, "run"), json_text(hello, "owner"), error);
     return session->claim != NULL;
 }
 

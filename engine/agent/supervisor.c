@@ -96,7 +96,8 @@ static void on_death(evutil_socket_t fd, short what, void *context)
         if (ward->pid <= 0 || waitpid(ward->pid, &status, WNOHANG) != ward->pid)
             continue;
         if (status != 0 && !ward->error.cause)
-            error_set(&ward->error, CAUSE_WORKER_CRASHED, "the worker %s", process_ending(status).text);
+            error_set(&ward->error, CAUSE_WORKER_CRASHED, "the worker %s",
+                      process_ending(status).text);
         ward->pid = 0;
         bury_if_dead(ward);
     }
@@ -120,9 +121,11 @@ static void check_on(struct ward *ward, int64_t now)
         ward->told_at = now;
         tell_controller(ward, message_new("progress"));
     }
-    int64_t patience = GRACE + (atomic_load(&ward->pulse->stop) ? 0 : ward->job.params.value[PARAM_TIMEOUT]);
+    int64_t patience =
+        GRACE + (atomic_load(&ward->pulse->stop) ? 0 : ward->job.params.value[PARAM_TIMEOUT]);
     if (ward->pid > 0 && !ward->waiting && now - ward->moved_at > patience) {
-        error_set(&ward->error, CAUSE_WORKER_STUCK, "the worker did not move for %s", units_duration(patience).text);
+        error_set(&ward->error, CAUSE_WORKER_STUCK, "the worker did not move for %s",
+                  units_duration(patience).text);
         kill(ward->pid, SIGKILL);
         ward->killed_at = now;
     }
@@ -133,22 +136,28 @@ static void on_tick(evutil_socket_t fd, short what, void *context)
     (void)fd, (void)what;
     struct supervisor *supervisor = context;
     struct ward *ward;
-    LIST_FOREACH(ward, &supervisor->wards, others)
+    LIST_FOREACH (ward, &supervisor->wards, others)
         check_on(ward, clock_now());
 }
 
 static bool launch(struct ward *ward, const cJSON *start, struct error *error)
 {
-    static const struct channel_handler handler = {on_worker_message, on_worker_closed, .heartbeats = false};
-    const struct test *test = job_from_json(&ward->job, start, error) ? worker_accept(&ward->job, error) : NULL;
+    static const struct channel_handler handler = {on_worker_message, on_worker_closed,
+                                                   .heartbeats = false};
+    const struct test *test =
+        job_from_json(&ward->job, start, error) ? worker_accept(&ward->job, error) : NULL;
     if (!test)
         return false;
     const struct ward *other;
-    LIST_FOREACH(other, &ward->supervisor->wards, others)
+    LIST_FOREACH (other, &ward->supervisor->wards, others)
         if (other->announced && strcmp(other->job.route.device, ward->job.route.device) == 0)
-            return FAIL_AS(error, CAUSE_WORKER_STUCK, "not run: an earlier worker (process %d) is still stuck in this device's driver", other->pid);
+            return FAIL_AS(
+                error, CAUSE_WORKER_STUCK,
+                "not run: an earlier worker (process %d) is still stuck in this device's driver",
+                other->pid);
 
-    void *shared = mmap(NULL, sizeof(*ward->pulse), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *shared =
+        mmap(NULL, sizeof(*ward->pulse), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return FAIL(error, "%s", strerror(errno));
     ward->pulse = shared;
@@ -177,7 +186,8 @@ static void start(struct supervisor *supervisor, const cJSON *message)
     bury_if_dead(ward);
 }
 
-/* A worker takes anything on its socket as the order to stop, unless it is waiting for the others. */
+/* A worker takes anything on its socket as the order to stop, unless it is waiting for the others.
+ */
 static void pass_on(struct ward *ward, const cJSON *message)
 {
     bool stop = json_is(message, "type", "stop");
@@ -199,8 +209,9 @@ void supervisor_obey(struct supervisor *supervisor, const cJSON *message)
         return;
     }
     struct ward *ward;
-    LIST_FOREACH(ward, &supervisor->wards, others)
-        if (ward->case_number == json_int(message, "case", -1) && ward->job.side == json_int(message, "side", -1))
+    LIST_FOREACH (ward, &supervisor->wards, others)
+        if (ward->case_number == json_int(message, "case", -1) &&
+            ward->job.side == json_int(message, "side", -1))
             pass_on(ward, message);
 }
 

@@ -63,8 +63,9 @@ const struct test *worker_accept(const struct job *job, struct error *error)
         const struct test_param *param = test_param(test, id);
         bool set = job->params.value[id] != UNSET;
         if (set ? !param : param && param->fallback != UNSET) {
-            error_set(error, CAUSE_UNKNOWN, "the controller and this agent disagree on %s's parameter %s",
-                      test->name, param_row(id)->name);
+            error_set(error, CAUSE_UNKNOWN,
+                      "the controller and this agent disagree on %s's parameter %s", test->name,
+                      param_row(id)->name);
             return NULL;
         }
     }

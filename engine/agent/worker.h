@@ -6,4 +6,5 @@
 /* The job's test, if the job has all that the test needs and nothing else. */
 const struct test *worker_accept(const struct job *job, struct error *error);
 /* `fd` leads to the supervisor. Exits with 0 once it has reported, whatever the outcome. */
-_Noreturn void worker_run(const struct test *test, const struct job *job, int fd, struct pulse *pulse);
+_Noreturn void worker_run(const struct test *test, const struct job *job, int fd,
+                          struct pulse *pulse);

@@ -11,53 +11,78 @@ static const struct {
 } causes[CAUSES] = {
     [CAUSE_NONE] = {"none", STATUS_PASS, ""},
     [CAUSE_UNKNOWN] = {"unknown", STATUS_FAIL,
-        "The evidence does not single out a cause. Read the endpoints' counters in results.json, and the kernel log of both hosts."},
+                       "The evidence does not single out a cause. Read the endpoints' counters in "
+                       "results.json, and the kernel log of both hosts."},
     [CAUSE_TIMEOUT] = {"timeout", STATUS_FAIL,
-        "Check the path between the two ports. If a single message can take this long, raise 'timeout'."},
-    [CAUSE_NO_DEVICE] = {"no-device", STATUS_FAIL,
-        "Load the adapter's driver, or add soft-RoCE: rdma link add rxe0 type rxe netdev INTERFACE. A container needs /dev/infiniband passed in. Without RDMA, use --lab."},
+                       "Check the path between the two ports. If a single message can take this "
+                       "long, raise 'timeout'."},
+    [CAUSE_NO_DEVICE] =
+        {"no-device", STATUS_FAIL,
+         "Load the adapter's driver, or add soft-RoCE: rdma link add rxe0 type rxe netdev "
+         "INTERFACE. A container needs /dev/infiniband passed in. Without RDMA, use --lab."},
     [CAUSE_NO_PROVIDER] = {"no-provider", STATUS_FAIL,
-        "Install the device's user-space provider: the package ibverbs-providers on Debian and Ubuntu."},
+                           "Install the device's user-space provider: the package "
+                           "ibverbs-providers on Debian and Ubuntu."},
     [CAUSE_NO_PERMISSION] = {"no-permission", STATUS_FAIL,
-        "Let the agent's user read and write the nodes in /dev/infiniband; the package rdma-core has the udev rules."},
-    [CAUSE_PORT_DOWN] = {"port-down", STATUS_FAIL,
-        "Check the cable, the switch port, and that the port's network interface is up."},
-    [CAUSE_NO_SUBNET_MANAGER] = {"no-subnet-manager", STATUS_FAIL,
-        "Start a subnet manager on this fabric, on a switch or with opensm."},
+                             "Let the agent's user read and write the nodes in /dev/infiniband; "
+                             "the package rdma-core has the udev rules."},
+    [CAUSE_PORT_DOWN] =
+        {"port-down", STATUS_FAIL,
+         "Check the cable, the switch port, and that the port's network interface is up."},
+    [CAUSE_NO_SUBNET_MANAGER] =
+        {"no-subnet-manager", STATUS_FAIL,
+         "Start a subnet manager on this fabric, on a switch or with opensm."},
     [CAUSE_BAD_GID] = {"bad-gid", STATUS_FAIL,
-        "Give the port's interface an IP address, and leave 'gid_index' out so that each end finds its own. 'ibv_devinfo -v' lists the table."},
-    [CAUSE_GID_MISMATCH] = {"gid-mismatch", STATUS_FAIL,
-        "Give both ports an address of the same family, under the same RoCE version."},
-    [CAUSE_PKEY_MISMATCH] = {"pkey-mismatch", STATUS_FAIL,
-        "In the subnet manager, put both ports in one partition, at least one as a full member."},
-    [CAUSE_MEMLOCK] = {"memlock", STATUS_FAIL,
-        "Raise the agent's locked-memory limit: ulimit -l unlimited, LimitMEMLOCK=infinity under systemd, or --ulimit memlock=-1 for a container."},
+                       "Give the port's interface an IP address, and leave 'gid_index' out so that "
+                       "each end finds its own. 'ibv_devinfo -v' lists the table."},
+    [CAUSE_GID_MISMATCH] =
+        {"gid-mismatch", STATUS_FAIL,
+         "Give both ports an address of the same family, under the same RoCE version."},
+    [CAUSE_PKEY_MISMATCH] =
+        {"pkey-mismatch", STATUS_FAIL,
+         "In the subnet manager, put both ports in one partition, at least one as a full member."},
+    [CAUSE_MEMLOCK] =
+        {"memlock", STATUS_FAIL,
+         "Raise the agent's locked-memory limit: ulimit -l unlimited, LimitMEMLOCK=infinity under "
+         "systemd, or --ulimit memlock=-1 for a container."},
     [CAUSE_MTU_MISMATCH] = {"mtu-mismatch", STATUS_FAIL,
-        "Ask for no more than the port carries, or raise the MTU of the interface and of every switch on the path."},
+                            "Ask for no more than the port carries, or raise the MTU of the "
+                            "interface and of every switch on the path."},
     [CAUSE_UNREACHABLE] = {"unreachable", STATUS_FAIL,
-        "Check the cabling, VLANs and routes between the two ports."},
+                           "Check the cabling, VLANs and routes between the two ports."},
     [CAUSE_WRONG_INTERFACE] = {"wrong-interface", STATUS_FAIL,
-        "Give each port an address of its own, and check that 'ip route get PEER from ADDRESS' leaves by that port."},
+                               "Give each port an address of its own, and check that 'ip route get "
+                               "PEER from ADDRESS' leaves by that port."},
     [CAUSE_RECEIVER_NOT_READY] = {"receiver-not-ready", STATUS_FAIL,
-        "The receives were posted before the send, so look at the receiving adapter and its driver."},
-    [CAUSE_DATA_CORRUPTION] = {"data-corruption", STATUS_FAIL,
-        "Take these ports out of service. The link's CRC did not catch this, so suspect an adapter, its PCIe slot or host memory; test each port with another partner."},
-    [CAUSE_BELOW_THRESHOLD] = {"below-threshold", STATUS_FAIL,
-        "Check the link's rate and width, the endpoints' counters, and other load on the hosts."},
-    [CAUSE_UNSUPPORTED] = {"unsupported", STATUS_SKIP,
-        "Run this case on a device that has the feature, or take it out of the scenario."},
-    [CAUSE_NO_IP_ADDRESS] = {"no-ip-address", STATUS_SKIP,
-        "Give the port an IP address of that family; on InfiniBand that takes IPoIB."},
+                                  "The receives were posted before the send, so look at the "
+                                  "receiving adapter and its driver."},
+    [CAUSE_DATA_CORRUPTION] =
+        {"data-corruption", STATUS_FAIL,
+         "Take these ports out of service. The link's CRC did not catch this, so suspect an "
+         "adapter, its PCIe slot or host memory; test each port with another partner."},
+    [CAUSE_BELOW_THRESHOLD] =
+        {"below-threshold", STATUS_FAIL,
+         "Check the link's rate and width, the endpoints' counters, and other load on the hosts."},
+    [CAUSE_UNSUPPORTED] =
+        {"unsupported", STATUS_SKIP,
+         "Run this case on a device that has the feature, or take it out of the scenario."},
+    [CAUSE_NO_IP_ADDRESS] =
+        {"no-ip-address", STATUS_SKIP,
+         "Give the port an IP address of that family; on InfiniBand that takes IPoIB."},
     [CAUSE_AGENT_UNREACHABLE] = {"agent-unreachable", STATUS_ERROR,
-        "Start 'fabcheck agent --key-file F' on the host, with the controller's key, and let its port through the firewall."},
-    [CAUSE_AGENT_BUSY] = {"agent-busy", STATUS_ERROR,
-        "Run again when the other run has ended."},
-    [CAUSE_AGENT_LOST] = {"agent-lost", STATUS_ERROR,
-        "Check that the host is up, and read the agent's output and the kernel log there."},
-    [CAUSE_WORKER_CRASHED] = {"worker-crashed", STATUS_ERROR,
-        "Read the agent's output and the kernel log on that host. Unless the worker was killed from outside, this is a bug in fabcheck or in the device's provider."},
-    [CAUSE_WORKER_STUCK] = {"worker-stuck", STATUS_ERROR,
-        "Read the kernel log on that host: the driver may be waiting for the device."},
+                                 "Start 'fabcheck agent --key-file F' on the host, with the "
+                                 "controller's key, and let its port through the firewall."},
+    [CAUSE_AGENT_BUSY] = {"agent-busy", STATUS_ERROR, "Run again when the other run has ended."},
+    [CAUSE_AGENT_LOST] =
+        {"agent-lost", STATUS_ERROR,
+         "Check that the host is up, and read the agent's output and the kernel log there."},
+    [CAUSE_WORKER_CRASHED] =
+        {"worker-crashed", STATUS_ERROR,
+         "Read the agent's output and the kernel log on that host. Unless the worker was killed "
+         "from outside, this is a bug in fabcheck or in the device's provider."},
+    [CAUSE_WORKER_STUCK] =
+        {"worker-stuck", STATUS_ERROR,
+         "Read the kernel log on that host: the driver may be waiting for the device."},
     [CAUSE_INTERRUPTED] = {"interrupted", STATUS_ERROR, "Run it again."},
 };
 

@@ -3,7 +3,13 @@
 
 #include <stdbool.h>
 
-enum status { STATUS_PASS, STATUS_FAIL, STATUS_SKIP, STATUS_ERROR, STATUSES };
+enum status {
+    STATUS_PASS,
+    STATUS_FAIL,
+    STATUS_SKIP,
+    STATUS_ERROR,
+    STATUSES
+};
 
 enum cause {
     CAUSE_NONE,

@@ -7,7 +7,10 @@
 
 #include <stdint.h>
 
-enum { HISTOGRAM_BITS = 7, HISTOGRAM_BUCKETS = (64 - HISTOGRAM_BITS) << HISTOGRAM_BITS };
+enum {
+    HISTOGRAM_BITS = 7,
+    HISTOGRAM_BUCKETS = (64 - HISTOGRAM_BITS) << HISTOGRAM_BITS
+};
 
 /* Ready for use when zeroed. */
 struct histogram {

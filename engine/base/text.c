@@ -8,7 +8,9 @@
 
 #include "base/alloc.h"
 
-enum { LONGEST_WORD = 48 };
+enum {
+    LONGEST_WORD = 48
+};
 
 static int fold(char letter)
 {

@@ -15,7 +15,7 @@ struct unit {
 };
 
 static const struct unit size_units[] = {
-    {"B byte bytes", 1},   {"KiB k kb ki", KIB},        {"MiB m mb mi", MIB},
+    {"B byte bytes", 1},  {"KiB k kb ki", KIB},        {"MiB m mb mi", MIB},
     {"GiB g gb gi", GIB}, {"TiB t tb ti", 1024 * GIB}, {NULL, 0},
 };
 

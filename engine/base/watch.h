@@ -33,7 +33,9 @@ static inline bool watch_beat(const struct watch *watch, struct error *error)
 /* The deadline for a wait that starts now. */
 int64_t watch_deadline(const struct watch *watch);
 
-enum { WATCH_MAX_FDS = 4 };
+enum {
+    WATCH_MAX_FDS = 4
+};
 
 /* Polls `fds`; with `sleep`, until one is ready. Fails with CAUSE_TIMEOUT at the deadline and with
  * CAUSE_INTERRUPTED on an order to stop; the caller appends " while waiting for ...". */

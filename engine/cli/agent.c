@@ -7,7 +7,8 @@ int command_agent(int argc, char **argv)
 {
     const char *key_path = NULL, *listen = NULL;
     const struct option_row rows[] = {
-        {"key-file", "FILE", "the key from 'fabcheck keygen'; there is no mode without one", &key_path},
+        {"key-file", "FILE", "the key from 'fabcheck keygen'; there is no mode without one",
+         &key_path},
         {"listen", "ADDR:PORT", "where to listen (default: every address, port 7470)", &listen},
     };
     const struct usage usage = {
@@ -27,7 +28,8 @@ int command_agent(int argc, char **argv)
     }
     /* A number alone is a port, though the resolver would take it for an address. */
     int64_t port;
-    char *text = listen && units_parse_integer(listen, &port) ? xasprintf(":%s", listen) : xstrdup(listen ? listen : "");
+    char *text = listen && units_parse_integer(listen, &port) ? xasprintf(":%s", listen)
+                                                              : xstrdup(listen ? listen : "");
     bool ok = tcp_address_parse(&address, text, DEFAULT_AGENT_PORT, &error);
     free(text);
     return ok && agent_serve(&address, key_path, &error) ? 0 : refuse(&error);

@@ -6,15 +6,19 @@
 #include "lab/exec.h"
 
 /* As ssh has it: told apart from most commands' own statuses. */
-enum { EXIT_GUEST_LOST = 255 };
+enum {
+    EXIT_GUEST_LOST = 255
+};
 
 static void show_lab(const struct lab *lab)
 {
-    printf("The lab is up on %s\nIts key and its guests' consoles are in %s\n\n", lab->kernel_image, lab->folder);
+    printf("The lab is up on %s\nIts key and its guests' consoles are in %s\n\n", lab->kernel_image,
+           lab->folder);
     printf("%-7s %-13s %-17s %s\n", "guest", "fabric", "its agent", "its port 7470");
     for (int i = 0; i < lab->guest_count; i++) {
         const struct lab_guest *guest = &lab->guests[i];
-        printf("%-7s 198.18.0.%-4d 127.0.0.1:%-7d 127.0.0.1:%d\n", guest->name, i + 1, guest->ports[DOOR_AGENT], guest->ports[DOOR_SPARE]);
+        printf("%-7s 198.18.0.%-4d 127.0.0.1:%-7d 127.0.0.1:%d\n", guest->name, i + 1,
+               guest->ports[DOOR_AGENT], guest->ports[DOOR_SPARE]);
     }
 }
 
@@ -42,13 +46,15 @@ static int lab_up(int argc, char **argv)
     const char *size = NULL, *kernel_name = NULL, *owner_id = NULL;
     const struct option_row rows[] = {
         {"lab", "[=N]", "the same as N", &size},
-        {"lab-kernel", "KERNEL", "the guests' kernel: a release such as 6.1, or a vmlinuz", &kernel_name},
+        {"lab-kernel", "KERNEL", "the guests' kernel: a release such as 6.1, or a vmlinuz",
+         &kernel_name},
         {"owner", "PID", "end the lab when this process ends", &owner_id},
     };
-    const struct usage usage = {"lab up [N] [OPTIONS]",
-                                "Boots N guests (default 2) and leaves them up, for 'run --lab' to use.\n"
-                                "If such a lab is up already, it shows that one.",
-                                rows, LENGTH(rows), .most_words = 1};
+    const struct usage usage = {
+        "lab up [N] [OPTIONS]",
+        "Boots N guests (default 2) and leaves them up, for 'run --lab' to use.\n"
+        "If such a lab is up already, it shows that one.",
+        rows, LENGTH(rows), .most_words = 1};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;
@@ -57,15 +63,19 @@ static int lab_up(int argc, char **argv)
     struct error error;
     struct kernel kernel;
     int64_t guests = 0, owner = 0;
-    if ((size && *size && !option_number("the number of guests", size, 1, LAB_MOST_GUESTS, &guests, &error)) ||
+    if ((size && *size &&
+         !option_number("the number of guests", size, 1, LAB_MOST_GUESTS, &guests, &error)) ||
         (owner_id && !option_number("--owner", owner_id, 1, INT32_MAX, &owner, &error)) ||
         (kernel_name && !kernel_find(&kernel, kernel_name, &error)))
         return refuse(&error);
     struct lab *lab = lab_attach(&error);
     if (!lab)
-        return error.cause ? refuse(&error) : boot_kept(guests ? (int)guests : LAB_DEFAULT_GUESTS, kernel_name, (pid_t)owner);
+        return error.cause ? refuse(&error)
+                           : boot_kept(guests ? (int)guests : LAB_DEFAULT_GUESTS, kernel_name,
+                                       (pid_t)owner);
 
-    bool same = !owner && (!guests || guests == lab->guest_count) && (!kernel_name || strcmp(kernel.image, lab->kernel_image) == 0);
+    bool same = !owner && (!guests || guests == lab->guest_count) &&
+                (!kernel_name || strcmp(kernel.image, lab->kernel_image) == 0);
     if (same)
         show_lab(lab);
     else
@@ -76,10 +86,11 @@ static int lab_up(int argc, char **argv)
 
 static int lab_exec(int argc, char **argv)
 {
-    const struct usage usage = {"lab exec GUEST [--] COMMAND [ARGUMENT...]",
-                                "Runs a command as root in a guest, in the current folder. The guest sees this machine's\n"
-                                "files; what it writes stays in its own memory. The exit status is the command's.",
-                                .fewest_words = 2, .most_words = SIZE_MAX, .stops_at_word = true};
+    const struct usage usage = {
+        "lab exec GUEST [--] COMMAND [ARGUMENT...]",
+        "Runs a command as root in a guest, in the current folder. The guest sees this machine's\n"
+        "files; what it writes stays in its own memory. The exit status is the command's.",
+        .fewest_words = 2, .most_words = SIZE_MAX, .stops_at_word = true};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;
@@ -95,7 +106,8 @@ static int lab_exec(int argc, char **argv)
             guest = &lab->guests[i];
     int status = EXIT_USAGE;
     if (!guest) {
-        complain("there is no guest '%s'; the lab has lab1 to lab%d", arguments.words[0], lab->guest_count);
+        complain("there is no guest '%s'; the lab has lab1 to lab%d", arguments.words[0],
+                 lab->guest_count);
     } else if (!*command) {
         complain("a command must follow the '--'");
     } else if (!exec_in_guest(lab, guest, (const char *const *)command, &status, &error)) {
@@ -110,7 +122,8 @@ static int lab_fault(int argc, char **argv)
 {
     const struct usage usage = {"lab fault FAULT[,from=GUEST][,to=GUEST]...",
                                 "Replaces the faults on the lab's wire.\n\n"
-                                "  corrupt[=SHARE]   flip a payload bit under a valid CRC, in every packet or in 5% of them\n"
+                                "  corrupt[=SHARE]   flip a payload bit under a valid CRC, in "
+                                "every packet or in 5% of them\n"
                                 "  cut               drop every frame\n"
                                 "  none              a clean wire",
                                 .fewest_words = 1, .most_words = SIZE_MAX};
@@ -119,7 +132,8 @@ static int lab_fault(int argc, char **argv)
         return arguments.status;
     struct error error;
     struct lab *lab = lab_attach(&error);
-    bool ok = lab && lab_set_faults(lab, (const char *const *)arguments.words, arguments.count, &error);
+    bool ok =
+        lab && lab_set_faults(lab, (const char *const *)arguments.words, arguments.count, &error);
     lab_close(lab);
     return ok ? 0 : refuse(&error);
 }
@@ -151,15 +165,21 @@ int command_lab(int argc, char **argv)
     static const struct {
         const char *name;
         int (*run)(int argc, char **argv);
-    } actions[] = {{"up", lab_up}, {"exec", lab_exec}, {"fault", lab_fault}, {"down", lab_down}, {"serve-guest", lab_serve_guest}};
+    } actions[] = {{"up", lab_up},
+                   {"exec", lab_exec},
+                   {"fault", lab_fault},
+                   {"down", lab_down},
+                   {"serve-guest", lab_serve_guest}};
     for (size_t i = 0; argc > 1 && i < LENGTH(actions); i++)
         if (strcmp(argv[1], actions[i].name) == 0)
             return actions[i].run(argc - 1, argv + 1);
 
-    const struct usage usage = {"lab up [N] [OPTIONS]\nlab exec GUEST COMMAND...\nlab fault FAULT...\nlab down",
-                                "A lab of QEMU guests with real soft-RoCE that outlives one run. Each action has a --help.\n"
-                                "FABCHECK_LAB_DIR names a folder for it, so that one user can keep several.",
-                                .fewest_words = 1, .most_words = 0};
+    const struct usage usage = {
+        "lab up [N] [OPTIONS]\nlab exec GUEST COMMAND...\nlab fault FAULT...\nlab down",
+        "A lab of QEMU guests with real soft-RoCE that outlives one run. Each action has a "
+        "--help.\n"
+        "FABCHECK_LAB_DIR names a folder for it, so that one user can keep several.",
+        .fewest_words = 1, .most_words = 0};
     struct arguments arguments;
     options_parse(&usage, argc, argv, &arguments);
     return arguments.status;

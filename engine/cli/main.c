@@ -22,7 +22,9 @@ static const struct {
 
 static void show_help(FILE *out)
 {
-    fputs("usage: fabcheck COMMAND [ARGUMENTS]\n\nValidates an RDMA fabric. To try it without one: fabcheck run smoke --lab\n\n", out);
+    fputs("usage: fabcheck COMMAND [ARGUMENTS]\n\nValidates an RDMA fabric. To try it without one: "
+          "fabcheck run smoke --lab\n\n",
+          out);
     for (size_t i = 0; i < LENGTH(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].help);
     fputs("\n'fabcheck COMMAND --help' tells more, and 'fabcheck --version' the release.\n", out);
@@ -42,7 +44,8 @@ int main(int argc, char **argv)
         show_help(stderr);
         return EXIT_USAGE;
     }
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+        strcmp(argv[1], "help") == 0) {
         show_help(stdout);
         return 0;
     }
@@ -56,6 +59,7 @@ int main(int argc, char **argv)
             return commands[i].run(argc - 1, argv + 1);
         guess_offer(&guess, commands[i].name);
     }
-    complain("there is no command '%s'; did you mean '%s'?", argv[1], guess.best ? guess.best : "--help");
+    complain("there is no command '%s'; did you mean '%s'?", argv[1],
+             guess.best ? guess.best : "--help");
     return EXIT_USAGE;
 }

@@ -29,13 +29,15 @@ static void show_help(const struct usage *usage)
     printf("\n%s\n%s", usage->description, usage->row_count ? "\n" : "");
     for (size_t i = 0; i < usage->row_count; i++) {
         const struct option_row *row = &usage->rows[i];
-        char *form = xasprintf("--%s%s%s", row->name, row->argument && !is_optional(row) ? " " : "", row->argument ? row->argument : "");
+        char *form = xasprintf("--%s%s%s", row->name, row->argument && !is_optional(row) ? " " : "",
+                               row->argument ? row->argument : "");
         printf("  %-22s %s\n", form, row->help);
         free(form);
     }
 }
 
-static const struct option_row *find_row(const struct usage *usage, const char *word, struct error *error)
+static const struct option_row *find_row(const struct usage *usage, const char *word,
+                                         struct error *error)
 {
     word += strspn(word, "-");
     char *name = must(strndup(word, strcspn(word, "=")));
@@ -55,7 +57,8 @@ static const struct option_row *find_row(const struct usage *usage, const char *
     return found;
 }
 
-/* Unlike getopt_long, takes no abbreviations: one that works today would break with a new option. */
+/* Unlike getopt_long, takes no abbreviations: one that works today would break with a new option.
+ */
 static bool take_option(const struct usage *usage, char ***next, struct error *error)
 {
     const char *word = *(*next)++, *equals = strchr(word, '=');
@@ -111,7 +114,8 @@ int refuse(const struct error *error)
     return EXIT_USAGE;
 }
 
-bool option_number(const char *name, const char *text, int64_t min, int64_t max, int64_t *value, struct error *error)
+bool option_number(const char *name, const char *text, int64_t min, int64_t max, int64_t *value,
+                   struct error *error)
 {
     return (units_parse_integer(text, value) && *value >= min && *value <= max) ||
            FAIL(error, "%s must be %" PRId64 " to %" PRId64 ", not '%s'", name, min, max, text);

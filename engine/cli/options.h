@@ -34,4 +34,5 @@ struct arguments {
 bool options_parse(const struct usage *usage, int argc, char **argv, struct arguments *arguments);
 /* Prints the message, and returns the exit status for bad usage. */
 int refuse(const struct error *error);
-bool option_number(const char *name, const char *text, int64_t min, int64_t max, int64_t *value, struct error *error);
+bool option_number(const char *name, const char *text, int64_t min, int64_t max, int64_t *value,
+                   struct error *error);

@@ -7,18 +7,20 @@
 
 static void show_cases(struct terminal *terminal, const struct plan *plan)
 {
-    for (const struct test_case *test_case = plan->cases; test_case < plan->cases + plan->count; test_case++) {
+    for (const struct test_case *test_case = plan->cases; test_case < plan->cases + plan->count;
+         test_case++) {
         /* What is not in the id, where the scenario sets it. */
         struct error settings = {0};
         for (enum param_id id = 0; id < PARAMS; id++)
             if ((test_case->params.given & BIT(id)) && param_row(id)->role != ROLE_TRAFFIC)
-                error_append(&settings, "  %s=%s", param_row(id)->name, param_spell(id, test_case->params.value[id]).text);
+                error_append(&settings, "  %s=%s", param_row(id)->name,
+                             param_spell(id, test_case->params.value[id]).text);
         char *id = case_id(test_case, NULL);
         terminal_note(terminal, "%s%s", id, settings.message);
         free(id);
     }
     const cJSON *note;
-    cJSON_ArrayForEach(note, plan->unmet_defaults)
+    cJSON_ArrayForEach (note, plan->unmet_defaults)
         terminal_note(terminal, "note: %s", json_as_text(note));
     terminal_note(terminal, "%zu case%s", plan->count, PLURAL(plan->count));
 }
@@ -37,11 +39,12 @@ static void show_rails(struct terminal *terminal, const struct rails *rails)
         }
     }
     for (size_t i = 0; i < rails->untested_count; i++)
-        terminal_note(terminal, "%s  %s (%s)", i ? "" : "\nUntested, on no rail:\n", endpoint_label(&rails->untested[i]).text,
-                      rails->untested[i].port->state);
+        terminal_note(terminal, "%s  %s (%s)", i ? "" : "\nUntested, on no rail:\n",
+                      endpoint_label(&rails->untested[i]).text, rails->untested[i].port->state);
 }
 
-static void show_rounds(struct terminal *terminal, const struct plan *plan, const struct rails *rails)
+static void show_rounds(struct terminal *terminal, const struct plan *plan,
+                        const struct rails *rails)
 {
     size_t results = 0;
     for (enum pairs pattern = 0; param_row(PARAM_PAIRS)->words[pattern]; pattern++) {
@@ -52,9 +55,11 @@ static void show_rounds(struct terminal *terminal, const struct plan *plan, cons
             continue;
         struct pairing pairing;
         pairing_make(&pairing, rails, pattern);
-        terminal_note(terminal, "\nPairs for %s, server+client (%zu case%s):", param_spell(PARAM_PAIRS, pattern).text, cases, PLURAL(cases));
+        terminal_note(terminal, "\nPairs for %s, server+client (%zu case%s):",
+                      param_spell(PARAM_PAIRS, pattern).text, cases, PLURAL(cases));
         for (const struct pair *pair = pairing.pairs; pair < pairing.pairs + pairing.count; pair++)
-            terminal_note(terminal, "  round %d: %s+%s", pair->round + 1, endpoint_label(&pair->ends[SIDE_SERVER]).text,
+            terminal_note(terminal, "  round %d: %s+%s", pair->round + 1,
+                          endpoint_label(&pair->ends[SIDE_SERVER]).text,
                           endpoint_label(&pair->ends[SIDE_CLIENT]).text);
         results += cases * pairing.count;
         pairing_clear(&pairing);
@@ -107,7 +112,10 @@ int command_plan(int argc, char **argv)
         "Checks the scenarios and lists their cases. With WHERE it also asks the hosts for their\n"
         "ports, and shows the rails and rounds. It runs no test, and disturbs no run.\n\n"
         "Exit status: 0; 2 bad usage or input; 3 a host could not be asked.",
-        rows, LENGTH(rows), .most_words = SIZE_MAX, .takes_rest = true};
+        rows,
+        LENGTH(rows),
+        .most_words = SIZE_MAX,
+        .takes_rest = true};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;

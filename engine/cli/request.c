@@ -42,7 +42,7 @@ bool request_read(struct plan *plan, const struct arguments *arguments)
         ok = tell(&problems, "fabcheck");
     }
     const cJSON *note;
-    cJSON_ArrayForEach(note, (ok ? plan->notes : NULL))
+    cJSON_ArrayForEach (note, (ok ? plan->notes : NULL))
         complain("note: %s", json_as_text(note));
     return ok;
 }

@@ -45,7 +45,8 @@ static bool choose_seed(const char *typed, uint32_t *seed, struct error *error)
 {
     int64_t number;
     if (!typed)
-        return getrandom(seed, sizeof(*seed), 0) == sizeof(*seed) || FAIL(error, "cannot draw a seed; give --seed");
+        return getrandom(seed, sizeof(*seed), 0) == sizeof(*seed) ||
+               FAIL(error, "cannot draw a seed; give --seed");
     if (!option_number("--seed", typed, 0, UINT32_MAX, &number, error))
         return false;
     *seed = (uint32_t)number;
@@ -60,7 +61,8 @@ static bool begin(struct run *run, const char *folder, struct error *error)
     json_put_text(header, "started", clock_timestamp().text);
     json_put_int(header, "seed", run->seed);
     run->journal = journal_open(folder, error);
-    bool ok = run->journal && reports_remove(folder, error) && journal_begin(run->journal, header, error);
+    bool ok =
+        run->journal && reports_remove(folder, error) && journal_begin(run->journal, header, error);
     cJSON_Delete(header);
     return ok;
 }
@@ -85,7 +87,9 @@ static int carry_out(struct run *run, struct invocation *invocation)
     fleet_close(fleet);
 
     if (complete && run->results == 0 && run->only)
-        complain("--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text", run->only);
+        complain(
+            "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",
+            run->only);
     enum exit_status status = report_folder(invocation->out, run->terminal);
     return (int)(status == EXIT_USAGE ? EXIT_UNPROVEN : status);
 }
@@ -98,14 +102,17 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
     struct error error;
     if (!request_read(plan, &invocation->arguments))
         return EXIT_USAGE;
-    if (!choose_seed(invocation->seed, &run.seed, &error) || !where_prepare(&invocation->where, &error))
+    if (!choose_seed(invocation->seed, &run.seed, &error) ||
+        !where_prepare(&invocation->where, &error))
         return refuse(&error);
     plan_number(plan, invocation->where.count == 1);
 
-    char *before = spell_command(invocation, run.seed, false), *after = spell_command(invocation, run.seed, true);
+    char *before = spell_command(invocation, run.seed, false),
+         *after = spell_command(invocation, run.seed, true);
     run.command_before = before;
     run.command_after = after;
-    int status = begin(&run, invocation->out, &error) ? carry_out(&run, invocation) : refuse(&error);
+    int status =
+        begin(&run, invocation->out, &error) ? carry_out(&run, invocation) : refuse(&error);
     journal_close(run.journal);
     free(before);
     free(after);
@@ -117,8 +124,10 @@ int command_run(int argc, char **argv)
     struct invocation invocation = {0};
     const struct option_row rows[] = {
         WHERE_OPTIONS(invocation.where),
-        {"out", "DIR", "for the journal and the reports (default fabcheck-results)", &invocation.out},
-        {"only", "GLOB", "only the results whose id matches; brackets are literal", &invocation.only},
+        {"out", "DIR", "for the journal and the reports (default fabcheck-results)",
+         &invocation.out},
+        {"only", "GLOB", "only the results whose id matches; brackets are literal",
+         &invocation.only},
         {"seed", "N", "of the payloads (default: a new one)", &invocation.seed},
     };
     const struct usage usage = {
@@ -127,7 +136,10 @@ int command_run(int argc, char **argv)
         "WHERE is --hosts, --lab or --local.\n\n"
         "Exit status: 0 something passed, and nothing failed or erred; 1 a test failed;\n"
         "2 bad usage or input, and nothing ran; 3 the run proves too little.",
-        rows, LENGTH(rows), .most_words = SIZE_MAX, .takes_rest = true};
+        rows,
+        LENGTH(rows),
+        .most_words = SIZE_MAX,
+        .takes_rest = true};
     if (!options_parse(&usage, argc, argv, &invocation.arguments))
         return invocation.arguments.status;
     if (!invocation.out)

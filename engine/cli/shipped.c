@@ -38,7 +38,8 @@ char *shipped_or_own(const char *name, struct error *error)
     bool exists = stat(name, &status) == 0;
     if (exists && !S_ISDIR(status.st_mode))
         return xstrdup(name);
-    error_set(error, CAUSE_UNKNOWN, "cannot read the scenario %s: %s", name, strerror(exists ? EISDIR : errno));
+    error_set(error, CAUSE_UNKNOWN, "cannot read the scenario %s: %s", name,
+              strerror(exists ? EISDIR : errno));
     if (strchr(name, '/'))
         return NULL;
 

@@ -10,7 +10,8 @@ static const char *key_prefix(enum param_id id)
 
 static struct quantity default_of(const struct test_param *param)
 {
-    return param->fallback == UNSET ? (struct quantity){"-"} : param_spell(param->id, param->fallback);
+    return param->fallback == UNSET ? (struct quantity){"-"}
+                                    : param_spell(param->id, param->fallback);
 }
 
 /* The stock flag that sets a parameter, as "-s, --size"; or empty. */
@@ -19,7 +20,8 @@ static struct quantity flag_for(const struct test *test, enum param_id id)
     struct quantity spelled = {""};
     for (const struct test_flag *flag = test->flags; flag->letter; flag++)
         if (flag->effect <= FLAG_TURNS_ON && flag->id == id)
-            snprintf(spelled.text, sizeof(spelled.text), "-%c%s%s", flag->letter, flag->name ? ", --" : "", flag->name ? flag->name : "");
+            snprintf(spelled.text, sizeof(spelled.text), "-%c%s%s", flag->letter,
+                     flag->name ? ", --" : "", flag->name ? flag->name : "");
     return spelled;
 }
 
@@ -44,12 +46,14 @@ static void show_remarks(const struct test *test)
 
 static void show_test(const struct test *test)
 {
-    printf("%s%s%s\n%s\n", test->name, test->alias ? ", also " : "", test->alias ? test->alias : "", test->summary);
+    printf("%s%s%s\n%s\n", test->name, test->alias ? ", also " : "", test->alias ? test->alias : "",
+           test->summary);
     for (enum param_id id = 0; id < PARAMS; id++) {
         const struct test_param *param = test_param(test, id);
         if (!param)
             continue;
-        printf("\n  %s%s: %s", key_prefix(id), param_row(id)->name, param_range(id, param->words).text);
+        printf("\n  %s%s: %s", key_prefix(id), param_row(id)->name,
+               param_range(id, param->words).text);
         if (param->fallback != UNSET)
             printf("; default %s", default_of(param).text);
         if (*flag_for(test, id).text)
@@ -78,12 +82,14 @@ static void show_list(void)
 static void show_markdown(void)
 {
     puts("# Tests and parameters\n\n<!-- Made by: fabcheck tests --markdown -->\n\n"
-         "Each test has the name, traffic pattern and defaults of an rdma-core example program, which fabcheck\n"
+         "Each test has the name, traffic pattern and defaults of an rdma-core example program, "
+         "which fabcheck\n"
          "never starts. A default of `-` leaves the setting to the device.\n\n"
          "## Parameters\n\n| Key | Values | Meaning |\n|---|---|---|");
     for (enum param_id id = 0; id < PARAMS; id++)
-        printf("| `%s%s` | %s | %s%s |\n", key_prefix(id), param_row(id)->name, param_range(id, 0).text,
-               param_row(id)->help, param_row(id)->single ? " Takes no list." : "");
+        printf("| `%s%s` | %s | %s%s |\n", key_prefix(id), param_row(id)->name,
+               param_range(id, 0).text, param_row(id)->help,
+               param_row(id)->single ? " Takes no list." : "");
 
     for (const struct test *const *test = suite; *test; test++) {
         printf("\n## %s\n\n%s", (*test)->name, (*test)->summary);
@@ -93,8 +99,10 @@ static void show_markdown(void)
         for (enum param_id id = 0; id < PARAMS; id++) {
             const struct test_param *param = test_param(*test, id);
             if (param)
-                printf("| `%s%s`%s%s | %s | %s |\n", key_prefix(id), param_row(id)->name, param->words ? ": only " : "",
-                       param->words ? param_range(id, param->words).text : "", default_of(param).text, flag_for(*test, id).text);
+                printf("| `%s%s`%s%s | %s | %s |\n", key_prefix(id), param_row(id)->name,
+                       param->words ? ": only " : "",
+                       param->words ? param_range(id, param->words).text : "",
+                       default_of(param).text, flag_for(*test, id).text);
         }
         show_remarks(*test);
     }
@@ -116,9 +124,10 @@ int command_tests(int argc, char **argv)
         {"schema", NULL, "print the JSON Schema of scenarios", &schema},
         {"markdown", NULL, "print the reference page", &markdown},
     };
-    const struct usage usage = {"tests [NAME | --schema | --markdown]",
-                                "Lists the tests, or one test's parameters with their ranges and defaults.",
-                                rows, LENGTH(rows), .most_words = 1};
+    const struct usage usage = {
+        "tests [NAME | --schema | --markdown]",
+        "Lists the tests, or one test's parameters with their ranges and defaults.", rows,
+        LENGTH(rows), .most_words = 1};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;

@@ -35,7 +35,8 @@ static bool prepare_local(struct where *where)
     struct utsname system;
     uname(&system);
     *APPEND(where->names.names, where->names.count) = xstrdup(system.nodename);
-    *APPEND(where->targets, where->count) = (struct target){where->names.names[0], .launcher = LAUNCH_LOCAL};
+    *APPEND(where->targets, where->count) =
+        (struct target){where->names.names[0], .launcher = LAUNCH_LOCAL};
     return true;
 }
 
@@ -44,7 +45,8 @@ static bool prepare_lab(struct where *where, struct error *error)
 {
     int64_t guests = 0;
     struct kernel kernel;
-    if ((*where->lab_size && !option_number("--lab", where->lab_size, 1, LAB_MOST_GUESTS, &guests, error)) ||
+    if ((*where->lab_size &&
+         !option_number("--lab", where->lab_size, 1, LAB_MOST_GUESTS, &guests, error)) ||
         (where->lab_kernel && !kernel_find(&kernel, where->lab_kernel, error)))
         return false;
 
@@ -57,7 +59,8 @@ static bool prepare_lab(struct where *where, struct error *error)
         return true;
     }
     if (where->lab)
-        complain("note: the lab that is up has fewer guests or another kernel, so this run boots its own");
+        complain("note: the lab that is up has fewer guests or another kernel, so this run boots "
+                 "its own");
     lab_close(where->lab);
     where->lab = NULL;
     where->count = guests ? (size_t)guests : LAB_DEFAULT_GUESTS;
@@ -72,17 +75,22 @@ bool where_prepare(struct where *where, struct error *error)
     if (where->lab_kernel && !where->lab_size)
         return FAIL(error, "--lab-kernel goes with --lab");
     if (chosen != 1)
-        return FAIL(error, "say where to run, with one of:\n"
-                           "  --hosts a,b:7471,gpu[01-16] --key-file FILE   agents that are running there\n"
-                           "  --lab[=N]                                     QEMU guests with soft-RoCE; needs no RDMA here\n"
-                           "  --local                                       this machine, both sides");
-    return where->hosts ? prepare_hosts(where, error) : where->local ? prepare_local(where) : prepare_lab(where, error);
+        return FAIL(
+            error, "say where to run, with one of:\n"
+                   "  --hosts a,b:7471,gpu[01-16] --key-file FILE   agents that are running there\n"
+                   "  --lab[=N]                                     QEMU guests with soft-RoCE; "
+                   "needs no RDMA here\n"
+                   "  --local                                       this machine, both sides");
+    return where->hosts   ? prepare_hosts(where, error)
+           : where->local ? prepare_local(where)
+                          : prepare_lab(where, error);
 }
 
 static bool open_lab(struct where *where, struct terminal *terminal, struct error *error)
 {
     if (!where->lab) {
-        terminal_note(terminal, "Booting %zu guest%s on Linux %s", where->count, PLURAL(where->count), where->recipe.kernel.release);
+        terminal_note(terminal, "Booting %zu guest%s on Linux %s", where->count,
+                      PLURAL(where->count), where->recipe.kernel.release);
         where->lab = lab_boot(&where->recipe, error);
         if (!where->lab)
             return false;
@@ -90,13 +98,15 @@ static bool open_lab(struct where *where, struct terminal *terminal, struct erro
     where->targets = xcalloc(where->count, sizeof(*where->targets));
     for (size_t i = 0; i < where->count; i++) {
         const struct lab_guest *guest = &where->lab->guests[i];
-        where->targets[i] = (struct target){guest->name, LAUNCH_TCP, {"127.0.0.1", guest->ports[DOOR_AGENT]}};
+        where->targets[i] =
+            (struct target){guest->name, LAUNCH_TCP, {"127.0.0.1", guest->ports[DOOR_AGENT]}};
     }
     where->tls = tls_new(TLS_CLIENT, where->lab->key_path, error);
     return where->tls != NULL;
 }
 
-struct fleet *where_open(struct where *where, bool claim, struct terminal *terminal, struct error *error)
+struct fleet *where_open(struct where *where, bool claim, struct terminal *terminal,
+                         struct error *error)
 {
     if (where->lab_size && !open_lab(where, terminal, error))
         return NULL;

@@ -31,7 +31,8 @@ bool where_is_given(const struct where *where);
 /* Checks all that can be checked before anything starts: a failure here is bad usage. */
 bool where_prepare(struct where *where, struct error *error);
 /* Boots the lab if there is to be one, and reaches the hosts. */
-struct fleet *where_open(struct where *where, bool claim, struct terminal *terminal, struct error *error);
+struct fleet *where_open(struct where *where, bool claim, struct terminal *terminal,
+                         struct error *error);
 /* Writes the options as a shell would need them, each after a space. */
 void where_put_options(const struct where *where, FILE *out);
 void where_clear(struct where *where);

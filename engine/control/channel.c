@@ -16,7 +16,8 @@ struct channel {
     struct event *tick;
     const struct channel_handler *handler;
     void *context;
-    /* Counted in ticks, not read from the clock: if this process is held up, the other is not blamed. */
+    /* Counted in ticks, not read from the clock: if this process is held up, the other is not
+     * blamed. */
     int silent_ticks;
     bool encrypted, heard, closed, delivering, freed;
     char *send_failure;
@@ -51,7 +52,8 @@ static bool deliver_one(struct channel *channel)
     if (length == 0)
         return true;
 
-    cJSON *message = frame_decode((const char *)evbuffer_pullup(input, (ssize_t)length), length, &error);
+    cJSON *message =
+        frame_decode((const char *)evbuffer_pullup(input, (ssize_t)length), length, &error);
     evbuffer_drain(input, length);
     if (message)
         channel->handler->message(channel->context, message);
@@ -82,7 +84,8 @@ static void on_event(struct bufferevent *stream, short what, void *context)
         return;
     const char *why = "the connection was closed";
     for (unsigned long code; channel->encrypted && (code = bufferevent_get_openssl_error(stream));)
-        if (!channel->heard && ERR_GET_LIB(code) == ERR_LIB_SSL && !strstr(tls_explain(code), "eof"))
+        if (!channel->heard && ERR_GET_LIB(code) == ERR_LIB_SSL &&
+            !strstr(tls_explain(code), "eof"))
             why = tls_explain(code);
     ERR_clear_error();
     close_with(channel, why);
@@ -114,7 +117,8 @@ struct channel *channel_new(struct event_base *loop, int fd, struct tls *tls,
         SSL *session = tls_session(tls);
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
         channel->stream = must(bufferevent_openssl_socket_new(
-            loop, fd, session, SSL_is_server(session) ? BUFFEREVENT_SSL_ACCEPTING : BUFFEREVENT_SSL_CONNECTING,
+            loop, fd, session,
+            SSL_is_server(session) ? BUFFEREVENT_SSL_ACCEPTING : BUFFEREVENT_SSL_CONNECTING,
             BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS));
     } else {
         channel->stream = must(bufferevent_socket_new(loop, fd, BEV_OPT_CLOSE_ON_FREE));

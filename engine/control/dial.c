@@ -71,7 +71,8 @@ static void try_next(struct dial *dial)
         const struct addrinfo *address = dial->next;
         dial->next = address->ai_next;
         dial->fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-        if (dial->fd >= 0 && (connect(dial->fd, address->ai_addr, address->ai_addrlen) == 0 || errno == EINPROGRESS)) {
+        if (dial->fd >= 0 && (connect(dial->fd, address->ai_addr, address->ai_addrlen) == 0 ||
+                              errno == EINPROGRESS)) {
             await(dial, on_connect, CONNECT_PATIENCE);
             return;
         }
@@ -113,7 +114,8 @@ static void on_lookup(evutil_socket_t fd, short what, void *context)
     } else if (status) {
         char why[128];
         snprintf(why, sizeof(why), "cannot resolve its name: %s",
-                 status == EAI_INPROGRESS ? "the name service does not answer" : gai_strerror(status));
+                 status == EAI_INPROGRESS ? "the name service does not answer"
+                                          : gai_strerror(status));
         dial->done(dial->context, -1, why);
     } else {
         dial->next = dial->lookup->request.ar_result;
@@ -127,7 +129,8 @@ static struct lookup *lookup_start(const struct tcp_address *address)
     snprintf(lookup->host, sizeof(lookup->host), "%s", address->host);
     snprintf(lookup->service, sizeof(lookup->service), "%d", address->port);
     lookup->hints = (struct addrinfo){.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICHOST};
-    lookup->request = (struct gaicb){.ar_name = lookup->host, .ar_service = lookup->service, .ar_request = &lookup->hints};
+    lookup->request = (struct gaicb){
+        .ar_name = lookup->host, .ar_service = lookup->service, .ar_request = &lookup->hints};
     if (getaddrinfo(lookup->host, lookup->service, &lookup->hints, &lookup->request.ar_result) == 0)
         return lookup;
     lookup->hints.ai_flags = 0;
@@ -156,7 +159,8 @@ void dial_free(struct dial *dial)
         close(dial->fd);
     /* A lookup that is under way cannot be cancelled, and keeps its memory. */
     struct lookup *lookup = dial->lookup;
-    if (lookup_status(lookup) != EAI_INPROGRESS || gai_cancel(&lookup->request) != EAI_NOTCANCELED) {
+    if (lookup_status(lookup) != EAI_INPROGRESS ||
+        gai_cancel(&lookup->request) != EAI_NOTCANCELED) {
         if (lookup->request.ar_result)
             freeaddrinfo(lookup->request.ar_result);
         free(lookup);

@@ -19,7 +19,8 @@ cJSON *message_new(const char *type)
 static bool within_limit(size_t length, struct error *error)
 {
     return length <= MESSAGE_LIMIT ||
-           FAIL(error, "a message of %zu bytes is past the limit of 16 MiB a control message", length);
+           FAIL(error, "a message of %zu bytes is past the limit of 16 MiB a control message",
+                length);
 }
 
 char *frame_encode(const cJSON *message, size_t *size, struct error *error)
@@ -57,7 +58,8 @@ bool frame_send(int fd, cJSON *message, struct error *error)
 {
     size_t size;
     char *frame = frame_encode(message, &size, error);
-    bool ok = frame && (file_write_all(fd, frame, size) || FAIL(error, "cannot send: %s", strerror(errno)));
+    bool ok = frame &&
+              (file_write_all(fd, frame, size) || FAIL(error, "cannot send: %s", strerror(errno)));
     free(frame);
     cJSON_Delete(message);
     return ok;
@@ -84,10 +86,12 @@ cJSON *frame_receive(int fd, int64_t deadline, struct error *error)
     uint8_t header[FRAME_HEADER];
     size_t length = 0;
     while (length == 0)
-        if (!read_all(fd, header, sizeof(header), deadline, error) || !frame_length(header, &length, error))
+        if (!read_all(fd, header, sizeof(header), deadline, error) ||
+            !frame_length(header, &length, error))
             return NULL;
     char *text = xcalloc(length, 1);
-    cJSON *message = read_all(fd, text, length, deadline, error) ? frame_decode(text, length, error) : NULL;
+    cJSON *message =
+        read_all(fd, text, length, deadline, error) ? frame_decode(text, length, error) : NULL;
     free(text);
     return message;
 }

@@ -6,7 +6,9 @@
 
 #include "base/json.h"
 
-enum { FRAME_HEADER = 4 };
+enum {
+    FRAME_HEADER = 4
+};
 
 cJSON *message_new(const char *type) NEVER_NULL;
 /* Both fail past the limit on a message. The caller frees the frame. */

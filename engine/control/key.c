@@ -7,7 +7,10 @@
 
 #include "base/file.h"
 
-enum { KEY_DIGITS = 2 * sizeof(struct key), LONGEST_KEY_FILE = 1024 };
+enum {
+    KEY_DIGITS = 2 * sizeof(struct key),
+    LONGEST_KEY_FILE = 1024
+};
 
 bool key_generate(const char *path, struct error *error)
 {
@@ -39,8 +42,11 @@ bool key_load(struct key *key, const char *path, struct error *error)
     char *text = file_read(path, LONGEST_KEY_FILE, &size, error);
     if (!text)
         return false;
-    bool ok = parse(key, text) ||
-              FAIL(error, "%s is not a key: that is 64 hexadecimal digits, as 'fabcheck keygen' writes them", path);
+    bool ok =
+        parse(key, text) ||
+        FAIL(error,
+             "%s is not a key: that is 64 hexadecimal digits, as 'fabcheck keygen' writes them",
+             path);
     OPENSSL_cleanse(text, size);
     free(text);
 

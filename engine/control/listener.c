@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { NAME_SIZE = 96 };
+enum {
+    NAME_SIZE = 96
+};
 
 struct listener {
     int fd;
@@ -78,7 +80,8 @@ static int open_socket(const char *host, int port, struct error *error)
     for (const struct addrinfo *address = found; address && fd < 0; address = address->ai_next)
         fd = listen_on(address);
     if (fd < 0)
-        error_set(error, CAUSE_UNKNOWN, "cannot listen on %s port %d: %s", host, port, strerror(errno));
+        error_set(error, CAUSE_UNKNOWN, "cannot listen on %s port %d: %s", host, port,
+                  strerror(errno));
     freeaddrinfo(found);
     return fd;
 }

@@ -41,11 +41,13 @@ static bool configure(struct tls *tls)
         SSL_CTX_set_psk_server_callback(context, find_key);
     } else {
         SSL_CTX_set_psk_client_callback(context, offer_key);
-        /* Nothing is trusted, so a server that shows a certificate in place of the key is refused. */
+        /* Nothing is trusted, so a server that shows a certificate in place of the key is refused.
+         */
         SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     }
     /* A key given through these callbacks is tied to SHA-256. */
-    return SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) && SSL_CTX_set_num_tickets(context, 0) &&
+    return SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) &&
+           SSL_CTX_set_num_tickets(context, 0) &&
            SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256");
 }
 

@@ -5,7 +5,10 @@
 
 #include "control/key.h"
 
-enum tls_role { TLS_CLIENT, TLS_SERVER };
+enum tls_role {
+    TLS_CLIENT,
+    TLS_SERVER
+};
 
 struct tls;
 

@@ -22,7 +22,11 @@ struct remote {
     struct tls *tls;
     const cJSON *hello; /* until the fleet is open */
     char place[300];
-    enum { GREETING, SERVING, GONE } state;
+    enum {
+        GREETING,
+        SERVING,
+        GONE
+    } state;
     struct dial *dial;
     struct channel *channel;
     pid_t session; /* of a local host */
@@ -113,7 +117,8 @@ static cJSON *hello_new(bool claim)
     struct utsname system;
     uname(&system);
     const struct passwd *user = getpwuid(geteuid());
-    char *owner = xasprintf("%s@%s (process %d)", user ? user->pw_name : "a user", system.nodename, getpid());
+    char *owner =
+        xasprintf("%s@%s (process %d)", user ? user->pw_name : "a user", system.nodename, getpid());
     char *run = xasprintf("%s %lld", owner, (long long)clock_now());
     cJSON *hello = message_new("hello");
     json_put_int(hello, "protocol", PROTOCOL_VERSION);
@@ -183,7 +188,8 @@ struct fleet *fleet_open(const struct target *targets, size_t count, struct tls 
         while (remote->state == GREETING && !fleet->interruptions && clock_now() < deadline)
             fleet_step(fleet);
         if (remote->state == GREETING)
-            on_closed(remote, fleet->interruptions ? "the run was interrupted" : "it did not say hello");
+            on_closed(remote,
+                      fleet->interruptions ? "the run was interrupted" : "it did not say hello");
     }
     cJSON_Delete(hello);
     return fleet;
@@ -219,7 +225,8 @@ void fleet_close(struct fleet *fleet)
     /* An agent closes once its ports are free, so a run that starts right after finds them so. */
     int64_t deadline = clock_now() + GRACE;
     for (size_t i = 0; i < fleet->count; i++) {
-        while (fleet->remotes[i].state != GONE && fleet->interruptions < 2 && clock_now() < deadline)
+        while (fleet->remotes[i].state != GONE && fleet->interruptions < 2 &&
+               clock_now() < deadline)
             fleet_step(fleet);
         disconnect(&fleet->remotes[i]);
         host_clear(&fleet->hosts[i]);

@@ -8,7 +8,10 @@
 /* How a host's session is reached. */
 struct target {
     const char *name;
-    enum { LAUNCH_TCP, LAUNCH_LOCAL } launcher;
+    enum {
+        LAUNCH_TCP,
+        LAUNCH_LOCAL
+    } launcher;
     struct tcp_address address;
 };
 
@@ -30,9 +33,10 @@ struct fleet {
     struct event *signals[3], *tick;
 };
 
-/* Returns once every host has told its facts or has a cause. With `claim`, their RDMA ports are this
- * run's until fleet_close(); without, no case can be started. `tls` outlives the fleet. */
-struct fleet *fleet_open(const struct target *targets, size_t count, struct tls *tls, bool claim) NEVER_NULL;
+/* Returns once every host has told its facts or has a cause. With `claim`, their RDMA ports are
+ * this run's until fleet_close(); without, no case can be started. `tls` outlives the fleet. */
+struct fleet *fleet_open(const struct target *targets, size_t count, struct tls *tls,
+                         bool claim) NEVER_NULL;
 /* Takes the message. */
 void fleet_send(struct fleet *fleet, const struct host *host, cJSON *message);
 /* Handles what happens next; returns within a second. */

@@ -27,8 +27,9 @@ static cJSON *warnings_of(const struct trial *trial, bool loopback)
                        endpoint_label(&sides[0].end).text, endpoint_label(&sides[1].end).text);
     for (int side = 0; side < SIDES; side++) {
         const cJSON *warning;
-        cJSON_ArrayForEach(warning, sides[side].outcome.warnings)
-            json_push_text(warnings, "%s (%s): %s", endpoint_label(&sides[side].end).text, side_name(side), json_as_text(warning));
+        cJSON_ArrayForEach (warning, sides[side].outcome.warnings)
+            json_push_text(warnings, "%s (%s): %s", endpoint_label(&sides[side].end).text,
+                           side_name(side), json_as_text(warning));
     }
     return warnings;
 }
@@ -41,9 +42,10 @@ static cJSON *metrics_of(const struct evidence *evidence)
     json_put_int(metrics, "bytes", total.bytes_received);
     json_put_int(metrics, "bytes_verified", total.bytes_verified);
     /* Of a case that was cut short, nobody knows what was still on its way. */
-    json_put(metrics, "lost", total.received == evidence->messages ? cJSON_CreateNumber(0) : cJSON_CreateNull());
+    json_put(metrics, "lost",
+             total.received == evidence->messages ? cJSON_CreateNumber(0) : cJSON_CreateNull());
     const cJSON *metric;
-    cJSON_ArrayForEach(metric, evidence->sides[SIDE_CLIENT].outcome.metrics)
+    cJSON_ArrayForEach (metric, evidence->sides[SIDE_CLIENT].outcome.metrics)
         json_put_copy(metrics, metric->string, metric);
     return metrics;
 }

@@ -12,7 +12,8 @@ struct referee {
     size_t running;
 };
 
-void trial_init(struct trial *trial, const struct test_case *test_case, const struct endpoint ends[SIDES], char *id)
+void trial_init(struct trial *trial, const struct test_case *test_case,
+                const struct endpoint ends[SIDES], char *id)
 {
     *trial = (struct trial){.test_case = test_case, .id = id, .warnings = cJSON_CreateArray()};
     trial->evidence.params = &test_case->params;
@@ -47,7 +48,8 @@ static bool is_running(const struct trial *trial)
 }
 
 /* Only the first counts. */
-static void fail(struct referee *referee, struct trial *trial, int culprit, const struct error *failure)
+static void fail(struct referee *referee, struct trial *trial, int culprit,
+                 const struct error *failure)
 {
     if (trial->evidence.first.cause)
         return;
@@ -58,7 +60,8 @@ static void fail(struct referee *referee, struct trial *trial, int culprit, cons
             tell(referee, trial, side, message_new("stop"));
 }
 
-static void end_side(struct referee *referee, struct trial *trial, int side, const struct error *death)
+static void end_side(struct referee *referee, struct trial *trial, int side,
+                     const struct error *death)
 {
     trial->running[side] = false;
     if (death->cause) {
@@ -80,11 +83,13 @@ static void gather(struct referee *referee, struct trial *trial, int arriving, c
         if (!trial->gathering[side] || trial->evidence.first.cause)
             return;
 
-    cJSON *answer = message_new("gathered"), *values = json_put(answer, "values", cJSON_CreateArray());
+    cJSON *answer = message_new("gathered"),
+          *values = json_put(answer, "values", cJSON_CreateArray());
     for (int side = 0; side < SIDES; side++) {
         struct error error;
         if (!json_is(trial->gathering[side], "step", json_text(request, "step"))) {
-            error_set(&error, CAUSE_WORKER_CRASHED, "the sides are out of step: one is at '%s' and one at '%s'",
+            error_set(&error, CAUSE_WORKER_CRASHED,
+                      "the sides are out of step: one is at '%s' and one at '%s'",
                       json_text(request, "step"), json_text(trial->gathering[side], "step"));
             fail(referee, trial, -1, &error);
         }
@@ -126,7 +131,8 @@ static void hear(struct referee *referee, struct trial *trial, int side, const c
 static void on_message(void *context, const struct host *host, const cJSON *message)
 {
     struct referee *referee = context;
-    int64_t index = json_int(message, "case", -1) - referee->round->first_number, side = json_int(message, "side", -1);
+    int64_t index = json_int(message, "case", -1) - referee->round->first_number,
+            side = json_int(message, "side", -1);
     if (index < 0 || index >= (int64_t)referee->round->count || side < 0 || side >= SIDES)
         return;
     struct trial *trial = &referee->round->trials[index];
@@ -162,7 +168,8 @@ static bool check_ends(const struct endpoint ends[SIDES], struct error *error)
     struct error faults[SIDES] = {{0}};
     endpoint_check(&ends[0], &faults[0]);
     endpoint_check(&ends[1], &faults[1]);
-    int worse = !faults[0].cause || (cause_status(faults[0].cause) != STATUS_FAIL && cause_status(faults[1].cause) == STATUS_FAIL);
+    int worse = !faults[0].cause || (cause_status(faults[0].cause) != STATUS_FAIL &&
+                                     cause_status(faults[1].cause) == STATUS_FAIL);
     *error = faults[worse];
     if (faults[!worse].cause && ends[0].host != ends[1].host)
         error_append(error, "; %s", faults[!worse].message);
@@ -172,18 +179,22 @@ static bool check_ends(const struct endpoint ends[SIDES], struct error *error)
 static void start(struct referee *referee, struct trial *trial)
 {
     const struct test_case *test_case = trial->test_case;
-    const struct endpoint ends[SIDES] = {trial->evidence.sides[0].end, trial->evidence.sides[1].end};
+    const struct endpoint ends[SIDES] = {trial->evidence.sides[0].end,
+                                         trial->evidence.sides[1].end};
     struct route routes[SIDES];
     trial->started_at = trial->moved_at = clock_now();
     if (!check_ends(ends, &trial->evidence.first) ||
-        !route_choose(ends, &test_case->params, test_case->test->setup == SETUP_CM, routes, trial->warnings, &trial->evidence.first)) {
+        !route_choose(ends, &test_case->params, test_case->test->setup == SETUP_CM, routes,
+                      trial->warnings, &trial->evidence.first)) {
         referee->round->finished(referee->round->context, trial);
         return;
     }
     referee->running++;
     for (int side = 0; side < SIDES; side++) {
-        struct job job = {.params = test_case->params, .seed = case_seed(referee->round->seed, trial->id),
-                          .side = side, .route = routes[side]};
+        struct job job = {.params = test_case->params,
+                          .seed = case_seed(referee->round->seed, trial->id),
+                          .side = side,
+                          .route = routes[side]};
         snprintf(job.test, sizeof(job.test), "%s", test_case->test->name);
         cJSON *message = message_new("start");
         job_to_json(&job, message);
@@ -198,12 +209,14 @@ static void patrol(struct referee *referee, struct trial *trial)
     struct error interrupted = {CAUSE_INTERRUPTED, "the run was interrupted"};
     if (referee->fleet->interruptions && is_running(trial))
         fail(referee, trial, -1, &interrupted);
-    bool overdue = clock_now() - trial->moved_at > trial->test_case->params.value[PARAM_TIMEOUT] + 3 * GRACE;
+    bool overdue =
+        clock_now() - trial->moved_at > trial->test_case->params.value[PARAM_TIMEOUT] + 3 * GRACE;
     for (int side = 0; side < SIDES; side++) {
         if (trial->running[side] && referee->fleet->interruptions > 1)
             end_side(referee, trial, side, &(struct error){0});
         else if (trial->running[side] && overdue)
-            fleet_drop(referee->fleet, trial->evidence.sides[side].end.host, "it did not end a worker that was overdue");
+            fleet_drop(referee->fleet, trial->evidence.sides[side].end.host,
+                       "it did not end a worker that was overdue");
     }
 }
 

@@ -20,7 +20,8 @@ struct trial {
 };
 
 /* Takes `id`. */
-void trial_init(struct trial *trial, const struct test_case *test_case, const struct endpoint ends[SIDES], char *id);
+void trial_init(struct trial *trial, const struct test_case *test_case,
+                const struct endpoint ends[SIDES], char *id);
 void trial_clear(struct trial *trial);
 
 struct round {

@@ -14,7 +14,8 @@ struct progress {
 
 static bool record(struct progress *progress, const char *kind, const cJSON *json)
 {
-    return !progress->error.cause && journal_append(progress->run->journal, kind, json, &progress->error);
+    return !progress->error.cause &&
+           journal_append(progress->run->journal, kind, json, &progress->error);
 }
 
 static void record_hosts(struct progress *progress, const struct rails *rails)
@@ -27,7 +28,8 @@ static void record_hosts(struct progress *progress, const struct rails *rails)
         if (host->cause && host->port_count)
             terminal_note(progress->run->terminal, "%s: %s", host->name, host->message);
     }
-    for (const struct endpoint *end = rails->untested; end && end < rails->untested + rails->untested_count; end++) {
+    for (const struct endpoint *end = rails->untested;
+         end && end < rails->untested + rails->untested_count; end++) {
         cJSON *json = cJSON_CreateObject();
         json_put_text(json, "host", end->host->name);
         json_put_text(json, "device", end->port->device);
@@ -41,8 +43,8 @@ static void record_hosts(struct progress *progress, const struct rails *rails)
 static void show_progress(const struct progress *progress)
 {
     const struct plan *plan = progress->run->plan;
-    terminal_progress(progress->run->terminal, "[%zu/%zu] %s", progress->case_index + 1, plan->count,
-                      plan->cases[progress->case_index].stem);
+    terminal_progress(progress->run->terminal, "[%zu/%zu] %s", progress->case_index + 1,
+                      plan->count, plan->cases[progress->case_index].stem);
 }
 
 static void on_finished(void *context, const struct trial *trial)
@@ -69,8 +71,11 @@ static void run_round(struct progress *progress, const struct pair *pairs, size_
 {
     const struct run *run = progress->run;
     const struct test_case *test_case = &run->plan->cases[progress->case_index];
-    struct round round = {.trials = xcalloc(count, sizeof(*round.trials)), .first_number = progress->next_number,
-                          .seed = run->seed, .finished = on_finished, .context = progress};
+    struct round round = {.trials = xcalloc(count, sizeof(*round.trials)),
+                          .first_number = progress->next_number,
+                          .seed = run->seed,
+                          .finished = on_finished,
+                          .context = progress};
     for (size_t i = 0; i < count; i++) {
         char *id = case_id(test_case, pairs[i].ends);
         if (!run->only || text_matches(run->only, id))
@@ -103,8 +108,10 @@ bool run_plan(struct run *run, struct fleet *fleet, struct error *error)
     for (; may_go_on(&progress) && progress.case_index < run->plan->count; progress.case_index++) {
         /* Anew for each case, since a host may have been lost during the last. */
         struct pairing pairing;
-        pairing_make(&pairing, &rails, (enum pairs)run->plan->cases[progress.case_index].params.value[PARAM_PAIRS]);
-        for (size_t start = 0, length; start < pairing.count && may_go_on(&progress); start += length) {
+        pairing_make(&pairing, &rails,
+                     (enum pairs)run->plan->cases[progress.case_index].params.value[PARAM_PAIRS]);
+        for (size_t start = 0, length; start < pairing.count && may_go_on(&progress);
+             start += length) {
             length = pairing_round_length(&pairing, start);
             run_round(&progress, pairing.pairs + start, length);
         }

@@ -18,5 +18,6 @@ struct run {
     int64_t results; /* journalled so far */
 };
 
-/* False if it did not get through the plan: it was interrupted, or the journal cannot be written. */
+/* False if it did not get through the plan: it was interrupted, or the journal cannot be written.
+ */
 bool run_plan(struct run *run, struct fleet *fleet, struct error *error);

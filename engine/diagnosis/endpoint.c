@@ -11,12 +11,15 @@ bool endpoint_check(const struct endpoint *endpoint, struct error *error)
     if (!host_is_reached(host) || (!port && host->cause))
         return FAIL_AS(error, host->cause, "%s: %s", host->name, host->message);
     if (!port)
-        return FAIL_AS(error, CAUSE_NO_DEVICE,
-                       "%s: it has no port that corresponds to the other hosts' by subnet or by device name", host->name);
+        return FAIL_AS(
+            error, CAUSE_NO_DEVICE,
+            "%s: it has no port that corresponds to the other hosts' by subnet or by device name",
+            host->name);
 
     bool trained = strcmp(port->state, "init") == 0 && strcmp(port->physical_state, "link-up") == 0;
     if (port->fabric == FABRIC_INFINIBAND && trained && port->sm_lid == 0)
-        return FAIL_AS(error, CAUSE_NO_SUBNET_MANAGER, "%s: the link is up, but no subnet manager has configured the port",
+        return FAIL_AS(error, CAUSE_NO_SUBNET_MANAGER,
+                       "%s: the link is up, but no subnet manager has configured the port",
                        endpoint_label(endpoint).text);
     return FAIL_AS(error, CAUSE_PORT_DOWN, "%s: the port is %s (physical state %s)",
                    endpoint_label(endpoint).text, port->state, port->physical_state);

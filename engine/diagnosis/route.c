@@ -4,7 +4,11 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-enum { PARTITION = 0x7fff, FULL_MEMBER = 0x8000, UNUSABLE = -1 };
+enum {
+    PARTITION = 0x7fff,
+    FULL_MEMBER = 0x8000,
+    UNUSABLE = -1
+};
 
 struct choice {
     const struct endpoint *ends;
@@ -14,14 +18,17 @@ struct choice {
 
 static bool choose_mtu(const struct choice *choice, cJSON *warnings, struct error *error)
 {
-    const struct endpoint *ends = choice->ends, *lesser = &ends[ends[1].port->mtu < ends[0].port->mtu];
+    const struct endpoint *ends = choice->ends,
+                          *lesser = &ends[ends[1].port->mtu < ends[0].port->mtu];
     int64_t asked = choice->params->value[PARAM_MTU];
     if (asked > lesser->port->mtu)
-        return FAIL_AS(error, CAUSE_MTU_MISMATCH, "%s: mtu %" PRId64 " is more than the port's active MTU of %d",
+        return FAIL_AS(error, CAUSE_MTU_MISMATCH,
+                       "%s: mtu %" PRId64 " is more than the port's active MTU of %d",
                        endpoint_label(lesser).text, asked, lesser->port->mtu);
     if (ends[0].port->mtu != ends[1].port->mtu)
         json_push_text(warnings, "the active MTUs differ: %d on %s and %d on %s", ends[0].port->mtu,
-                       endpoint_label(&ends[0]).text, ends[1].port->mtu, endpoint_label(&ends[1]).text);
+                       endpoint_label(&ends[0]).text, ends[1].port->mtu,
+                       endpoint_label(&ends[1]).text);
     choice->routes[0].mtu = choice->routes[1].mtu = asked == UNSET ? lesser->port->mtu : (int)asked;
     return true;
 }
@@ -39,21 +46,24 @@ static bool on_link(const struct port *port, const struct address *own, const st
     for (size_t i = 0; i < port->address_count; i++) {
         struct address own_subnet = address_subnet(own, port->addresses[i].prefix);
         struct address other_subnet = address_subnet(other, port->addresses[i].prefix);
-        if (address_equal(&port->addresses[i].address, own) && address_equal(&own_subnet, &other_subnet))
+        if (address_equal(&port->addresses[i].address, own) &&
+            address_equal(&own_subnet, &other_subnet))
             return true;
     }
     return false;
 }
 
 /* Higher is better: IPv4 before IPv6, and within each, a shared subnet first. */
-static int rate_addresses(const struct choice *choice, const struct address *server, const struct address *client)
+static int rate_addresses(const struct choice *choice, const struct address *server,
+                          const struct address *client)
 {
     enum family family = address_family(server);
     if (family != address_family(client) || !family_is_wanted(choice, server))
         return UNUSABLE;
     /* Link-local GIDs always match, and would hide a port that has lost its address. */
     if (family == FAMILY_LINK_LOCAL)
-        return choice->ends[0].port->address_count || choice->ends[1].port->address_count ? UNUSABLE : 0;
+        return choice->ends[0].port->address_count || choice->ends[1].port->address_count ? UNUSABLE
+                                                                                          : 0;
     return (family == FAMILY_IPV4 ? 3 : 1) + on_link(choice->ends[0].port, server, client);
 }
 
@@ -73,11 +83,14 @@ static bool explain_no_address(const struct choice *choice, struct error *error)
     const struct endpoint *ends = choice->ends;
     bool has[SIDES] = {has_wanted_address(choice, 0), has_wanted_address(choice, 1)};
     if (has[0] && has[1])
-        return FAIL_AS(error, CAUSE_GID_MISMATCH, "%s (%s) and %s (%s) have no address family and RoCE version in common",
-                       endpoint_label(&ends[0]).text, address_show(&ends[0].port->addresses[0].address).text,
-                       endpoint_label(&ends[1]).text, address_show(&ends[1].port->addresses[0].address).text);
+        return FAIL_AS(
+            error, CAUSE_GID_MISMATCH,
+            "%s (%s) and %s (%s) have no address family and RoCE version in common",
+            endpoint_label(&ends[0]).text, address_show(&ends[0].port->addresses[0].address).text,
+            endpoint_label(&ends[1]).text, address_show(&ends[1].port->addresses[0].address).text);
 
-    const struct endpoint *lacking = &ends[has[0] || ends[1].port->address_count < ends[0].port->address_count];
+    const struct endpoint *lacking =
+        &ends[has[0] || ends[1].port->address_count < ends[0].port->address_count];
     if (has[1])
         lacking = &ends[0];
     int64_t format = choice->params->value[PARAM_ADDRESS_FORMAT];
@@ -87,7 +100,9 @@ static bool explain_no_address(const struct choice *choice, struct error *error)
     else if (lacking->port->fabric != FABRIC_INFINIBAND && (has[0] || has[1]))
         cause = CAUSE_GID_MISMATCH;
     return FAIL_AS(error, cause, "%s: the port has no %s address", endpoint_label(lacking).text,
-                   format == ADDRESS_IP ? "IPv4" : format == ADDRESS_IPV6 ? "IPv6" : "IP");
+                   format == ADDRESS_IP     ? "IPv4"
+                   : format == ADDRESS_IPV6 ? "IPv6"
+                                            : "IP");
 }
 
 static bool choose_addresses(const struct choice *choice, struct error *error)
@@ -96,7 +111,8 @@ static bool choose_addresses(const struct choice *choice, struct error *error)
     int best = UNUSABLE;
     for (size_t i = 0; i < server->address_count; i++) {
         for (size_t j = 0; j < client->address_count; j++) {
-            int rating = rate_addresses(choice, &server->addresses[i].address, &client->addresses[j].address);
+            int rating = rate_addresses(choice, &server->addresses[i].address,
+                                        &client->addresses[j].address);
             if (rating > best) {
                 best = rating;
                 choice->routes[0].address = server->addresses[i].address;
@@ -114,7 +130,8 @@ static bool choose_roce_gids(const struct choice *choice, struct error *error)
     for (size_t i = 0; i < server->gid_count; i++) {
         for (size_t j = 0; j < client->gid_count; j++) {
             const struct gid *a = &server->gids[i], *b = &client->gids[j];
-            int rating = a->type == b->type ? rate_addresses(choice, &a->address, &b->address) : UNUSABLE;
+            int rating =
+                a->type == b->type ? rate_addresses(choice, &a->address, &b->address) : UNUSABLE;
             if (rating != UNUSABLE && a->type == GID_ROCE_V2)
                 rating += 8;
             if (rating > best) {
@@ -140,11 +157,14 @@ static bool take_gids_at(const struct choice *choice, int64_t index, struct erro
         choice->routes[side].gid = port->gids[i];
     }
     const struct gid *a = &choice->routes[0].gid, *b = &choice->routes[1].gid;
-    if (a->type == b->type && (a->type == GID_IB || address_family(&a->address) == address_family(&b->address)))
+    if (a->type == b->type &&
+        (a->type == GID_IB || address_family(&a->address) == address_family(&b->address)))
         return true;
-    return FAIL_AS(error, CAUSE_GID_MISMATCH, "GID index %" PRId64 " is %s %s on %s, but %s %s on %s", index,
-                   gid_type_name(a->type), family_name(address_family(&a->address)), endpoint_label(&choice->ends[0]).text,
-                   gid_type_name(b->type), family_name(address_family(&b->address)), endpoint_label(&choice->ends[1]).text);
+    return FAIL_AS(error, CAUSE_GID_MISMATCH,
+                   "GID index %" PRId64 " is %s %s on %s, but %s %s on %s", index,
+                   gid_type_name(a->type), family_name(address_family(&a->address)),
+                   endpoint_label(&choice->ends[0]).text, gid_type_name(b->type),
+                   family_name(address_family(&b->address)), endpoint_label(&choice->ends[1]).text);
 }
 
 static bool choose_gids(const struct choice *choice, struct error *error)
@@ -152,11 +172,13 @@ static bool choose_gids(const struct choice *choice, struct error *error)
     struct route *routes = choice->routes;
     int64_t index = choice->params->value[PARAM_GID_INDEX];
     bool roce = choice->ends[0].port->fabric == FABRIC_ROCE;
-    if (!(roce && index == UNSET ? choose_roce_gids(choice, error) : take_gids_at(choice, MAX(index, 0), error)))
+    if (!(roce && index == UNSET ? choose_roce_gids(choice, error)
+                                 : take_gids_at(choice, MAX(index, 0), error)))
         return false;
 
     /* InfiniBand goes by LID, unless the GID or the header's class is needed. */
-    struct address prefixes[] = {address_subnet(&routes[0].gid.address, 64), address_subnet(&routes[1].gid.address, 64)};
+    struct address prefixes[] = {address_subnet(&routes[0].gid.address, 64),
+                                 address_subnet(&routes[1].gid.address, 64)};
     bool global = roce || index != UNSET || params_traffic_class(choice->params) != UNSET ||
                   !address_equal(&prefixes[0], &prefixes[1]);
     for (int side = 0; side < SIDES; side++) {
@@ -184,9 +206,10 @@ static bool choose_pkeys(const struct choice *choice, struct error *error)
     /* Tables that could not be read, as in some containers, prove nothing: index 0 is tried. */
     if (asked == UNSET && (server->pkey_count == 0 || client->pkey_count == 0))
         return true;
-    return FAIL_AS(error, CAUSE_PKEY_MISMATCH, "%s and %s share no partition%s%s with a full member",
-                   endpoint_label(&choice->ends[0]).text, endpoint_label(&choice->ends[1]).text,
-                   asked == UNSET ? "" : " ", asked == UNSET ? "" : param_spell(PARAM_PKEY, asked).text);
+    return FAIL_AS(
+        error, CAUSE_PKEY_MISMATCH, "%s and %s share no partition%s%s with a full member",
+        endpoint_label(&choice->ends[0]).text, endpoint_label(&choice->ends[1]).text,
+        asked == UNSET ? "" : " ", asked == UNSET ? "" : param_spell(PARAM_PKEY, asked).text);
 }
 
 bool route_choose(const struct endpoint ends[SIDES], const struct params *params, bool by_cm,
@@ -199,7 +222,8 @@ bool route_choose(const struct endpoint ends[SIDES], const struct params *params
     }
     enum fabric fabric = ends[0].port->fabric;
     if (fabric != ends[1].port->fabric)
-        return FAIL_AS(error, CAUSE_UNREACHABLE, "%s is %s, and %s is %s", endpoint_label(&ends[0]).text, fabric_name(fabric),
+        return FAIL_AS(error, CAUSE_UNREACHABLE, "%s is %s, and %s is %s",
+                       endpoint_label(&ends[0]).text, fabric_name(fabric),
                        endpoint_label(&ends[1]).text, fabric_name(ends[1].port->fabric));
     if (!choose_mtu(&choice, warnings, error))
         return false;
@@ -209,8 +233,10 @@ bool route_choose(const struct endpoint ends[SIDES], const struct params *params
         return choose_addresses(&choice, error);
     if (fabric == FABRIC_OTHER || fabric == FABRIC_IWARP)
         return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: the device %s", endpoint_label(&ends[0]).text,
-                       fabric == FABRIC_OTHER ? "has no reliable connections" : "connects only through rdma_cm, by IP address");
+                       fabric == FABRIC_OTHER ? "has no reliable connections"
+                                              : "connects only through rdma_cm, by IP address");
     if (fabric == FABRIC_INFINIBAND && (format == ADDRESS_IP || format == ADDRESS_IPV6))
-        return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: an InfiniBand GID is no IP address", endpoint_label(&ends[0]).text);
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: an InfiniBand GID is no IP address",
+                       endpoint_label(&ends[0]).text);
     return choose_gids(&choice, error) && choose_pkeys(&choice, error);
 }

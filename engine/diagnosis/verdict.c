@@ -17,11 +17,13 @@ struct tally evidence_total(const struct evidence *evidence)
     return total;
 }
 
-static bool blame(const struct evidence *evidence, int side, const struct error *failure, struct error *error)
+static bool blame(const struct evidence *evidence, int side, const struct error *failure,
+                  struct error *error)
 {
     *error = *failure;
     if (side >= 0)
-        error_prepend(error, "%s (%s): ", endpoint_label(&evidence->sides[side].end).text, side_name(side));
+        error_prepend(error, "%s (%s): ", endpoint_label(&evidence->sides[side].end).text,
+                      side_name(side));
     return false;
 }
 
@@ -39,7 +41,9 @@ static bool explain_failure(const struct evidence *evidence, struct error *error
             return blame(evidence, side, &evidence->sides[side].death, error);
 
     blame(evidence, evidence->first_side, &evidence->first, error);
-    for (int side = 0; side < SIDES && cause_status(error->cause) == STATUS_FAIL && may_be_an_echo(error->cause); side++) {
+    for (int side = 0;
+         side < SIDES && cause_status(error->cause) == STATUS_FAIL && may_be_an_echo(error->cause);
+         side++) {
         const char *waiting = strstr(evidence->sides[side].outcome.error.message, "waiting for");
         if (side != evidence->first_side && waiting)
             error_append(error, "; the %s was %s", side_name(side), waiting);
@@ -62,12 +66,14 @@ static bool check_proof(const struct evidence *evidence, struct error *error)
             error_set(&doubt, CAUSE_WORKER_CRASHED, "the worker ended without a report");
         else if (each <= 0 || tally->sent != each || tally->received != each ||
                  (double)tally->bytes_received != (double)each * (double)size)
-            error_set(&doubt, CAUSE_UNKNOWN, "it sent %" PRId64 " and received %" PRId64 " messages (%" PRId64
-                      " bytes), of %" PRId64 " each way", tally->sent, tally->received, tally->bytes_received, each);
+            error_set(&doubt, CAUSE_UNKNOWN,
+                      "it sent %" PRId64 " and received %" PRId64 " messages (%" PRId64
+                      " bytes), of %" PRId64 " each way",
+                      tally->sent, tally->received, tally->bytes_received, each);
         else if (verify == VERIFY_ALL ? tally->bytes_verified != tally->bytes_received
                                       : verify == VERIFY_SAMPLE && tally->bytes_verified <= 0)
-            error_set(&doubt, CAUSE_UNKNOWN, "it compared %" PRId64 " of %" PRId64 " bytes", tally->bytes_verified,
-                      tally->bytes_received);
+            error_set(&doubt, CAUSE_UNKNOWN, "it compared %" PRId64 " of %" PRId64 " bytes",
+                      tally->bytes_verified, tally->bytes_received);
         if (doubt.cause)
             return blame(evidence, side, &doubt, error);
     }
@@ -92,16 +98,21 @@ static bool check_expectations(const struct evidence *evidence, struct error *er
         const char *name = param_row(bounds[i].id)->name;
         int64_t asked = evidence->params->value[bounds[i].id], share = bandwidth_share(asked);
         int64_t wanted = share ? (int64_t)((double)rate * (double)share / WHOLE) : asked;
-        int64_t measured = json_int(evidence->sides[SIDE_CLIENT].outcome.metrics, bounds[i].metric, UNSET);
+        int64_t measured =
+            json_int(evidence->sides[SIDE_CLIENT].outcome.metrics, bounds[i].metric, UNSET);
         if (asked == UNSET)
             continue;
         if (measured == UNSET || (share && rate <= 0))
-            return FAIL(error, "%s cannot be judged: %s", name, measured == UNSET ? "it was not measured" : "a port does not tell its rate");
+            return FAIL(error, "%s cannot be judged: %s", name,
+                        measured == UNSET ? "it was not measured"
+                                          : "a port does not tell its rate");
         if (bounds[i].is_floor ? measured >= wanted : measured <= wanted)
             continue;
-        error_append(error, "%s%s wants %s", error->cause ? "; " : "", name, bounds[i].show(wanted).text);
+        error_append(error, "%s%s wants %s", error->cause ? "; " : "", name,
+                     bounds[i].show(wanted).text);
         if (share)
-            error_append(error, " (%s of %s)", param_spell(bounds[i].id, asked).text, units_rate(rate).text);
+            error_append(error, " (%s of %s)", param_spell(bounds[i].id, asked).text,
+                         units_rate(rate).text);
         error_append(error, ", and %s was measured", bounds[i].show(measured).text);
         error->cause = CAUSE_BELOW_THRESHOLD;
     }

@@ -42,7 +42,8 @@ static void on_room_for_input(evutil_socket_t fd, short what, void *context)
 {
     (void)what;
     struct command *command = context;
-    ssize_t written = write(fd, command->input + command->input_written, command->input_size - command->input_written);
+    ssize_t written = write(fd, command->input + command->input_written,
+                            command->input_size - command->input_written);
     if (command->input_size == 0 || (written < 0 && errno != EAGAIN)) {
         close_pipe(command, STDIN_FILENO);
         return;
@@ -59,7 +60,8 @@ static void on_output(evutil_socket_t fd, short what, void *context)
     (void)what;
     struct command *command = context;
     struct event *standard_output = command->pipes[STDOUT_FILENO];
-    int stream = standard_output && event_get_fd(standard_output) == fd ? STDOUT_FILENO : STDERR_FILENO;
+    int stream =
+        standard_output && event_get_fd(standard_output) == fd ? STDOUT_FILENO : STDERR_FILENO;
     ssize_t size = stream_send(command->channel, stream, fd);
     if (size == 0)
         close_pipe(command, stream);
@@ -81,7 +83,7 @@ static _Noreturn void become(const cJSON *request, const int *streams)
     const cJSON *words = json_array(request, "argv"), *word;
     const char **argv = xcalloc(cJSON_GetArraySize(words) + 2, sizeof(*argv)), **next = argv;
     *argv = "";
-    cJSON_ArrayForEach(word, words)
+    cJSON_ArrayForEach (word, words)
         *next++ = json_as_text(word);
     process_exec(argv);
 }
@@ -101,8 +103,9 @@ static void start(struct command *command, const cJSON *request)
         bool input = opened == STDIN_FILENO;
         theirs[opened] = ends[!input];
         evutil_make_socket_nonblocking(ends[input]);
-        command->pipes[opened] = must(event_new(command->server->loop, ends[input], input ? EV_WRITE : EV_READ,
-                                                input ? on_room_for_input : on_output, command));
+        command->pipes[opened] =
+            must(event_new(command->server->loop, ends[input], input ? EV_WRITE : EV_READ,
+                           input ? on_room_for_input : on_output, command));
         if (!input)
             event_add(command->pipes[opened], NULL);
     }
@@ -166,7 +169,7 @@ static void on_death(evutil_socket_t fd, short what, void *context)
     struct server *server = context;
     struct command *command;
     for (int status, pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
-        LIST_FOREACH(command, &server->commands, others)
+        LIST_FOREACH (command, &server->commands, others)
             if (command->pid == pid)
                 finish(command, status);
 }

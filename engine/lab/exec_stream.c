@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK = 48 * 1024 };
+enum {
+    CHUNK = 48 * 1024
+};
 
 ssize_t stream_send(struct channel *channel, int stream, int fd)
 {

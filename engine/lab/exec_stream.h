@@ -4,7 +4,9 @@
 
 #include "control/channel.h"
 
-enum { STREAMS = 3 };
+enum {
+    STREAMS = 3
+};
 
 /* Reads `fd` once and sends what came, or the end of the stream. Returns how many bytes; -1 if
  * nothing is there yet. */

@@ -8,7 +8,8 @@
 
 static const char *const kind_names[FAULT_KINDS] = {"corrupt", "cut"};
 
-static bool parse_kind(struct fault *fault, const char *name, const char *share, struct error *error)
+static bool parse_kind(struct fault *fault, const char *name, const char *share,
+                       struct error *error)
 {
     while (fault->kind < FAULT_KINDS && !text_same_word(name, kind_names[fault->kind]))
         fault->kind++;
@@ -16,18 +17,24 @@ static bool parse_kind(struct fault *fault, const char *name, const char *share,
         return FAIL(error, "there is no fault '%.40s'; there are corrupt, cut and none", name);
     if (share && fault->kind == FAULT_CUT)
         return FAIL(error, "cut takes no value");
-    if (share && (!units_parse_share(share, &fault->share) || fault->share <= 0 || fault->share > WHOLE))
-        return FAIL(error, "%s takes a share of the packets, such as 5%%, not '%.40s'", name, share);
+    if (share &&
+        (!units_parse_share(share, &fault->share) || fault->share <= 0 || fault->share > WHOLE))
+        return FAIL(error, "%s takes a share of the packets, such as 5%%, not '%.40s'", name,
+                    share);
     return true;
 }
 
-static bool parse_scope(struct fault *fault, const char *name, const char *guest, int guests, struct error *error)
+static bool parse_scope(struct fault *fault, const char *name, const char *guest, int guests,
+                        struct error *error)
 {
-    int *end = text_same_word(name, "from") ? &fault->from : text_same_word(name, "to") ? &fault->to : NULL;
+    int *end = text_same_word(name, "from") ? &fault->from
+               : text_same_word(name, "to") ? &fault->to
+                                            : NULL;
     if (!end || !guest)
         return FAIL(error, "after a fault come from=GUEST and to=GUEST, not '%.40s'", name);
     int64_t number;
-    if (strncmp(guest, "lab", 3) != 0 || !units_parse_integer(guest + 3, &number) || number < 1 || number > guests)
+    if (strncmp(guest, "lab", 3) != 0 || !units_parse_integer(guest + 3, &number) || number < 1 ||
+        number > guests)
         return FAIL(error, "there is no guest '%.40s'; the lab has lab1 to lab%d", guest, guests);
     *end = (int)number;
     return true;
@@ -45,7 +52,8 @@ bool faults_add(struct faults *faults, const char *text, int guests, struct erro
     bool ok = true;
     for (char *value; ok && (value = strsep(&rest, ","));) {
         const char *name = strsep(&value, "=");
-        ok = name == copy ? parse_kind(&fault, name, value, error) : parse_scope(&fault, name, value, guests, error);
+        ok = name == copy ? parse_kind(&fault, name, value, error)
+                          : parse_scope(&fault, name, value, guests, error);
     }
     free(copy);
     if (ok)

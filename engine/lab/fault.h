@@ -6,7 +6,11 @@
 
 #include "base/error.h"
 
-enum fault_kind { FAULT_CORRUPT, FAULT_CUT, FAULT_KINDS };
+enum fault_kind {
+    FAULT_CORRUPT,
+    FAULT_CUT,
+    FAULT_KINDS
+};
 
 struct fault {
     enum fault_kind kind;

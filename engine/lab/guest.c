@@ -15,7 +15,9 @@
 #include "lab/keeper.h"
 
 #define LOG_NAME "lab%d.log"
-enum { TAIL = 1600 };
+enum {
+    TAIL = 1600
+};
 
 /* What the agent and the server for `lab exec` print once they listen. */
 static const char *const signs_of_life[] = {"fabcheck agent: listening", "fabcheck lab: listening"};
@@ -56,22 +58,23 @@ static bool kvm_may_work(void)
     return capable && access("/dev/kvm", R_OK | W_OK) == 0;
 }
 
-static _Noreturn void become_qemu(const struct guest *guest, const struct lab_recipe *recipe, int number,
-                                  int console, int fabric)
+static _Noreturn void become_qemu(const struct guest *guest, const struct lab_recipe *recipe,
+                                  int number, int console, int fabric)
 {
     dup2(console, STDOUT_FILENO);
     dup2(console, STDERR_FILENO);
     fcntl(fabric, F_SETFD, 0);
     char *management = xstrdup("user,id=management,restrict=on,ipv6=off");
     for (int door = 0; door < DOORS; door++)
-        management = xasprintf("%s,hostfwd=tcp:127.0.0.1:%d-" GUEST_MANAGEMENT_ADDRESS ":%d", management,
-                               guest->facts.ports[door], FIRST_GUEST_PORT + door);
+        management = xasprintf("%s,hostfwd=tcp:127.0.0.1:%d-" GUEST_MANAGEMENT_ADDRESS ":%d",
+                               management, guest->facts.ports[door], FIRST_GUEST_PORT + door);
     // clang-format off
     process_exec((const char *[]){
         recipe->qemu, "-name", guest->facts.name,
         "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-serial", "stdio",
         "-machine", kvm_may_work() ? "accel=kvm:tcg" : "accel=tcg", "-cpu", "max", "-m", "1024",
-        "-kernel", recipe->kernel.image, "-initrd", recipe->image,
+        "-kernel", xasprintf("%s/kernel", recipe->image),
+        "-initrd", xasprintf("%s/initramfs", recipe->image),
         "-append", xasprintf("console=ttyS0 quiet panic=-1 mitigations=off no_timer_check "
                              "cryptomgr.notests fabcheck_guest=%d fabcheck_guests=%d",
                              number, recipe->guests),
@@ -91,8 +94,11 @@ static void report_failure(struct guest *guest, const char *what)
 {
     const char *first_whole_line = strlen(guest->tail) == TAIL ? strchr(guest->tail, '\n') : NULL;
     struct error failure;
-    error_set(&failure, CAUSE_UNKNOWN, "the guest %s %s. The end of its console:\n%s", guest->facts.name, what,
-              first_whole_line ? first_whole_line + 1 : *guest->tail ? guest->tail : "(nothing)");
+    error_set(&failure, CAUSE_UNKNOWN, "the guest %s %s. The end of its console:\n%s",
+              guest->facts.name, what,
+              first_whole_line ? first_whole_line + 1
+              : *guest->tail   ? guest->tail
+                               : "(nothing)");
     guest->news(guest->context, &failure);
 }
 
@@ -141,8 +147,8 @@ static void on_deadline(evutil_socket_t fd, short what, void *context)
     report_failure(guest, late);
 }
 
-static bool launch(struct guest *guest, const struct lab_recipe *recipe, int number, struct wire *wire,
-                   struct error *error)
+static bool launch(struct guest *guest, const struct lab_recipe *recipe, int number,
+                   struct wire *wire, struct error *error)
 {
     int console[2], fabric[2];
     for (int door = 0; door < DOORS; door++)
@@ -167,7 +173,8 @@ struct guest *guest_start(struct event_base *loop, const struct lab_recipe *reci
                           struct wire *wire, guest_news *news, void *context, struct error *error)
 {
     struct guest *guest = xcalloc(1, sizeof(*guest));
-    *guest = (struct guest){.held_ports = {-1, -1, -1}, .console = -1, .news = news, .context = context};
+    *guest =
+        (struct guest){.held_ports = {-1, -1, -1}, .console = -1, .news = news, .context = context};
     snprintf(guest->facts.name, sizeof(guest->facts.name), "lab%d", number);
     char *log = xasprintf(LOG_NAME, number);
     guest->log = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);

@@ -36,7 +36,8 @@ static uLong fingerprint(const struct kernel *kernel, const char *busybox)
     return sum;
 }
 
-static bool build(const char *path, const struct kernel *kernel, const char *busybox, struct error *error)
+static bool build(const char *path, const struct kernel *kernel, const char *busybox,
+                  struct error *error)
 {
     int fd;
     pid_t builder = process_fork_linked("fabcheck-image", SIGTERM, &fd, error);
@@ -45,8 +46,9 @@ static bool build(const char *path, const struct kernel *kernel, const char *bus
     if (builder == 0) {
         dup2(fd, STDOUT_FILENO);
         dup2(fd, STDERR_FILENO);
-        process_exec((const char *[]){"/bin/sh", "-c", build_image_script, "build-image", path, kernel->root,
-                                      kernel->release, busybox, boot_script, serve_script, NULL});
+        process_exec((const char *[]){"/bin/sh", "-c", build_image_script, "build-image", path,
+                                      kernel->root, kernel->release, busybox, boot_script,
+                                      serve_script, kernel->image, NULL});
     }
 
     char said[1024] = "";
@@ -55,14 +57,16 @@ static bool build(const char *path, const struct kernel *kernel, const char *bus
     fclose(output);
     int status = -1;
     waitpid(builder, &status, 0);
-    return status == 0 || FAIL(error, "cannot build the lab's image: %.*s", length ? (int)length - 1 : 0, said);
+    return status == 0 ||
+           FAIL(error, "cannot build the lab's image: %.*s", length ? (int)length - 1 : 0, said);
 }
 
 char *image_obtain(const struct kernel *kernel, const char *busybox, struct error *error)
 {
     char *cache = cache_folder(), *folder = xasprintf("%s/images", cache);
-    char *path = xasprintf("%s/%s-%08lx.cpio", folder, kernel->release, fingerprint(kernel, busybox));
-    if (access(path, R_OK) != 0 && !(file_make_folders(folder, error) && build(path, kernel, busybox, error))) {
+    char *path = xasprintf("%s/%s-%08lx", folder, kernel->release, fingerprint(kernel, busybox));
+    if (access(path, R_OK) != 0 &&
+        !(file_make_folders(folder, error) && build(path, kernel, busybox, error))) {
         free(path);
         path = NULL;
     }

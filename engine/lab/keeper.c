@@ -50,7 +50,8 @@ struct sockaddr_un keeper_address(int folder)
 int64_t keeper_build_stamp(void)
 {
     struct stat status;
-    return stat("/proc/self/exe", &status) == 0 ? status.st_mtime * 1000 + status.st_size % 1000 : 0;
+    return stat("/proc/self/exe", &status) == 0 ? status.st_mtime * 1000 + status.st_size % 1000
+                                                : 0;
 }
 
 static cJSON *refusal(const struct error *error)
@@ -62,7 +63,8 @@ static cJSON *refusal(const struct error *error)
 
 static cJSON *state(const struct keeper *keeper)
 {
-    cJSON *message = message_new("state"), *guests = json_put(message, "guests", cJSON_CreateArray());
+    cJSON *message = message_new("state"),
+          *guests = json_put(message, "guests", cJSON_CreateArray());
     json_put_text(message, "kernel", keeper->orders->recipe->kernel.image);
     json_put_int(message, "build", keeper_build_stamp());
     for (int i = 0; i < keeper->orders->recipe->guests; i++) {
@@ -79,7 +81,7 @@ static cJSON *set_faults(struct keeper *keeper, const cJSON *request)
     struct faults faults = {0};
     struct error error;
     const cJSON *text;
-    cJSON_ArrayForEach(text, json_array(request, "faults"))
+    cJSON_ArrayForEach (text, json_array(request, "faults"))
         if (!faults_add(&faults, json_as_text(text), keeper->orders->recipe->guests, &error))
             return refusal(&error);
     wire_set_faults(keeper->wire, &faults);
@@ -155,7 +157,8 @@ static bool watch_owner(struct keeper *keeper, struct error *error)
     int fd = owner ? (int)syscall(SYS_pidfd_open, owner, 0) : -1;
     if (fd >= 0)
         watch(keeper, fd, EV_READ, on_end);
-    return !owner || fd >= 0 || FAIL(error, "cannot watch the process %d: %s", owner, strerror(errno));
+    return !owner || fd >= 0 ||
+           FAIL(error, "cannot watch the process %d: %s", owner, strerror(errno));
 }
 
 /* Only what a keeper puts there: the folder may be one that the user chose. */
@@ -185,7 +188,8 @@ static bool boot(struct keeper *keeper, int starter)
     if (!furnish_folder(error) || !watch_owner(keeper, error))
         return false;
     for (int i = 0; i < recipe->guests; i++) {
-        keeper->guests[i] = guest_start(keeper->loop, recipe, i + 1, keeper->wire, on_guest, keeper, error);
+        keeper->guests[i] =
+            guest_start(keeper->loop, recipe, i + 1, keeper->wire, on_guest, keeper, error);
         if (!keeper->guests[i])
             return false;
     }
@@ -201,7 +205,8 @@ static bool open_for_calls(struct keeper *keeper)
     struct sockaddr_un address = keeper_address(keeper->folder);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (bind(fd, (struct sockaddr *)&address, sizeof(address)) != 0 || listen(fd, SOMAXCONN) != 0)
-        return FAIL(&keeper->failure, "cannot listen in %s: %s", keeper->orders->folder, strerror(errno));
+        return FAIL(&keeper->failure, "cannot listen in %s: %s", keeper->orders->folder,
+                    strerror(errno));
     watch(keeper, fd, EV_READ | EV_PERSIST, on_call);
     return true;
 }
@@ -233,7 +238,8 @@ void keeper_run(const struct keeper_orders *orders, int starter)
     watch(&keeper, SIGHUP, EV_SIGNAL, on_end);
 
     bool up = boot(&keeper, starter) && (!orders->kept || open_for_calls(&keeper));
-    if (frame_send(starter, up ? state(&keeper) : refusal(&keeper.failure), &(struct error){0}) && up) {
+    if (frame_send(starter, up ? state(&keeper) : refusal(&keeper.failure), &(struct error){0}) &&
+        up) {
         serve(&keeper, starter, !orders->kept);
         event_base_dispatch(keeper.loop);
     }

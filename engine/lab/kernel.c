@@ -27,22 +27,28 @@ static bool describe(struct kernel *kernel, const char *path, struct error *erro
         return FAIL(error, "cannot read the kernel %s: %s", path, strerror(errno));
     const char *name = strrchr(kernel->image, '/') + 1;
     if (strncmp(name, IMAGE_PREFIX, strlen(IMAGE_PREFIX)) != 0)
-        return FAIL(error, "%s does not tell its release: a kernel is named ROOT/boot/" IMAGE_PREFIX "RELEASE", path);
+        return FAIL(error,
+                    "%s does not tell its release: a kernel is named ROOT/boot/" IMAGE_PREFIX
+                    "RELEASE",
+                    path);
     snprintf(kernel->release, sizeof(kernel->release), "%s", name + strlen(IMAGE_PREFIX));
     char *copy = xstrdup(kernel->image);
     snprintf(kernel->root, sizeof(kernel->root), "%s", dirname(dirname(copy)));
     free(copy);
 
     char *list = xasprintf("%s/lib/modules/%s/modules.dep", kernel->root, kernel->release);
-    bool ok = access(list, R_OK) == 0 ||
-              FAIL(error, "the kernel %s has no %s; install its modules, or run depmod -b on its folder", path, list);
+    bool ok =
+        access(list, R_OK) == 0 ||
+        FAIL(error, "the kernel %s has no %s; install its modules, or run depmod -b on its folder",
+             path, list);
     free(list);
     return ok;
 }
 
 static bool has_soft_roce(const struct kernel *kernel)
 {
-    char *folder = xasprintf("%s/lib/modules/%s/kernel/drivers/infiniband/sw/rxe", kernel->root, kernel->release);
+    char *folder = xasprintf("%s/lib/modules/%s/kernel/drivers/infiniband/sw/rxe", kernel->root,
+                             kernel->release);
     bool found = access(folder, F_OK) == 0;
     free(folder);
     return found;
@@ -52,7 +58,8 @@ static bool has_soft_roce(const struct kernel *kernel)
 static bool release_matches(const char *release, const char *wanted)
 {
     size_t length = strlen(wanted);
-    return length == 0 || (strncmp(release, wanted, length) == 0 && !isalnum((unsigned char)release[length]));
+    return length == 0 ||
+           (strncmp(release, wanted, length) == 0 && !isalnum((unsigned char)release[length]));
 }
 
 static bool is_better(const struct kernel *candidate, const struct kernel *best)
@@ -100,7 +107,9 @@ bool kernel_find(struct kernel *kernel, const char *wanted, struct error *error)
     }
     globfree(&images);
     return *kernel->release ||
-           FAIL(error, "the lab needs a kernel%s%s, from a package such as linux-image-amd64 (Debian) or "
-                "linux-image-generic (Ubuntu); 'fabcheck-fetch-kernel [PACKAGE]' unpacks one into your cache, without root%s",
+           FAIL(error,
+                "the lab needs a kernel%s%s, from a package such as linux-image-amd64 (Debian) or "
+                "linux-image-generic (Ubuntu); 'fabcheck-fetch-kernel [PACKAGE]' unpacks one into "
+                "your cache, without root%s",
                 wanted ? " " : "", wanted ? wanted : "", others.message);
 }

@@ -33,7 +33,8 @@ static bool check_program(const char *name, const char *package, struct error *e
     return found;
 }
 
-bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kernel, struct error *error)
+bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kernel,
+                        struct error *error)
 {
     *recipe = (struct lab_recipe){.guests = guests};
     struct utsname system;
@@ -42,8 +43,8 @@ bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kerne
         return FAIL(error, "the lab runs on x86_64 only, and this is %s", system.machine);
 
     recipe->qemu = require_program("qemu-system-x86_64", "qemu-system-x86", error);
-    if (!recipe->qemu || !check_program("rdma", "iproute2", error) || !check_program("modprobe", "kmod", error) ||
-        !kernel_find(&recipe->kernel, kernel, error))
+    if (!recipe->qemu || !check_program("rdma", "iproute2", error) ||
+        !check_program("modprobe", "kmod", error) || !kernel_find(&recipe->kernel, kernel, error))
         return false;
     char *busybox = require_program("busybox", "busybox-static", error);
     if (busybox)
@@ -82,9 +83,12 @@ static int open_private_folder(const char *path, struct error *error)
     struct stat status;
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0) {
-        error_set(error, errno == ENOENT ? CAUSE_NONE : CAUSE_UNKNOWN, "cannot open %s: %s", path, strerror(errno));
-    } else if (fstat(fd, &status) != 0 || status.st_uid != geteuid() || (status.st_mode & (S_IRWXG | S_IRWXO))) {
-        error_set(error, CAUSE_UNKNOWN, "the lab's folder %s must be yours alone, with mode 700", path);
+        error_set(error, errno == ENOENT ? CAUSE_NONE : CAUSE_UNKNOWN, "cannot open %s: %s", path,
+                  strerror(errno));
+    } else if (fstat(fd, &status) != 0 || status.st_uid != geteuid() ||
+               (status.st_mode & (S_IRWXG | S_IRWXO))) {
+        error_set(error, CAUSE_UNKNOWN, "the lab's folder %s must be yours alone, with mode 700",
+                  path);
         close(fd);
         fd = -1;
     }
@@ -112,16 +116,18 @@ static bool read_state(struct lab *lab, int64_t patience, struct error *error)
     JSON_COPY_TEXT(lab->kernel_image, state, "kernel");
     const cJSON *entry;
     lab->guest_count = 0;
-    cJSON_ArrayForEach(entry, json_array(state, "guests")) {
+    cJSON_ArrayForEach (entry, json_array(state, "guests")) {
         if (lab->guest_count == LAB_MOST_GUESTS)
             break;
         struct lab_guest *guest = &lab->guests[lab->guest_count++];
         JSON_COPY_TEXT(guest->name, entry, "name");
         for (int door = 0; door < DOORS; door++)
-            guest->ports[door] = (int)json_as_int(cJSON_GetArrayItem(json_array(entry, "ports"), door), 0);
+            guest->ports[door] =
+                (int)json_as_int(cJSON_GetArrayItem(json_array(entry, "ports"), door), 0);
     }
     if (json_int(state, "build", 0) != keeper_build_stamp())
-        complain("warning: the lab's guests run another build of fabcheck; 'fabcheck lab down' ends them");
+        complain("warning: the lab's guests run another build of fabcheck; 'fabcheck lab down' "
+                 "ends them");
     cJSON_Delete(state);
     return true;
 }
@@ -131,7 +137,8 @@ static struct lab *boot(struct lab *lab, const struct keeper_orders *orders, str
     lab->keeper = process_fork_linked("fabcheck-lab", 0, &lab->fd, error);
     if (lab->keeper == 0)
         keeper_run(orders, lab->fd);
-    if (lab->keeper > 0 && read_state(lab, keeper_boot_patience(orders->recipe->guests) + ANSWER_PATIENCE, error)) {
+    if (lab->keeper > 0 &&
+        read_state(lab, keeper_boot_patience(orders->recipe->guests) + ANSWER_PATIENCE, error)) {
         if (orders->kept)
             lab->keeper = 0;
         return lab;
@@ -143,7 +150,8 @@ static struct lab *boot(struct lab *lab, const struct keeper_orders *orders, str
 struct lab *lab_boot(const struct lab_recipe *recipe, struct error *error)
 {
     const char *temporary = getenv("TMPDIR");
-    char *folder = xasprintf("%s/fabcheck-lab.XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    char *folder =
+        xasprintf("%s/fabcheck-lab.XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
     if (!mkdtemp(folder)) {
         error_set(error, CAUSE_UNKNOWN, "cannot create %s: %s", folder, strerror(errno));
         free(folder);
@@ -165,7 +173,8 @@ struct lab *lab_boot_kept(const struct lab_recipe *recipe, pid_t owner, struct e
         return NULL;
     }
     close(fd);
-    return boot(lab, &(struct keeper_orders){recipe, lab->folder, .kept = true, .owner = owner}, error);
+    return boot(lab, &(struct keeper_orders){recipe, lab->folder, .kept = true, .owner = owner},
+                error);
 }
 
 struct lab *lab_attach(struct error *error)
@@ -178,7 +187,8 @@ struct lab *lab_attach(struct error *error)
         bool connected = connect(lab->fd, (struct sockaddr *)&address, sizeof(address)) == 0;
         close(folder);
         error->cause = CAUSE_NONE;
-        if (connected && frame_send(lab->fd, message_new("state"), error) && read_state(lab, ANSWER_PATIENCE, error))
+        if (connected && frame_send(lab->fd, message_new("state"), error) &&
+            read_state(lab, ANSWER_PATIENCE, error))
             return lab;
     }
     if (error->cause == CAUSE_NONE)
@@ -189,10 +199,12 @@ struct lab *lab_attach(struct error *error)
 
 bool lab_set_faults(struct lab *lab, const char *const *faults, size_t count, struct error *error)
 {
-    cJSON *request = message_new("faults"), *list = json_put(request, "faults", cJSON_CreateArray());
+    cJSON *request = message_new("faults"),
+          *list = json_put(request, "faults", cJSON_CreateArray());
     for (size_t i = 0; i < count; i++)
         json_push_text(list, "%s", faults[i]);
-    cJSON *answer = frame_send(lab->fd, request, error) ? await_keeper(lab, ANSWER_PATIENCE, error) : NULL;
+    cJSON *answer =
+        frame_send(lab->fd, request, error) ? await_keeper(lab, ANSWER_PATIENCE, error) : NULL;
     bool ok = answer != NULL;
     cJSON_Delete(answer);
     return ok;

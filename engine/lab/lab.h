@@ -6,12 +6,22 @@
 
 #include "lab/kernel.h"
 
-enum { LAB_DEFAULT_GUESTS = 2, LAB_MOST_GUESTS = 64 };
+enum {
+    LAB_DEFAULT_GUESTS = 2,
+    LAB_MOST_GUESTS = 64
+};
 
 /* The ports of a guest that are reached from the host's loopback address. */
-enum door { DOOR_AGENT, DOOR_EXEC, DOOR_SPARE, DOORS };
+enum door {
+    DOOR_AGENT,
+    DOOR_EXEC,
+    DOOR_SPARE,
+    DOORS
+};
 /* Their numbers inside the guest. The spare one is an agent's default: the user's to start. */
-enum { FIRST_GUEST_PORT = 7468 };
+enum {
+    FIRST_GUEST_PORT = 7468
+};
 #define GUEST_MANAGEMENT_ADDRESS "10.0.2.15"
 #define GUEST_KEY_PATH "/run/fabcheck/lab/key"
 
@@ -24,7 +34,8 @@ struct lab_recipe {
 
 /* `kernel` is as for kernel_find(). A failure names the package that is missing. The recipe needs
  * lab_recipe_clear() either way. */
-bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kernel, struct error *error);
+bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kernel,
+                        struct error *error);
 void lab_recipe_clear(struct lab_recipe *recipe);
 
 struct lab_guest {

@@ -6,9 +6,22 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { ROCE_PORT = 4791, MANAGEMENT_QP = 1 };
+enum {
+    ROCE_PORT = 4791,
+    MANAGEMENT_QP = 1
+};
 /* Lengths of the headers, by the specification's names. */
-enum { IPV4 = 20, IPV6 = 40, UDP = 8, BTH = 12, DETH = 8, RETH = 16, AETH = 4, IMMEDIATE = 4, ICRC = 4 };
+enum {
+    IPV4 = 20,
+    IPV6 = 40,
+    UDP = 8,
+    BTH = 12,
+    DETH = 8,
+    RETH = 16,
+    AETH = 4,
+    IMMEDIATE = 4,
+    ICRC = 4
+};
 
 static unsigned read16(const uint8_t *bytes)
 {
@@ -19,8 +32,8 @@ static unsigned read16(const uint8_t *bytes)
 static int extended_headers(uint8_t opcode)
 {
     static const int lengths[] = {
-        0,    0, 0,    IMMEDIATE, 0,    IMMEDIATE,        /* send */
-        RETH, 0, 0,    IMMEDIATE, RETH, RETH + IMMEDIATE, /* write */
+        0,    0,    0, IMMEDIATE, 0,    IMMEDIATE,        /* send */
+        RETH, 0,    0, IMMEDIATE, RETH, RETH + IMMEDIATE, /* write */
         -1,   AETH, 0, AETH,      AETH,                   /* read: the request, and the responses */
     };
     size_t operation = opcode & 0x1f;
@@ -45,7 +58,8 @@ bool roce_parse(struct roce_packet *packet, uint8_t *frame, size_t length)
 
     size_t headers = packet->ip_header_length + UDP + BTH;
     const uint8_t *udp = ip + packet->ip_header_length, *bth = udp + UDP;
-    if (packet->length > length - ETHER_HDR_LEN || packet->length < headers + ICRC || read16(udp + 2) != ROCE_PORT)
+    if (packet->length > length - ETHER_HDR_LEN || packet->length < headers + ICRC ||
+        read16(udp + 2) != ROCE_PORT)
         return false;
     int extended = extended_headers(bth[0]);
     size_t trailer = (bth[1] >> 4 & 3) + ICRC;
@@ -61,8 +75,11 @@ void roce_seal(const struct roce_packet *packet)
 {
     /* The CRC covers eight bytes of ones and then the packet, with ones in each field that a router
      * may change. */
-    enum { LEAD = 8 };
-    uint8_t masked[LEAD + IPV6 + UDP + BTH], *ip = masked + LEAD, *udp = ip + packet->ip_header_length;
+    enum {
+        LEAD = 8
+    };
+    uint8_t masked[LEAD + IPV6 + UDP + BTH], *ip = masked + LEAD,
+                                             *udp = ip + packet->ip_header_length;
     size_t headers = packet->ip_header_length + UDP + BTH;
     memset(masked, 0xff, LEAD);
     memcpy(ip, packet->ip, headers);

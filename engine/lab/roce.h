@@ -11,7 +11,8 @@ struct roce_packet {
     size_t ip_header_length;
     size_t length; /* from the IP header to the end of the CRC */
     uint8_t *payload;
-    size_t payload_length; /* of the user's data: 0 for acknowledgements and connection management */
+    size_t
+        payload_length; /* of the user's data: 0 for acknowledgements and connection management */
 };
 
 /* False if the Ethernet frame holds anything else. */

@@ -9,7 +9,10 @@
 #include "base/units.h"
 #include "lab/lab.h"
 
-enum { HEADER = 4, LARGEST_FRAME = 72 * 1024 };
+enum {
+    HEADER = 4,
+    LARGEST_FRAME = 72 * 1024
+};
 /* The switch is lossless until a guest stops reading. */
 #define LONGEST_QUEUE (64 * MIB)
 
@@ -28,7 +31,8 @@ struct wire {
 static void deliver(struct wire *wire, int from, int to, const uint8_t *frame, size_t length)
 {
     struct bufferevent *stream = wire->sockets[to].stream;
-    if (!stream || to == from || evbuffer_get_length(bufferevent_get_output(stream)) > LONGEST_QUEUE)
+    if (!stream || to == from ||
+        evbuffer_get_length(bufferevent_get_output(stream)) > LONGEST_QUEUE)
         return;
     memcpy(wire->copy, frame, length);
     if (!faults_apply(&wire->faults, from, to, wire->copy, length))

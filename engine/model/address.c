@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { IPV4_AT = 12 };
+enum {
+    IPV4_AT = 12
+};
 static const struct address ipv4_prefix = {{[10] = 0xff, [11] = 0xff}};
 
 struct address address_parse(const char *text)

@@ -13,7 +13,11 @@ struct address_text {
     char text[INET6_ADDRSTRLEN];
 };
 
-enum family { FAMILY_IPV4, FAMILY_IPV6, FAMILY_LINK_LOCAL };
+enum family {
+    FAMILY_IPV4,
+    FAMILY_IPV6,
+    FAMILY_LINK_LOCAL
+};
 
 /* Text that is no address gives the empty one, all zeroes. */
 struct address address_parse(const char *text);

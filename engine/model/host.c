@@ -75,7 +75,8 @@ static cJSON *port_to_json(const struct port *port)
     json_put_text(json, "state", port->state);
     json_put_text(json, "physical_state", port->physical_state);
     json_put_int(json, "mtu", port->mtu);
-    json_put(json, "rate_bps", port->rate ? cJSON_CreateNumber((double)port->rate) : cJSON_CreateNull());
+    json_put(json, "rate_bps",
+             port->rate ? cJSON_CreateNumber((double)port->rate) : cJSON_CreateNull());
     if (port->fabric == FABRIC_INFINIBAND) {
         json_put_int(json, "lid", port->lid);
         json_put_int(json, "sm_lid", port->sm_lid);
@@ -105,19 +106,19 @@ cJSON *host_to_json(const struct host *host)
 static void read_tables(struct port *port, const cJSON *json)
 {
     const cJSON *entry;
-    cJSON_ArrayForEach(entry, json_array(json, "addresses")) {
+    cJSON_ArrayForEach (entry, json_array(json, "addresses")) {
         struct port_address *address = APPEND(port->addresses, port->address_count);
         address->address = address_parse(json_text(entry, "address"));
         address->prefix = (uint8_t)json_int(entry, "prefix", 0);
         JSON_COPY_TEXT(address->interface, entry, "interface");
     }
-    cJSON_ArrayForEach(entry, json_array(json, "gids")) {
+    cJSON_ArrayForEach (entry, json_array(json, "gids")) {
         struct gid *gid = APPEND(port->gids, port->gid_count);
         gid->index = (int)json_int(entry, "index", 0);
         gid->type = name_index(json_text(entry, "type"), gid_type_names, LENGTH(gid_type_names));
         gid->address = address_parse(json_text(entry, "address"));
     }
-    cJSON_ArrayForEach(entry, json_array(json, "pkeys")) {
+    cJSON_ArrayForEach (entry, json_array(json, "pkeys")) {
         struct pkey *pkey = APPEND(port->pkeys, port->pkey_count);
         pkey->index = (int)json_int(entry, "index", 0);
         pkey->value = (int)json_int(entry, "value", 0);
@@ -148,7 +149,7 @@ void host_from_json(struct host *host, const cJSON *json)
         host_set_problem(host, &problem);
     }
     const cJSON *port;
-    cJSON_ArrayForEach(port, json_array(json, "ports"))
+    cJSON_ArrayForEach (port, json_array(json, "ports"))
         port_from_json(APPEND(host->ports, host->port_count), port);
 }
 

@@ -4,10 +4,21 @@
 #include "base/json.h"
 #include "model/address.h"
 
-enum { DEVICE_NAME_SIZE = 64 };
+enum {
+    DEVICE_NAME_SIZE = 64
+};
 
-enum fabric { FABRIC_INFINIBAND, FABRIC_ROCE, FABRIC_IWARP, FABRIC_OTHER };
-enum gid_type { GID_IB, GID_ROCE_V1, GID_ROCE_V2 };
+enum fabric {
+    FABRIC_INFINIBAND,
+    FABRIC_ROCE,
+    FABRIC_IWARP,
+    FABRIC_OTHER
+};
+enum gid_type {
+    GID_IB,
+    GID_ROCE_V1,
+    GID_ROCE_V2
+};
 
 struct gid {
     int index;

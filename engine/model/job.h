@@ -4,7 +4,11 @@
 #include "model/host.h"
 #include "model/param.h"
 
-enum { SIDE_SERVER, SIDE_CLIENT, SIDES };
+enum {
+    SIDE_SERVER,
+    SIDE_CLIENT,
+    SIDES
+};
 
 /* How this side reaches the other, chosen from both ends' facts. */
 struct route {

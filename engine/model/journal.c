@@ -28,9 +28,11 @@ struct journal *journal_open(const char *folder, struct error *error)
 
     /* Some network file systems cannot lock a folder; only a lock that is held stops the run. */
     if (journal->folder_fd < 0 || access(folder, W_OK) != 0)
-        error_set(error, CAUSE_UNKNOWN, "cannot write to the folder %s: %s", folder, strerror(errno));
+        error_set(error, CAUSE_UNKNOWN, "cannot write to the folder %s: %s", folder,
+                  strerror(errno));
     else if (flock(journal->folder_fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        error_set(error, CAUSE_UNKNOWN, "another run is writing to %s; choose another --out", folder);
+        error_set(error, CAUSE_UNKNOWN, "another run is writing to %s; choose another --out",
+                  folder);
     else
         return journal;
     journal_close(journal);

@@ -5,7 +5,9 @@
 #include "base/json.h"
 
 #define JOURNAL_NAME "journal.jsonl"
-enum { JOURNAL_FORMAT = 1 };
+enum {
+    JOURNAL_FORMAT = 1
+};
 
 struct journal;
 
@@ -47,5 +49,10 @@ bool digest_replay(const struct digest *digest, const char *kind,
                    void (*visit)(const cJSON *record, void *context), void *context,
                    struct error *error);
 
-enum exit_status { EXIT_PASSED, EXIT_FAILED, EXIT_USAGE, EXIT_UNPROVEN };
+enum exit_status {
+    EXIT_PASSED,
+    EXIT_FAILED,
+    EXIT_USAGE,
+    EXIT_UNPROVEN
+};
 enum exit_status digest_exit_status(const struct digest *digest);

@@ -42,7 +42,8 @@ static void count_result(struct digest *digest, const cJSON *result)
         digest->damaged_lines++;
         return;
     }
-    struct section *section = digest->sections ? &digest->sections[digest->section_count - 1] : NULL;
+    struct section *section =
+        digest->sections ? &digest->sections[digest->section_count - 1] : NULL;
     if (!section || !json_is(result, "scenario", section->scenario)) {
         section = APPEND(digest->sections, digest->section_count);
         section->scenario = xstrdup(json_text(result, "scenario"));
@@ -76,7 +77,8 @@ bool digest_read(struct digest *digest, const char *folder, struct error *error)
         return false;
     int64_t format = json_int(digest->header, "format", 0);
     if (format < 1)
-        return FAIL(error, "%s is not a fabcheck journal: its first line is no run record", digest->path);
+        return FAIL(error, "%s is not a fabcheck journal: its first line is no run record",
+                    digest->path);
     if (format > JOURNAL_FORMAT)
         return FAIL(error, "%s has format %" PRId64 ", which takes a later release of fabcheck",
                     digest->path, format);
@@ -135,7 +137,8 @@ enum exit_status digest_exit_status(const struct digest *digest)
 {
     if (digest->counts[STATUS_FAIL])
         return EXIT_FAILED;
-    if (digest->counts[STATUS_ERROR] || !digest->counts[STATUS_PASS] || digest_why_incomplete(digest))
+    if (digest->counts[STATUS_ERROR] || !digest->counts[STATUS_PASS] ||
+        digest_why_incomplete(digest))
         return EXIT_UNPROVEN;
     return EXIT_PASSED;
 }

@@ -35,7 +35,7 @@ void outcome_to_json(const struct outcome *outcome, cJSON *message)
 static void copy_members(cJSON *to, const cJSON *from)
 {
     const cJSON *member;
-    cJSON_ArrayForEach(member, from)
+    cJSON_ArrayForEach (member, from)
         if (member->string)
             json_put_copy(to, member->string, member);
 }
@@ -53,6 +53,6 @@ void outcome_from_json(struct outcome *outcome, const cJSON *message)
     copy_members(outcome->counters, json_get(message, "counters"));
     copy_members(outcome->metrics, json_get(message, "metrics"));
     const cJSON *warning;
-    cJSON_ArrayForEach(warning, json_array(message, "warnings"))
+    cJSON_ArrayForEach (warning, json_array(message, "warnings"))
         json_push_text(outcome->warnings, "%s", json_as_text(warning));
 }

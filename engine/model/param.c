@@ -7,61 +7,79 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-#define WORDS(...) .words = (const char *const[]){__VA_ARGS__, NULL}
+#define WORDS(...) \
+    .words = (const char *const[]) \
+    { \
+        __VA_ARGS__, NULL \
+    }
 
 static const struct param rows[PARAMS] = {
-    [PARAM_ACK_TIMEOUT] = {"ack_timeout", TYPE_INTEGER, ROLE_TRAFFIC, 0, 31,
-        .help = "Wait 4.096 us x 2^n for an acknowledgement before a retry; 0 waits for ever."},
-    [PARAM_ADDRESS_FORMAT] = {"address_format", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("auto", "name", "ip", "ipv6", "gid"),
-        .help = "How the ends address each other; auto takes IPv4, else IPv6."},
+    [PARAM_ACK_TIMEOUT] =
+        {"ack_timeout", TYPE_INTEGER, ROLE_TRAFFIC, 0, 31,
+         .help = "Wait 4.096 us x 2^n for an acknowledgement before a retry; 0 waits for ever."},
+    [PARAM_ADDRESS_FORMAT] = {"address_format", TYPE_CHOICE, ROLE_TRAFFIC,
+                              WORDS("auto", "name", "ip", "ipv6", "gid"),
+                              .help =
+                                  "How the ends address each other; auto takes IPv4, else IPv6."},
     [PARAM_CONNECTIONS] = {"connections", TYPE_INTEGER, ROLE_TRAFFIC, 1, 16384,
-        .help = "Connections between the two sides."},
+                           .help = "Connections between the two sides."},
     [PARAM_COUNT] = {"count", TYPE_INTEGER, ROLE_TRAFFIC, 1, 1000000000,
-        .help = "Messages that each side sends on each connection."},
+                     .help = "Messages that each side sends on each connection."},
     [PARAM_DSCP] = {"dscp", TYPE_INTEGER, ROLE_TRAFFIC, 0, 63,
-        .help = "The traffic class as a DSCP: the same as a tos of four times this."},
+                    .help = "The traffic class as a DSCP: the same as a tos of four times this."},
     [PARAM_EVENTS] = {"events", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
-        .help = "Sleep on completion events instead of polling."},
-    [PARAM_GID_INDEX] = {"gid_index", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
-        .help = "The GID table entry on both ends; left alone, each end finds its own, RoCEv2 first."},
-    [PARAM_MIGRATE] = {"migrate", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
-        .help = "After the data, move the connections to a new event channel and disconnect there."},
+                      .help = "Sleep on completion events instead of polling."},
+    [PARAM_GID_INDEX] =
+        {"gid_index", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
+         .help =
+             "The GID table entry on both ends; left alone, each end finds its own, RoCEv2 first."},
+    [PARAM_MIGRATE] =
+        {"migrate", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
+         .help =
+             "After the data, move the connections to a new event channel and disconnect there."},
     [PARAM_MTU] = {"mtu", TYPE_MTU, ROLE_TRAFFIC, 256, 4096,
-        .help = "The path MTU; left alone, the smaller active MTU of the two ports."},
+                   .help = "The path MTU; left alone, the smaller active MTU of the two ports."},
     [PARAM_PAIRS] = {"pairs", TYPE_CHOICE, ROLE_RUN, WORDS("cover", "loopback"),
-        .help = "Who talks to whom: cover gives each endpoint a partner on another host, loopback pairs it with itself."},
+                     .help = "Who talks to whom: cover gives each endpoint a partner on another "
+                             "host, loopback pairs it with itself."},
     [PARAM_PKEY] = {"pkey", TYPE_PKEY, ROLE_TRAFFIC, 1, 0xffff,
-        .help = "The partition, whose index each end looks up; left alone, the first that both share."},
+                    .help = "The partition, whose index each end looks up; left alone, the first "
+                            "that both share."},
     [PARAM_PORT] = {"port", TYPE_INTEGER, ROLE_TRAFFIC, 1, 65535,
-        .help = "The server's rdma_cm port; left alone, any free one."},
+                    .help = "The server's rdma_cm port; left alone, any free one."},
     [PARAM_PORT_SPACE] = {"port_space", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("tcp", "ib"),
-        .help = "The rdma_cm port space."},
+                          .help = "The rdma_cm port space."},
     [PARAM_RAILS] = {"rails", TYPE_CHOICE, ROLE_RUN, WORDS("same"),
-        .help = "Which ports are paired: same pairs those that correspond across hosts."},
+                     .help =
+                         "Which ports are paired: same pairs those that correspond across hosts."},
     [PARAM_REPEAT] = {"repeat", TYPE_INTEGER, ROLE_RUN, 1, 100000, .single = true,
-        .help = "Run each case this many times."},
+                      .help = "Run each case this many times."},
     [PARAM_REQUIRED] = {"required", TYPE_FLAG, ROLE_RUN, 0, 1, .single = true,
-        .help = "Count a skip as a failure."},
+                        .help = "Count a skip as a failure."},
     [PARAM_RETRY_COUNT] = {"retry_count", TYPE_INTEGER, ROLE_TRAFFIC, 0, 7,
-        .help = "Retries after an ACK timeout; on soft-RoCE, 7 is for ever."},
+                           .help = "Retries after an ACK timeout; on soft-RoCE, 7 is for ever."},
     [PARAM_RNR_RETRY] = {"rnr_retry", TYPE_INTEGER, ROLE_TRAFFIC, 0, 7,
-        .help = "Retries when the receiver is not ready; 7 is for ever."},
+                         .help = "Retries when the receiver is not ready; 7 is for ever."},
     [PARAM_RX_DEPTH] = {"rx_depth", TYPE_INTEGER, ROLE_TRAFFIC, 1, 1000000,
-        .help = "Receives that are kept posted."},
+                        .help = "Receives that are kept posted."},
     [PARAM_SIZE] = {"size", TYPE_SIZE, ROLE_TRAFFIC, 1, GIB, .help = "Bytes in a message."},
     [PARAM_SL] = {"sl", TYPE_INTEGER, ROLE_TRAFFIC, 0, 15, .help = "The service level."},
-    [PARAM_TIMEOUT] = {"timeout", TYPE_TIMEOUT, ROLE_RUN, 10 * MILLISECOND, 24 * HOUR, .single = true,
-        .help = "The longest time without progress."},
+    [PARAM_TIMEOUT] = {"timeout", TYPE_TIMEOUT, ROLE_RUN, 10 * MILLISECOND, 24 * HOUR,
+                       .single = true, .help = "The longest time without progress."},
     [PARAM_TOS] = {"tos", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
-        .help = "The type of service, or traffic class: DSCP x 4 + ECN."},
+                   .help = "The type of service, or traffic class: DSCP x 4 + ECN."},
     [PARAM_VERIFY] = {"verify", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("all", "sample", "off"),
-        .help = "What is compared: every byte, the first and last 64 bytes of each message, or nothing."},
-    [PARAM_MAX_LATENCY_P50] = {"max_latency_p50", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR, .single = true,
-        .help = "Fail if the median latency is higher."},
-    [PARAM_MAX_LATENCY_P99] = {"max_latency_p99", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR, .single = true,
-        .help = "Fail if the 99th percentile of the latency is higher."},
-    [PARAM_MIN_BANDWIDTH] = {"min_bandwidth", TYPE_BANDWIDTH, ROLE_EXPECT, 1, 100000000000000, .single = true,
-        .help = "Fail if the payload rate in each direction is lower; a percentage is of the slower port's rate."},
+                      .help = "What is compared: every byte, the first and last 64 bytes of each "
+                              "message, or nothing."},
+    [PARAM_MAX_LATENCY_P50] = {"max_latency_p50", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR,
+                               .single = true, .help = "Fail if the median latency is higher."},
+    [PARAM_MAX_LATENCY_P99] = {"max_latency_p99", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR,
+                               .single = true,
+                               .help = "Fail if the 99th percentile of the latency is higher."},
+    [PARAM_MIN_BANDWIDTH] = {"min_bandwidth", TYPE_BANDWIDTH, ROLE_EXPECT, 1, 100000000000000,
+                             .single = true,
+                             .help = "Fail if the payload rate in each direction is lower; a "
+                                     "percentage is of the slower port's rate."},
 };
 
 _Static_assert(PARAMS <= 64, "params.given has a bit for each parameter");
@@ -218,7 +236,9 @@ static struct phrase list_words(const struct param *row, uint64_t words)
         size_t used = strlen(phrase.text);
         left--;
         snprintf(phrase.text + used, sizeof(phrase.text) - used, "%s%s", row->words[i],
-                 left > 1 ? ", " : left ? " or " : "");
+                 left > 1 ? ", "
+                 : left   ? " or "
+                          : "");
     }
     return phrase;
 }

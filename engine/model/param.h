@@ -38,11 +38,29 @@ enum param_id {
 };
 
 /* The values of the choices, in the order of their rows' words. */
-enum address_format { ADDRESS_AUTO, ADDRESS_NAME, ADDRESS_IP, ADDRESS_IPV6, ADDRESS_GID };
-enum pairs { PAIRS_COVER, PAIRS_LOOPBACK };
-enum rails_mode { RAILS_SAME };
-enum port_space { PORT_SPACE_TCP, PORT_SPACE_IB };
-enum verify { VERIFY_ALL, VERIFY_SAMPLE, VERIFY_OFF };
+enum address_format {
+    ADDRESS_AUTO,
+    ADDRESS_NAME,
+    ADDRESS_IP,
+    ADDRESS_IPV6,
+    ADDRESS_GID
+};
+enum pairs {
+    PAIRS_COVER,
+    PAIRS_LOOPBACK
+};
+enum rails_mode {
+    RAILS_SAME
+};
+enum port_space {
+    PORT_SPACE_TCP,
+    PORT_SPACE_IB
+};
+enum verify {
+    VERIFY_ALL,
+    VERIFY_SAMPLE,
+    VERIFY_OFF
+};
 
 enum param_type {
     TYPE_INTEGER,

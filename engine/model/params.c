@@ -65,10 +65,10 @@ bool params_from_json(struct params *params, const cJSON *json, struct error *er
 {
     params_clear(params);
     const cJSON *member, *expect = json_get(json, "expect");
-    cJSON_ArrayForEach(member, json)
+    cJSON_ArrayForEach (member, json)
         if (member != expect && !read_member(params, member, false, error))
             return false;
-    cJSON_ArrayForEach(member, expect)
+    cJSON_ArrayForEach (member, expect)
         if (!read_member(params, member, true, error))
             return false;
     return true;

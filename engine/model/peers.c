@@ -5,7 +5,8 @@ cJSON *side_trade(const struct side *side, const char *step, cJSON *mine, struct
     cJSON *all = side->peers->gather(side->peers, step, mine, error);
     if (!all)
         return NULL;
-    cJSON *theirs = cJSON_DetachItemFromArray(all, side_is_server(side) ? SIDE_CLIENT : SIDE_SERVER);
+    cJSON *theirs =
+        cJSON_DetachItemFromArray(all, side_is_server(side) ? SIDE_CLIENT : SIDE_SERVER);
     cJSON_Delete(all);
     if (!theirs)
         error_set(error, CAUSE_UNKNOWN, "the other side brought nothing to step '%s'", step);
@@ -27,7 +28,7 @@ bool side_agree_on_least(const struct side *side, const char *step, int64_t *val
     if (!all)
         return false;
     const cJSON *brought;
-    cJSON_ArrayForEach(brought, all)
+    cJSON_ArrayForEach (brought, all)
         if (json_as_int(brought, *value) < *value)
             *value = json_as_int(brought, *value);
     cJSON_Delete(all);

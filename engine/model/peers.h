@@ -7,8 +7,8 @@
 
 struct peers {
     /* Waits until every side has reached `step`, and returns an array of what each brought, in the
-     * order of the sides. It takes `mine`, which may be NULL; the caller deletes the array. It gives
-     * up when no side makes progress. */
+     * order of the sides. It takes `mine`, which may be NULL; the caller deletes the array. It
+     * gives up when no side makes progress. */
     cJSON *(*gather)(struct peers *peers, const char *step, cJSON *mine, struct error *error);
 };
 

@@ -3,7 +3,10 @@
 #include <getopt.h>
 #include <string.h>
 
-enum { MOST_FLAGS = 32, MOST_WORDS = 128 };
+enum {
+    MOST_FLAGS = 32,
+    MOST_WORDS = 128
+};
 
 /* A test's flags as getopt_long() wants them. Long names go with '-' and with '_'. */
 struct syntax {
@@ -26,7 +29,9 @@ static void describe(const struct test *test, struct syntax *syntax)
             continue;
         char *other = syntax->respelled[flag - test->flags];
         for (size_t i = 0; flag->name[i]; i++)
-            other[i] = (char)(flag->name[i] == '-' ? '_' : flag->name[i] == '_' ? '-' : flag->name[i]);
+            other[i] = (char)(flag->name[i] == '-'   ? '_'
+                              : flag->name[i] == '_' ? '-'
+                                                     : flag->name[i]);
         *option++ = (struct option){flag->name, takes_argument, NULL, flag->letter};
         *option++ = (struct option){other, takes_argument, NULL, flag->letter};
     }
@@ -37,11 +42,13 @@ static void apply(struct settings *settings, const struct test_flag *flag, const
 {
     const char *tool = settings->test->name;
     if (flag->effect == FLAG_PLACES) {
-        json_push_text(notes, "%s -%c %.80s has no effect: WHERE decides %s", tool, flag->letter, argument, flag->value);
+        json_push_text(notes, "%s -%c %.80s has no effect: WHERE decides %s", tool, flag->letter,
+                       argument, flag->value);
         return;
     }
     if (flag->effect == FLAG_IS_ABSENT) {
-        problems_add(problems, place, "%s -%c (--%s) asks for %s, which fabcheck lacks", tool, flag->letter, flag->name, flag->value);
+        problems_add(problems, place, "%s -%c (--%s) asks for %s, which fabcheck lacks", tool,
+                     flag->letter, flag->name, flag->value);
         return;
     }
     struct axis *axis = &settings->axes[flag->id];
@@ -49,14 +56,15 @@ static void apply(struct settings *settings, const struct test_flag *flag, const
     if (axis->set)
         problems_add(problems, place, "%s is given twice", label);
     else
-        settings_add(settings, flag->id, label, flag->effect == FLAG_SETS ? argument : flag->value, place, problems);
+        settings_add(settings, flag->id, label, flag->effect == FLAG_SETS ? argument : flag->value,
+                     place, problems);
     axis->set = true;
     axis->place = place;
     free(label);
 }
 
-static void take_server_name(const struct test *test, const char *word, int earlier, struct place place,
-                             cJSON *notes, struct problems *problems)
+static void take_server_name(const struct test *test, const char *word, int earlier,
+                             struct place place, cJSON *notes, struct problems *problems)
 {
     if (test->takes_server_name && !earlier)
         json_push_text(notes, "%s %.80s has no effect: WHERE decides the server", test->name, word);
@@ -64,8 +72,8 @@ static void take_server_name(const struct test *test, const char *word, int earl
         problems_add(problems, place, "%s does not take the word '%.80s'", test->name, word);
 }
 
-void command_line_read(struct settings *settings, char *const *words, struct place place, cJSON *notes,
-                       struct problems *problems)
+void command_line_read(struct settings *settings, char *const *words, struct place place,
+                       cJSON *notes, struct problems *problems)
 {
     struct error error;
     const char *slash = words[0] ? strrchr(words[0], '/') : NULL;
@@ -82,7 +90,8 @@ void command_line_read(struct settings *settings, char *const *words, struct pla
     while (words[count])
         count++;
     optind = 0;
-    for (int letter; (letter = getopt_long(count, words, syntax.letters, syntax.options, NULL)) != -1;) {
+    for (int letter;
+         (letter = getopt_long(count, words, syntax.letters, syntax.options, NULL)) != -1;) {
         const struct test_flag *flag = test->flags;
         while (flag->letter && flag->letter != letter)
             flag++;
@@ -101,12 +110,13 @@ void command_line_read(struct settings *settings, char *const *words, struct pla
         take_server_name(test, words[optind], names++, place, notes, problems);
 }
 
-void command_line_read_text(struct settings *settings, const char *line, struct place place, cJSON *notes,
-                            struct problems *problems)
+void command_line_read_text(struct settings *settings, const char *line, struct place place,
+                            cJSON *notes, struct problems *problems)
 {
     const char *shell = strpbrk(line, "|&;<>$`");
     if (shell) {
-        problems_add(problems, place, "a command is read, never run by a shell, so '%c' cannot be used", *shell);
+        problems_add(problems, place,
+                     "a command is read, never run by a shell, so '%c' cannot be used", *shell);
         return;
     }
     /* No flag's value holds a space, so quotes and continued lines only part words. */

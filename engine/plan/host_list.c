@@ -3,14 +3,18 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { LONGEST_HOST = 255, MOST_DIGITS = 9 };
+enum {
+    LONGEST_HOST = 255,
+    MOST_DIGITS = 9
+};
 
 static bool append(struct host_list *list, const char *name, struct error *error)
 {
     if (list->count == MOST_HOSTS)
         return FAIL(error, "the list is past the limit of 8,192 hosts");
     for (const char *letter = name; *letter; letter++)
-        if (!isalnum((unsigned char)*letter) && !strchr(*name == '[' ? "-._:%[]" : "-._:%", *letter))
+        if (!isalnum((unsigned char)*letter) &&
+            !strchr(*name == '[' ? "-._:%[]" : "-._:%", *letter))
             return FAIL(error, "'%s' is not a host's name or address", name);
     for (size_t i = 0; i < list->count; i++)
         if (strcasecmp(list->names[i], name) == 0)
@@ -59,9 +63,11 @@ static bool expand(struct host_list *list, const char *name, struct error *error
         int width;
         at++;
         if (!read_range(&at, &low, &high, &width))
-            return FAIL(error, "in '%s', a range is rising numbers, such as [01-16] or [1-4,7]", name);
+            return FAIL(error, "in '%s', a range is rising numbers, such as [01-16] or [1-4,7]",
+                        name);
         for (long number = low; number <= high; number++) {
-            char *next = xasprintf("%.*s%0*ld%s", (int)(open - name), name, width, number, close + 1);
+            char *next =
+                xasprintf("%.*s%0*ld%s", (int)(open - name), name, width, number, close + 1);
             bool ok = expand(list, next, error);
             free(next);
             if (!ok)
@@ -77,7 +83,8 @@ bool host_list_add(struct host_list *list, const char *text, struct error *error
     size_t before = list->count;
     for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
         size_t length = 0;
-        for (bool inside = false; text[length] && (inside || !strchr(separators, text[length])); length++)
+        for (bool inside = false; text[length] && (inside || !strchr(separators, text[length]));
+             length++)
             inside = text[length] == '[' || (inside && text[length] != ']');
         char *name = must(strndup(text, length));
         bool ok = expand(list, name, error);

@@ -3,7 +3,9 @@
 
 #include "base/error.h"
 
-enum { MOST_HOSTS = 8192 };
+enum {
+    MOST_HOSTS = 8192
+};
 
 /* Ready for use when zeroed. */
 struct host_list {

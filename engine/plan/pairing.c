@@ -11,7 +11,7 @@ struct matcher {
     struct pairing *pairing;
     const struct rail *rail;
     size_t host_count;
-    struct seat *seats; /* by host, for this rail */
+    struct seat *seats;  /* by host, for this rail */
     bool *told_portless; /* by the client's host, for all rails */
 };
 

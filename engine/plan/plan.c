@@ -26,7 +26,8 @@ static char *make_stem(const struct test_case *test_case)
     for (enum param_id id = 0; id < PARAMS; id++) {
         if (!(test_case->params.given & BIT(id)) || param_row(id)->role != ROLE_TRAFFIC)
             continue;
-        fprintf(out, "%c%s=%s", any ? ',' : '[', param_row(id)->name, param_spell(id, test_case->params.value[id]).text);
+        fprintf(out, "%c%s=%s", any ? ',' : '[', param_row(id)->name,
+                param_spell(id, test_case->params.value[id]).text);
         any = true;
     }
     fputs(any ? "]" : "", out);
@@ -66,7 +67,9 @@ void plan_add(struct plan *plan, const char *scenario, const char *name, const s
 
     double total = (double)plan->count + combinations * (double)repeat;
     if (total > MOST_CASES && !plan->full)
-        problems_add(problems, place, "this makes %.0f cases, past the limit of 100,000 cases before pairing", total);
+        problems_add(problems, place,
+                     "this makes %.0f cases, past the limit of 100,000 cases before pairing",
+                     total);
     plan->full |= total > MOST_CASES;
     if (plan->full)
         return;
@@ -87,12 +90,14 @@ static int compare_ids(const struct test_case *a, const struct test_case *b, boo
     int order = strcmp(a->stem, b->stem);
     if (order || one_host)
         return order;
-    return (a->params.value[PARAM_PAIRS] == PAIRS_LOOPBACK) - (b->params.value[PARAM_PAIRS] == PAIRS_LOOPBACK);
+    return (a->params.value[PARAM_PAIRS] == PAIRS_LOOPBACK) -
+           (b->params.value[PARAM_PAIRS] == PAIRS_LOOPBACK);
 }
 
 static int compare_cases(const void *left, const void *right, void *one_host)
 {
-    const struct test_case *a = *(struct test_case *const *)left, *b = *(struct test_case *const *)right;
+    const struct test_case *a = *(struct test_case *const *)left,
+                           *b = *(struct test_case *const *)right;
     int order = compare_ids(a, b, *(bool *)one_host);
     return order ? order : (a > b) - (a < b);
 }
@@ -104,7 +109,9 @@ void plan_number(struct plan *plan, bool one_host)
         sorted[i] = &plan->cases[i];
     qsort_r(sorted, plan->count, sizeof(struct test_case *), compare_cases, &one_host);
     for (size_t i = 0; i < plan->count; i++)
-        sorted[i]->ordinal = i > 0 && compare_ids(sorted[i - 1], sorted[i], one_host) == 0 ? sorted[i - 1]->ordinal + 1 : 1;
+        sorted[i]->ordinal = i > 0 && compare_ids(sorted[i - 1], sorted[i], one_host) == 0
+                                 ? sorted[i - 1]->ordinal + 1
+                                 : 1;
     free(sorted);
 }
 

@@ -3,7 +3,9 @@
 
 #include "plan/settings.h"
 
-enum { MOST_CASES = 100000 };
+enum {
+    MOST_CASES = 100000
+};
 
 struct test_case {
     const char *scenario, *name; /* the plan owns them */

@@ -5,14 +5,17 @@
 
 #include "base/text.h"
 
-enum { MOST_PROBLEMS = 200 };
+enum {
+    MOST_PROBLEMS = 200
+};
 
 static int compare(const void *left, const void *right)
 {
     const struct problem *a = left, *b = right;
     if (a->place.line != b->place.line)
         return a->place.line - b->place.line;
-    return a->place.column != b->place.column ? a->place.column - b->place.column : strcmp(a->text, b->text);
+    return a->place.column != b->place.column ? a->place.column - b->place.column
+                                              : strcmp(a->text, b->text);
 }
 
 void problems_add(struct problems *problems, struct place place, const char *format, ...)

@@ -1,4 +1,5 @@
-/* The mistakes in one input, collected so that all are shown in one pass and in the file's order. */
+/* The mistakes in one input, collected so that all are shown in one pass and in the file's order.
+ */
 #pragma once
 
 #include <stdio.h>
@@ -23,7 +24,8 @@ struct problems {
 };
 
 /* The same text at the same place, as an alias brings about, is kept once. */
-void problems_add(struct problems *problems, struct place place, const char *format, ...) PRINTF_LIKE(3, 4);
+void problems_add(struct problems *problems, struct place place, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 /* "FILE:LINE:COLUMN: text", a line each. */
 void problems_print(struct problems *problems, const char *file, FILE *out);
 void problems_clear(struct problems *problems);

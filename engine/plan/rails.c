@@ -33,8 +33,10 @@ static struct key key_by_subnet(const struct port *port)
 {
     struct key key = {""};
     if (port->address_count) {
-        struct address subnet = address_subnet(&port->addresses[0].address, port->addresses[0].prefix);
-        snprintf(key.text, sizeof(key.text), "%s/%d", address_show(&subnet).text, port->addresses[0].prefix);
+        struct address subnet =
+            address_subnet(&port->addresses[0].address, port->addresses[0].prefix);
+        snprintf(key.text, sizeof(key.text), "%s/%d", address_show(&subnet).text,
+                 port->addresses[0].prefix);
     }
     return key;
 }
@@ -55,7 +57,8 @@ static void group(struct grouping *grouping, struct key (*key_of)(const struct p
         for (size_t i = 0; i < grouping->hosts[host].port_count; i++) {
             const struct port *port = &grouping->hosts[host].ports[i];
             if (port_is_active(port))
-                *APPEND(grouping->ports, grouping->count) = (struct keyed_port){key_of(port), host, port};
+                *APPEND(grouping->ports, grouping->count) =
+                    (struct keyed_port){key_of(port), host, port};
         }
     }
     if (grouping->ports)
@@ -65,7 +68,8 @@ static void group(struct grouping *grouping, struct key (*key_of)(const struct p
 static size_t run_length(const struct grouping *grouping, size_t start)
 {
     size_t end = start;
-    while (end < grouping->count && strcmp(grouping->ports[end].key.text, grouping->ports[start].key.text) == 0)
+    while (end < grouping->count &&
+           strcmp(grouping->ports[end].key.text, grouping->ports[start].key.text) == 0)
         end++;
     return end - start;
 }
@@ -154,7 +158,8 @@ static void fill_gaps(const struct rails *rails, struct rail *rail, const struct
         struct endpoint *member = &rail->members[host];
         for (size_t i = 0; !member->port && i < member->host->port_count; i++) {
             const struct port *port = &member->host->ports[i];
-            if (!port_is_active(port) && strcmp(key_by_name(port).text, key_by_name(model).text) == 0 &&
+            if (!port_is_active(port) &&
+                strcmp(key_by_name(port).text, key_by_name(model).text) == 0 &&
                 !is_on_a_rail(rails, host, port))
                 member->port = port;
         }
@@ -195,7 +200,8 @@ void rails_find(struct rails *rails, const struct host *hosts, size_t host_count
     for (size_t host = 0; host < host_count; host++)
         for (size_t i = 0; i < hosts[host].port_count; i++)
             if (!is_on_a_rail(rails, host, &hosts[host].ports[i]))
-                *APPEND(rails->untested, rails->untested_count) = (struct endpoint){&hosts[host], &hosts[host].ports[i]};
+                *APPEND(rails->untested, rails->untested_count) =
+                    (struct endpoint){&hosts[host], &hosts[host].ports[i]};
 }
 
 void rails_clear(struct rails *rails)

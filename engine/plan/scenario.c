@@ -7,8 +7,19 @@
 #include "plan/command_line.h"
 #include "plan/yaml_tree.h"
 
-enum { TOP_VERSION, TOP_NAME, TOP_DEFAULTS, TOP_TESTS, TOP_KEYS };
-enum { ENTRY_TEST, ENTRY_COMMAND, ENTRY_NAME, ENTRY_KEYS };
+enum {
+    TOP_VERSION,
+    TOP_NAME,
+    TOP_DEFAULTS,
+    TOP_TESTS,
+    TOP_KEYS
+};
+enum {
+    ENTRY_TEST,
+    ENTRY_COMMAND,
+    ENTRY_NAME,
+    ENTRY_KEYS
+};
 static const char *const top_keys[TOP_KEYS] = {"version", "name", "defaults", "tests"};
 static const char *const entry_keys[ENTRY_KEYS] = {"test", "command", "name"};
 
@@ -26,15 +37,16 @@ static bool counts(struct scenario *scenario, const struct member *member, struc
 {
     bool first = !last->key;
     if (!first && last->map == member->map)
-        problems_add(scenario->problems, member->key->place, "'%s' is set twice; it is also on line %d",
-                     member->key->text, last->key->place.line);
+        problems_add(scenario->problems, member->key->place,
+                     "'%s' is set twice; it is also on line %d", member->key->text,
+                     last->key->place.line);
     *last = *member;
     return first;
 }
 
 /* Takes the members with these keys out of the array, into `found`. */
-static void pick(struct scenario *scenario, struct member *members, size_t count, const char *const *keys,
-                 size_t key_count, struct member *found)
+static void pick(struct scenario *scenario, struct member *members, size_t count,
+                 const char *const *keys, size_t key_count, struct member *found)
 {
     for (size_t k = 0; k < key_count; k++) {
         struct member last = {0};
@@ -49,22 +61,27 @@ static void pick(struct scenario *scenario, struct member *members, size_t count
     }
 }
 
-static bool is_kind(struct scenario *scenario, const struct member *member, enum node_kind kind, const char *what)
+static bool is_kind(struct scenario *scenario, const struct member *member, enum node_kind kind,
+                    const char *what)
 {
     if (member->key && member->value->kind == NODE_NULL)
-        problems_add(scenario->problems, member->key->place, "'%s' has no value; it takes %s", member->key->text, what);
+        problems_add(scenario->problems, member->key->place, "'%s' has no value; it takes %s",
+                     member->key->text, what);
     else if (member->key && member->value->kind != kind)
-        problems_add(scenario->problems, member->value->place, "'%s' takes %s", member->key->text, what);
+        problems_add(scenario->problems, member->value->place, "'%s' takes %s", member->key->text,
+                     what);
     return member->key && member->value->kind == kind;
 }
 
-static void read_values(struct scenario *scenario, struct settings *settings, enum param_id id, const struct member *member)
+static void read_values(struct scenario *scenario, struct settings *settings, enum param_id id,
+                        const struct member *member)
 {
     const struct param *row = param_row(id);
     const struct node *value = member->value;
     struct axis *axis = &settings->axes[id];
     if (axis->set) {
-        problems_add(scenario->problems, member->key->place, "'%s' is set here and by the command", row->name);
+        problems_add(scenario->problems, member->key->place, "'%s' is set here and by the command",
+                     row->name);
         return;
     }
     axis->set = true;
@@ -72,32 +89,40 @@ static void read_values(struct scenario *scenario, struct settings *settings, en
 
     bool listed = value->kind == NODE_LIST && !row->single;
     if (listed && value->count == 0)
-        problems_add(scenario->problems, value->place, "'%s' has an empty list, which would run nothing", row->name);
+        problems_add(scenario->problems, value->place,
+                     "'%s' has an empty list, which would run nothing", row->name);
     for (size_t i = 0; i < (listed ? value->count : 1); i++) {
         struct member item = {member->key, listed ? value->items[i] : value, NULL};
         /* [1,000] is two numbers to YAML. */
-        if (listed && i > 0 && strlen(item.value->text) == 3 && item.value->text[0] == '0' && item.value->text[1] != 'x')
-            problems_add(scenario->problems, item.value->place, "write the numbers of '%s' without commas in them", row->name);
+        if (listed && i > 0 && strlen(item.value->text) == 3 && item.value->text[0] == '0' &&
+            item.value->text[1] != 'x')
+            problems_add(scenario->problems, item.value->place,
+                         "write the numbers of '%s' without commas in them", row->name);
         else if (item.value->kind == NODE_TEXT)
-            settings_add(settings, id, row->name, item.value->text, item.value->place, scenario->problems);
+            settings_add(settings, id, row->name, item.value->text, item.value->place,
+                         scenario->problems);
         else
-            is_kind(scenario, &item, NODE_TEXT, row->single ? "one value" : "a value, or a list of values");
+            is_kind(scenario, &item, NODE_TEXT,
+                    row->single ? "one value" : "a value, or a list of values");
     }
 }
 
-static void read_members(struct scenario *scenario, struct settings *settings, const struct member *members,
-                         size_t count, bool expect)
+static void read_members(struct scenario *scenario, struct settings *settings,
+                         const struct member *members, size_t count, bool expect)
 {
     struct member last[PARAMS] = {{0}};
     for (const struct member *member = members; member < members + count; member++) {
         enum param_id id;
-        if (member->key && settings_find(settings, member->key->text, expect, member->key->place, &id, scenario->problems) &&
+        if (member->key &&
+            settings_find(settings, member->key->text, expect, member->key->place, &id,
+                          scenario->problems) &&
             counts(scenario, member, &last[id]))
             read_values(scenario, settings, id, member);
     }
 }
 
-static void read_settings(struct scenario *scenario, struct settings *settings, struct member *members, size_t count)
+static void read_settings(struct scenario *scenario, struct settings *settings,
+                          struct member *members, size_t count)
 {
     struct member expect;
     pick(scenario, members, count, (const char *[]){"expect"}, 1, &expect);
@@ -123,33 +148,39 @@ static const char *read_name(struct scenario *scenario, const struct member *mem
     free(shown);
     if (*name && strlen(name) <= LONGEST_NAME && plain)
         return name;
-    problems_add(scenario->problems, member->value->place, "a name is 1 to %d bytes on one line, without control characters", LONGEST_NAME);
+    problems_add(scenario->problems, member->value->place,
+                 "a name is 1 to %d bytes on one line, without control characters", LONGEST_NAME);
     return NULL;
 }
 
-static void read_test_name(struct scenario *scenario, struct settings *settings, const struct node *name)
+static void read_test_name(struct scenario *scenario, struct settings *settings,
+                           const struct node *name)
 {
     struct error error;
     settings->test = suite_require(name->text, &error);
     if (!settings->test && strstr(name->text, " -"))
         problems_add(scenario->problems, name->place, "a command line goes after 'command:'");
     else if (!settings->test && strchr(name->text, ':'))
-        problems_add(scenario->problems, name->place, "in '%.80s', put a space after the colon", name->text);
+        problems_add(scenario->problems, name->place, "in '%.80s', put a space after the colon",
+                     name->text);
     else if (!settings->test)
         problems_add(scenario->problems, name->place, "%s", error.message);
 }
 
-static void read_test(struct scenario *scenario, struct settings *settings, const struct member *keys, struct place place)
+static void read_test(struct scenario *scenario, struct settings *settings,
+                      const struct member *keys, struct place place)
 {
     const struct member *test = &keys[ENTRY_TEST], *command = &keys[ENTRY_COMMAND];
     if (test->key && command->key)
-        problems_add(scenario->problems, command->key->place, "an entry has 'test' or 'command', not both");
+        problems_add(scenario->problems, command->key->place,
+                     "an entry has 'test' or 'command', not both");
     else if (!test->key && !command->key)
         problems_add(scenario->problems, place, "this entry needs 'test: NAME' or 'command: LINE'");
     else if (is_kind(scenario, test, NODE_TEXT, "one test's name"))
         read_test_name(scenario, settings, test->value);
     else if (is_kind(scenario, command, NODE_TEXT, "one command line"))
-        command_line_read_text(settings, command->value->text, command->value->place, scenario->plan->notes, scenario->problems);
+        command_line_read_text(settings, command->value->text, command->value->place,
+                               scenario->plan->notes, scenario->problems);
 }
 
 static void note_use(struct scenario *scenario, const struct test *test)
@@ -160,7 +191,8 @@ static void note_use(struct scenario *scenario, const struct test *test)
     *APPEND(scenario->used, scenario->used_count) = test;
     for (enum param_id id = 0; id < PARAMS; id++)
         if (scenario->defaults.axes[id].set && !test_param(test, id))
-            json_push_text(scenario->plan->unmet_defaults, "%s: the default '%s' does not apply to %s", scenario->name,
+            json_push_text(scenario->plan->unmet_defaults,
+                           "%s: the default '%s' does not apply to %s", scenario->name,
                            param_row(id)->name, test->name);
 }
 
@@ -179,11 +211,13 @@ static void read_entry(struct scenario *scenario, const struct node *entry)
         read_settings(scenario, &settings, members, count);
         free(members);
     } else {
-        problems_add(scenario->problems, entry->place, "an entry of 'tests' is a mapping, such as 'test: ucmatose'");
+        problems_add(scenario->problems, entry->place,
+                     "an entry of 'tests' is a mapping, such as 'test: ucmatose'");
     }
     if (settings.test) {
         note_use(scenario, settings.test);
-        plan_add(scenario->plan, scenario->name, name, &settings, &scenario->defaults, entry->place, scenario->problems);
+        plan_add(scenario->plan, scenario->name, name, &settings, &scenario->defaults, entry->place,
+                 scenario->problems);
     }
     settings_clear(&settings);
 }
@@ -198,20 +232,26 @@ static void refuse_top_key(struct scenario *scenario, const struct node *key)
     for (size_t i = 0; i < TOP_KEYS; i++)
         guess_offer(&guess, top_keys[i]);
     if (param_find(key->text, false, &id) || text_same_word(key->text, "expect"))
-        problems_add(scenario->problems, key->place, "'%s' goes under 'defaults', or in a test's entry", key->text);
+        problems_add(scenario->problems, key->place,
+                     "'%s' goes under 'defaults', or in a test's entry", key->text);
     else if (guess.best)
-        problems_add(scenario->problems, key->place, "a scenario has no key '%s'; did you mean '%s'?", key->text, guess.best);
+        problems_add(scenario->problems, key->place,
+                     "a scenario has no key '%s'; did you mean '%s'?", key->text, guess.best);
     else
-        problems_add(scenario->problems, key->place, "a scenario has no key '%.80s'; it has version, name, defaults and tests", key->text);
+        problems_add(scenario->problems, key->place,
+                     "a scenario has no key '%.80s'; it has version, name, defaults and tests",
+                     key->text);
 }
 
 static void read_version(struct scenario *scenario, const struct member *member)
 {
     int64_t version;
-    if (is_kind(scenario, member, NODE_TEXT, "a number") && strcmp(member->value->text, "1.0") != 0 &&
+    if (is_kind(scenario, member, NODE_TEXT, "a number") &&
+        strcmp(member->value->text, "1.0") != 0 &&
         (!units_parse_integer(member->value->text, &version) || version != SCENARIO_VERSION))
-        problems_add(scenario->problems, member->value->place, "this release reads scenarios of version %d, not '%.40s'",
-                     SCENARIO_VERSION, member->value->text);
+        problems_add(scenario->problems, member->value->place,
+                     "this release reads scenarios of version %d, not '%.40s'", SCENARIO_VERSION,
+                     member->value->text);
 }
 
 static void read_root(struct scenario *scenario, const struct node *root)
@@ -229,23 +269,27 @@ static void read_root(struct scenario *scenario, const struct node *root)
     scenario->name = name ? name : scenario->name;
     /* Defaults whose every line is commented out are no mistake. */
     const struct member *defaults = &keys[TOP_DEFAULTS], *tests = &keys[TOP_TESTS];
-    if (defaults->key && defaults->value->kind != NODE_NULL && is_kind(scenario, defaults, NODE_MAP, "a mapping of parameters")) {
+    if (defaults->key && defaults->value->kind != NODE_NULL &&
+        is_kind(scenario, defaults, NODE_MAP, "a mapping of parameters")) {
         members = node_members(defaults->value, &count, scenario->problems);
         read_settings(scenario, &scenario->defaults, members, count);
         free(members);
     }
 
     if (!tests->key)
-        problems_add(scenario->problems, root->place, "a scenario needs 'tests', with a list of entries");
+        problems_add(scenario->problems, root->place,
+                     "a scenario needs 'tests', with a list of entries");
     if (!is_kind(scenario, tests, NODE_LIST, "a list of entries, each starting with '- '"))
         return;
     if (tests->value->count == 0)
-        problems_add(scenario->problems, tests->value->place, "'tests' is empty, so nothing would run");
+        problems_add(scenario->problems, tests->value->place,
+                     "'tests' is empty, so nothing would run");
     for (size_t i = 0; i < tests->value->count; i++)
         read_entry(scenario, tests->value->items[i]);
 }
 
-void scenario_read_text(struct plan *plan, const char *text, size_t size, const char *name, struct problems *problems)
+void scenario_read_text(struct plan *plan, const char *text, size_t size, const char *name,
+                        struct problems *problems)
 {
     struct scenario scenario = {.plan = plan, .problems = problems, .name = name};
     struct tree tree = {0};
@@ -253,9 +297,11 @@ void scenario_read_text(struct plan *plan, const char *text, size_t size, const 
         problems_add(problems, (struct place){0}, "the file is past the limit of 1 MiB a scenario");
     } else if (tree_parse(&tree, text, size, problems)) {
         if (!tree.root)
-            problems_add(problems, (struct place){1, 1}, "the scenario is empty; it needs 'tests', with a list of entries");
+            problems_add(problems, (struct place){1, 1},
+                         "the scenario is empty; it needs 'tests', with a list of entries");
         else if (tree.root->kind != NODE_MAP)
-            problems_add(problems, tree.root->place, "a scenario is a mapping, with its list of entries under 'tests:'");
+            problems_add(problems, tree.root->place,
+                         "a scenario is a mapping, with its list of entries under 'tests:'");
         else
             read_root(&scenario, tree.root);
     }

@@ -3,10 +3,14 @@
 
 #include "plan/plan.h"
 
-enum { SCENARIO_VERSION = 1, LONGEST_NAME = 100 };
+enum {
+    SCENARIO_VERSION = 1,
+    LONGEST_NAME = 100
+};
 
 /* `text` has a NUL after its `size` bytes. `name` is used if the scenario gives itself none. */
-void scenario_read_text(struct plan *plan, const char *text, size_t size, const char *name, struct problems *problems);
+void scenario_read_text(struct plan *plan, const char *text, size_t size, const char *name,
+                        struct problems *problems);
 void scenario_read_file(struct plan *plan, const char *path, struct problems *problems);
 /* A scenario of one test, typed as the stock program's command line. */
 void scenario_read_command(struct plan *plan, char *const *words, struct problems *problems);

@@ -10,7 +10,8 @@
 /* What does not come from the table. Single quotes stand for double ones. */
 static const char frame[] =
     "{'$schema': 'http://json-schema.org/draft-07/schema#', 'title': 'fabcheck scenario',"
-    " 'description': 'Made by: fabcheck tests --schema. The last word on a scenario is that of: fabcheck plan.',"
+    " 'description': 'Made by: fabcheck tests --schema. The last word on a scenario is that of: "
+    "fabcheck plan.',"
     " 'type': 'object', 'required': ['tests'], 'additionalProperties': false,"
     " 'patternProperties': {'^(x-|\\\\.)': {'description': 'Yours, as a home for anchors.'}},"
     " 'properties': {"
@@ -77,8 +78,9 @@ static cJSON *value_schema(const struct param *row, uint64_t words)
     case TYPE_FLAG:
         return literal("{'enum': [true, false, 'true', 'false', 'yes', 'no', 'on', 'off', 0, 1]}");
     case TYPE_MTU:
-        return literal("{'anyOf': [{'enum': [256, 512, 1024, 2048, 4096]},"
-                       " {'type': 'string', 'pattern': '^(256|512|1024|2048|4096|[124] ?[Kk]i?[Bb]?)$'}]}");
+        return literal(
+            "{'anyOf': [{'enum': [256, 512, 1024, 2048, 4096]},"
+            " {'type': 'string', 'pattern': '^(256|512|1024|2048|4096|[124] ?[Kk]i?[Bb]?)$'}]}");
     case TYPE_TIMEOUT:
         return text_schema("['number', 'string']", NUMBER "[a-zA-Z0-9. ]*$");
     case TYPE_LATENCY:
@@ -86,7 +88,8 @@ static cJSON *value_schema(const struct param *row, uint64_t words)
     case TYPE_BANDWIDTH:
         return text_schema("'string'", NUMBER "[a-zA-Z/%]+$");
     case TYPE_SIZE:
-        schema = text_schema("['integer', 'string']", NUMBER "([KkMmGg]i?)?([Bb]|bytes?)?$|^0[Xx][0-9A-Fa-f]+$");
+        schema = text_schema("['integer', 'string']",
+                             NUMBER "([KkMmGg]i?)?([Bb]|bytes?)?$|^0[Xx][0-9A-Fa-f]+$");
         break;
     default:
         schema = text_schema("['integer', 'string']", "^([0-9][0-9_]*|0[Xx][0-9A-Fa-f]+)$");
@@ -116,16 +119,20 @@ static cJSON *param_schema(enum param_id id, uint64_t words)
 /* The parameters of a test; without one, those of any test. */
 static cJSON *settings_schema(const struct test *test)
 {
-    cJSON *schema = literal("{'type': 'object', 'additionalProperties': false, 'properties': {'expect':"
-                            " {'type': 'object', 'additionalProperties': false, 'properties': {}}}}");
-    cJSON *own = json_get(schema, "properties"), *expected = json_get(json_get(own, "expect"), "properties");
+    cJSON *schema =
+        literal("{'type': 'object', 'additionalProperties': false, 'properties': {'expect':"
+                " {'type': 'object', 'additionalProperties': false, 'properties': {}}}}");
+    cJSON *own = json_get(schema, "properties"),
+          *expected = json_get(json_get(own, "expect"), "properties");
     for (enum param_id id = 0; id < PARAMS; id++) {
         const struct test_param *param = test ? test_param(test, id) : NULL;
         if (test && !param)
             continue;
         const struct param *row = param_row(id);
         cJSON *properties = row->role == ROLE_EXPECT ? expected : own;
-        cJSON *value = json_put(properties, row->name, param && param->words ? param_schema(id, param->words) : reference(row->name));
+        cJSON *value =
+            json_put(properties, row->name,
+                     param && param->words ? param_schema(id, param->words) : reference(row->name));
         char *dashed = xstrdup(row->name);
         for (char *underscore = dashed; (underscore = strchr(underscore, '_'));)
             *underscore = '-';
@@ -148,11 +155,15 @@ static cJSON *entry_schema(const struct test *test, const char *key, cJSON *sele
 cJSON *schema_of_scenarios(void)
 {
     cJSON *schema = literal(frame), *definitions = json_get(schema, "definitions");
-    cJSON *forms = json_put(json_put(definitions, "entry", cJSON_CreateObject()), "anyOf", cJSON_CreateArray());
-    cJSON *bare_names = json_put(json_push(forms, cJSON_CreateObject()), "enum", cJSON_CreateArray());
+    cJSON *forms = json_put(json_put(definitions, "entry", cJSON_CreateObject()), "anyOf",
+                            cJSON_CreateArray());
+    cJSON *bare_names =
+        json_put(json_push(forms, cJSON_CreateObject()), "enum", cJSON_CreateArray());
     for (const struct test *const *test = suite; *test; test++) {
-        cJSON *selector = cJSON_CreateObject(), *names = json_put(selector, "enum", cJSON_CreateArray());
-        for (const char *const *name = (const char *[]){(*test)->name, (*test)->alias, NULL}; *name; name++) {
+        cJSON *selector = cJSON_CreateObject(),
+              *names = json_put(selector, "enum", cJSON_CreateArray());
+        for (const char *const *name = (const char *[]){(*test)->name, (*test)->alias, NULL}; *name;
+             name++) {
             json_push_text(names, "%s", *name);
             json_push_text(bare_names, "%s", *name);
         }

@@ -14,14 +14,17 @@ static const struct {
 };
 
 /* Longer lists are machine-made; equal values in them only become repeats. */
-enum { LONGEST_CHECKED_LIST = 256 };
+enum {
+    LONGEST_CHECKED_LIST = 256
+};
 
 static bool has(const struct settings *settings, enum param_id id)
 {
     return !settings->test || test_param(settings->test, id);
 }
 
-static void suggest(const struct settings *settings, const char *name, bool expect, struct error *error)
+static void suggest(const struct settings *settings, const char *name, bool expect,
+                    struct error *error)
 {
     struct guess guess = {.typed = name};
     enum param_id id;
@@ -30,8 +33,10 @@ static void suggest(const struct settings *settings, const char *name, bool expe
         return;
     }
     /* The stock program's long options, such as iters, lead to our name for the same thing. */
-    for (const struct test_flag *flag = settings->test ? settings->test->flags : NULL; flag && flag->letter; flag++)
-        if (!expect && flag->name && flag->effect <= FLAG_TURNS_ON && text_same_word(name, flag->name))
+    for (const struct test_flag *flag = settings->test ? settings->test->flags : NULL;
+         flag && flag->letter; flag++)
+        if (!expect && flag->name && flag->effect <= FLAG_TURNS_ON &&
+            text_same_word(name, flag->name))
             guess.best = param_row(flag->id)->name;
     for (id = 0; id < PARAMS; id++)
         if ((param_row(id)->role == ROLE_EXPECT) == expect && has(settings, id))
@@ -43,17 +48,19 @@ static void suggest(const struct settings *settings, const char *name, bool expe
     if (guess.best && !param_find(name, expect, &id))
         error_append(error, "; did you mean '%s'?", guess.best);
     else
-        error_append(error, "; 'fabcheck tests %s' lists what it has", settings->test ? settings->test->name : "NAME");
+        error_append(error, "; 'fabcheck tests %s' lists what it has",
+                     settings->test ? settings->test->name : "NAME");
 }
 
-bool settings_find(const struct settings *settings, const char *name, bool expect, struct place place,
-                   enum param_id *id, struct problems *problems)
+bool settings_find(const struct settings *settings, const char *name, bool expect,
+                   struct place place, enum param_id *id, struct problems *problems)
 {
     if (param_find(name, expect, id) && has(settings, *id))
         return true;
     struct error error;
-    error_set(&error, CAUSE_UNKNOWN, "%s has %s %s '%.80s'", settings->test ? settings->test->name : "no test",
-              settings->test ? "no" : "the", expect ? "expectation" : "parameter", name);
+    error_set(&error, CAUSE_UNKNOWN, "%s has %s %s '%.80s'",
+              settings->test ? settings->test->name : "no test", settings->test ? "no" : "the",
+              expect ? "expectation" : "parameter", name);
     suggest(settings, name, expect, &error);
     problems_add(problems, place, "%s", error.message);
     return false;
@@ -65,13 +72,15 @@ void settings_add(struct settings *settings, enum param_id id, const char *label
     struct axis *axis = &settings->axes[id];
     struct error error;
     int64_t value;
-    if (!param_parse(id, settings->test ? test_param(settings->test, id)->words : 0, text, &value, &error)) {
+    if (!param_parse(id, settings->test ? test_param(settings->test, id)->words : 0, text, &value,
+                     &error)) {
         problems_add(problems, place, "%s %s", label, error.message);
         return;
     }
     for (size_t i = 0; i < MIN(axis->count, LONGEST_CHECKED_LIST); i++) {
         if (axis->values[i] == value) {
-            problems_add(problems, place, "%s lists %s twice; 'repeat' runs a case again", label, param_spell(id, value).text);
+            problems_add(problems, place, "%s lists %s twice; 'repeat' runs a case again", label,
+                         param_spell(id, value).text);
             return;
         }
     }
@@ -81,7 +90,8 @@ void settings_add(struct settings *settings, enum param_id id, const char *label
 void settings_check(const struct settings *settings, struct problems *problems)
 {
     for (size_t i = 0; i < LENGTH(rivals); i++) {
-        const struct axis *one = &settings->axes[rivals[i].one], *other = &settings->axes[rivals[i].other];
+        const struct axis *one = &settings->axes[rivals[i].one],
+                          *other = &settings->axes[rivals[i].other];
         if (one->set && other->set)
             problems_add(problems, one->place.line > other->place.line ? one->place : other->place,
                          "'%s' and '%s' cannot both be set: %s", param_row(rivals[i].one)->name,
@@ -98,14 +108,16 @@ const struct axis *settings_axis(const struct settings *own, const struct settin
     if (!param || !defaults || !defaults->axes[id].set)
         return NULL;
     for (size_t i = 0; i < LENGTH(rivals); i++)
-        if ((id == rivals[i].one && own->axes[rivals[i].other].set) || (id == rivals[i].other && own->axes[rivals[i].one].set))
+        if ((id == rivals[i].one && own->axes[rivals[i].other].set) ||
+            (id == rivals[i].other && own->axes[rivals[i].one].set))
             return NULL;
 
     const struct axis *axis = &defaults->axes[id];
     for (size_t i = 0; param->words && i < axis->count; i++)
         if (!(param->words & BIT(axis->values[i])))
-            problems_add(problems, axis->place, "for %s, %s must be %s, not '%s'", own->test->name, param_row(id)->name,
-                         param_range(id, param->words).text, param_spell(id, axis->values[i]).text);
+            problems_add(problems, axis->place, "for %s, %s must be %s, not '%s'", own->test->name,
+                         param_row(id)->name, param_range(id, param->words).text,
+                         param_spell(id, axis->values[i]).text);
     return axis;
 }
 

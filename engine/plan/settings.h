@@ -18,8 +18,8 @@ struct settings {
 };
 
 /* Finds a parameter that the test has, or reports the name with a suggestion. */
-bool settings_find(const struct settings *settings, const char *name, bool expect, struct place place,
-                   enum param_id *id, struct problems *problems);
+bool settings_find(const struct settings *settings, const char *name, bool expect,
+                   struct place place, enum param_id *id, struct problems *problems);
 /* Parses a value and adds it to the parameter's list. `label` is what the user called it. */
 void settings_add(struct settings *settings, enum param_id id, const char *label, const char *text,
                   struct place place, struct problems *problems);

@@ -5,7 +5,10 @@
 #include <sys/param.h>
 #include <yaml.h>
 
-enum { DEEPEST = 32, HEAVIEST = 2000000 };
+enum {
+    DEEPEST = 32,
+    HEAVIEST = 2000000
+};
 
 struct anchor {
     char *name;
@@ -48,19 +51,23 @@ static bool explain_syntax(struct reader *reader)
     if (parser->error == YAML_READER_ERROR) {
         struct place place = {1, 1};
         for (size_t i = 0; i < MIN(parser->problem_offset, reader->size); i++)
-            place = reader->text[i] == '\n' ? (struct place){place.line + 1, 1} : (struct place){place.line, place.column + 1};
+            place = reader->text[i] == '\n' ? (struct place){place.line + 1, 1}
+                                            : (struct place){place.line, place.column + 1};
         problems_add(reader->problems, place, "%s; save the file as UTF-8", parser->problem);
         return false;
     }
     struct error error;
-    error_set(&error, CAUSE_UNKNOWN, "this is not valid YAML: %s", parser->problem ? parser->problem : "unknown error");
+    error_set(&error, CAUSE_UNKNOWN, "this is not valid YAML: %s",
+              parser->problem ? parser->problem : "unknown error");
     if (parser->context)
         error_append(&error, " %s (from line %zu)", parser->context, parser->context_mark.line + 1);
     if (line_has(reader, parser->problem_mark, "\t"))
         error_append(&error, "; this line has a tab, and YAML is indented with spaces");
     else if (line_has(reader, parser->problem_mark, "\xc2\xa0"))
-        error_append(&error, "; this line has a no-break space, and YAML is indented with plain ones");
-    else if (strstr(error.message, "expected key") || strstr(error.message, "'-' indicator") || strstr(error.message, "mapping values"))
+        error_append(&error,
+                     "; this line has a no-break space, and YAML is indented with plain ones");
+    else if (strstr(error.message, "expected key") || strstr(error.message, "'-' indicator") ||
+             strstr(error.message, "mapping values"))
         error_append(&error, "; check the indentation, and that a space follows each ':' and '-'");
     return refuse(reader, place_of(parser->problem_mark), error.message);
 }
@@ -81,13 +88,15 @@ static struct node *node_new(struct reader *reader, enum node_kind kind, const y
 {
     /* The text lives behind the node: a file may have half a million of them. */
     struct node *node = xcalloc(1, sizeof(*node) + strlen(text) + 1);
-    *node = (struct node){kind, place_of(event->start_mark), .weight = 1, .text = (char *)(node + 1)};
+    *node =
+        (struct node){kind, place_of(event->start_mark), .weight = 1, .text = (char *)(node + 1)};
     memcpy(node->text, text, strlen(text) + 1);
     *APPEND(reader->tree->nodes, reader->tree->node_count) = node;
     if (anchor_name) {
         struct anchor *anchor = xcalloc(1, sizeof(*anchor));
         anchor->name = xstrdup((const char *)anchor_name);
-        struct anchor *known = *(struct anchor **)must(tsearch(anchor, &reader->anchors, compare_anchors));
+        struct anchor *known =
+            *(struct anchor **)must(tsearch(anchor, &reader->anchors, compare_anchors));
         known->node = node;
         if (known != anchor)
             free_anchor(anchor);
@@ -109,7 +118,8 @@ static bool attach(struct reader *reader, const struct node *node, struct place 
         if (node->kind == NODE_NULL)
             return true;
         if (reader->tree->root)
-            return refuse(reader, node->place, "a second YAML document starts here; give each scenario its own file");
+            return refuse(reader, node->place,
+                          "a second YAML document starts here; give each scenario its own file");
         reader->tree->root = node;
         return true;
     }
@@ -117,7 +127,8 @@ static bool attach(struct reader *reader, const struct node *node, struct place 
     *APPEND(parent->items, parent->count) = node;
     parent->height = MAX(parent->height, node->height + 1);
     parent->weight += node->weight;
-    return parent->weight <= HEAVIEST || refuse(reader, place, "the aliases expand past the limit of 2,000,000 values");
+    return parent->weight <= HEAVIEST ||
+           refuse(reader, place, "the aliases expand past the limit of 2,000,000 values");
 }
 
 static bool read_scalar(struct reader *reader, const yaml_event_t *event)
@@ -128,7 +139,10 @@ static bool read_scalar(struct reader *reader, const yaml_event_t *event)
         return refuse(reader, place, "this text holds a NUL character");
     bool null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                 (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
-    return attach(reader, node_new(reader, null ? NODE_NULL : NODE_TEXT, event, event->data.scalar.anchor, null ? "" : text), place);
+    return attach(reader,
+                  node_new(reader, null ? NODE_NULL : NODE_TEXT, event, event->data.scalar.anchor,
+                           null ? "" : text),
+                  place);
 }
 
 static bool read_alias(struct reader *reader, const yaml_event_t *event)
@@ -137,7 +151,8 @@ static bool read_alias(struct reader *reader, const yaml_event_t *event)
     struct anchor wanted = {.name = (char *)event->data.alias.anchor};
     struct anchor **found = tfind(&wanted, &reader->anchors, compare_anchors);
     if (!found) {
-        problems_add(reader->problems, place, "no anchor &%.80s stands before this alias", wanted.name);
+        problems_add(reader->problems, place, "no anchor &%.80s stands before this alias",
+                     wanted.name);
         return false;
     }
     for (int level = 0; level < reader->depth; level++)
@@ -146,7 +161,8 @@ static bool read_alias(struct reader *reader, const yaml_event_t *event)
     return attach(reader, (*found)->node, place);
 }
 
-static bool open_collection(struct reader *reader, enum node_kind kind, const yaml_event_t *event, const yaml_char_t *anchor)
+static bool open_collection(struct reader *reader, enum node_kind kind, const yaml_event_t *event,
+                            const yaml_char_t *anchor)
 {
     if (reader->depth == DEEPEST)
         return too_deep(reader, place_of(event->start_mark));
@@ -188,7 +204,8 @@ bool tree_parse(struct tree *tree, const char *text, size_t size, struct problem
     bool ok = true;
     for (bool more = true; ok && more;) {
         yaml_event_t event;
-        ok = yaml_parser_parse(&reader.parser, &event) ? read_event(&reader, &event) : explain_syntax(&reader);
+        ok = yaml_parser_parse(&reader.parser, &event) ? read_event(&reader, &event)
+                                                       : explain_syntax(&reader);
         more = event.type != YAML_STREAM_END_EVENT;
         yaml_event_delete(&event);
     }
@@ -227,7 +244,8 @@ static void collect(struct collection *collection, const struct node *map)
         if (collection->seen[i] == map)
             return;
     if (map->kind != NODE_MAP || collection->seen_count == LENGTH(collection->seen)) {
-        problems_add(collection->problems, map->place, "<< merges a mapping, or a list of up to %zu", LENGTH(collection->seen) - 1);
+        problems_add(collection->problems, map->place,
+                     "<< merges a mapping, or a list of up to %zu", LENGTH(collection->seen) - 1);
         return;
     }
     collection->seen[collection->seen_count++] = map;
@@ -236,7 +254,8 @@ static void collect(struct collection *collection, const struct node *map)
         if (map->items[i]->kind != NODE_TEXT)
             problems_add(collection->problems, map->items[i]->place, "a key must be a word");
         else if (!is_merge_key(map->items[i]))
-            *APPEND(collection->members, collection->count) = (struct member){map->items[i], map->items[i + 1], map};
+            *APPEND(collection->members, collection->count) =
+                (struct member){map->items[i], map->items[i + 1], map};
     }
     for (size_t i = 0; i < map->count; i += 2) {
         const struct node *merged = map->items[i + 1];

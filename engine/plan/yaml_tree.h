@@ -4,13 +4,18 @@
 
 #include "plan/problems.h"
 
-enum node_kind { NODE_NULL, NODE_TEXT, NODE_LIST, NODE_MAP };
+enum node_kind {
+    NODE_NULL,
+    NODE_TEXT,
+    NODE_LIST,
+    NODE_MAP
+};
 
 struct node {
     enum node_kind kind;
     struct place place;
-    unsigned height, weight;  /* levels and nodes, with aliases followed */
-    char *text;               /* "" unless it is NODE_TEXT */
+    unsigned height, weight;   /* levels and nodes, with aliases followed */
+    char *text;                /* "" unless it is NODE_TEXT */
     const struct node **items; /* of a map: a key, its value, the next key, ... */
     size_t count;
 };

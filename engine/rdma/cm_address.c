@@ -37,7 +37,8 @@ cJSON *cm_address_publish(const struct side *side, int port, struct error *error
     if (side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_NAME) {
         struct sockaddr_storage own;
         socklen_t length = address_to_socket(address, 0, &own);
-        int status = getnameinfo((struct sockaddr *)&own, length, name, sizeof(name), NULL, 0, NI_NAMEREQD);
+        int status =
+            getnameinfo((struct sockaddr *)&own, length, name, sizeof(name), NULL, 0, NI_NAMEREQD);
         if (status) {
             error_set(error, CAUSE_UNSUPPORTED, "the address %s has no host name: %s",
                       address_show(address).text, gai_strerror(status));
@@ -64,8 +65,9 @@ static bool check_name(const char *name, const struct address *address, struct e
         leads_there |= address_equal(&candidate, address);
     }
     freeaddrinfo(found);
-    return leads_there || FAIL(error, "here the server's name '%s' does not resolve to its address %s", name,
-                               address_show(address).text);
+    return leads_there ||
+           FAIL(error, "here the server's name '%s' does not resolve to its address %s", name,
+                address_show(address).text);
 }
 
 bool cm_address_resolve(const struct side *side, const cJSON *server, struct sockaddr_storage *out,

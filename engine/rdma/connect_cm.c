@@ -10,7 +10,9 @@
 #include "rdma/link_private.h"
 
 /* Connections being made at once: few enough for the server's backlog and its management queue. */
-enum { IN_FLIGHT = 32 };
+enum {
+    IN_FLIGHT = 32
+};
 
 /* A request's private data. It keeps strangers out, and gives both sides the same numbering. */
 struct greeting {
@@ -45,11 +47,13 @@ static bool open_channel(struct link *link, struct error *error)
     if (access(node, R_OK | W_OK) == 0)
         return FAIL_ERRNO(error, number, "create an rdma_cm event channel");
     if (errno == ENOENT)
-        return FAIL_AS(error, CAUSE_NO_DEVICE, "%s is missing; is the module rdma_ucm loaded?", node);
+        return FAIL_AS(error, CAUSE_NO_DEVICE, "%s is missing; is the module rdma_ucm loaded?",
+                       node);
     return FAIL_AS(error, CAUSE_NO_PERMISSION, "cannot open %s: %s", node, strerror(errno));
 }
 
-static bool next_event(struct link *link, int64_t deadline, struct cm_event *copy, struct error *error)
+static bool next_event(struct link *link, int64_t deadline, struct cm_event *copy,
+                       struct error *error)
 {
     struct rdma_cm_event *event;
     while (rdma_get_cm_event(link->cm_channel, &event) != 0) {
@@ -63,7 +67,8 @@ static bool next_event(struct link *link, int64_t deadline, struct cm_event *cop
         }
     }
     *copy = (struct cm_event){.type = event->event, .status = event->status, .id = event->id};
-    if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST && event->param.conn.private_data_len >= sizeof(copy->greeting))
+    if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST &&
+        event->param.conn.private_data_len >= sizeof(copy->greeting))
         memcpy(&copy->greeting, event->param.conn.private_data, sizeof(copy->greeting));
     rdma_ack_cm_event(event);
     return true;
@@ -88,9 +93,11 @@ static bool bind_anchor(struct link *link, struct error *error)
     if (rdma_create_id(link->cm_channel, &link->anchor, NULL, cm_port_space(side)) != 0)
         return FAIL_ERRNO(error, errno, "create an rdma_cm id");
     if (rdma_bind_addr(link->anchor, (struct sockaddr *)&own) != 0) {
-        bool refused = own.ss_family == AF_IB && errno == ENODEV && side->job->route.gid.type != GID_IB;
+        bool refused =
+            own.ss_family == AF_IB && errno == ENODEV && side->job->route.gid.type != GID_IB;
         if (refused)
-            return FAIL_AS(error, CAUSE_UNSUPPORTED, "rdma_cm does not bind to a GID (AF_IB) on this port");
+            return FAIL_AS(error, CAUSE_UNSUPPORTED,
+                           "rdma_cm does not bind to a GID (AF_IB) on this port");
         return FAIL(error, "cannot bind rdma_cm to %s port %d: %s",
                     address_show(&side->job->route.address).text, port, strerror(errno));
     }
@@ -104,7 +111,8 @@ static bool set_option(struct rdma_cm_id *id, int option, int64_t value, const c
                        struct error *error)
 {
     uint8_t byte = (uint8_t)value;
-    return value == UNSET || rdma_set_option(id, RDMA_OPTION_ID, option, &byte, sizeof(byte)) == 0 ||
+    return value == UNSET ||
+           rdma_set_option(id, RDMA_OPTION_ID, option, &byte, sizeof(byte)) == 0 ||
            FAIL_ERRNO(error, errno, action);
 }
 
@@ -112,13 +120,14 @@ static bool set_option(struct rdma_cm_id *id, int option, int64_t value, const c
  * takes its listener's. */
 static bool set_tos(const struct link *link, struct rdma_cm_id *id, struct error *error)
 {
-    return set_option(id, RDMA_OPTION_ID_TOS, params_traffic_class(&link->side->job->params), "set the TOS", error);
+    return set_option(id, RDMA_OPTION_ID_TOS, params_traffic_class(&link->side->job->params),
+                      "set the TOS", error);
 }
 
 /* The ACK timeout is not negotiated, so each side sets its own; only now, since before the route
  * is resolved it would change the packet lifetime too. */
-static bool equip(struct link *link, struct connection *connection, struct rdma_conn_param *settings,
-                  struct error *error)
+static bool equip(struct link *link, struct connection *connection,
+                  struct rdma_conn_param *settings, struct error *error)
 {
     const struct side *side = link->side;
     *settings = (struct rdma_conn_param){
@@ -126,8 +135,8 @@ static bool equip(struct link *link, struct connection *connection, struct rdma_
         .rnr_retry_count = (uint8_t)side_param(side, PARAM_RNR_RETRY),
     };
     return check_device(link, connection->id, error) &&
-           set_option(connection->id, RDMA_OPTION_ID_ACK_TIMEOUT, side_param(side, PARAM_ACK_TIMEOUT),
-                      "set the ACK timeout", error) &&
+           set_option(connection->id, RDMA_OPTION_ID_ACK_TIMEOUT,
+                      side_param(side, PARAM_ACK_TIMEOUT), "set the ACK timeout", error) &&
            link_create_qp(link, connection, error);
 }
 
@@ -140,7 +149,8 @@ static bool dial_more(struct link *link, struct dialling *dialling, struct error
 {
     while (dialling->started < MIN(link->spec.connections, dialling->established + IN_FLIGHT)) {
         struct connection *connection = &link->connections[dialling->started++];
-        if (rdma_create_id(link->cm_channel, &connection->id, connection, cm_port_space(link->side)) != 0)
+        if (rdma_create_id(link->cm_channel, &connection->id, connection,
+                           cm_port_space(link->side)) != 0)
             return FAIL_ERRNO(error, errno, "create an rdma_cm id");
         if (!set_tos(link, connection->id, error))
             return false;
@@ -156,7 +166,8 @@ static bool request(struct link *link, struct connection *connection, struct err
     struct rdma_conn_param settings;
     if (!equip(link, connection, &settings, error))
         return false;
-    struct greeting greeting = {0, htobe32(link->side->job->seed), htobe32((uint32_t)(connection - link->connections))};
+    struct greeting greeting = {0, htobe32(link->side->job->seed),
+                                htobe32((uint32_t)(connection - link->connections))};
     settings.private_data = &greeting;
     settings.private_data_len = sizeof(greeting);
     return rdma_connect(connection->id, &settings) == 0 || FAIL_ERRNO(error, errno, "connect");
@@ -181,11 +192,13 @@ static bool answer(struct link *link, const struct cm_event *event, struct error
 /* The next event that is about this case's connections; others do not count as progress. */
 static bool next_own_event(struct link *link, struct cm_event *event, struct error *error)
 {
-    for (int64_t deadline = watch_deadline(&link->side->watch); next_event(link, deadline, event, error);) {
+    for (int64_t deadline = watch_deadline(&link->side->watch);
+         next_event(link, deadline, event, error);) {
         if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST && !is_invited(link, &event->greeting)) {
             rdma_reject(event->id, NULL, 0);
             rdma_destroy_id(event->id);
-        } else if (event->type != RDMA_CM_EVENT_TIMEWAIT_EXIT && event->type != RDMA_CM_EVENT_ADDR_CHANGE) {
+        } else if (event->type != RDMA_CM_EVENT_TIMEWAIT_EXIT &&
+                   event->type != RDMA_CM_EVENT_ADDR_CHANGE) {
             return watch_beat(&link->side->watch, error);
         }
     }
@@ -197,11 +210,15 @@ static bool unexpected(struct link *link, const struct cm_event *event, struct e
     if (!link_check_port(link, error))
         return false;
     int number = -event->status;
-    if (event->type == RDMA_CM_EVENT_ADDR_ERROR && (number == ETIMEDOUT || number == EHOSTUNREACH || number == ENETUNREACH))
-        return FAIL_AS(error, CAUSE_UNREACHABLE, "found no route or neighbour for the server (%s)", strerror(number));
+    if (event->type == RDMA_CM_EVENT_ADDR_ERROR &&
+        (number == ETIMEDOUT || number == EHOSTUNREACH || number == ENETUNREACH))
+        return FAIL_AS(error, CAUSE_UNREACHABLE, "found no route or neighbour for the server (%s)",
+                       strerror(number));
     if (number > 0)
-        return FAIL(error, "rdma_cm reported %s (%s)", rdma_event_str(event->type), strerror(number));
-    return FAIL(error, "rdma_cm reported %s (status %d)", rdma_event_str(event->type), event->status);
+        return FAIL(error, "rdma_cm reported %s (%s)", rdma_event_str(event->type),
+                    strerror(number));
+    return FAIL(error, "rdma_cm reported %s (status %d)", rdma_event_str(event->type),
+                event->status);
 }
 
 static bool advance(struct link *link, struct dialling *dialling, struct error *error)
@@ -241,7 +258,8 @@ static bool meet(struct link *link, struct dialling *dialling, struct error *err
     }
     cm_address_own(side, 0, &dialling->own);
     cJSON *server = side_trade(side, "listening", mine, error);
-    bool ok = server && (side_is_server(side) || cm_address_resolve(side, server, &dialling->server, error));
+    bool ok = server &&
+              (side_is_server(side) || cm_address_resolve(side, server, &dialling->server, error));
     cJSON_Delete(server);
     return ok;
 }
@@ -249,8 +267,8 @@ static bool meet(struct link *link, struct dialling *dialling, struct error *err
 bool connect_cm(struct link *link, struct error *error)
 {
     struct dialling dialling = {0};
-    if (!open_channel(link, error) || !bind_anchor(link, error) || !link_create_queues(link, error) ||
-        !meet(link, &dialling, error))
+    if (!open_channel(link, error) || !bind_anchor(link, error) ||
+        !link_create_queues(link, error) || !meet(link, &dialling, error))
         return false;
 
     bool server = side_is_server(link->side);

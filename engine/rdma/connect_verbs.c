@@ -5,7 +5,11 @@
 
 #include "rdma/link_private.h"
 
-enum { MIN_RNR_TIMER = 12 /* 0.64 ms */, PSN_MASK = 0xffffff };
+enum {
+    MIN_RNR_TIMER = 12 /* 0.64 ms */,
+    PSN_MASK = 0xffffff,
+    NEIGHBOUR_TRIES = 3
+};
 
 static bool gid_is_at(struct link *link, int index)
 {
@@ -81,11 +85,16 @@ static bool start_qp(const struct link *link, struct ibv_qp *qp, const struct ib
         int mask;
         const char *action;
     } steps[] = {
-        {IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS, "move the queue pair to INIT"},
-        {IBV_QPS_RTR, IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                      IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER, "move the queue pair to RTR"},
-        {IBV_QPS_RTS, IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
-                      IBV_QP_MAX_QP_RD_ATOMIC, "move the queue pair to RTS"},
+        {IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
+         "move the queue pair to INIT"},
+        {IBV_QPS_RTR,
+         IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
+             IBV_QP_MIN_RNR_TIMER,
+         "move the queue pair to RTR"},
+        {IBV_QPS_RTS,
+         IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
+             IBV_QP_MAX_QP_RD_ATOMIC,
+         "move the queue pair to RTS"},
     };
     const struct side *side = link->side;
     struct ibv_qp_attr attr = {
@@ -105,9 +114,13 @@ static bool start_qp(const struct link *link, struct ibv_qp *qp, const struct ib
     };
     for (size_t i = 0; i < LENGTH(steps); i++) {
         attr.qp_state = steps[i].state;
-        int status = ibv_modify_qp(qp, &attr, IBV_QP_STATE | steps[i].mask);
-        /* On RoCE, RTR is where the kernel looks for a route and a neighbour. */
-        if (steps[i].state == IBV_QPS_RTR && (status == ETIMEDOUT || status == EHOSTUNREACH || status == ENETUNREACH))
+        /* On RoCE, RTR is where the kernel looks for a route and a neighbour, for a second a try.
+         */
+        int status = ETIMEDOUT;
+        for (int tries = 0; status == ETIMEDOUT && tries < NEIGHBOUR_TRIES; tries++)
+            status = ibv_modify_qp(qp, &attr, IBV_QP_STATE | steps[i].mask);
+        if (steps[i].state == IBV_QPS_RTR &&
+            (status == ETIMEDOUT || status == EHOSTUNREACH || status == ENETUNREACH))
             return FAIL_AS(error, CAUSE_UNREACHABLE, "found no route or neighbour for %s: %s",
                            json_text(peer, "gid"), strerror(status));
         if (status)
@@ -123,8 +136,9 @@ static bool start_all(struct link *link, const cJSON *peer, int gid_index, struc
         return FAIL(error, "the other side has a different number of connections");
     struct ibv_ah_attr path = path_to(link, peer, gid_index);
     struct connection *connection = link->connections;
-    cJSON_ArrayForEach(number, numbers)
-        if (!start_qp(link, (connection++)->qp, &path, peer, (uint32_t)json_as_int(number, 0), error))
+    cJSON_ArrayForEach (number, numbers)
+        if (!start_qp(link, (connection++)->qp, &path, peer, (uint32_t)json_as_int(number, 0),
+                      error))
             return false;
     return true;
 }

@@ -13,18 +13,44 @@
  * a firmware command. */
 static const char *const wanted[] = {
     /* every InfiniBand-style port */
-    "port_xmit_packets", "port_rcv_packets", "port_xmit_discards", "port_rcv_errors",
-    "symbol_error", "link_error_recovery", "link_downed",
+    "port_xmit_packets",
+    "port_rcv_packets",
+    "port_xmit_discards",
+    "port_rcv_errors",
+    "symbol_error",
+    "link_error_recovery",
+    "link_downed",
     /* rxe */
-    "sent_pkts", "rcvd_pkts", "rdma_sends", "rdma_recvs", "completer_retry_err",
-    "retry_exceeded_err", "retry_rnr_exceeded_err", "out_of_seq_request", "rcvd_seq_err",
-    "duplicate_request", "rcvd_rnr_err", "send_rnr_err", "send_err",
+    "sent_pkts",
+    "rcvd_pkts",
+    "rdma_sends",
+    "rdma_recvs",
+    "completer_retry_err",
+    "retry_exceeded_err",
+    "retry_rnr_exceeded_err",
+    "out_of_seq_request",
+    "rcvd_seq_err",
+    "duplicate_request",
+    "rcvd_rnr_err",
+    "send_rnr_err",
+    "send_err",
     /* mlx5 */
-    "local_ack_timeout_err", "packet_seq_err", "implied_nak_seq_err", "out_of_sequence",
-    "roce_adp_retrans", "rnr_nak_retry_err", "out_of_buffer",
+    "local_ack_timeout_err",
+    "packet_seq_err",
+    "implied_nak_seq_err",
+    "out_of_sequence",
+    "roce_adp_retrans",
+    "rnr_nak_retry_err",
+    "out_of_buffer",
     /* bnxt_re, irdma, efa */
-    "to_retransmits", "seq_err_naks_rcvd", "oos_drop_count", "rnr_naks_rcvd", "rx_out_of_buffer",
-    "tcpRetransSegs", "RetransSegs", "rx_drops",
+    "to_retransmits",
+    "seq_err_naks_rcvd",
+    "oos_drop_count",
+    "rnr_naks_rcvd",
+    "rx_out_of_buffer",
+    "tcpRetransSegs",
+    "RetransSegs",
+    "rx_drops",
 };
 
 static bool is_wanted(const char *name)
@@ -43,7 +69,8 @@ static void read_folder(const struct route *route, const char *name, cJSON *coun
     if (!folder)
         return;
     for (struct dirent *entry; (entry = readdir(folder));) {
-        if (!is_wanted(entry->d_name) || !file_line(line, sizeof(line), "%s/%s", path, entry->d_name))
+        if (!is_wanted(entry->d_name) ||
+            !file_line(line, sizeof(line), "%s/%s", path, entry->d_name))
             continue;
         int64_t value = strtoll(line, &end, 10);
         if (end != line)
@@ -65,7 +92,8 @@ cJSON *counters_read(const struct route *route)
 static bool outwait_cache(const struct route *route, int64_t quiet_since)
 {
     char line[32];
-    if (!file_line(line, sizeof(line), SYSFS_RDMA "/%s/ports/%d/hw_counters/lifespan", route->device, route->port))
+    if (!file_line(line, sizeof(line), SYSFS_RDMA "/%s/ports/%d/hw_counters/lifespan",
+                   route->device, route->port))
         return true;
     int64_t lifespan = strtoll(line, NULL, 10) * MILLISECOND;
     if (lifespan > SECOND)
@@ -84,7 +112,7 @@ void counters_since(const struct route *route, const cJSON *before, int64_t quie
         read_folder(route, "hw_counters", after);
 
     const cJSON *counter;
-    cJSON_ArrayForEach(counter, after) {
+    cJSON_ArrayForEach (counter, after) {
         int64_t start = json_int(before, counter->string, -1), end = json_as_int(counter, -1);
         /* mlx5's are 32 bits wide. From lower down, a fall is a reset, and tells nothing. */
         if (end < start && start > INT32_MAX && start <= UINT32_MAX)

@@ -15,7 +15,8 @@ static int describe_slot(const struct link *link, uint32_t slot, struct ibv_sge 
 {
     if (link->message_size == 0)
         return 0;
-    *piece = (struct ibv_sge){(uintptr_t)link_slot(link, slot), link->message_size, link->memory.region->lkey};
+    *piece = (struct ibv_sge){(uintptr_t)link_slot(link, slot), link->message_size,
+                              link->memory.region->lkey};
     return 1;
 }
 
@@ -23,12 +24,12 @@ bool link_send(struct link *link, uint32_t connection, uint32_t slot, struct err
 {
     struct ibv_sge piece;
     struct ibv_send_wr *refused, request = {
-        .wr_id = request_id(false, connection, slot),
-        .sg_list = &piece,
-        .num_sge = describe_slot(link, slot, &piece),
-        .opcode = IBV_WR_SEND,
-        .send_flags = IBV_SEND_SIGNALED,
-    };
+                                     .wr_id = request_id(false, connection, slot),
+                                     .sg_list = &piece,
+                                     .num_sge = describe_slot(link, slot, &piece),
+                                     .opcode = IBV_WR_SEND,
+                                     .send_flags = IBV_SEND_SIGNALED,
+                                 };
     if (link->message_size > 0 && link->message_size <= link->spec.inline_size)
         request.send_flags |= IBV_SEND_INLINE;
     int status = ibv_post_send(link->connections[connection].qp, &request, &refused);
@@ -39,10 +40,10 @@ bool link_receive(struct link *link, uint32_t connection, uint32_t slot, struct 
 {
     struct ibv_sge piece;
     struct ibv_recv_wr *refused, request = {
-        .wr_id = request_id(true, connection, slot),
-        .sg_list = &piece,
-        .num_sge = describe_slot(link, slot, &piece),
-    };
+                                     .wr_id = request_id(true, connection, slot),
+                                     .sg_list = &piece,
+                                     .num_sge = describe_slot(link, slot, &piece),
+                                 };
     int status = ibv_post_recv(link->connections[connection].qp, &request, &refused);
     return status == 0 || FAIL_ERRNO(error, status < 0 ? errno : status, "post a receive");
 }
@@ -107,8 +108,10 @@ static bool check_drained(struct link *link, struct error *error)
     else if (ibv_poll_cq(link->cq, 1, stray) == 0)
         return true;
     if (stray->status != IBV_WC_SUCCESS)
-        return FAIL(error, "after the last message, a request failed with '%s'", ibv_wc_status_str(stray->status));
-    return FAIL_AS(error, CAUSE_DATA_CORRUPTION, "a message arrived after the last one that was sent");
+        return FAIL(error, "after the last message, a request failed with '%s'",
+                    ibv_wc_status_str(stray->status));
+    return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
+                   "a message arrived after the last one that was sent");
 }
 
 bool link_finish(struct link *link, struct error *error)

@@ -7,7 +7,10 @@
 #include "rdma/link.h"
 #include "rdma/memory.h"
 
-enum { POLL_BATCH = 32, HOP_LIMIT = 64 };
+enum {
+    POLL_BATCH = 32,
+    HOP_LIMIT = 64
+};
 
 struct connection {
     struct ibv_qp *qp;

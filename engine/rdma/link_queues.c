@@ -35,7 +35,8 @@ static bool fit_depths(struct link *link, struct error *error)
         return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has room for %d connections at most",
                        MIN(device.max_qp, device.max_cqe / 2));
     spec->send_depth = MIN(spec->send_depth, MIN((uint32_t)device.max_qp_wr, share / 2));
-    spec->receive_depth = MIN(spec->receive_depth, MIN((uint32_t)device.max_qp_wr, share - spec->send_depth));
+    spec->receive_depth =
+        MIN(spec->receive_depth, MIN((uint32_t)device.max_qp_wr, share - spec->send_depth));
     return true;
 }
 
@@ -68,8 +69,11 @@ bool link_create_qp(struct link *link, struct connection *connection, struct err
             .send_cq = link->cq,
             .recv_cq = link->cq,
             .qp_type = IBV_QPT_RC,
-            .cap = {.max_send_wr = spec->send_depth, .max_recv_wr = spec->receive_depth,
-                    .max_send_sge = 1, .max_recv_sge = 1, .max_inline_data = spec->inline_size},
+            .cap = {.max_send_wr = spec->send_depth,
+                    .max_recv_wr = spec->receive_depth,
+                    .max_send_sge = 1,
+                    .max_recv_sge = 1,
+                    .max_inline_data = spec->inline_size},
         };
         if (!connection->id)
             connection->qp = ibv_create_qp(link->pd, &wanted);

@@ -7,7 +7,9 @@
 
 /* A polling wait reads the clock once in this many empty polls, and makes no system call until it
  * has been idle for this long: far longer than a round trip on an adapter. */
-enum { POLLS_PER_LOOK = 64 };
+enum {
+    POLLS_PER_LOOK = 64
+};
 #define PURE_SPIN MILLISECOND
 
 static bool check_device_event(const struct link *link, const struct ibv_async_event *event,
@@ -42,7 +44,8 @@ bool link_check_events(struct link *link, struct error *error)
 {
     if (!check_device_events(link, error))
         return false;
-    for (struct rdma_cm_event *event; link->cm_channel && rdma_get_cm_event(link->cm_channel, &event) == 0;) {
+    for (struct rdma_cm_event *event;
+         link->cm_channel && rdma_get_cm_event(link->cm_channel, &event) == 0;) {
         enum rdma_cm_event_type type = event->event;
         struct rdma_cm_id *id = event->id;
         if (type == RDMA_CM_EVENT_CONNECT_REQUEST)
@@ -73,10 +76,11 @@ static bool check_completion(struct link *link, const struct ibv_wc *done,
     if (!check_device_events(link, error) &&
         (error->cause == CAUSE_PORT_DOWN || done->status == IBV_WC_WR_FLUSH_ERR))
         return false;
-    return FAIL_AS(error, done->status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN,
-                   "a %s failed with '%s' (status %d, vendor error %#x)",
-                   completion->arrival ? "receive" : "send", ibv_wc_status_str(done->status),
-                   done->status, done->vendor_err);
+    return FAIL_AS(
+        error, done->status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN,
+        "a %s failed with '%s' (status %d, vendor error %#x)",
+        completion->arrival ? "receive" : "send", ibv_wc_status_str(done->status), done->status,
+        done->vendor_err);
 }
 
 /* Looks at everything but the completion queue; with a channel, sleeps until something happens. */

@@ -11,7 +11,9 @@
 #include "base/units.h"
 #include "rdma/device.h"
 
-enum { CACHE_LINE = 64 };
+enum {
+    CACHE_LINE = 64
+};
 
 /* INT64_MAX where no limit applies. */
 static int64_t locked_limit(void)
@@ -62,7 +64,8 @@ bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t 
         return FAIL(error, "the test needs %s for its messages, over a third of this host's %s",
                     units_size((int64_t)memory->length).text, units_size(installed).text);
 
-    void *base = mmap(NULL, memory->length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *base =
+        mmap(NULL, memory->length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (base == MAP_FAILED)
         return FAIL_ERRNO(error, errno, "allocate memory for the messages");
     memory->base = base;

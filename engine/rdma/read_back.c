@@ -21,8 +21,9 @@ static void record(struct outcome *outcome, struct setting setting, bool first)
     json_put(outcome->applied, setting.name,
              setting.told == UNSET ? cJSON_CreateNull() : cJSON_CreateNumber((double)setting.told));
     if (differs)
-        json_push_text(outcome->warnings, "%s was set to %" PRId64 ", but the driver applied %" PRId64,
-                       setting.name, setting.asked, setting.told);
+        json_push_text(outcome->warnings,
+                       "%s was set to %" PRId64 ", but the driver applied %" PRId64, setting.name,
+                       setting.asked, setting.told);
 }
 
 static int64_t unless_zero(int64_t value)
@@ -41,7 +42,8 @@ static void read_connection(const struct link *link, uint32_t index)
     bool verbs = link->spec.setup == SETUP_VERBS, global = qp.ah_attr.is_global;
     int64_t ack_timeout = side_param(side, PARAM_ACK_TIMEOUT);
     const struct setting settings[] = {
-        {"tos", params_traffic_class(&side->job->params), global ? qp.ah_attr.grh.traffic_class : UNSET},
+        {"tos", params_traffic_class(&side->job->params),
+         global ? qp.ah_attr.grh.traffic_class : UNSET},
         {"ack_timeout", ack_timeout, ack_timeout == 0 ? qp.timeout : unless_zero(qp.timeout)},
         {"mtu", verbs ? side->job->route.mtu : UNSET, unless_zero(device_mtu_bytes(qp.path_mtu))},
         {"sl", side_param(side, PARAM_SL), qp.ah_attr.sl},
@@ -66,6 +68,7 @@ bool link_read_back(const struct link *link, struct error *error)
     }
     int64_t rx_depth = side_param(link->side, PARAM_RX_DEPTH);
     if (rx_depth != UNSET)
-        record(link->side->outcome, (struct setting){"rx_depth", rx_depth, link->spec.receive_depth}, true);
+        record(link->side->outcome,
+               (struct setting){"rx_depth", rx_depth, link->spec.receive_depth}, true);
     return true;
 }

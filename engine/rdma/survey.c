@@ -28,7 +28,8 @@ static enum fabric fabric_of(const struct ibv_context *context, const struct ibv
 }
 
 /* Whether the interface's hardware address holds these bytes at that place. */
-static bool hardware_address_has(const char *interface, size_t at, const uint8_t *bytes, size_t count)
+static bool hardware_address_has(const char *interface, size_t at, const uint8_t *bytes,
+                                 size_t count)
 {
     char actual[64], wanted[64] = "";
     file_line(actual, sizeof(actual), SYSFS_NET "/%s/address", interface);
@@ -77,7 +78,8 @@ static void read_addresses(struct port *port, const struct tables *tables)
         /* An alias, as in eth0:1, is no interface of its own. */
         snprintf(found.interface, sizeof(found.interface), "%.*s",
                  (int)strcspn(entry->ifa_name, ":"), entry->ifa_name);
-        if (address_is_empty(&found.address) || address_family(&found.address) == FAMILY_LINK_LOCAL ||
+        if (address_is_empty(&found.address) ||
+            address_family(&found.address) == FAMILY_LINK_LOCAL ||
             !address_belongs(port, tables, found.interface, &found.address))
             continue;
         found.prefix = prefix_length(entry->ifa_netmask);
@@ -96,7 +98,8 @@ static void read_pkeys(struct port *port, struct ibv_context *context, int lengt
 {
     for (int index = 0; index < length; index++) {
         __be16 pkey;
-        if (ibv_query_pkey(context, (uint8_t)port->number, index, &pkey) == 0 && (be16toh(pkey) & 0x7fff))
+        if (ibv_query_pkey(context, (uint8_t)port->number, index, &pkey) == 0 &&
+            (be16toh(pkey) & 0x7fff))
             *APPEND(port->pkeys, port->pkey_count) = (struct pkey){index, be16toh(pkey)};
     }
 }
@@ -119,7 +122,8 @@ static void read_port(struct port *port, struct ibv_context *context,
 {
     port->fabric = fabric_of(context, attr);
     snprintf(port->state, sizeof(port->state), "%s", device_state_name(attr));
-    snprintf(port->physical_state, sizeof(port->physical_state), "%s", device_physical_state_name(attr));
+    snprintf(port->physical_state, sizeof(port->physical_state), "%s",
+             device_physical_state_name(attr));
     port->mtu = device_mtu_bytes(attr->active_mtu);
     port->lid = attr->lid;
     port->sm_lid = attr->sm_lid;
@@ -143,7 +147,8 @@ static bool read_device(struct host *host, struct ibv_context *context,
     for (int i = 0; i < device.phys_port_cnt; i++)
         if (ibv_query_port(context, (uint8_t)(i + 1), &ports[i]) == 0)
             capacity += ports[i].gid_tbl_len;
-    struct tables tables = {.gids = xcalloc(capacity, sizeof(*tables.gids)), .interfaces = interfaces};
+    struct tables tables = {.gids = xcalloc(capacity, sizeof(*tables.gids)),
+                            .interfaces = interfaces};
     tables.gid_count = ibv_query_gid_table(context, tables.gids, capacity, 0);
 
     for (int i = 0; i < device.phys_port_cnt; i++) {
@@ -164,16 +169,19 @@ static bool explain_unlisted(const char *name, struct error *error)
     char node[NAME_MAX + 32] = "", owner[DEVICE_NAME_SIZE];
     DIR *folder = opendir(SYSFS_VERBS);
     for (struct dirent *entry; folder && (entry = readdir(folder));)
-        if (file_line(owner, sizeof(owner), SYSFS_VERBS "/%s/ibdev", entry->d_name) && strcmp(owner, name) == 0)
+        if (file_line(owner, sizeof(owner), SYSFS_VERBS "/%s/ibdev", entry->d_name) &&
+            strcmp(owner, name) == 0)
             snprintf(node, sizeof(node), "/dev/infiniband/%s", entry->d_name);
     if (folder)
         closedir(folder);
 
     if (!*node)
-        return FAIL_AS(error, CAUSE_NO_DEVICE, "%s has no verbs node; is the module ib_uverbs loaded?", name);
+        return FAIL_AS(error, CAUSE_NO_DEVICE,
+                       "%s has no verbs node; is the module ib_uverbs loaded?", name);
     if (access(node, F_OK) != 0)
         return FAIL_AS(error, CAUSE_NO_DEVICE, "the kernel has %s, but %s is missing", name, node);
-    return FAIL_AS(error, CAUSE_NO_PROVIDER, "the kernel has %s, but libibverbs has no provider for it", name);
+    return FAIL_AS(error, CAUSE_NO_PROVIDER,
+                   "the kernel has %s, but libibverbs has no provider for it", name);
 }
 
 static bool survey_device(struct host *host, const char *name, struct ibv_device **listed,
@@ -204,7 +212,8 @@ void survey_host(struct host *host)
     struct dirent **names = NULL;
     int count = scandir(SYSFS_RDMA, &names, is_visible, versionsort);
     if (count <= 0) {
-        error_set(&error, CAUSE_NO_DEVICE, "the kernel has no RDMA device (nothing is in " SYSFS_RDMA ")");
+        error_set(&error, CAUSE_NO_DEVICE,
+                  "the kernel has no RDMA device (nothing is in " SYSFS_RDMA ")");
         host_set_problem(host, &error);
         free(names);
         return;

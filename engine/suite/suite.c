@@ -9,8 +9,12 @@
 const struct test *const suite[] = {&test_rdma_client, &test_ucmatose, &test_ibv_rc_pingpong, NULL};
 
 static const struct test_param of_every_test[] = {
-    {PARAM_VERIFY, VERIFY_ALL, 0}, {PARAM_TIMEOUT, 10 * SECOND, 0}, {PARAM_REPEAT, 1, 0},
-    {PARAM_REQUIRED, false, 0},    {PARAM_PAIRS, PAIRS_COVER, 0},   {PARAM_RAILS, RAILS_SAME, 0},
+    {PARAM_VERIFY, VERIFY_ALL, 0},
+    {PARAM_TIMEOUT, 10 * SECOND, 0},
+    {PARAM_REPEAT, 1, 0},
+    {PARAM_REQUIRED, false, 0},
+    {PARAM_PAIRS, PAIRS_COVER, 0},
+    {PARAM_RAILS, RAILS_SAME, 0},
     END_OF_PARAMS,
 };
 
@@ -48,7 +52,8 @@ static const struct test_param of_verbs_tests[] = {
 const struct test *suite_find(const char *name)
 {
     for (const struct test *const *test = suite; *test; test++)
-        if (text_same_word(name, (*test)->name) || ((*test)->alias && text_same_word(name, (*test)->alias)))
+        if (text_same_word(name, (*test)->name) ||
+            ((*test)->alias && text_same_word(name, (*test)->alias)))
             return *test;
     return NULL;
 }

@@ -34,15 +34,21 @@ struct test {
     const struct traffic *traffic;
     bool sleeps; /* on completion events, where it has no `events` parameter */
     uint32_t inline_size;
-    const struct test_param *params; /* besides those that every test has; ends with END_OF_PARAMS */
-    const struct test_flag *flags;   /* ends with a zeroed one */
-    bool takes_server_name;          /* as a positional argument */
+    const struct test_param
+        *params;                   /* besides those that every test has; ends with END_OF_PARAMS */
+    const struct test_flag *flags; /* ends with a zeroed one */
+    bool takes_server_name;        /* as a positional argument */
 };
 
-#define END_OF_PARAMS {PARAMS, UNSET, 0}
+#define END_OF_PARAMS \
+    { \
+        PARAMS, UNSET, 0 \
+    }
 
 /* Soft-RoCE retries for ever at 7, and so does every device after an RNR. */
-enum { FINITE_RETRIES = 6 };
+enum {
+    FINITE_RETRIES = 6
+};
 
 extern const struct test test_rdma_client, test_ucmatose, test_ibv_rc_pingpong;
 
@@ -60,4 +66,5 @@ int64_t test_message_count(const struct params *params);
 
 /* Runs one side. `failed` is called on a failure before anything is torn down, so that the other
  * side does not see the teardown first, and report that as the cause. */
-void test_run(const struct test *test, const struct side *side, void (*failed)(const struct side *));
+void test_run(const struct test *test, const struct side *side,
+              void (*failed)(const struct side *));

@@ -6,7 +6,9 @@
 #include "rdma/memory.h"
 #include "traffic/traffic.h"
 
-enum { LARGEST_WINDOW = 1024 };
+enum {
+    LARGEST_WINDOW = 1024
+};
 
 /* Both leave every connection at `end` messages. */
 static bool send_window(struct flow *flow, int64_t end, struct error *error)
@@ -36,7 +38,8 @@ static bool receive_window(struct flow *flow, int64_t end, struct error *error)
     if (!side_barrier(flow->side, "ready", error))
         return false;
     for (struct completion completion; outstanding > 0; outstanding--)
-        if (!flow_wait(flow, &completion, error) || !flow_verify(flow, completion.connection, error))
+        if (!flow_wait(flow, &completion, error) ||
+            !flow_verify(flow, completion.connection, error))
             return false;
     return true;
 }
@@ -51,8 +54,8 @@ static bool burst(struct flow *flow, bool sending, struct error *error)
     return true;
 }
 
-static bool run(const struct side *side, struct link_spec spec, struct link *link, struct flow *flow,
-                struct error *error)
+static bool run(const struct side *side, struct link_spec spec, struct link *link,
+                struct flow *flow, struct error *error)
 {
     size_t stride = memory_stride((size_t)side_param(side, PARAM_SIZE));
     int64_t affordable = memory_budget() / (int64_t)(2 * stride * spec.connections);

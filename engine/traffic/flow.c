@@ -4,7 +4,9 @@
 
 #include "traffic/pattern.h"
 
-enum { SAMPLE_BYTES = 64 };
+enum {
+    SAMPLE_BYTES = 64
+};
 
 static uint32_t send_slot(const struct flow *flow, uint32_t connection, int64_t sequence)
 {
@@ -70,7 +72,8 @@ void flow_close(struct flow *flow)
 bool flow_post_until(struct flow *flow, uint32_t connection, int64_t total, struct error *error)
 {
     for (struct lane *lane = &flow->lanes[connection]; lane->posted < total; lane->posted++)
-        if (!link_receive(flow->link, connection, receive_slot(flow, connection, lane->posted), error))
+        if (!link_receive(flow->link, connection, receive_slot(flow, connection, lane->posted),
+                          error))
             return false;
     return true;
 }
@@ -99,7 +102,8 @@ static void say_what_is_outstanding(const struct flow *flow, struct error *error
             int64_t done = incoming ? lane->arrived : lane->completed;
             if (done >= (incoming ? lane->posted : lane->sent) || done >= flow->count)
                 continue;
-            error_append(error, " while waiting for %smessage %" PRId64 " of %" PRId64 " on connection %u",
+            error_append(error,
+                         " while waiting for %smessage %" PRId64 " of %" PRId64 " on connection %u",
                          incoming ? "" : "the acknowledgement of ", done + 1, flow->count, i + 1);
             return;
         }
@@ -112,7 +116,8 @@ static bool name_message(uint32_t connection, int64_t sequence, struct error *er
     return false;
 }
 
-static bool count_arrival(struct flow *flow, const struct completion *completion, struct error *error)
+static bool count_arrival(struct flow *flow, const struct completion *completion,
+                          struct error *error)
 {
     struct lane *lane = &flow->lanes[completion->connection];
     int64_t sequence = lane->arrived;
@@ -121,7 +126,8 @@ static bool count_arrival(struct flow *flow, const struct completion *completion
     else if (completion->slot != receive_slot(flow, completion->connection, sequence))
         error_set(error, CAUSE_DATA_CORRUPTION, "it completed out of order");
     else if (completion->length != flow->size)
-        error_set(error, CAUSE_DATA_CORRUPTION, "expected %zu bytes and got %u", flow->size, completion->length);
+        error_set(error, CAUSE_DATA_CORRUPTION, "expected %zu bytes and got %u", flow->size,
+                  completion->length);
     else {
         lane->arrived++;
         flow->side->outcome->tally.received++;
@@ -155,7 +161,8 @@ bool flow_verify(struct flow *flow, uint32_t connection, struct error *error)
     if (!pattern_check(&message, data, 0, covered.head, error) ||
         !pattern_check(&message, data, covered.tail, flow->size, error))
         return name_message(connection, message.sequence, error);
-    flow->side->outcome->tally.bytes_verified += (int64_t)(covered.head + flow->size - covered.tail);
+    flow->side->outcome->tally.bytes_verified +=
+        (int64_t)(covered.head + flow->size - covered.tail);
     spoil(flow, connection, message.sequence + flow->ring);
     return true;
 }

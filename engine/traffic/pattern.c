@@ -7,7 +7,10 @@
 
 #define WORD_STEP UINT64_C(0x9e3779b97f4a7c15)
 #define MESSAGE_STEP UINT64_C(0xd1342543de82ef95)
-enum { WORD = sizeof(uint64_t), NEARBY_MESSAGES = 4096 };
+enum {
+    WORD = sizeof(uint64_t),
+    NEARBY_MESSAGES = 4096
+};
 
 uint64_t pattern_stream(uint32_t seed, int sender, uint32_t connection)
 {
@@ -32,7 +35,8 @@ void pattern_fill(const struct message *message, uint8_t *data, size_t from, siz
 {
     for (; from < to && from % WORD; from++)
         data[from] = byte_at(message, from);
-    for (uint64_t word = word_at(message, from); from + WORD <= to; from += WORD, word += WORD_STEP) {
+    for (uint64_t word = word_at(message, from); from + WORD <= to;
+         from += WORD, word += WORD_STEP) {
         uint64_t stored = htole64(word);
         memcpy(data + from, &stored, WORD);
     }
@@ -45,7 +49,8 @@ static bool matches(const struct message *message, const uint8_t *data, size_t f
     uint64_t difference = 0;
     for (; from < to && from % WORD; from++)
         difference |= data[from] ^ byte_at(message, from);
-    for (uint64_t word = word_at(message, from); from + WORD <= to; from += WORD, word += WORD_STEP) {
+    for (uint64_t word = word_at(message, from); from + WORD <= to;
+         from += WORD, word += WORD_STEP) {
         uint64_t stored;
         memcpy(&stored, data + from, WORD);
         difference |= le64toh(stored) ^ word;
@@ -77,9 +82,11 @@ bool pattern_check(const struct message *message, const uint8_t *data, size_t fr
         if (data[offset] != byte_at(message, offset) && wrong++ == 0)
             first = offset;
     if (wrong == 0)
-        return FAIL_AS(error, CAUSE_DATA_CORRUPTION, "its bytes were still changing after it had completed");
-    error_set(error, CAUSE_DATA_CORRUPTION, "at offset %zu expected 0x%02x and got 0x%02x (%zu of %zu bytes wrong)",
-              first, byte_at(message, first), data[first], wrong, to - from);
+        return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
+                       "its bytes were still changing after it had completed");
+    error_set(error, CAUSE_DATA_CORRUPTION,
+              "at offset %zu expected 0x%02x and got 0x%02x (%zu of %zu bytes wrong)", first,
+              byte_at(message, first), data[first], wrong, to - from);
     name_impostor(message, data, first, to, error);
     return false;
 }

@@ -8,7 +8,9 @@
 
 /* One message in flight, and the one before it being compared. However many receives are posted,
  * no more than these two slots are ever in use. */
-enum { RING = 2 };
+enum {
+    RING = 2
+};
 
 struct rally {
     struct flow *flow;
@@ -21,13 +23,15 @@ struct rally {
 /* Receives stay posted past the last message, so that one too many would be seen. */
 static bool top_up(struct rally *rally, uint32_t connection, struct error *error)
 {
-    return flow_post_until(rally->flow, connection, rally->flow->lanes[connection].arrived + rally->depth, error);
+    return flow_post_until(rally->flow, connection,
+                           rally->flow->lanes[connection].arrived + rally->depth, error);
 }
 
 static void fill_if_free(struct flow *flow, uint32_t connection)
 {
     const struct lane *lane = &flow->lanes[connection];
-    if (lane->filled == lane->sent && lane->filled < flow->count && lane->filled - lane->completed < RING)
+    if (lane->filled == lane->sent && lane->filled < flow->count &&
+        lane->filled - lane->completed < RING)
         flow_fill(flow, connection);
 }
 
@@ -38,7 +42,8 @@ static bool send_if_due(struct rally *rally, uint32_t connection, struct error *
     if (lane->sent >= lane->arrived + rally->leads)
         return true;
     fill_if_free(flow, connection);
-    if (lane->filled == lane->sent || lane->sent - lane->completed >= link_granted(flow->link)->send_depth)
+    if (lane->filled == lane->sent ||
+        lane->sent - lane->completed >= link_granted(flow->link)->send_depth)
         return true;
     if (lane->posted == lane->arrived && !top_up(rally, connection, error))
         return false;
@@ -59,7 +64,8 @@ static bool play(struct rally *rally, struct error *error)
         histogram_add(&rally->round_trips, clock_now() - rally->sent_at[connection]);
     if (!rally->leads && !send_if_due(rally, connection, error))
         return false;
-    if (completion.arrival && !(flow_verify(flow, connection, error) && top_up(rally, connection, error)))
+    if (completion.arrival &&
+        !(flow_verify(flow, connection, error) && top_up(rally, connection, error)))
         return false;
     if (rally->leads)
         return send_if_due(rally, connection, error);
@@ -99,8 +105,8 @@ static void record_times(const struct rally *rally, cJSON *metrics)
     json_put_int(metrics, "bandwidth_bps", (int64_t)(bits * SECOND / (double)MAX(trips->sum, 1)));
 }
 
-static bool run(const struct side *side, struct link_spec spec, struct link *link, struct flow *flow,
-                bool timed, struct error *error)
+static bool run(const struct side *side, struct link_spec spec, struct link *link,
+                struct flow *flow, bool timed, struct error *error)
 {
     spec.send_depth = RING;
     spec.receive_depth = (uint32_t)MAX(side_param(side, PARAM_RX_DEPTH), 1);

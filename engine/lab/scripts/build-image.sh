@@ -1,16 +1,16 @@
 #!/bin/sh
-# Builds the guests' initramfs: busybox, the modules in the order that they load, and the two
-# scripts. What it prints on a failure is the user's error message.
+# Builds the guests' image: a folder with the kernel, and an initramfs of busybox, the modules in
+# the order that they load, and the two scripts. What it prints on a failure is the user's message.
 #
-# usage: build-image.sh IMAGE ROOT RELEASE BUSYBOX BOOT_SCRIPT_TEXT SERVE_SCRIPT_TEXT
+# usage: build-image.sh IMAGE ROOT RELEASE BUSYBOX BOOT_SCRIPT_TEXT SERVE_SCRIPT_TEXT VMLINUZ
 set -eu
-image=$1 root=$2 release=$3 busybox=$4
+image=$1 root=$2 release=$3 busybox=$4 vmlinuz=$7
 PATH=$PATH:/usr/sbin:/sbin
 
 work=$(mktemp -d "$image.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 trap 'exit 1' INT TERM HUP
-mkdir -p "$work/tree/bin" "$work/tree/modules"
+mkdir -p "$work/tree/bin" "$work/tree/modules" "$work/image"
 cd "$work/tree"
 printf '%s' "$5" >init
 printf '%s' "$6" >serve
@@ -54,5 +54,18 @@ awk '!seen[$0]++' "$work/files" | while read -r file; do
     echo "$name" >>modules/order
 done
 
-find . | "$busybox" cpio -o -H newc >"$work/image" 2>/dev/null
-mv "$work/image" "$image"
+find . | "$busybox" cpio -o -H newc >"$work/image/initramfs" 2>/dev/null
+
+# Under emulation a kernel can spend a third of its boot unpacking itself. One with a PVH entry
+# point boots unpacked too. The offsets are those of the x86 boot protocol.
+field() {
+    od -An -j "$1" -N "$2" -t "u$2" "$vmlinuz" | tr -d ' '
+}
+if grep -qs '^CONFIG_PVH=y' "$root/boot/config-$release" && grep -qs '^CONFIG_KERNEL_XZ=y' "$root/boot/config-$release"; then
+    tail -c +$((($(field 497 1) + 1) * 512 + $(field 584 4) + 1)) "$vmlinuz" |
+        xz -dc --single-stream >"$work/image/kernel" 2>/dev/null || rm "$work/image/kernel"
+fi
+[ -e "$work/image/kernel" ] || ln -s "$vmlinuz" "$work/image/kernel"
+
+# Another lab may have built the same image meanwhile.
+mv -T "$work/image" "$image" 2>/dev/null || [ -d "$image" ]
