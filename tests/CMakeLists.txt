@@ -1,0 +1,45 @@
+foreach(subject fault histogram host_list pairing param pattern route scenario text units verdict)
+  add_executable(test_${subject} unit/test_${subject}.c unit/facts.c)
+  target_link_libraries(test_${subject} PRIVATE diagnosis lab plan PkgConfig::cmocka)
+  add_test(NAME unit.${subject} COMMAND test_${subject})
+  set_tests_properties(unit.${subject} PROPERTIES LABELS unit TIMEOUT 60)
+endforeach()
+
+add_library(adapter_double MODULE doubles/adapter.c)
+target_link_libraries(adapter_double PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
+
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+set(environment
+  "FABCHECK=$<TARGET_FILE:fabcheck>"
+  "FABCHECK_BUILD=${PROJECT_BINARY_DIR}"
+  "FABCHECK_DOUBLE=$<TARGET_FILE:adapter_double>"
+  "FABCHECK_LAB_DIR=${PROJECT_BINARY_DIR}/lab"
+  "PYTHONDONTWRITEBYTECODE=1")
+
+function(end_to_end label subject)
+  add_test(NAME ${label}.${subject}
+           COMMAND "${PYTEST}" -q -p no:cacheprovider --durations=3
+                   "${CMAKE_CURRENT_SOURCE_DIR}/e2e/test_${subject}.py")
+  set_tests_properties(${label}.${subject} PROPERTIES
+    LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}" ${ARGN})
+endfunction()
+
+foreach(subject agents cli lab_requirements reports scenarios)
+  end_to_end(host ${subject})
+endforeach()
+
+# One lab for all of these. CTest owns it, so it ends even if CTest is killed.
+add_test(NAME lab.up COMMAND sh -c
+  "\"$FABCHECK\" lab down && exec \"$FABCHECK\" lab up --owner $PPID \
+   \${FABCHECK_TEST_KERNEL:+--lab-kernel \"$FABCHECK_TEST_KERNEL\"}")
+add_test(NAME lab.down COMMAND fabcheck lab down)
+set_tests_properties(lab.up PROPERTIES FIXTURES_SETUP lab)
+set_tests_properties(lab.down PROPERTIES FIXTURES_CLEANUP lab)
+set_tests_properties(lab.up lab.down PROPERTIES
+  LABELS lab TIMEOUT 300 ENVIRONMENT "${environment}" RESOURCE_LOCK guests)
+foreach(subject traffic faults setups hosts lab_exec)
+  end_to_end(lab ${subject} FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
+endforeach()
+
+# These boot labs of their own.
+end_to_end(boot lab_life RESOURCE_LOCK guests DEPENDS lab.down)

@@ -1,0 +1,108 @@
+import os
+import re
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+from harness import Background, fabcheck, guest  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def background():
+    """Starts fabchecks that end with the test."""
+    started = []
+
+    def start(*words, **options):
+        started.append(Background(*words, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.end()
+
+
+@pytest.fixture
+def key():
+    fabcheck("keygen", "key")
+    return "key"
+
+
+@pytest.fixture
+def fault():
+    yield lambda text: fabcheck("lab", "fault", text)
+    fabcheck("lab", "fault", "none")
+
+
+@pytest.fixture
+def change():
+    """Runs a script in a guest now, and another that undoes it after the test."""
+    undoings = []
+
+    def apply(name, script, undo):
+        undoings.append((name, undo))
+        guest(name, script)
+
+    yield apply
+    for name, undo in reversed(undoings):
+        guest(name, undo)
+
+
+class Lab:
+    """The shared lab's doors, and agents that are started by hand in its guests."""
+
+    def __init__(self):
+        self.key = os.environ["FABCHECK_LAB_DIR"] + "/key"
+        assert os.path.exists(self.key), "the shared lab is not up"
+        rows = re.findall(r"^(lab\d) +\S+ +(\S+) +(\S+)$", fabcheck("lab", "up").stdout, re.M)
+        self.agent = {name: agent for name, agent, _ in rows}
+        self.spare = {name: spare for name, _, spare in rows}
+        self.started = []
+
+    def start_agent(self, name, wrapper="", key="/run/fabcheck/lab/key"):
+        """Its address as the controller sees it. `wrapper` is shell text that ends in a command."""
+        script = f"echo $$; {wrapper or 'exec'} fabcheck agent --key-file {key}"
+        agent = Background("lab", "exec", name, "sh", "-c", script)
+        self.started.append((name, agent, int(agent.line())))
+        assert "listening on" in agent.line()
+        return self.spare[name]
+
+    def where(self, *hosts):
+        return ["--hosts", ",".join(hosts), "--key-file", self.key]
+
+    def end_agents(self):
+        for name, agent, pid in self.started:
+            if agent.process.poll() is None:
+                guest(name, f"kill -CONT {pid}; kill {pid}")
+            agent.wait()
+
+
+@pytest.fixture
+def lab():
+    shared = Lab()
+    yield shared
+    shared.end_agents()
+
+
+@pytest.fixture
+def await_traffic():
+    """Returns once a case's messages flow, with lab2's worker and its parent as $worker and $session."""
+
+    def wait(then="true"):
+        return guest(
+            "lab2",
+            f"""
+            counter=/sys/class/infiniband/rxe0/ports/1/hw_counters/rdma_recvs
+            read -r start <$counter; now=$start
+            while [ $((now - start)) -lt 10 ]; do sleep 0.2; read -r now <$counter; done
+            worker=$(pgrep -x fabcheck-worker)
+            read -r _ _ _ session _ </proc/$worker/stat
+            {then}
+            """,
+        )
+
+    return wait

@@ -1,0 +1,119 @@
+"""Running the real binary, and checking every report that it writes."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+
+ROOT = Path(__file__).resolve().parents[2]
+FABCHECK = os.environ["FABCHECK"]
+PATIENCE = 180
+# The kernel for the labs that tests boot; without it, the newest that has soft-RoCE.
+KERNEL = os.environ.get("FABCHECK_TEST_KERNEL")
+KERNEL_OPTION = ["--lab-kernel", KERNEL] if KERNEL else []
+
+
+def fabcheck(*words, status=0, program=FABCHECK, **options):
+    if "input" not in options:
+        options["stdin"] = subprocess.DEVNULL
+    options.setdefault("text", True)
+    done = subprocess.run(
+        [program, *map(str, words)], capture_output=True, timeout=PATIENCE, **options
+    )
+    assert done.returncode == status, (done.stdout, done.stderr)
+    return done
+
+
+def schema(name):
+    return json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
+
+
+def check_junit(path, report):
+    if "FABCHECK_JUNIT_XSD" in os.environ:
+        command = ["xmllint", "--noout", "--schema", os.environ["FABCHECK_JUNIT_XSD"], path]
+        subprocess.run(command, check=True, capture_output=True)
+    root = ElementTree.parse(path).getroot()
+    assert set(root.attrib) == {"name", "tests", "failures", "errors", "time"}
+    for element in [root, *root]:
+        for count, tag in [("tests", "testcase"), ("failures", "failure"), ("errors", "error")]:
+            assert int(element.get(count)) == len(list(element.iter(tag)))
+
+    cases = list(root.iter("testcase"))
+    assert len({(case.get("classname"), case.get("name")) for case in cases}) == len(cases)
+    tags = {"pass": [], "fail": ["failure"], "skip": ["skipped"], "error": ["error"]}
+    for result, case in zip(report["results"], cases):
+        assert case.get("name") == result["id"]
+        assert case.get("classname").count(".") == 1
+        assert [child.tag for child in case][:-1] == tags[result["status"]]
+        assert result["status"] == "pass" or result["message"] in case[0].text
+    summary = report["summary"]
+    unproven = not report["complete"] or summary["skip"] == len(report["results"])
+    assert len(cases) == len(report["results"]) + unproven
+
+
+def reports(folder="fabcheck-results"):
+    """results.json, once it and junit.xml have been found valid and in agreement."""
+    report = json.loads((Path(folder) / "results.json").read_text(encoding="utf-8"))
+    jsonschema.validate(report, schema("results"))
+    statuses = [result["status"] for result in report["results"]]
+    assert report["summary"] == {status: statuses.count(status) for status in report["summary"]}
+    check_junit(Path(folder) / "junit.xml", report)
+    return report
+
+
+def scenario(*tests, **top):
+    Path("s.yaml").write_text(json.dumps({**top, "tests": tests}))
+    return "s.yaml"
+
+
+def run(*tests, where=("--lab",), status=0, **top):
+    """The results of a scenario of these entries."""
+    fabcheck("run", scenario(*tests, **top), *where, status=status)
+    return reports()["results"]
+
+
+def verdicts(results):
+    return [(result["status"], result["cause"]) for result in results]
+
+
+def eventually(condition, patience=60):
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+    return value
+
+
+def guest(name, script, status=0):
+    return fabcheck("lab", "exec", name, "sh", "-ec", script, status=status).stdout
+
+
+class Background:
+    """A fabcheck that runs beside the test, with its output in a pipe."""
+
+    def __init__(self, *words, **options):
+        self.process = subprocess.Popen(
+            [FABCHECK, *map(str, words)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+
+    def line(self):
+        return self.process.stdout.readline()
+
+    def wait(self):
+        self.process.communicate(timeout=PATIENCE)
+        return self.process.returncode
+
+    def end(self):
+        if self.process.poll() is None:
+            self.process.send_signal(signal.SIGCONT)
+            self.process.kill()
+        self.process.wait()

@@ -1,0 +1,101 @@
+"""Agents on this machine's loopback address: who gets in, and what the others are told."""
+
+import signal
+import socket
+import ssl
+import threading
+from pathlib import Path
+
+import pytest
+from harness import fabcheck, run, verdicts
+
+
+@pytest.fixture
+def agent(background, key):
+    started = background("agent", "--key-file", key, "--listen", "127.0.0.1:0")
+    started.address = started.line().split()[-1]
+    started.port = int(started.address.split(":")[1])
+    return started
+
+
+def reach(hosts, key="key", status=0):
+    return fabcheck("plan", "smoke", "--hosts", hosts, "--key-file", key, status=status).stdout
+
+
+def unreachable(host, key="key"):
+    (result,) = run("rdma_client", where=["--hosts", host, "--key-file", key], status=3)
+    assert verdicts([result]) == [("error", "agent-unreachable")]
+    assert result["endpoints"][0]["host"] == host
+    return result["message"]
+
+
+def test_a_host_is_reached_by_address_name_and_range_under_the_name_given(agent):
+    hosts = f"localhost:{agent.port},127.0.0.[1-1]:{agent.port}"
+    assert f"round 1: localhost:{agent.port}" in reach(hosts)
+
+
+def test_a_key_saved_by_another_editor_is_the_same_key(agent):
+    Path("copy").write_bytes(
+        Path("key").read_text().upper().replace("\n", "\r\n").encode("utf-8-sig")
+    )
+    assert "Rail 1" in reach(agent.address, key="copy")
+    Path("copy").write_text("hunter2\n")
+    told = fabcheck("plan", "smoke", "--hosts", agent.address, "--key-file", "copy", status=2)
+    assert "not a key" in told.stderr
+
+
+def test_a_wrong_key_is_an_error_that_says_so(agent):
+    fabcheck("keygen", "other")
+    assert "wrong key" in unreachable(agent.address, key="other")
+    assert "Rail 1" in reach(agent.address)
+
+
+def test_a_closed_port_is_an_error_that_says_so(key):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        host = "127.0.0.1:%d" % closed.getsockname()[1]
+        assert "Connection refused" in unreachable(host)
+        assert "agent-unreachable" in reach(host, status=3)
+
+
+def test_a_frozen_agent_is_given_up_on(agent):
+    agent.process.send_signal(signal.SIGSTOP)
+    assert "silent for 10 s" in unreachable(agent.address)
+
+
+def test_another_service_on_the_port_is_told_apart(key):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+
+        def greet():
+            with server.accept()[0] as connection:
+                connection.sendall(b"SSH-2.0-OpenSSH_9.2\r\n")
+                while connection.recv(4096):
+                    pass
+
+        threading.Thread(target=greet, daemon=True).start()
+        assert "not fabcheck" in unreachable("127.0.0.1:%d" % server.getsockname()[1])
+
+
+@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
+def test_tls_without_the_key_is_refused(agent, version):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    context.maximum_version = version
+    with socket.create_connection(("127.0.0.1", agent.port), timeout=30) as plain:
+        with pytest.raises((ssl.SSLError, ConnectionError)):
+            context.wrap_socket(plain)
+
+
+def test_an_agent_serves_on_past_garbage_and_silent_connections(agent):
+    held = [socket.create_connection(("127.0.0.1", agent.port)) for _ in range(200)]
+    held[-1].sendall(b'\x00\x00\x00\x10{"type":"hello"}')
+    assert "Rail 1" in reach(agent.address)
+    for connection in held:
+        connection.close()
+    agent.process.terminate()
+    assert agent.wait() == 0
+
+
+def test_a_port_in_use_is_named(agent):
+    told = fabcheck("agent", "--key-file", "key", "--listen", agent.address, status=2)
+    assert "Address already in use" in told.stderr

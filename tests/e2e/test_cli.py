@@ -1,0 +1,89 @@
+"""The command line, the installed tree, and the files that are made from the parameter table."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import ROOT, fabcheck
+
+
+@pytest.mark.parametrize(
+    "words, part",
+    [
+        ("", "usage:"),
+        ("rnu", "did you mean 'run'?"),
+        ("run smoke", "--lab[=N]"),
+        ("run --local", "name a scenario"),
+        ("run smok --local", "the shipped scenarios are: smoke"),
+        ("run smoke --lab 4", "--lab=4"),
+        ("run smoke --lab=0", "1 to 64"),
+        ("run smoke --lab --local", "with one of"),
+        ("run smoke --host a", "did you mean --hosts?"),
+        ("run smoke --hosts a", "needs --key-file"),
+        ("run smoke --hosts a:99999 --key-file k", "up to 65535"),
+        ("run smoke --hosts n[1-9000] --key-file k", "8,192 hosts"),
+        ("run smoke --hosts a --key-file absent", "cannot read absent"),
+        ("run smoke --local --out", "--out needs a value"),
+        ("run smoke --local --seed x", "--seed must be"),
+        ("run --local ucmatose -c 4", "after '--'"),
+        ("run --local -- ucmatose -c 0", "-c (connections) must be 1 to"),
+        ("agent", "needs --key-file"),
+        ("report absent", "absent/journal.jsonl"),
+        ("tests ucmatos", "did you mean 'ucmatose'?"),
+    ],
+)
+def test_bad_usage_is_named_and_nothing_is_written(words, part):
+    assert part in fabcheck(*words.split(), status=2).stderr
+    assert not os.listdir()
+
+
+@pytest.mark.parametrize(
+    "command", ["run", "plan", "tests", "report", "agent", "keygen", "lab", "lab up", "lab exec"]
+)
+def test_every_command_has_help(command):
+    assert fabcheck(*command.split(), "--help").stdout.startswith(f"usage: fabcheck {command}")
+
+
+def test_tests_lists_them_and_shows_one_by_either_name():
+    listed = re.findall(r"^(\w+)(?:, also|$)", fabcheck("tests").stdout, re.M)
+    assert listed == ["rdma_client", "ucmatose", "ibv_rc_pingpong"]
+    assert "size: 1 B to 1 GiB; default 16" in fabcheck("tests", "rdma_server").stdout
+
+
+@pytest.mark.parametrize(
+    "option, path", [("--schema", "schemas/scenario.schema.json"), ("--markdown", "docs/tests.md")]
+)
+def test_generated_files_are_in_step_with_the_table(option, path):
+    assert (
+        fabcheck("tests", option).stdout == (ROOT / path).read_text()
+    ), f"run: fabcheck tests {option} >{path}"
+
+
+def test_keygen_makes_private_keys_and_overwrites_none(key):
+    first = Path(key).read_text()
+    assert os.stat(key).st_mode & 0o777 == 0o600
+    assert "File exists" in fabcheck("keygen", key, status=2).stderr
+    fabcheck("keygen", "other")
+    assert Path(key).read_text() == first != Path("other").read_text()
+
+
+def test_an_installed_tree_finds_its_own_scenarios_after_a_move():
+    install = ["cmake", "--install", os.environ["FABCHECK_BUILD"], "--prefix", "first"]
+    subprocess.run(install, check=True, capture_output=True)
+    shutil.move("first", "moved tree")
+    shipped = Path("moved tree/share/fabcheck/scenarios")
+    (shipped / "only-here.yaml").write_text("tests: [ucmatose]")
+    os.symlink("moved tree/bin/fabcheck", "link")
+    os.mkdir("smoke")
+    planned = fabcheck("plan", "smoke", "only-here", program="./link").stdout
+    assert "smoke/rdma_client" in planned and "only-here/ucmatose" in planned
+
+
+def test_a_build_without_tests_looks_for_no_test_dependency():
+    configure = ["cmake", "-S", ROOT, "-B", "plain", "-DBUILD_TESTING=OFF"]
+    subprocess.run(configure, check=True, capture_output=True)
+    cache = Path("plain/CMakeCache.txt").read_text()
+    assert "libcjson" in cache and not re.search("cmocka_|PYTEST:", cache)

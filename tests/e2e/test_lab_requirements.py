@@ -1,0 +1,62 @@
+"""What a user is told when the lab cannot be built or does not boot."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import KERNEL_OPTION, fabcheck, reports
+
+
+@pytest.fixture(autouse=True)
+def no_kept_lab(monkeypatch, tmp_path):
+    monkeypatch.setenv("FABCHECK_LAB_DIR", str(tmp_path / "lab"))
+
+
+def test_a_missing_qemu_names_its_package(monkeypatch):
+    monkeypatch.setenv("PATH", os.getcwd())
+    assert (
+        "install the package qemu-system-x86" in fabcheck("run", "smoke", "--lab", status=2).stderr
+    )
+
+
+def test_a_missing_kernel_names_its_package():
+    told = fabcheck("lab", "up", "--lab-kernel", "2.4", status=2).stderr
+    assert "a kernel 2.4" in told and "linux-image-amd64" in told
+
+
+def test_a_missing_module_names_its_package(monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", os.path.abspath("cache"))
+    for path in ["tree/boot/vmlinuz-9.9-cloud", "tree/lib/modules/9.9-cloud/modules.dep"]:
+        Path(path).parent.mkdir(parents=True)
+        Path(path).touch()
+    told = fabcheck(
+        "run", "smoke", "--lab", "--lab-kernel", "tree/boot/vmlinuz-9.9-cloud", status=2
+    ).stderr
+    assert "9.9-cloud has no module" in told and "linux-modules-extra-9.9-cloud" in told
+    assert not os.listdir("cache/fabcheck/images")
+
+
+def test_a_guest_that_does_not_boot_shows_its_console_and_leaves_no_old_report(monkeypatch):
+    qemu = shutil.which("qemu-system-x86_64")
+    Path("qemu-system-x86_64").write_text(f'#!/bin/sh\nexec {qemu} "$@" -initrd /no/such/image\n')
+    os.chmod("qemu-system-x86_64", 0o755)
+    monkeypatch.setenv("PATH", os.getcwd() + ":" + os.environ["PATH"])
+    os.mkdir("fabcheck-results")
+    Path("fabcheck-results/junit.xml").write_text("yesterday's passes")
+    shown = fabcheck("run", "smoke", "--lab", *KERNEL_OPTION, status=3).stdout
+    assert "did not boot. The end of its console:" in shown and "/no/such/image" in shown
+    assert "did not boot" in reports()["incomplete_reason"]
+
+
+def test_without_a_lab_down_succeeds_and_the_rest_say_so():
+    fabcheck("lab", "down")
+    assert "no lab is up" in fabcheck("lab", "exec", "lab1", "true", status=2).stderr
+    assert "no lab is up" in fabcheck("lab", "fault", "cut", status=2).stderr
+
+
+def test_a_folder_that_others_can_read_gets_no_key():
+    os.mkdir("lab")
+    os.chmod("lab", 0o755)
+    assert "yours alone" in fabcheck("lab", "up", status=2).stderr
+    assert not os.listdir("lab")

@@ -1,0 +1,154 @@
+"""The journal, the reports and the terminal view, on runs that need no RDMA."""
+
+import fcntl
+import json
+import os
+import pty
+import shlex
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import FABCHECK, ROOT, fabcheck, reports, scenario
+
+# A run between two guests, as format 1 stores it. Every later release must read it.
+STORED = (ROOT / "tests/stored/format-1/journal.jsonl").read_text().splitlines(keepends=True)
+
+
+@pytest.fixture
+def nowhere(key):
+    """WHERE for a host whose port is closed: each case gives an error at once."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield ["--hosts", "127.0.0.1:%d" % closed.getsockname()[1], "--key-file", key]
+
+
+def report(lines, status):
+    Path("journal.jsonl").write_text("".join(lines))
+    fabcheck("report", ".", status=status)
+    return reports(".")
+
+
+def with_statuses(*statuses):
+    """The stored run, with a result of each of these statuses."""
+    model = next(json.loads(line)["result"] for line in STORED if line.startswith('{"result"'))
+    lines = [STORED[0]]
+    for number, status in enumerate(statuses):
+        why = dict.fromkeys(["cause", "message", "advice"], None if status == "pass" else "why")
+        lines.append(
+            json.dumps({"result": {**model, **why, "id": f"r{number}", "status": status}}) + "\n"
+        )
+    return [*lines, json.dumps({"end": {"complete": True, "results": len(statuses)}}) + "\n"]
+
+
+def test_a_stored_journal_opens_whole():
+    opened = report(STORED, status=0)
+    records = [json.loads(line) for line in STORED]
+    assert opened["complete"]
+    assert opened["results"] == [record["result"] for record in records if "result" in record]
+    assert opened["hosts"] == [record["host"] for record in records if "host" in record]
+
+
+@pytest.mark.parametrize(
+    "statuses, status",
+    [("pass skip", 0), ("pass fail error", 1), ("pass error", 3), ("skip", 3), ("", 3)],
+)
+def test_the_exit_status_follows_the_results(statuses, status):
+    assert report(with_statuses(*statuses.split()), status)["complete"]
+
+
+@pytest.mark.parametrize(
+    "lines, passes",
+    [
+        (STORED[:-1], 8),
+        (STORED[:-2] + [STORED[-2][:90]], 7),
+        (STORED[:4] + STORED[5:], 7),
+        (STORED[:4] + ["\0\0\0\n"] + STORED[5:], 7),
+    ],
+    ids=["no-end", "torn", "line-missing", "line-damaged"],
+)
+def test_a_journal_that_is_not_whole_keeps_its_results_and_proves_nothing(lines, passes):
+    opened = report(lines, status=3)
+    assert not opened["complete"] and opened["summary"]["pass"] == passes
+
+
+def test_a_later_format_is_refused_by_name():
+    Path("journal.jsonl").write_text('{"run": {"format": 2}}\n')
+    assert "format 2" in fabcheck("report", ".", status=2).stderr
+
+
+def test_report_writes_what_the_run_wrote(nowhere):
+    fabcheck("run", "smoke", *nowhere, "--out", "a/b", status=3)
+    files = [Path("a/b/results.json"), Path("a/b/junit.xml")]
+    written = [file.read_bytes() for file in files]
+    for file in files:
+        file.unlink()
+    fabcheck("report", "a/b", status=3)
+    assert [file.read_bytes() for file in files] == written
+
+
+def test_earlier_journals_are_kept_under_their_start_times(nowhere):
+    started = report(STORED, status=0)["started"].replace("-", "").replace(":", "")
+    for _ in range(3):
+        fabcheck("run", "smoke", *nowhere, "--out", ".", status=3)
+    assert Path(f"journal-{started}.jsonl").read_text() == "".join(STORED)
+    assert len(list(Path().glob("journal*.jsonl"))) == 4
+    assert reports(".")["summary"]["pass"] == 0
+
+
+def test_a_folder_that_another_run_holds_is_left_alone(nowhere):
+    report(STORED, status=0)
+    folder = os.open(".", os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    assert "another run" in fabcheck("run", "smoke", *nowhere, "--out", ".", status=2).stderr
+    os.close(folder)
+    assert reports(".")["summary"]["pass"] == 8
+
+
+def test_users_text_stays_text_and_reproduce_repeats_that_one_result(nowhere):
+    name = "a.b <c> & \"d\" 'e' ]]> $(f) *\\ é"
+    path = scenario({"test": "ucmatose", "name": name, "size": [1, 2]}, name=name)
+    fabcheck("run", path, *nowhere, status=3)
+    first = reports()
+    result = first["results"][1]
+    assert result["name"] == result["scenario"] == name
+    command = result["reproduce"].replace("fabcheck", shlex.quote(FABCHECK), 1)
+    assert subprocess.run(command, shell=True, capture_output=True).returncode == 3
+    again = reports()
+    assert [each["id"] for each in again["results"]] == [result["id"]]
+    assert again["seed"] == first["seed"]
+
+
+def test_a_file_name_that_is_no_text_does_not_spoil_the_reports(nowhere):
+    name = os.fsdecode(b"caf\xe9\x1b.yaml")
+    Path(name).write_text("tests: [ucmatose]")
+    assert "\x1b" not in fabcheck("run", name, *nowhere, status=3).stdout
+    assert reports()["results"][0]["scenario"] == "caf??"
+
+
+def on_a_terminal(words, **variables):
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
+    with subprocess.Popen([FABCHECK, *words], stdout=theirs, env=environment), open(
+        ours, "rb", 0
+    ) as screen:
+        os.close(theirs)
+        shown = b""
+        try:
+            while chunk := screen.read(4096):
+                shown += chunk
+        except OSError:
+            pass
+    return shown.decode()
+
+
+def test_the_view_has_progress_and_colour_only_where_they_belong(nowhere):
+    words = ["run", "smoke", *nowhere]
+    assert "\x1b[1;35mERROR" in on_a_terminal(words)
+    plain = on_a_terminal(words, NO_COLOR="1")
+    assert "[8/8] smoke/" in plain and "\x1b[0m" not in plain
+    piped = fabcheck(*words, status=3, text=False).stdout.decode()
+    assert not set("\x1b\r") & set(piped)
+    assert piped.count("ERROR  smoke/") == 8
+    assert "Not proven: 0 passed, 0 failed, 0 skipped, 8 errors" in piped

@@ -1,0 +1,106 @@
+"""Hosts that are set up differently, or wrongly; and adapters that are stricter than soft-RoCE."""
+
+import os
+
+from harness import reports, run, scenario, verdicts
+
+PINGPONG = {"test": "ibv_rc_pingpong", "count": 5}
+PASS = ("pass", None)
+LINK_UP = """
+    ip link set eth0 up
+    until grep -q ffff:c612 /sys/class/infiniband/rxe0/ports/1/gids/[0-3]; do sleep 0.1; done
+"""
+
+
+def test_each_end_finds_its_own_device_gid_and_mtu(change):
+    change(
+        "lab2",
+        """
+        ip addr del 198.18.0.2/24 dev eth0
+        ip addr add 198.19.7.2/24 dev eth0
+        ip addr add 198.18.0.2/24 dev eth0
+        ip link set eth0 mtu 9000
+        rdma dev set rxe0 name other7
+        """,
+        """
+        rdma dev set other7 name rxe0
+        ip link set eth0 mtu 1500
+        ip -4 addr flush dev eth0
+        ip addr add 198.18.0.2/24 dev eth0
+        """,
+    )
+    results = run(
+        "ucmatose", PINGPONG, {**PINGPONG, "mtu": 4096}, {**PINGPONG, "gid_index": 9}, status=1
+    )
+    assert verdicts(results) == [PASS, PASS, ("fail", "mtu-mismatch"), ("fail", "bad-gid")]
+    server, client = results[1]["endpoints"]
+    assert client["device"] == "other7"
+    assert server["applied"]["gid_index"] != client["applied"]["gid_index"]
+    assert server["applied"]["mtu"] == client["applied"]["mtu"] == 1024
+    assert "1024 on lab1:rxe0:1 and 4096 on lab2:other7:1" in results[1]["warnings"][0]
+
+
+def test_a_port_that_goes_down_fails_that_case_and_the_next_run(change, background, await_traffic):
+    change("lab2", "true", LINK_UP)
+    running = background(
+        "run", scenario({**PINGPONG, "count": 10**6, "ack_timeout": 20}), "--lab"
+    )
+    await_traffic("ip link set eth0 down")
+    assert running.wait() == 1
+    for (result,) in [reports()["results"], run("ucmatose", status=1)]:
+        assert result["cause"] == "port-down" and result["message"].startswith("lab2:rxe0:1")
+
+
+def test_a_host_without_a_device_fails(change):
+    change(
+        "lab1",
+        "rdma link delete rxe0",
+        "rdma link add rxe0 type rxe netdev eth0; chmod 666 /dev/infiniband/*",
+    )
+    (result,) = run("rdma_client", status=1)
+    assert (result["id"], result["cause"]) == ("s/rdma_client/lab1+lab2:rxe0:1", "no-device")
+
+
+def test_an_unprivileged_agent_keeps_within_its_memlock_limit_or_names_it(lab):
+    unprivileged = "setpriv --inh-caps=-all --bounding-set=-all"
+    host = lab.start_agent("lab2", f"ulimit -l 256; exec {unprivileged}")
+    fits, large = run(
+        {"test": "ucmatose", "size": "16k", "count": 20},
+        {**PINGPONG, "size": "1M"},
+        where=lab.where(lab.agent["lab1"], host),
+        status=1,
+    )
+    assert verdicts([fits, large]) == [PASS, ("fail", "memlock")]
+    assert "needs 4 MiB locked; the memlock limit is 256 KiB" in large["message"]
+
+
+def over_double(lab, face):
+    preload = f"LD_PRELOAD='{os.environ['FABCHECK_DOUBLE']}' ASAN_OPTIONS=verify_asan_link_order=0"
+    return lab.where(
+        *[lab.start_agent(name, f"{preload} ADAPTER_FACE={face} exec") for name in lab.agent]
+    )
+
+
+def test_a_strict_adapter_passes_and_what_it_does_not_tell_is_null(lab):
+    settings = {"tos": 104, "ack_timeout": 17, "count": 10, "size": 20}
+    results = run(
+        "ucmatose", "ibv_rc_pingpong", defaults=settings, where=over_double(lab, "strict")
+    )
+    assert verdicts(results) == [PASS, PASS]
+    for result in results:
+        assert [result["endpoints"][0]["applied"][name] for name in ["tos", "ack_timeout"]] == [
+            None,
+            None,
+        ]
+    assert "rx_depth was set to 500, but the driver applied 4" in results[1]["warnings"][0]
+
+
+def test_on_iwarp_the_client_speaks_first_and_verbs_alone_are_skipped(lab):
+    results = run(
+        "rdma_client",
+        {"test": "ucmatose", "connections": 2},
+        PINGPONG,
+        where=over_double(lab, "iwarp"),
+    )
+    assert verdicts(results) == [PASS, PASS, ("skip", "unsupported")]
+    assert results[1]["metrics"]["messages"] == 40

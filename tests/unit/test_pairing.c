@@ -1,0 +1,98 @@
+#include "unit.h"
+
+#include "facts.h"
+#include "plan/pairing.h"
+
+#define CHECK(pattern, expected, ...) \
+    check(pattern, expected, (const char *[]){__VA_ARGS__}, LENGTH(((const char *[]){__VA_ARGS__})))
+
+/* The hosts are named a, b, c... `expected` has '|' between rounds, and '?' before untested ports.
+ */
+static void check(enum pairs pattern, const char *expected, const char *const *ports, size_t count)
+{
+    struct host hosts[8];
+    for (size_t i = 0; i < count; i++)
+        hosts[i] = facts_host((char[]){(char)('a' + i), 0}, ports[i]);
+    struct rails rails;
+    struct pairing pairing;
+    rails_find(&rails, hosts, count);
+    pairing_make(&pairing, &rails, pattern);
+
+    struct error seen = {0};
+    for (size_t i = 0; i < pairing.count; i++) {
+        const struct pair *pair = &pairing.pairs[i];
+        error_append(&seen, "%s%s+%s",
+                     i == 0                          ? ""
+                     : pair[-1].round == pair->round ? " "
+                                                     : " | ",
+                     endpoint_label(&pair->ends[0]).text, endpoint_label(&pair->ends[1]).text);
+    }
+    for (size_t i = 0; i < rails.untested_count; i++)
+        error_append(&seen, " ?%s", endpoint_label(&rails.untested[i]).text);
+    assert_string_equal(seen.message, expected);
+
+    pairing_clear(&pairing);
+    rails_clear(&rails);
+    for (size_t i = 0; i < count; i++)
+        host_clear(&hosts[i]);
+}
+
+TEST(only_ports_make_one_rail_whatever_their_names)
+{
+    CHECK(PAIRS_COVER, "a:x:1+b:y:1", "x=10.0.0.1/24", "y=10.9.0.1/24");
+    CHECK(PAIRS_COVER, "a:y:1+b:y:1 ?a:x:1 ?b:x:1", "x=down y=ib", "x=down y=ib");
+}
+
+TEST(an_odd_host_gets_a_second_round)
+{
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 | a:x:1+c:x:1", "x=ib", "x=ib", "x=ib");
+}
+
+TEST(subnets_come_before_names_unless_the_fabric_is_routed)
+{
+    CHECK(PAIRS_COVER, "a:x:1+b:y:1 a:y:1+b:x:1", "x=10.0.0.1/24 y=10.0.1.1/24",
+          "x=10.0.1.2/24 y=10.0.0.2/24");
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 a:y:1+b:y:1", "x=10.0.0.0/31 y=10.0.1.0/31",
+          "x=10.0.0.2/31 y=10.0.1.2/31");
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 a:y:1+b:y:1", "x=10.0.0.1/24 y=10.0.0.2/24",
+          "x=10.0.0.3/24 y=10.0.0.4/24");
+}
+
+TEST(a_dead_or_missing_port_keeps_its_pair_and_its_partner_gets_another)
+{
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 a:y:1+b:y:1", "x=ib y=ib", "x=ib y=down");
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 a:y:1+b", "x=ib y=ib", "x=ib");
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 c:x:1+d:x:1 | a:x:1+c:x:1", "x=ib", "x=down", "x=ib", "x=ib");
+    CHECK(PAIRS_COVER, "a:x:1+b c+d:x:1 a:x:1+d:x:1", "x=ib", NULL, "", "x=ib");
+}
+
+TEST(a_port_that_few_hosts_have_is_listed_as_untested)
+{
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 | a:x:1+c:x:1 ?a:y:1", "x=ib y=ib", "x=ib", "x=ib");
+}
+
+TEST(hosts_without_any_live_port_still_get_one_result)
+{
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1", "x=down", "x=down");
+    CHECK(PAIRS_COVER, "a+b", NULL, NULL);
+    CHECK(PAIRS_LOOPBACK, "a:x:1+a:x:1 b+b a:y:1+a:y:1", "x=ib y=ib", NULL);
+}
+
+TEST(one_host_covers_itself)
+{
+    CHECK(PAIRS_COVER, "a:x:1+a:x:1 a:y:1+a:y:1", "x=ib y=ib");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_ports_make_one_rail_whatever_their_names),
+        cmocka_unit_test(an_odd_host_gets_a_second_round),
+        cmocka_unit_test(subnets_come_before_names_unless_the_fabric_is_routed),
+        cmocka_unit_test(a_dead_or_missing_port_keeps_its_pair_and_its_partner_gets_another),
+        cmocka_unit_test(a_port_that_few_hosts_have_is_listed_as_untested),
+        cmocka_unit_test(hosts_without_any_live_port_still_get_one_result),
+        cmocka_unit_test(one_host_covers_itself),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,130 @@
+#include "unit.h"
+
+#include "diagnosis/endpoint.h"
+#include "diagnosis/route.h"
+#include "facts.h"
+
+enum {
+    BY_VERBS,
+    BY_CM
+};
+
+struct bench {
+    struct host hosts[SIDES];
+    struct params params;
+    struct route routes[SIDES];
+    struct error error;
+    int warnings;
+};
+
+static struct bench bench_of(const char *server, const char *client)
+{
+    struct bench bench = {.hosts = {facts_host("a", server), facts_host("b", client)}};
+    params_clear(&bench.params);
+    return bench;
+}
+
+/* Frees the hosts. */
+static enum cause choose(struct bench *bench, bool by_cm)
+{
+    struct endpoint ends[] = {{&bench->hosts[0], bench->hosts[0].ports},
+                              {&bench->hosts[1], bench->hosts[1].ports}};
+    cJSON *warnings = cJSON_CreateArray();
+    bool ok = endpoint_check(&ends[0], &bench->error) &&
+              route_choose(ends, &bench->params, by_cm, bench->routes, warnings, &bench->error);
+    bench->warnings = cJSON_GetArraySize(warnings);
+    cJSON_Delete(warnings);
+    host_clear(&bench->hosts[0]);
+    host_clear(&bench->hosts[1]);
+    return ok ? CAUSE_NONE : bench->error.cause;
+}
+
+static enum cause cause_for(const char *server, const char *client, bool by_cm, enum param_id id,
+                            int64_t value)
+{
+    struct bench bench = bench_of(server, client);
+    bench.params.value[id] = value;
+    return choose(&bench, by_cm);
+}
+
+TEST(each_end_takes_its_own_rocev2_gid_in_the_shared_subnet)
+{
+    struct bench bench = bench_of("x=10.0.0.1/24", "x=2001:db8::2/64,10.7.0.2/24,10.0.0.2/24");
+    assert_int_equal(choose(&bench, BY_VERBS), CAUSE_NONE);
+    assert_int_equal(bench.routes[0].gid.index, 3);
+    assert_int_equal(bench.routes[1].gid.index, 7);
+    assert_true(bench.routes[0].global);
+}
+
+TEST(the_family_is_one_that_both_have)
+{
+    struct bench bench = bench_of("x=10.0.0.1/24,2001:db8::1/64", "x=2001:db8::2/64");
+    assert_int_equal(choose(&bench, BY_CM), CAUSE_NONE);
+    assert_string_equal(address_show(&bench.routes[0].address).text, "2001:db8::1");
+}
+
+TEST(infiniband_goes_by_lid_and_finds_the_partition_on_each_end)
+{
+    struct bench bench = bench_of("x=ib", "x=ib");
+    bench.hosts[0].ports[0].pkeys[0] = (struct pkey){5, 0x8012};
+    bench.hosts[1].ports[0].pkeys[0] = (struct pkey){2, 0x0012};
+    assert_int_equal(choose(&bench, BY_VERBS), CAUSE_NONE);
+    assert_false(bench.routes[0].global);
+    assert_int_equal(bench.routes[0].pkey.index, 5);
+    assert_int_equal(bench.routes[1].pkey.index, 2);
+
+    bench = bench_of("x=ib", "x=ib");
+    bench.hosts[0].ports[0].pkeys[0].value = bench.hosts[1].ports[0].pkeys[0].value = 0x7fff;
+    assert_int_equal(choose(&bench, BY_VERBS), CAUSE_PKEY_MISMATCH);
+}
+
+TEST(the_smaller_mtu_is_taken_with_a_warning)
+{
+    struct bench bench = bench_of("x=ib", "x=ib");
+    bench.hosts[1].ports[0].mtu = 1024;
+    assert_int_equal(choose(&bench, BY_VERBS), CAUSE_NONE);
+    assert_int_equal(bench.routes[0].mtu, 1024);
+    assert_int_equal(bench.warnings, 1);
+}
+
+TEST(what_cannot_work_has_its_cause)
+{
+    const char *v4 = "x=10.0.0.1/24", *v6 = "x=2001:db8::2/64", *bare = "x=";
+    assert_int_equal(cause_for(v4, v6, BY_VERBS, PARAM_SL, 0), CAUSE_GID_MISMATCH);
+    assert_int_equal(cause_for(v4, v6, BY_VERBS, PARAM_GID_INDEX, 3), CAUSE_GID_MISMATCH);
+    assert_int_equal(cause_for(v4, v6, BY_CM, PARAM_ADDRESS_FORMAT, ADDRESS_IPV6),
+                     CAUSE_GID_MISMATCH);
+    assert_int_equal(cause_for(v4, v4, BY_CM, PARAM_ADDRESS_FORMAT, ADDRESS_IPV6),
+                     CAUSE_NO_IP_ADDRESS);
+    assert_int_equal(cause_for(v4, v4, BY_VERBS, PARAM_GID_INDEX, 9), CAUSE_BAD_GID);
+    assert_int_equal(cause_for(v4, bare, BY_VERBS, PARAM_SL, 0), CAUSE_BAD_GID);
+    assert_int_equal(cause_for(bare, v4, BY_CM, PARAM_SL, 0), CAUSE_BAD_GID);
+    assert_int_equal(cause_for(bare, bare, BY_VERBS, PARAM_SL, 0), CAUSE_NONE);
+    assert_int_equal(cause_for("x=ib", "x=ib", BY_CM, PARAM_SL, 0), CAUSE_NO_IP_ADDRESS);
+    assert_int_equal(cause_for("x=ib", "x=ib", BY_CM, PARAM_ADDRESS_FORMAT, ADDRESS_GID),
+                     CAUSE_NONE);
+    assert_int_equal(cause_for("x=ib", v4, BY_VERBS, PARAM_SL, 0), CAUSE_UNREACHABLE);
+    assert_int_equal(cause_for("x=down", v4, BY_VERBS, PARAM_SL, 0), CAUSE_PORT_DOWN);
+}
+
+TEST(a_trained_link_that_nobody_configured_lacks_a_subnet_manager)
+{
+    struct bench bench = bench_of("x=ib", "x=ib");
+    struct port *port = bench.hosts[0].ports;
+    snprintf(port->state, sizeof(port->state), "init");
+    snprintf(port->physical_state, sizeof(port->physical_state), "link-up");
+    assert_int_equal(choose(&bench, BY_VERBS), CAUSE_NO_SUBNET_MANAGER);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_end_takes_its_own_rocev2_gid_in_the_shared_subnet),
+        cmocka_unit_test(the_family_is_one_that_both_have),
+        cmocka_unit_test(infiniband_goes_by_lid_and_finds_the_partition_on_each_end),
+        cmocka_unit_test(the_smaller_mtu_is_taken_with_a_warning),
+        cmocka_unit_test(what_cannot_work_has_its_cause),
+        cmocka_unit_test(a_trained_link_that_nobody_configured_lacks_a_subnet_manager),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
