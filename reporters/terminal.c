@@ -1,14 +1,19 @@
 #include "reporters/terminal.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "base/units.h"
 
+#define ERASE_LINE "\r\033[K"
 #define INDENT "       "
 enum {
     LINE = 4096,
@@ -17,27 +22,51 @@ enum {
 
 static const struct {
     const char *label, *colour;
-} looks[STATUSES] = {{"PASS ", "32"}, {"FAIL ", "1;31"}, {"SKIP ", "33"}, {"ERROR", "1;35"}};
+} looks[STATUSES] = {
+    {"PASS ", "\033[32m"}, {"FAIL ", "\033[1;31m"}, {"SKIP ", "\033[33m"}, {"ERROR", "\033[1;35m"}};
 
-void terminal_init(struct terminal *terminal, FILE *out)
+void terminal_init(struct terminal *terminal)
 {
     const char *kind = getenv("TERM"), *no_colour = getenv("NO_COLOR");
-    *terminal = (struct terminal){.out = out};
-    terminal->interactive = isatty(fileno(out)) && kind && strcmp(kind, "dumb") != 0;
+    *terminal = (struct terminal){.fd = STDOUT_FILENO};
+    terminal->interactive = isatty(terminal->fd) && kind && strcmp(kind, "dumb") != 0;
     terminal->colour = terminal->interactive && !(no_colour && *no_colour);
+}
+
+static void queue(struct terminal *terminal, const char *text)
+{
+    for (; *text; text++)
+        *APPEND(terminal->backlog, terminal->backlog_size) = *text;
+}
+
+static void drain(struct terminal *terminal)
+{
+    while (terminal->backlog_written < terminal->backlog_size && !terminal->broken) {
+        struct pollfd room = {.fd = terminal->fd, .events = POLLOUT};
+        if (poll(&room, 1, terminal->hurried ? 0 : -1) == 0)
+            return;
+        size_t size = MIN(terminal->backlog_size - terminal->backlog_written, PIPE_BUF);
+        ssize_t written = write(terminal->fd, terminal->backlog + terminal->backlog_written, size);
+        terminal->broken = written < 0 && errno != EINTR && errno != EAGAIN;
+        terminal->backlog_written += MAX(written, 0);
+    }
+    free(terminal->backlog);
+    terminal->backlog = NULL;
+    terminal->backlog_size = terminal->backlog_written = 0;
 }
 
 void terminal_settle(struct terminal *terminal)
 {
     if (terminal->progress_shown)
-        fputs("\r\033[K", terminal->out);
+        queue(terminal, ERASE_LINE);
     terminal->progress_shown = false;
-    fflush(terminal->out);
+    drain(terminal);
 }
 
 void terminal_progress(struct terminal *terminal, const char *format, ...)
 {
-    if (!terminal->interactive)
+    drain(terminal);
+    if (!terminal->interactive || terminal->backlog)
         return;
     char line[LINE];
     va_list arguments;
@@ -47,12 +76,12 @@ void terminal_progress(struct terminal *terminal, const char *format, ...)
 
     /* A line that wrapped could not be taken back. */
     struct winsize window;
-    if (ioctl(fileno(terminal->out), TIOCGWINSZ, &window) != 0 || window.ws_col < 2 ||
-        window.ws_col > LINE)
+    if (ioctl(terminal->fd, TIOCGWINSZ, &window) != 0 || window.ws_col < 2 || window.ws_col > LINE)
         window.ws_col = 80;
     line[window.ws_col - 1] = '\0';
-    fprintf(terminal->out, "\r\033[K%s", text_scrub(line));
-    fflush(terminal->out);
+    queue(terminal, ERASE_LINE);
+    queue(terminal, text_scrub(line));
+    drain(terminal);
     terminal->progress_shown = true;
 }
 
@@ -64,17 +93,17 @@ void terminal_note(struct terminal *terminal, const char *format, ...)
     vsnprintf(line, sizeof(line), format, arguments);
     va_end(arguments);
     terminal_settle(terminal);
-    fprintf(terminal->out, "%s\n", text_scrub(line));
-    fflush(terminal->out);
+    queue(terminal, text_scrub(line));
+    queue(terminal, "\n");
+    drain(terminal);
 }
 
 static void put_label(struct terminal *terminal, enum status status, const char *label)
 {
     terminal_settle(terminal);
-    if (terminal->colour)
-        fprintf(terminal->out, "\033[%sm%s\033[0m", looks[status].colour, label);
-    else
-        fputs(label, terminal->out);
+    queue(terminal, terminal->colour ? looks[status].colour : "");
+    queue(terminal, label);
+    queue(terminal, terminal->colour ? "\033[0m" : "");
 }
 
 static void show_pass(struct terminal *terminal, const cJSON *result)

@@ -2,18 +2,23 @@
  * is also colour, unless NO_COLOR is set, and a progress line that rewrites itself. */
 #pragma once
 
-#include <stdio.h>
-
 #include "model/journal.h"
 
 struct terminal {
-    FILE *out;
+    int fd;
     bool interactive, colour;
+    /* While it is set, what the reader does not take at once is kept for later: a pager or a Ctrl-S
+     * must not hold up the heartbeats. */
+    bool hurried;
+    char *backlog;
+    size_t backlog_size, backlog_written;
+    bool broken; /* output was lost */
     bool progress_shown;
     char last_advice[64]; /* the cause that it was for */
 };
 
-void terminal_init(struct terminal *terminal, FILE *out);
+/* For standard output. It holds no memory once something is printed without hurry. */
+void terminal_init(struct terminal *terminal);
 /* Shown until the next line is printed; not at all when piped. */
 void terminal_progress(struct terminal *terminal, const char *format, ...) PRINTF_LIKE(2, 3);
 void terminal_note(struct terminal *terminal, const char *format, ...) PRINTF_LIKE(2, 3);

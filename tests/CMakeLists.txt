@@ -1,4 +1,5 @@
-foreach(subject fault histogram host_list pairing param pattern route scenario text units verdict)
+foreach(subject channel fault histogram host_list pairing param pattern route scenario text units
+                verdict)
   add_executable(test_${subject} unit/test_${subject}.c unit/facts.c)
   target_link_libraries(test_${subject} PRIVATE diagnosis lab plan PkgConfig::cmocka)
   add_test(NAME unit.${subject} COMMAND test_${subject})

@@ -50,6 +50,9 @@ static const struct {
                             "interface and of every switch on the path."},
     [CAUSE_UNREACHABLE] = {"unreachable", STATUS_FAIL,
                            "Check the cabling, VLANs and routes between the two ports."},
+    [CAUSE_CM_FAILED] = {"cm-failed", STATUS_FAIL,
+                         "Check the device's node GUID with 'ibv_devices': rdma_cm cannot use a "
+                         "device whose GUID is zero, as a new virtual function's is."},
     [CAUSE_WRONG_INTERFACE] = {"wrong-interface", STATUS_FAIL,
                                "Give each port an address of its own, and check that 'ip route get "
                                "PEER from ADDRESS' leaves by that port."},

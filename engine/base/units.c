@@ -44,7 +44,7 @@ static const char *skip_spaces(const char *text)
 }
 
 /* Reads a decimal or hexadecimal number and the spaces around it. Unlike strtod, it takes
- * underscores, and takes no exponent, "inf" or "nan". A leading zero does not mean octal. */
+ * underscores, and takes no exponent, "inf" or "nan".  */
 static bool read_number(const char **text, long double *value)
 {
     const char *at = skip_spaces(*text);
@@ -108,9 +108,10 @@ static bool to_whole(long double value, int64_t *whole)
 
 bool units_parse_integer(const char *text, int64_t *value)
 {
-    /* "1.000" is a thousand to some and one to others. */
+    /* "1.000" is a thousand to some and one to others; "010" is ten, or eight. */
     long double number;
-    return !strchr(text, '.') && read_number(&text, &number) && !*text && to_whole(number, value);
+    return !(text[0] == '0' && isdigit((unsigned char)text[1])) && !strchr(text, '.') &&
+           read_number(&text, &number) && !*text && to_whole(number, value);
 }
 
 bool units_parse_size(const char *text, int64_t *bytes)

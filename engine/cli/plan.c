@@ -75,6 +75,7 @@ static int show_hosts(struct terminal *terminal, const struct plan *plan, struct
         complain("%s", error.message);
         return EXIT_UNPROVEN;
     }
+    terminal->hurried = true;
     struct rails rails;
     rails_find(&rails, fleet->hosts, fleet->count);
     show_rails(terminal, &rails);
@@ -86,6 +87,8 @@ static int show_hosts(struct terminal *terminal, const struct plan *plan, struct
         if (!host_is_reached(&fleet->hosts[i]))
             status = EXIT_UNPROVEN;
     fleet_close(fleet);
+    terminal->hurried = false;
+    terminal_settle(terminal);
     return status;
 }
 
@@ -93,14 +96,15 @@ static int show_plan(struct plan *plan, struct where *where, const struct argume
 {
     struct terminal terminal;
     struct error error;
-    terminal_init(&terminal, stdout);
+    terminal_init(&terminal);
     if (!request_read(plan, arguments))
         return EXIT_USAGE;
     if (where_is_given(where) && !where_prepare(where, &error))
         return refuse(&error);
     plan_number(plan, where->count == 1);
     show_cases(&terminal, plan);
-    return where_is_given(where) ? show_hosts(&terminal, plan, where) : 0;
+    int status = where_is_given(where) ? show_hosts(&terminal, plan, where) : 0;
+    return terminal.broken ? EXIT_UNPROVEN : status;
 }
 
 int command_plan(int argc, char **argv)

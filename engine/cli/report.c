@@ -36,6 +36,6 @@ int command_report(int argc, char **argv)
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;
     struct terminal terminal;
-    terminal_init(&terminal, stdout);
+    terminal_init(&terminal);
     return report_folder(arguments.words[0], &terminal);
 }

@@ -80,11 +80,12 @@ static int carry_out(struct run *run, struct invocation *invocation)
         json_put_text(end, "reason", error.message);
     json_put_int(end, "results", run->results);
     json_put_int(end, "duration_ns", clock_now() - started);
-    terminal_settle(run->terminal);
-    if (!journal_append(run->journal, "end", end, &error))
-        complain("%s", error.message);
+    bool ended = journal_append(run->journal, "end", end, &error);
     cJSON_Delete(end);
     fleet_close(fleet);
+    terminal_settle(run->terminal);
+    if (!ended)
+        complain("%s", error.message);
 
     if (complete && run->results == 0 && run->only)
         complain(
@@ -97,7 +98,7 @@ static int carry_out(struct run *run, struct invocation *invocation)
 static int prepare_and_run(struct invocation *invocation, struct plan *plan)
 {
     struct terminal terminal;
-    terminal_init(&terminal, stdout);
+    terminal_init(&terminal);
     struct run run = {.plan = plan, .only = invocation->only, .terminal = &terminal};
     struct error error;
     if (!request_read(plan, &invocation->arguments))

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/process.h"
+#include "suite/suite.h"
 
 #define SUFFIX ".yaml"
 
@@ -49,6 +50,8 @@ char *shipped_or_own(const char *name, struct error *error)
     if (access(path, R_OK) != 0) {
         if (name[strspn(name, "0123456789")] == '\0')
             error_append(error, "; a number of guests is written --lab=%s", name);
+        else if (suite_find(name))
+            error_append(error, "; to run that one test, put it last, after '--'");
         else
             list_shipped(folder, error);
         free(path);

@@ -143,5 +143,5 @@ int command_tests(int argc, char **argv)
         show_test(test);
     else
         (schema ? show_schema : markdown ? show_markdown : show_list)();
-    return 0;
+    return fflush(stdout) == 0 && !ferror(stdout) ? 0 : EXIT_UNPROVEN;
 }

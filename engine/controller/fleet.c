@@ -208,6 +208,11 @@ void fleet_step(struct fleet *fleet)
     event_base_loop(fleet->loop, EVLOOP_ONCE);
 }
 
+void fleet_catch_up(struct fleet *fleet)
+{
+    event_base_loop(fleet->loop, EVLOOP_NONBLOCK);
+}
+
 void fleet_drop(struct fleet *fleet, const struct host *host, const char *why)
 {
     struct remote *remote = &fleet->remotes[host - fleet->hosts];

@@ -41,6 +41,8 @@ struct fleet *fleet_open(const struct target *targets, size_t count, struct tls 
 void fleet_send(struct fleet *fleet, const struct host *host, cJSON *message);
 /* Handles what happens next; returns within a second. */
 void fleet_step(struct fleet *fleet);
+/* Handles what has happened, such as a signal or a heartbeat that is due, without waiting. */
+void fleet_catch_up(struct fleet *fleet);
 /* Gives up on a host whose agent speaks but does not do as it is told. */
 void fleet_drop(struct fleet *fleet, const struct host *host, const char *why);
 void fleet_close(struct fleet *fleet);

@@ -25,8 +25,6 @@ static void record_hosts(struct progress *progress, const struct rails *rails)
         cJSON *json = host_to_json(host);
         record(progress, "host", json);
         cJSON_Delete(json);
-        if (host->cause && host->port_count)
-            terminal_note(progress->run->terminal, "%s: %s", host->name, host->message);
     }
     for (const struct endpoint *end = rails->untested;
          end && end < rails->untested + rails->untested_count; end++) {
@@ -76,9 +74,12 @@ static void run_round(struct progress *progress, const struct pair *pairs, size_
                           .seed = run->seed,
                           .finished = on_finished,
                           .context = progress};
+    char *planned = case_id(test_case, NULL);
+    bool all = !run->only || text_matches(run->only, planned);
+    free(planned);
     for (size_t i = 0; i < count; i++) {
         char *id = case_id(test_case, pairs[i].ends);
-        if (!run->only || text_matches(run->only, id))
+        if (all || text_matches(run->only, id))
             trial_init(&round.trials[round.count++], test_case, pairs[i].ends, id);
         else
             free(id);
@@ -93,6 +94,8 @@ static void run_round(struct progress *progress, const struct pair *pairs, size_
 
 static bool may_go_on(struct progress *progress)
 {
+    /* Cases that start no worker never wait in the loop. */
+    fleet_catch_up(progress->fleet);
     if (progress->fleet->interruptions && !progress->error.cause)
         error_set(&progress->error, CAUSE_INTERRUPTED, "the run was interrupted");
     return !progress->error.cause;
@@ -104,6 +107,7 @@ bool run_plan(struct run *run, struct fleet *fleet, struct error *error)
     struct rails rails;
     rails_find(&rails, fleet->hosts, fleet->count);
     record_hosts(&progress, &rails);
+    run->terminal->hurried = true;
 
     for (; may_go_on(&progress) && progress.case_index < run->plan->count; progress.case_index++) {
         /* Anew for each case, since a host may have been lost during the last. */
@@ -117,6 +121,7 @@ bool run_plan(struct run *run, struct fleet *fleet, struct error *error)
         }
         pairing_clear(&pairing);
     }
+    run->terminal->hurried = false;
     rails_clear(&rails);
     *error = progress.error;
     return !error->cause;

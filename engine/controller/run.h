@@ -10,7 +10,7 @@
 struct run {
     const struct plan *plan;
     uint32_t seed;
-    const char *only; /* a glob over ids, or NULL */
+    const char *only; /* a glob over ids, with or without their endpoints; or NULL */
     /* With --only and an id between them, these make the command that repeats a result. */
     const char *command_before, *command_after;
     struct journal *journal;

@@ -16,6 +16,9 @@ bool endpoint_check(const struct endpoint *endpoint, struct error *error)
             "%s: it has no port that corresponds to the other hosts' by subnet or by device name",
             host->name);
 
+    if (port->cause)
+        return FAIL_AS(error, port->cause, "%s: %s", endpoint_label(endpoint).text, port->message);
+
     bool trained = strcmp(port->state, "init") == 0 && strcmp(port->physical_state, "link-up") == 0;
     if (port->fabric == FABRIC_INFINIBAND && trained && port->sm_lid == 0)
         return FAIL_AS(error, CAUSE_NO_SUBNET_MANAGER,

@@ -89,10 +89,8 @@ static bool explain_no_address(const struct choice *choice, struct error *error)
             endpoint_label(&ends[0]).text, address_show(&ends[0].port->addresses[0].address).text,
             endpoint_label(&ends[1]).text, address_show(&ends[1].port->addresses[0].address).text);
 
-    const struct endpoint *lacking =
-        &ends[has[0] || ends[1].port->address_count < ends[0].port->address_count];
-    if (has[1])
-        lacking = &ends[0];
+    bool client_lacks = has[0] || (!has[1] && ends[1].port->address_count == 0);
+    const struct endpoint *lacking = &ends[client_lacks];
     int64_t format = choice->params->value[PARAM_ADDRESS_FORMAT];
     enum cause cause = CAUSE_NO_IP_ADDRESS;
     if (lacking->port->fabric != FABRIC_INFINIBAND && lacking->port->address_count == 0)
@@ -177,15 +175,23 @@ static bool choose_gids(const struct choice *choice, struct error *error)
         return false;
 
     /* InfiniBand goes by LID, unless the GID or the header's class is needed. */
-    struct address prefixes[] = {address_subnet(&routes[0].gid.address, 64),
-                                 address_subnet(&routes[1].gid.address, 64)};
-    bool global = roce || index != UNSET || params_traffic_class(choice->params) != UNSET ||
-                  !address_equal(&prefixes[0], &prefixes[1]);
+    bool global = roce || index != UNSET || params_traffic_class(choice->params) != UNSET;
     for (int side = 0; side < SIDES; side++) {
         routes[side].global = global;
         routes[side].address = routes[side].gid.address;
     }
     return true;
+}
+
+/* Across an InfiniBand router, the next hop's LID is known only to the subnet manager. */
+static bool check_one_subnet(const struct choice *choice, struct error *error)
+{
+    struct address server = address_subnet(&choice->routes[0].gid.address, 64);
+    struct address client = address_subnet(&choice->routes[1].gid.address, 64);
+    return choice->routes[0].gid.type != GID_IB || address_equal(&server, &client) ||
+           FAIL_AS(error, CAUSE_UNSUPPORTED,
+                   "%s and %s are in different InfiniBand subnets, which takes rdma_cm",
+                   endpoint_label(&choice->ends[0]).text, endpoint_label(&choice->ends[1]).text);
 }
 
 static bool choose_pkeys(const struct choice *choice, struct error *error)
@@ -238,5 +244,6 @@ bool route_choose(const struct endpoint ends[SIDES], const struct params *params
     if (fabric == FABRIC_INFINIBAND && (format == ADDRESS_IP || format == ADDRESS_IPV6))
         return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: an InfiniBand GID is no IP address",
                        endpoint_label(&ends[0]).text);
-    return choose_gids(&choice, error) && choose_pkeys(&choice, error);
+    return choose_gids(&choice, error) && (by_cm || check_one_subnet(&choice, error)) &&
+           choose_pkeys(&choice, error);
 }

@@ -47,6 +47,9 @@ bool faults_add(struct faults *faults, const char *text, int guests, struct erro
     if (faults->count == LENGTH(faults->list))
         return FAIL(error, "the wire takes %zu faults at most", LENGTH(faults->list));
 
+    /* From a state of zero, the first draws are near zero too. */
+    memcpy(faults->random_state, (unsigned short[]){0x330e, 0xabcd, 0x1234},
+           sizeof(faults->random_state));
     struct fault fault = {.share = WHOLE};
     char *copy = xstrdup(text), *rest = copy;
     bool ok = true;

@@ -81,6 +81,10 @@ static cJSON *port_to_json(const struct port *port)
         json_put_int(json, "lid", port->lid);
         json_put_int(json, "sm_lid", port->sm_lid);
     }
+    if (port->cause) {
+        json_put_text(json, "cause", cause_name(port->cause));
+        json_put_text(json, "message", port->message);
+    }
     put_tables(json, port);
     return json;
 }
@@ -136,6 +140,10 @@ static void port_from_json(struct port *port, const cJSON *json)
     port->rate = json_int(json, "rate_bps", 0);
     port->lid = (int)json_int(json, "lid", 0);
     port->sm_lid = (int)json_int(json, "sm_lid", 0);
+    if (json_get(json, "cause")) {
+        port->cause = cause_parse(json_text(json, "cause"));
+        port->message = xstrdup(json_text(json, "message"));
+    }
     read_tables(port, json);
 }
 
@@ -156,6 +164,7 @@ void host_from_json(struct host *host, const cJSON *json)
 void host_clear(struct host *host)
 {
     for (size_t i = 0; i < host->port_count; i++) {
+        free(host->ports[i].message);
         free(host->ports[i].gids);
         free(host->ports[i].pkeys);
         free(host->ports[i].addresses);
@@ -168,7 +177,8 @@ void host_clear(struct host *host)
 
 bool endpoint_is_alive(const struct endpoint *endpoint)
 {
-    return host_is_reached(endpoint->host) && endpoint->port && port_is_active(endpoint->port);
+    return host_is_reached(endpoint->host) && endpoint->port && port_is_active(endpoint->port) &&
+           !endpoint->port->cause;
 }
 
 struct label endpoint_label(const struct endpoint *endpoint)

@@ -49,6 +49,9 @@ struct port {
     struct pkey *pkeys;
     struct port_address *addresses;
     size_t gid_count, pkey_count, address_count;
+    /* Why its device cannot be used; then only the name and the state are known. */
+    enum cause cause;
+    char *message;
 };
 
 struct host {
@@ -57,7 +60,7 @@ struct host {
     char boot_id[40]; /* the same for containers on one machine */
     struct port *ports;
     size_t port_count;
-    /* Why ports are missing from the list: the agent is out of reach, or a device is unusable. */
+    /* Why it has no port to test: its agent is out of reach, or its kernel has no device. */
     enum cause cause;
     char *message;
 };

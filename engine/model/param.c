@@ -177,6 +177,8 @@ bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *va
             guess_offer(&guess, row->words[i]);
     if (guess.best)
         error_append(error, "; did you mean '%s'?", guess.best);
+    else if (text[0] == '0' && text[1] >= '0' && text[1] <= '9')
+        error_append(error, "; write a number without commas or leading zeros");
     else if (strchr(text, ','))
         error_append(error, "; write a number without commas%s",
                      row->single ? "" : ", and a list in brackets");

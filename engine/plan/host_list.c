@@ -52,10 +52,12 @@ static bool expand(struct host_list *list, const char *name, struct error *error
 {
     if (strlen(name) > LONGEST_HOST)
         return FAIL(error, "the host name '%.40s...' is too long", name);
-    const char *open = strchr(name, '['), *close = open ? strchr(open, ']') : NULL;
+    /* An IPv6 address has brackets of its own. */
+    bool bracketed = *name == '[' && name[strcspn(name, ":]")] == ':';
+    const char *open = strchr(name + bracketed, '['), *close = open ? strchr(open, ']') : NULL;
     if (open && !close)
         return FAIL(error, "'%s' lacks a ']'", name);
-    if (!open || (open == name && memchr(open, ':', close - open)))
+    if (!open)
         return append(list, name, error);
 
     for (const char *at = open; at != close;) {

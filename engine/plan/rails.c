@@ -48,7 +48,17 @@ static int compare_ports(const void *left, const void *right)
     return order ? order : (a->host > b->host) - (a->host < b->host);
 }
 
-static void group(struct grouping *grouping, struct key (*key_of)(const struct port *))
+static bool is_on_a_rail(const struct rails *rails, size_t host, const struct port *port)
+{
+    for (size_t i = 0; i < rails->count; i++)
+        if (rails->list[i].members[host].port == port)
+            return true;
+    return false;
+}
+
+/* Groups the active ports that are on no rail yet. */
+static void group(struct grouping *grouping, const struct rails *rails,
+                  struct key (*key_of)(const struct port *))
 {
     free(grouping->ports);
     grouping->ports = NULL;
@@ -56,7 +66,7 @@ static void group(struct grouping *grouping, struct key (*key_of)(const struct p
     for (size_t host = 0; host < grouping->host_count; host++) {
         for (size_t i = 0; i < grouping->hosts[host].port_count; i++) {
             const struct port *port = &grouping->hosts[host].ports[i];
-            if (port_is_active(port))
+            if (port_is_active(port) && !is_on_a_rail(rails, host, port))
                 *APPEND(grouping->ports, grouping->count) =
                     (struct keyed_port){key_of(port), host, port};
         }
@@ -124,59 +134,54 @@ static bool rail_of_only_ports(struct rails *rails, const struct grouping *by_na
     return true;
 }
 
-/* No host has two ports in one subnet, and each has one in a subnet that most hosts are in. That
- * is not so on a routed fabric, where a subnet is a link or a rack. */
-static bool subnets_make_rails(const struct grouping *by_subnet)
+/* A subnet is a rail if most hosts have a port in it, and none has two. On a routed fabric, where
+ * a subnet is a link or a rack, that is not so. */
+static bool subnet_is_a_rail(const struct keyed_port *ports, size_t count, size_t hosts)
 {
-    bool *in_majority = xcalloc(by_subnet->host_count, sizeof(bool)), fit = true;
-    for (size_t start = 0, length; start < by_subnet->count; start += length) {
-        length = run_length(by_subnet, start);
-        for (size_t i = start; i < start + length; i++) {
-            const struct keyed_port *keyed = &by_subnet->ports[i];
-            fit &= *keyed->key.text && (i == start || keyed[-1].host != keyed->host);
-            in_majority[keyed->host] |= 2 * length > by_subnet->reached;
-        }
-    }
-    for (size_t i = 0; i < by_subnet->count; i++)
-        fit &= in_majority[by_subnet->ports[i].host];
-    free(in_majority);
-    return fit;
+    for (size_t i = 1; i < count; i++)
+        if (ports[i - 1].host == ports[i].host)
+            return false;
+    return *ports[0].key.text && 2 * count > hosts;
 }
 
-static bool is_on_a_rail(const struct rails *rails, size_t host, const struct port *port)
+static bool name_is_a_rail(const struct keyed_port *ports, size_t count, size_t hosts)
 {
-    for (size_t i = 0; i < rails->count; i++)
-        if (rails->list[i].members[host].port == port)
-            return true;
-    return false;
+    (void)ports;
+    return 2 * count >= hosts;
 }
 
-/* Where a host has no active port on the rail, the dead one of the same name stands there. */
-static void fill_gaps(const struct rails *rails, struct rail *rail, const struct port *model)
+/* Where a host has no port on the rail, its spare one of the same name stands there: one that is
+ * dead, or in another rack's subnet. */
+static void fill_gaps(const struct rails *rails, struct rail *rail)
 {
+    const struct endpoint *model = rail->members;
+    while (!model->port)
+        model++;
+    struct key name = key_by_name(model->port);
     for (size_t host = 0; host < rails->host_count; host++) {
         struct endpoint *member = &rail->members[host];
         for (size_t i = 0; !member->port && i < member->host->port_count; i++) {
             const struct port *port = &member->host->ports[i];
-            if (!port_is_active(port) &&
-                strcmp(key_by_name(port).text, key_by_name(model).text) == 0 &&
-                !is_on_a_rail(rails, host, port))
+            if (strcmp(key_by_name(port).text, name.text) == 0 && !is_on_a_rail(rails, host, port))
                 member->port = port;
         }
     }
 }
 
-static void rails_of_groups(struct rails *rails, const struct grouping *grouping)
+static void rails_of_groups(struct rails *rails, const struct grouping *grouping,
+                            bool (*is_a_rail)(const struct keyed_port *, size_t, size_t))
 {
+    size_t first_new = rails->count;
     for (size_t start = 0, length; start < grouping->count; start += length) {
         length = run_length(grouping, start);
-        if (2 * length < grouping->reached)
+        if (!is_a_rail(&grouping->ports[start], length, grouping->reached))
             continue;
         struct rail *rail = add_rail(rails, grouping->hosts, grouping->ports[start].key.text);
         for (size_t i = start; i < start + length; i++)
             rail->members[grouping->ports[i].host].port = grouping->ports[i].port;
-        fill_gaps(rails, rail, grouping->ports[start].port);
     }
+    for (size_t i = first_new; i < rails->count; i++)
+        fill_gaps(rails, &rails->list[i]);
 }
 
 void rails_find(struct rails *rails, const struct host *hosts, size_t host_count)
@@ -186,12 +191,12 @@ void rails_find(struct rails *rails, const struct host *hosts, size_t host_count
     for (size_t host = 0; host < host_count; host++)
         grouping.reached += host_is_reached(&hosts[host]);
 
-    group(&grouping, key_by_name);
+    group(&grouping, rails, key_by_name);
     if (!rail_of_only_ports(rails, &grouping)) {
-        group(&grouping, key_by_subnet);
-        if (!subnets_make_rails(&grouping))
-            group(&grouping, key_by_name);
-        rails_of_groups(rails, &grouping);
+        group(&grouping, rails, key_by_subnet);
+        rails_of_groups(rails, &grouping, subnet_is_a_rail);
+        group(&grouping, rails, key_by_name);
+        rails_of_groups(rails, &grouping, name_is_a_rail);
     }
     if (rails->count == 0)
         add_rail(rails, hosts, "no corresponding ports");

@@ -93,12 +93,7 @@ static void read_values(struct scenario *scenario, struct settings *settings, en
                      "'%s' has an empty list, which would run nothing", row->name);
     for (size_t i = 0; i < (listed ? value->count : 1); i++) {
         struct member item = {member->key, listed ? value->items[i] : value, NULL};
-        /* [1,000] is two numbers to YAML. */
-        if (listed && i > 0 && strlen(item.value->text) == 3 && item.value->text[0] == '0' &&
-            item.value->text[1] != 'x')
-            problems_add(scenario->problems, item.value->place,
-                         "write the numbers of '%s' without commas in them", row->name);
-        else if (item.value->kind == NODE_TEXT)
+        if (item.value->kind == NODE_TEXT)
             settings_add(settings, id, row->name, item.value->text, item.value->place,
                          scenario->problems);
         else

@@ -40,8 +40,9 @@ cJSON *cm_address_publish(const struct side *side, int port, struct error *error
         int status =
             getnameinfo((struct sockaddr *)&own, length, name, sizeof(name), NULL, 0, NI_NAMEREQD);
         if (status) {
-            error_set(error, CAUSE_UNSUPPORTED, "the address %s has no host name: %s",
-                      address_show(address).text, gai_strerror(status));
+            error_set(error, status == EAI_NONAME ? CAUSE_UNSUPPORTED : CAUSE_UNKNOWN,
+                      "found no host name for %s: %s", address_show(address).text,
+                      gai_strerror(status));
             return NULL;
         }
     }

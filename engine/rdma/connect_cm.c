@@ -1,6 +1,6 @@
 /* Connecting and disconnecting through rdma_cm, one event at a time, each with a deadline. */
 #include <errno.h>
-#include <infiniband/ib.h>
+
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -67,6 +67,9 @@ static bool next_event(struct link *link, int64_t deadline, struct cm_event *cop
         }
     }
     *copy = (struct cm_event){.type = event->event, .status = event->status, .id = event->id};
+    /* For a failure of its own, the library passes on its -1. */
+    if (copy->status == -1 && errno > 0 && errno != EAGAIN)
+        copy->status = -errno;
     if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST &&
         event->param.conn.private_data_len >= sizeof(copy->greeting))
         memcpy(&copy->greeting, event->param.conn.private_data, sizeof(copy->greeting));
@@ -77,11 +80,33 @@ static bool next_event(struct link *link, int64_t deadline, struct cm_event *cop
 static bool check_device(const struct link *link, const struct rdma_cm_id *id, struct error *error)
 {
     const struct route *route = &link->side->job->route;
-    const char *device = id->verbs ? ibv_get_device_name(id->verbs->device) : "no device";
-    if (id->verbs && strcmp(device, route->device) == 0 && id->port_num == route->port)
+    if (!id->verbs)
+        return FAIL_AS(error, CAUSE_CM_FAILED, "rdma_cm finds no device for %s",
+                       address_show(&route->address).text);
+    const char *device = ibv_get_device_name(id->verbs->device);
+    if (strcmp(device, route->device) == 0 && id->port_num == route->port)
         return true;
     return FAIL_AS(error, CAUSE_WRONG_INTERFACE, "rdma_cm takes %s through %s port %d",
                    address_show(&route->address).text, device, id->port_num);
+}
+
+static bool explain_bind(struct link *link, int number, int port, struct error *error)
+{
+    /* A port that is down has lost its addresses. */
+    const struct route *route = &link->side->job->route;
+    link->context = device_open_by_name(route->device, error);
+    bool up = link->context && link_check_port(link, error);
+    if (link->context)
+        ibv_close_device(link->context);
+    link->context = NULL;
+    if (!up)
+        return false;
+    if (side_param(link->side, PARAM_ADDRESS_FORMAT) == ADDRESS_GID && number == ENODEV &&
+        route->gid.type != GID_IB)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED,
+                       "rdma_cm does not bind to a GID (AF_IB) on this port");
+    return FAIL(error, "cannot bind rdma_cm to %s port %d: %s", address_show(&route->address).text,
+                port, strerror(number));
 }
 
 static bool bind_anchor(struct link *link, struct error *error)
@@ -92,15 +117,8 @@ static bool bind_anchor(struct link *link, struct error *error)
     cm_address_own(side, port, &own);
     if (rdma_create_id(link->cm_channel, &link->anchor, NULL, cm_port_space(side)) != 0)
         return FAIL_ERRNO(error, errno, "create an rdma_cm id");
-    if (rdma_bind_addr(link->anchor, (struct sockaddr *)&own) != 0) {
-        bool refused =
-            own.ss_family == AF_IB && errno == ENODEV && side->job->route.gid.type != GID_IB;
-        if (refused)
-            return FAIL_AS(error, CAUSE_UNSUPPORTED,
-                           "rdma_cm does not bind to a GID (AF_IB) on this port");
-        return FAIL(error, "cannot bind rdma_cm to %s port %d: %s",
-                    address_show(&side->job->route.address).text, port, strerror(errno));
-    }
+    if (rdma_bind_addr(link->anchor, (struct sockaddr *)&own) != 0)
+        return explain_bind(link, errno, port, error);
     if (!check_device(link, link->anchor, error))
         return false;
     link->context = link->anchor->verbs;
@@ -111,9 +129,11 @@ static bool set_option(struct rdma_cm_id *id, int option, int64_t value, const c
                        struct error *error)
 {
     uint8_t byte = (uint8_t)value;
-    return value == UNSET ||
-           rdma_set_option(id, RDMA_OPTION_ID, option, &byte, sizeof(byte)) == 0 ||
-           FAIL_ERRNO(error, errno, action);
+    if (value == UNSET || rdma_set_option(id, RDMA_OPTION_ID, option, &byte, sizeof(byte)) == 0)
+        return true;
+    int number = errno;
+    return FAIL_AS(error, device_lacks_feature(number) ? CAUSE_UNSUPPORTED : CAUSE_UNKNOWN,
+                   "cannot %s: %s", action, strerror(number));
 }
 
 /* A client's is set before its route is resolved. A server inherits it, except on iWARP, where it
@@ -140,9 +160,10 @@ static bool equip(struct link *link, struct connection *connection,
            link_create_qp(link, connection, error);
 }
 
+/* Within the case's timeout, so that a missing neighbour is told as such and not as a timeout. */
 static int resolve_timeout_ms(const struct link *link)
 {
-    return (int)(link->side->watch.timeout / MILLISECOND);
+    return (int)(link->side->watch.timeout / 2 / MILLISECOND);
 }
 
 static bool dial_more(struct link *link, struct dialling *dialling, struct error *error)

@@ -145,11 +145,7 @@ static bool start_all(struct link *link, const cJSON *peer, int gid_index, struc
 
 bool connect_verbs(struct link *link, struct error *error)
 {
-    struct ibv_device **listed = ibv_get_device_list(NULL);
-    link->context = device_open(listed, link->side->job->route.device, error);
-    if (listed)
-        ibv_free_device_list(listed);
-
+    link->context = device_open_by_name(link->side->job->route.device, error);
     int gid_index;
     if (!link->context || !link_create_queues(link, error) || !locate_gid(link, &gid_index, error))
         return false;

@@ -36,6 +36,15 @@ struct ibv_context *device_open(struct ibv_device **listed, const char *name, st
     return NULL;
 }
 
+struct ibv_context *device_open_by_name(const char *name, struct error *error)
+{
+    struct ibv_device **listed = ibv_get_device_list(NULL);
+    struct ibv_context *context = device_open(listed, name, error);
+    if (listed)
+        ibv_free_device_list(listed);
+    return context;
+}
+
 const char *device_state_name(const struct ibv_port_attr *port)
 {
     static const char *const names[] = {"unknown", "down", "init", "armed", "active", "active"};
@@ -73,8 +82,10 @@ enum ibv_mtu device_mtu_code(int bytes)
 
 void device_error(struct error *error, int number, const char *action)
 {
-    enum cause cause = CAUSE_UNKNOWN;
-    if (number == EOPNOTSUPP || number == ENOSYS || number == EPROTONOSUPPORT)
-        cause = CAUSE_UNSUPPORTED;
-    error_set(error, cause, "cannot %s: %s", action, strerror(number));
+    error_set(error, CAUSE_UNKNOWN, "cannot %s: %s", action, strerror(number));
+}
+
+bool device_lacks_feature(int number)
+{
+    return number == EOPNOTSUPP || number == ENOSYS || number == EPROTONOSUPPORT;
 }

@@ -13,13 +13,17 @@
 struct ibv_device *device_find(struct ibv_device **listed, const char *name);
 struct ibv_context *device_open(struct ibv_device **listed, const char *name, struct error *error);
 
+struct ibv_context *device_open_by_name(const char *name, struct error *error);
+
 const char *device_state_name(const struct ibv_port_attr *port);
 const char *device_physical_state_name(const struct ibv_port_attr *port);
 struct gid device_gid(const struct ibv_gid_entry *entry);
 int device_mtu_bytes(enum ibv_mtu mtu);
 enum ibv_mtu device_mtu_code(int bytes);
 
-/* Reports that `action` ("create a queue pair") failed with the errno value `number`, with the
- * cause that the number decides, if any. */
+/* Whether an errno value says "not supported". That makes a skip only where the call asked for
+ * something optional: from any other call it is a failure. */
+bool device_lacks_feature(int number);
+/* Reports that `action` ("create a queue pair") failed with the errno value `number`. */
 void device_error(struct error *error, int number, const char *action);
 #define FAIL_ERRNO(error, number, action) (device_error(error, number, action), false)

@@ -75,6 +75,7 @@ bool link_create_qp(struct link *link, struct connection *connection, struct err
                     .max_recv_sge = 1,
                     .max_inline_data = spec->inline_size},
         };
+        errno = 0;
         if (!connection->id)
             connection->qp = ibv_create_qp(link->pd, &wanted);
         else if (rdma_create_qp(connection->id, link->pd, &wanted) == 0)
@@ -87,6 +88,8 @@ bool link_create_qp(struct link *link, struct connection *connection, struct err
             spec->inline_size = MIN(spec->inline_size, wanted.cap.max_inline_data);
             return watch_beat(&link->side->watch, error);
         }
+        if (spec->inline_size == 0 && device_lacks_feature(errno))
+            return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no queue pairs of this kind");
         if (spec->inline_size == 0) {
             memory_error(error, errno, "create a queue pair", 0);
             return false;

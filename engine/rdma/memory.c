@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/units.h"
 #include "rdma/device.h"
 
@@ -30,7 +32,7 @@ static int64_t locked_limit(void)
 
 int64_t memory_budget(void)
 {
-    /* The other half of the limit is for the adapter's queues. */
+    /* The other half of the limit is the margin for what a driver pins unasked. */
     int64_t half = locked_limit() / 2;
     return MIN(half, 64 * MIB);
 }
@@ -40,16 +42,28 @@ size_t memory_stride(size_t message_size)
     return roundup(message_size, CACHE_LINE);
 }
 
+/* Queues count against the limit too. */
+static int64_t pinned_so_far(void)
+{
+    size_t size;
+    char *status = file_read("/proc/self/status", 16 * KIB, &size, &(struct error){0});
+    const char *line = status ? strstr(status, "VmPin:") : NULL;
+    int64_t pinned = line ? strtoll(line + strlen("VmPin:"), NULL, 10) * KIB : 0;
+    free(status);
+    return pinned;
+}
+
 void memory_error(struct error *error, int number, const char *action, size_t bytes)
 {
     device_error(error, number, action);
     int64_t limit = locked_limit();
     if (limit == INT64_MAX || (number != ENOMEM && number != EPERM))
         return;
-    if ((int64_t)bytes > limit || limit == 0)
+    int64_t needed = pinned_so_far() + (int64_t)bytes;
+    if (needed > limit || limit == 0)
         error->cause = CAUSE_MEMLOCK;
     if (bytes)
-        error_append(error, "; the test needs %s locked", units_size((int64_t)bytes).text);
+        error_append(error, "; the test needs %s locked", units_size(needed).text);
     error_append(error, "; the memlock limit is %s", units_size(limit).text);
 }
 
@@ -61,8 +75,9 @@ bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t 
     /* Pinning more would wake the kernel's OOM killer, which may choose somebody else's job. */
     int64_t installed = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     if ((int64_t)memory->length > installed / 3)
-        return FAIL(error, "the test needs %s for its messages, over a third of this host's %s",
-                    units_size((int64_t)memory->length).text, units_size(installed).text);
+        return FAIL_AS(error, CAUSE_UNSUPPORTED,
+                       "the test needs %s for its messages, over a third of this host's %s",
+                       units_size((int64_t)memory->length).text, units_size(installed).text);
 
     void *base =
         mmap(NULL, memory->length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -5,17 +5,17 @@
 
 struct setting {
     const char *name;
-    int64_t asked; /* UNSET if it was left to the driver */
-    int64_t told;  /* UNSET if the driver cannot tell */
+    int64_t asked;   /* UNSET if it was left to the driver */
+    int64_t told;    /* UNSET if the driver does not tell */
+    int64_t ignored; /* bits that may differ */
 };
 
+/* The first connection's value is kept, unless a later one is not what was asked for. */
 static void record(struct outcome *outcome, struct setting setting, bool first)
 {
-    /* Drivers leave zero in what they do not report. */
-    if (setting.told == 0 && setting.asked > 0)
-        setting.told = UNSET;
-    bool differs = setting.told != UNSET && setting.asked != UNSET && setting.told != setting.asked;
-    if (!first && (!differs || json_int(outcome->applied, setting.name, UNSET) != setting.asked))
+    bool differs = setting.told != UNSET && setting.asked != UNSET &&
+                   ((setting.told ^ setting.asked) & ~setting.ignored);
+    if (!first && (!differs || json_int(outcome->applied, setting.name, UNSET) == setting.told))
         return;
 
     json_put(outcome->applied, setting.name,
@@ -26,37 +26,46 @@ static void record(struct outcome *outcome, struct setting setting, bool first)
                        setting.asked, setting.told);
 }
 
-static int64_t unless_zero(int64_t value)
+static int64_t told_if(bool known, int64_t value)
 {
-    return value ? value : UNSET;
+    return known ? value : UNSET;
 }
 
 static void read_connection(const struct link *link, uint32_t index)
 {
+    enum {
+        ECN_BITS = 3
+    };
     const struct side *side = link->side;
     struct ibv_qp_attr qp = {0};
     struct ibv_qp_init_attr created;
     int mask = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY;
-    bool answered = ibv_query_qp(link->connections[index].qp, &qp, mask, &created) == 0;
+    if (ibv_query_qp(link->connections[index].qp, &qp, mask, &created) != 0)
+        qp = (struct ibv_qp_attr){0};
 
-    bool verbs = link->spec.setup == SETUP_VERBS, global = qp.ah_attr.is_global;
+    /* A driver leaves zero in what it does not report. A zero is believed only beside a neighbour
+     * that shows the driver to fill in that part. */
     int64_t ack_timeout = side_param(side, PARAM_ACK_TIMEOUT);
+    bool global = qp.ah_attr.is_global, addressed = global || qp.ah_attr.dlid;
+    bool path = addressed && (qp.timeout || ack_timeout == 0),
+         retries = path || qp.retry_cnt || qp.rnr_retry;
+    /* Ethernet drivers turn the SL into a priority, or drop it. */
+    bool sl_kept = qp.ah_attr.sl || side_param(side, PARAM_SL) <= 0 ||
+                   link->port.link_layer != IBV_LINK_LAYER_ETHERNET;
+    int mtu = device_mtu_bytes(qp.path_mtu);
     const struct setting settings[] = {
         {"tos", params_traffic_class(&side->job->params),
-         global ? qp.ah_attr.grh.traffic_class : UNSET},
-        {"ack_timeout", ack_timeout, ack_timeout == 0 ? qp.timeout : unless_zero(qp.timeout)},
-        {"mtu", verbs ? side->job->route.mtu : UNSET, unless_zero(device_mtu_bytes(qp.path_mtu))},
-        {"sl", side_param(side, PARAM_SL), qp.ah_attr.sl},
-        {"retry_count", side_param(side, PARAM_RETRY_COUNT), qp.retry_cnt},
-        {"rnr_retry", side_param(side, PARAM_RNR_RETRY), qp.rnr_retry},
-        {"gid_index", UNSET, global ? qp.ah_attr.grh.sgid_index : UNSET},
+         told_if(path && global, qp.ah_attr.grh.traffic_class), ECN_BITS},
+        {"ack_timeout", ack_timeout, told_if(path || qp.timeout, qp.timeout), 0},
+        {"mtu", told_if(link->spec.setup == SETUP_VERBS, side->job->route.mtu), told_if(mtu, mtu),
+         0},
+        {"sl", side_param(side, PARAM_SL), told_if(path && sl_kept, qp.ah_attr.sl), 0},
+        {"retry_count", side_param(side, PARAM_RETRY_COUNT), told_if(retries, qp.retry_cnt), 0},
+        {"rnr_retry", side_param(side, PARAM_RNR_RETRY), told_if(retries, qp.rnr_retry), 0},
+        {"gid_index", UNSET, told_if(global, qp.ah_attr.grh.sgid_index), 0},
     };
-    for (size_t i = 0; i < LENGTH(settings); i++) {
-        struct setting setting = settings[i];
-        if (!answered)
-            setting.told = UNSET;
-        record(side->outcome, setting, index == 0);
-    }
+    for (size_t i = 0; i < LENGTH(settings); i++)
+        record(side->outcome, settings[i], index == 0);
 }
 
 bool link_read_back(const struct link *link, struct error *error)
@@ -69,6 +78,6 @@ bool link_read_back(const struct link *link, struct error *error)
     int64_t rx_depth = side_param(link->side, PARAM_RX_DEPTH);
     if (rx_depth != UNSET)
         record(link->side->outcome,
-               (struct setting){"rx_depth", rx_depth, link->spec.receive_depth}, true);
+               (struct setting){"rx_depth", rx_depth, link->spec.receive_depth, 0}, true);
     return true;
 }

@@ -121,7 +121,9 @@ static void read_port(struct port *port, struct ibv_context *context,
                       const struct ibv_port_attr *attr, const struct tables *tables)
 {
     port->fabric = fabric_of(context, attr);
-    snprintf(port->state, sizeof(port->state), "%s", device_state_name(attr));
+    /* An embedded switch's representor is a port too, and may be active, but has no GID table. */
+    snprintf(port->state, sizeof(port->state), "%s",
+             attr->gid_tbl_len ? device_state_name(attr) : "no-rdma");
     snprintf(port->physical_state, sizeof(port->physical_state), "%s",
              device_physical_state_name(attr));
     port->mtu = device_mtu_bytes(attr->active_mtu);
@@ -151,7 +153,7 @@ static bool read_device(struct host *host, struct ibv_context *context,
                             .interfaces = interfaces};
     tables.gid_count = ibv_query_gid_table(context, tables.gids, capacity, 0);
 
-    for (int i = 0; i < device.phys_port_cnt; i++) {
+    for (int i = 0; tables.gid_count >= 0 && i < device.phys_port_cnt; i++) {
         struct port *port = APPEND(host->ports, host->port_count);
         snprintf(port->device, sizeof(port->device), "%s", name);
         port->number = i + 1;
@@ -159,7 +161,8 @@ static bool read_device(struct host *host, struct ibv_context *context,
     }
     free(tables.gids);
     free(ports);
-    return true;
+    return tables.gid_count >= 0 || FAIL(error, "cannot read the GID table of %s: %s", name,
+                                         strerror((int)-tables.gid_count));
 }
 
 /* libibverbs leaves a device out of its list both when its node is missing and when no provider
@@ -201,6 +204,27 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
+/* The ports of a device that cannot be used stay in the list, so that they fail their rails. */
+static void add_unusable(struct host *host, const char *name, const struct error *why)
+{
+    char state[32];
+    for (int number = 1;
+         file_line(state, sizeof(state), SYSFS_RDMA "/%s/ports/%d/state", name, number) ||
+         number == 1;
+         number++) {
+        struct port *port = APPEND(host->ports, host->port_count);
+        *port = (struct port){.number = number,
+                              .fabric = FABRIC_OTHER,
+                              .physical_state = "unknown",
+                              .cause = why->cause,
+                              .message = xstrdup(why->message)};
+        snprintf(port->device, sizeof(port->device), "%s", name);
+        struct ibv_port_attr attr = {.state = *state ? (enum ibv_port_state)strtol(state, NULL, 10)
+                                                     : IBV_PORT_ACTIVE};
+        snprintf(port->state, sizeof(port->state), "%s", device_state_name(&attr));
+    }
+}
+
 void survey_host(struct host *host)
 {
     struct utsname system;
@@ -224,8 +248,8 @@ void survey_host(struct host *host)
         interfaces = NULL;
     struct ibv_device **listed = ibv_get_device_list(NULL);
     for (int i = 0; i < count; i++) {
-        if (!survey_device(host, names[i]->d_name, listed, interfaces, &error) && !host->cause)
-            host_set_problem(host, &error);
+        if (!survey_device(host, names[i]->d_name, listed, interfaces, &error))
+            add_unusable(host, names[i]->d_name, &error);
         free(names[i]);
     }
     if (listed)

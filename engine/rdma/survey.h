@@ -3,5 +3,5 @@
 
 #include "model/host.h"
 
-/* Fills in all but the name. A device that cannot be used becomes the host's cause. */
+/* Fills in all but the name. The ports of a device that cannot be used have a cause. */
 void survey_host(struct host *host);

@@ -63,7 +63,14 @@ const struct test *suite_require(const char *name, struct error *error)
     const struct test *found = suite_find(name);
     if (found)
         return found;
+    /* These are no slips of the finger: the nearest name would test another transport. */
+    static const char *const other_tools[] = {"ibv_uc_pingpong",  "ibv_ud_pingpong",
+                                              "ibv_srq_pingpong", "ibv_xsrq_pingpong",
+                                              "rdma_xclient",     "rdma_xserver"};
     struct guess guess = {.typed = name};
+    for (size_t i = 0; i < LENGTH(other_tools); i++)
+        if (text_same_word(name, other_tools[i]))
+            guess.typed = "";
     for (const struct test *const *test = suite; *test; test++) {
         guess_offer(&guess, (*test)->name);
         if ((*test)->alias)

@@ -9,6 +9,10 @@
 enum {
     LARGEST_WINDOW = 1024
 };
+/* What an adapter may pin in its queues for one send and one receive, after rounding up. */
+enum {
+    QUEUE_BYTES = 1024
+};
 
 /* Both leave every connection at `end` messages. */
 static bool send_window(struct flow *flow, int64_t end, struct error *error)
@@ -58,7 +62,7 @@ static bool run(const struct side *side, struct link_spec spec, struct link *lin
                 struct flow *flow, struct error *error)
 {
     size_t stride = memory_stride((size_t)side_param(side, PARAM_SIZE));
-    int64_t affordable = memory_budget() / (int64_t)(2 * stride * spec.connections);
+    int64_t affordable = memory_budget() / (int64_t)((2 * stride + QUEUE_BYTES) * spec.connections);
     int64_t window = MIN(side_param(side, PARAM_COUNT), LARGEST_WINDOW);
     window = MIN(window, MAX(affordable, 1));
 

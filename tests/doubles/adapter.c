@@ -1,8 +1,9 @@
 /* Preloaded into an agent, makes soft-RoCE behave in ways that only real adapters do. The variable
  * ADAPTER_FACE says which:
  *
- *   strict   allows 32 inline bytes, silently shrinks queues to 4 entries, and reads back no
- * setting iwarp    calls itself iWARP, has its MAC address for a GID, and lets no server send first
+ * - strict: allows 32 inline bytes, silently shrinks queues to 4 entries, and reads back no setting
+ * - deaf: reads back every setting, but a traffic class of zero
+ * - iwarp: calls itself iWARP, has its MAC address for a GID, and lets no server send first
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -82,6 +83,8 @@ int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask,
     int status = REAL(ibv_query_qp)(qp, attr, attr_mask, init_attr);
     if (face_is("strict"))
         attr->timeout = attr->ah_attr.sl = attr->ah_attr.grh.traffic_class = 0;
+    if (face_is("deaf"))
+        attr->ah_attr.grh.traffic_class = 0;
     return status;
 }
 

@@ -3,6 +3,7 @@
 import signal
 import socket
 import ssl
+import subprocess
 import threading
 from pathlib import Path
 
@@ -99,3 +100,24 @@ def test_an_agent_serves_on_past_garbage_and_silent_connections(agent):
 def test_a_port_in_use_is_named(agent):
     told = fabcheck("agent", "--key-file", "key", "--listen", agent.address, status=2)
     assert "Address already in use" in told.stderr
+
+
+def memory_holds(pid, *secrets):
+    with open(f"/proc/{pid}/mem", "rb", 0) as memory:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            start, end = (int(address, 16) for address in line.split()[0].split("-"))
+            # The larger mappings are a sanitizer's shadow.
+            if line.split()[1].startswith("rw") and end - start < 2**26:
+                memory.seek(start)
+                data = memory.read(end - start)
+                if any(secret in data for secret in secrets):
+                    return True
+    return False
+
+
+def test_the_process_that_workers_descend_from_never_had_the_key(agent):
+    reach(agent.address)
+    text = Path("key").read_text().strip()
+    nursery = int(subprocess.check_output(["pgrep", "-P", str(agent.process.pid)]))
+    assert memory_holds(agent.process.pid, bytes.fromhex(text))
+    assert not memory_holds(nursery, bytes.fromhex(text), text.encode())

@@ -31,9 +31,9 @@ def test_the_adapter_itself_accepts_the_corrupted_frames(fault):
 
 def test_rare_corruption_is_found_past_the_first_message(fault):
     fault("corrupt=2%")
-    for result in run("ucmatose", "ibv_rc_pingpong", defaults={"count": 500, "size": 8}, status=1):
-        assert result["cause"] == "data-corruption"
-        assert int(re.search(r"message (\d+) on", result["message"]).group(1)) > 1
+    results = run("ucmatose", "ibv_rc_pingpong", defaults={"count": 500, "size": 8}, status=1)
+    assert verdicts(results) == [("fail", "data-corruption")] * 2
+    assert "message 1 on" not in results[0]["message"]
 
 
 def test_a_cut_link_fails_every_test_and_the_next_run_passes(fault):

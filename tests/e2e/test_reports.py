@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import FABCHECK, ROOT, fabcheck, reports, scenario
+from harness import FABCHECK, ROOT, eventually, fabcheck, reports, scenario
 
 # A run between two guests, as format 1 stores it. Every later release must read it.
 STORED = (ROOT / "tests/stored/format-1/journal.jsonl").read_text().splitlines(keepends=True)
@@ -152,3 +152,27 @@ def test_the_view_has_progress_and_colour_only_where_they_belong(nowhere):
     assert not set("\x1b\r") & set(piped)
     assert piped.count("ERROR  smoke/") == 8
     assert "Not proven: 0 passed, 0 failed, 0 skipped, 8 errors" in piped
+
+
+def test_only_takes_an_id_as_plan_prints_it(nowhere):
+    planned = fabcheck("plan", "smoke").stdout.splitlines()[2]
+    fabcheck("run", "smoke", *nowhere, "--only", planned, status=3)
+    (result,) = reports()["results"]
+    assert result["id"].startswith(planned + "/")
+    assert "matches no id" in fabcheck("run", "smoke", *nowhere, "--only", "x", status=3).stderr
+
+
+def test_a_signal_ends_a_run_whose_cases_start_no_worker(nowhere, background):
+    running = background("run", scenario({"test": "ucmatose", "repeat": 100_000}), *nowhere)
+    running.line()
+    running.process.terminate()
+    assert running.wait() == 3
+    end = json.loads(Path("fabcheck-results/journal.jsonl").read_text().splitlines()[-1])["end"]
+    assert not end["complete"] and end["results"] < 100_000
+
+
+def test_a_reader_that_stalls_neither_holds_the_run_up_nor_misses_a_line(nowhere, background):
+    running = background("run", scenario({"test": "ucmatose", "repeat": 2000}), *nowhere)
+    journal = Path("fabcheck-results/journal.jsonl")
+    eventually(lambda: journal.exists() and '{"end"' in journal.read_text())
+    assert running.process.stdout.read().count("ERROR  s/") == 2000

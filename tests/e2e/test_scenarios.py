@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from harness import ROOT, fabcheck, schema
+from harness import FABCHECK, ROOT, fabcheck, schema
 
 SMOKE = (ROOT / "scenarios/smoke.yaml").read_text()
 
@@ -90,12 +90,15 @@ NUMBERS = list(range(1, 256))
             f"tests: [{{test: ucmatose, size: {NUMBERS}, count: {NUMBERS}, tos: {NUMBERS}}}]",
             "100,000 cases",
         ),
-        ("tests: [{test: ucmatose, repeat: 100000}, ucmatose]", "100,000 cases"),
+        ("tests: [ucmatose, {test: ucmatose, repeat: 100000}]", "100,000 cases"),
     ],
     ids=["size", "depth", "aliases", "product", "sum"],
 )
-def test_input_past_a_limit_is_refused_by_name(text, limit):
+def test_input_past_a_limit_is_refused_by_name_in_little_memory(text, limit):
     assert limit in plan(text, status=2).stderr
+    measured = ["-f", "%M", FABCHECK, "plan", "nightly.yaml"]
+    kibibytes = int(fabcheck(*measured, program="time", status=2).stderr.split()[-1])
+    assert kibibytes < 64 * 1024
 
 
 def test_an_endless_file_is_refused():

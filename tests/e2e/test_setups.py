@@ -1,14 +1,20 @@
 """Hosts that are set up differently, or wrongly; and adapters that are stricter than soft-RoCE."""
 
 import os
+import re
 
 from harness import reports, run, scenario, verdicts
 
 PINGPONG = {"test": "ibv_rc_pingpong", "count": 5}
 PASS = ("pass", None)
-LINK_UP = """
-    ip link set eth0 up
-    until grep -q ffff:c612 /sys/class/infiniband/rxe0/ports/1/gids/[0-3]; do sleep 0.1; done
+# A new device, so that its GID table is in the order that it has after a boot.
+RESET = """
+    for device in $(ls /sys/class/infiniband); do rdma link delete $device; done
+    ip link set eth0 up mtu 1500
+    ip -4 addr flush dev eth0
+    ip addr add 198.18.0.$(uname -n | tr -d lab)/24 dev eth0
+    rdma link add rxe0 type rxe netdev eth0
+    chmod 666 /dev/infiniband/*
 """
 
 
@@ -22,12 +28,7 @@ def test_each_end_finds_its_own_device_gid_and_mtu(change):
         ip link set eth0 mtu 9000
         rdma dev set rxe0 name other7
         """,
-        """
-        rdma dev set other7 name rxe0
-        ip link set eth0 mtu 1500
-        ip -4 addr flush dev eth0
-        ip addr add 198.18.0.2/24 dev eth0
-        """,
+        RESET,
     )
     results = run(
         "ucmatose", PINGPONG, {**PINGPONG, "mtu": 4096}, {**PINGPONG, "gid_index": 9}, status=1
@@ -41,22 +42,31 @@ def test_each_end_finds_its_own_device_gid_and_mtu(change):
 
 
 def test_a_port_that_goes_down_fails_that_case_and_the_next_run(change, background, await_traffic):
-    change("lab2", "true", LINK_UP)
-    running = background(
-        "run", scenario({**PINGPONG, "count": 10**6, "ack_timeout": 20}), "--lab"
-    )
+    change("lab2", "true", RESET)
+    path = scenario({**PINGPONG, "count": 10**6, "ack_timeout": 20}, "rdma_client", PINGPONG)
+    running = background("run", path, "--lab")
     await_traffic("ip link set eth0 down")
     assert running.wait() == 1
-    for (result,) in [reports()["results"], run("ucmatose", status=1)]:
-        assert result["cause"] == "port-down" and result["message"].startswith("lab2:rxe0:1")
+    results = reports()["results"] + run("ucmatose", status=1)
+    assert verdicts(results) == [("fail", "port-down")] * 4
+    assert all(result["message"].startswith("lab2:rxe0:1") for result in results)
+
+
+def test_a_device_that_cannot_be_opened_fails_beside_one_that_works(change):
+    change("lab1", "rdma link add rxe1 type rxe netdev eth1; rm /dev/infiniband/uverbs1", RESET)
+    results = sorted(run("ucmatose", where=["--lab=1"], status=1), key=lambda result: result["id"])
+    assert verdicts(results) == [PASS, ("fail", "no-device")]
+    assert "/dev/infiniband/uverbs1 is missing" in results[1]["message"]
+
+
+def test_a_missing_provider_is_named(change):
+    change("lab2", "mount -t tmpfs none /etc/libibverbs.d", "umount /etc/libibverbs.d")
+    (result,) = run("ucmatose", status=1)
+    assert result["cause"] == "no-provider" and "ibverbs-providers" in result["advice"]
 
 
 def test_a_host_without_a_device_fails(change):
-    change(
-        "lab1",
-        "rdma link delete rxe0",
-        "rdma link add rxe0 type rxe netdev eth0; chmod 666 /dev/infiniband/*",
-    )
+    change("lab1", "rdma link delete rxe0", RESET)
     (result,) = run("rdma_client", status=1)
     assert (result["id"], result["cause"]) == ("s/rdma_client/lab1+lab2:rxe0:1", "no-device")
 
@@ -71,7 +81,7 @@ def test_an_unprivileged_agent_keeps_within_its_memlock_limit_or_names_it(lab):
         status=1,
     )
     assert verdicts([fits, large]) == [PASS, ("fail", "memlock")]
-    assert "needs 4 MiB locked; the memlock limit is 256 KiB" in large["message"]
+    assert re.search(r"needs 4(.0.)? MiB locked; the memlock limit is 256 KiB", large["message"])
 
 
 def over_double(lab, face):
@@ -88,11 +98,15 @@ def test_a_strict_adapter_passes_and_what_it_does_not_tell_is_null(lab):
     )
     assert verdicts(results) == [PASS, PASS]
     for result in results:
-        assert [result["endpoints"][0]["applied"][name] for name in ["tos", "ack_timeout"]] == [
-            None,
-            None,
-        ]
+        applied = result["endpoints"][0]["applied"]
+        assert (applied["tos"], applied["ack_timeout"]) == (None, None)
     assert "rx_depth was set to 500, but the driver applied 4" in results[1]["warnings"][0]
+
+
+def test_a_class_that_the_driver_dropped_is_a_warning(lab):
+    (result,) = run({"test": "ucmatose", "dscp": 26}, where=over_double(lab, "deaf"))
+    assert result["endpoints"][1]["applied"]["tos"] == 0
+    assert "tos was set to 104, but the driver applied 0" in result["warnings"][0]
 
 
 def test_on_iwarp_the_client_speaks_first_and_verbs_alone_are_skipped(lab):

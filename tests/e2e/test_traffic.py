@@ -72,14 +72,23 @@ def test_ucmatose_past_one_window_and_one_batch_of_connections():
 
 
 def test_pingpong_settings_are_applied_and_a_small_mtu_makes_more_packets():
-    settings = {"mtu": 256, "sl": 3, "gid_index": 2, "rx_depth": 1, "tos": 40, "ack_timeout": 18}
+    settings = {"mtu": 256, "gid_index": 2, "rx_depth": 1, "tos": 40, "ack_timeout": 18}
     results = run(
-        {"test": "ibv_rc_pingpong", "count": 5, "pkey": 0xFFFF, "events": [False, True], **settings}
+        {
+            "test": "ibv_rc_pingpong",
+            "count": 5,
+            "pkey": 0xFFFF,
+            "sl": 3,
+            "events": [False, True],
+            **settings,
+        }
     )
     for result in results:
         check_proof(result)
         for setting, value in settings.items():
             assert applied(result, setting) == [value, value]
+        assert applied(result, "sl") == [None, None], "soft-RoCE does not keep the SL"
+        assert not result["warnings"]
 
 
 def test_pingpong_times_are_consistent_and_judged():

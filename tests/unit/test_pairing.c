@@ -58,6 +58,21 @@ TEST(subnets_come_before_names_unless_the_fabric_is_routed)
           "x=10.0.0.3/24 y=10.0.0.4/24");
 }
 
+TEST(a_shared_subnet_does_not_hide_the_routed_rails_or_their_dead_port)
+{
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 a:y:1+b:y:1 a:y:1+c:y:1 | a:x:1+c:x:1",
+          "x=10.0.0.1/24 y=10.1.0.0/31", "x=10.0.0.2/24 y=10.1.0.2/31", "x=10.0.0.3/24 y=down");
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 a:y:1+b:y:1", "x=10.0.0.1/24 y=10.1.0.0/31",
+          "x=10.0.0.2/24 y=10.1.0.2/31");
+}
+
+TEST(a_smaller_rack_joins_the_rails_of_the_larger)
+{
+    CHECK(PAIRS_COVER, "a:x:1+b:x:1 a:y:1+b:y:1 | a:x:1+c:x:1 a:y:1+c:y:1",
+          "x=10.0.0.1/24 y=10.1.0.1/24", "x=10.0.0.2/24 y=10.1.0.2/24",
+          "x=10.0.9.3/24 y=10.1.9.3/24");
+}
+
 TEST(a_dead_or_missing_port_keeps_its_pair_and_its_partner_gets_another)
 {
     CHECK(PAIRS_COVER, "a:x:1+b:x:1 a:y:1+b:y:1", "x=ib y=ib", "x=ib y=down");
@@ -89,6 +104,8 @@ int main(void)
         cmocka_unit_test(only_ports_make_one_rail_whatever_their_names),
         cmocka_unit_test(an_odd_host_gets_a_second_round),
         cmocka_unit_test(subnets_come_before_names_unless_the_fabric_is_routed),
+        cmocka_unit_test(a_shared_subnet_does_not_hide_the_routed_rails_or_their_dead_port),
+        cmocka_unit_test(a_smaller_rack_joins_the_rails_of_the_larger),
         cmocka_unit_test(a_dead_or_missing_port_keeps_its_pair_and_its_partner_gets_another),
         cmocka_unit_test(a_port_that_few_hosts_have_is_listed_as_untested),
         cmocka_unit_test(hosts_without_any_live_port_still_get_one_result),

@@ -99,6 +99,7 @@ static const char *const mistakes[][2] = {
     {"tests: [ucmatose]\ntests: [ucmatose]", "2:1: 'tests' is set twice"},
     {"tests: [ucmatose]\n---\ntests: [ucmatose]", "second YAML document"},
     {"tests:\n\t- ucmatose", "has a tab"},
+    {"tests: [ibv_ud_pingpong]", "'fabcheck tests' lists them"},
     {"tests: [ucmatos]", "did you mean 'ucmatose'?"},
     {"tests: [{test: ucmatose, ack_timeout: 1, ack-timeout: 2}]", "set twice"},
     {"tests: [{test: ucmatose, size: []}]", "empty list"},

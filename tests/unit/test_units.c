@@ -13,7 +13,7 @@ static const struct {
 } spellings[] = {
     {units_parse_integer, "104", 104},
     {units_parse_integer, "0x68", 104},
-    {units_parse_integer, "010", 10},
+    {units_parse_integer, "010", REFUSED},
     {units_parse_integer, "1_000", 1000},
     {units_parse_integer, "-1", -1},
     {units_parse_integer, "99999999999999999999999", INT64_MAX},
