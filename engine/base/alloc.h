@@ -8,7 +8,7 @@
 
 /* Adds a zeroed element to a heap array, counts it, and yields its address. */
 #define APPEND(array, count) \
-    ((array) = array_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
+    ((array) = array_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define NEVER_NULL __attribute__((returns_nonnull))

@@ -27,7 +27,7 @@ static bool blame(const struct evidence *evidence, int side, const struct error 
     return false;
 }
 
-/* What one side sees when the other has died. */
+/* What a side sees when the other has died, or a port has. */
 static bool may_be_an_echo(enum cause cause)
 {
     return cause == CAUSE_UNKNOWN || cause == CAUSE_TIMEOUT || cause == CAUSE_UNREACHABLE ||
@@ -39,6 +39,11 @@ static bool explain_failure(const struct evidence *evidence, struct error *error
     for (int side = 0; side < SIDES; side++)
         if (evidence->sides[side].death.cause && may_be_an_echo(evidence->first.cause))
             return blame(evidence, side, &evidence->sides[side].death, error);
+
+    for (int side = 0; side < SIDES; side++)
+        if (evidence->sides[side].outcome.error.cause == CAUSE_PORT_DOWN &&
+            may_be_an_echo(evidence->first.cause))
+            return blame(evidence, side, &evidence->sides[side].outcome.error, error);
 
     blame(evidence, evidence->first_side, &evidence->first, error);
     for (int side = 0;

@@ -122,6 +122,13 @@ bool link_finish(struct link *link, struct error *error)
            (link->spec.setup != SETUP_CM || disconnect_cm(link, error));
 }
 
+void link_recheck_port(struct link *link, struct error *error)
+{
+    struct error found;
+    if (link->context && !link_check_port(link, &found) && found.cause == CAUSE_PORT_DOWN)
+        *error = found;
+}
+
 void link_free(struct link *link)
 {
     for (uint32_t i = 0; link->connections && i < link->spec.connections; i++) {

@@ -45,4 +45,7 @@ bool link_wait(struct link *link, struct completion *completion, struct error *e
 
 /* Meets the other side once both are done, checks that nothing else arrived, and disconnects. */
 bool link_finish(struct link *link, struct error *error);
+/* After a failure: replaces `error` if the port turns out to be down. Requests fail a
+ * moment before the kernel says so. */
+void link_recheck_port(struct link *link, struct error *error);
 void link_free(struct link *link);

@@ -138,6 +138,7 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
     if (!ok) {
         side->outcome->error = error;
         failed(side);
+        link_recheck_port(link, &side->outcome->error);
     }
     flow_close(&flow);
     link_free(link);

@@ -90,7 +90,7 @@ def lab():
 
 @pytest.fixture
 def await_traffic():
-    """Returns once a case's messages flow, with lab2's worker and its parent as $worker and $session."""
+    """Waits until messages flow, then runs a script in lab2, with $worker and $session set."""
 
     def wait(then="true"):
         return guest(

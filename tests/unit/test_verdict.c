@@ -74,6 +74,18 @@ TEST(a_death_explains_a_timeout_but_not_corruption)
     }
 }
 
+TEST(a_port_found_down_afterwards_explains_a_failed_request)
+{
+    const enum cause later[] = {CAUSE_PORT_DOWN, CAUSE_MEMLOCK},
+                     decided[] = {CAUSE_PORT_DOWN, CAUSE_UNKNOWN};
+    for (size_t i = 0; i < LENGTH(later); i++) {
+        struct bench *bench = good_run();
+        bench->evidence.first.cause = CAUSE_UNKNOWN;
+        bench->evidence.sides[SIDE_CLIENT].outcome.error.cause = later[i];
+        expect_verdict(bench, decided[i], i ? "server" : "client");
+    }
+}
+
 TEST(a_share_of_the_rate_is_judged_and_never_passes_unmeasured)
 {
     const int64_t measured[] = {90000000000, 89000000000, UNSET};
@@ -96,6 +108,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pass_needs_every_count_of_every_side),
         cmocka_unit_test(a_death_explains_a_timeout_but_not_corruption),
+        cmocka_unit_test(a_port_found_down_afterwards_explains_a_failed_request),
         cmocka_unit_test(a_share_of_the_rate_is_judged_and_never_passes_unmeasured),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
