@@ -139,7 +139,7 @@ bool agent_serve(const struct tcp_address *address, const char *key_path, struct
         serve(&agent, listener);
     }
     listener_free(listener);
-    event_base_free(agent.loop);
+    channel_free_loop(agent.loop);
     tls_free(agent.tls);
     nursery_close(&agent.nursery);
     return error->cause == CAUSE_NONE;

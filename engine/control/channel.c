@@ -165,3 +165,10 @@ void channel_free(struct channel *channel)
     free(channel->send_failure);
     free(channel);
 }
+
+void channel_free_loop(struct event_base *loop)
+{
+    /* libevent frees a stream only after its deferred callbacks have run. */
+    event_base_loop(loop, EVLOOP_NONBLOCK);
+    event_base_free(loop);
+}

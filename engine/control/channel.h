@@ -25,3 +25,5 @@ void channel_send(struct channel *channel, cJSON *message);
 void channel_forward(struct channel *channel, const cJSON *message);
 /* Drops what has not been sent. */
 void channel_free(struct channel *channel);
+/* Frees a loop whose channels have all been freed. */
+void channel_free_loop(struct event_base *loop);

@@ -239,9 +239,7 @@ void fleet_close(struct fleet *fleet)
     for (size_t i = 0; i < LENGTH(fleet->signals); i++)
         event_free(fleet->signals[i]);
     event_free(fleet->tick);
-    /* Lets libevent finish freeing the channels. */
-    event_base_loop(fleet->loop, EVLOOP_NONBLOCK);
-    event_base_free(fleet->loop);
+    channel_free_loop(fleet->loop);
     free(fleet->remotes);
     free(fleet->hosts);
     free(fleet);

@@ -91,7 +91,7 @@ bool exec_in_guest(const struct lab *lab, const struct lab_guest *guest, const c
     dial_free(dial);
     channel_free(call.channel);
     event_free(call.input);
-    event_base_free(call.loop);
+    channel_free_loop(call.loop);
     tls_free(call.tls);
     *status = call.status;
     return call.status >= 0;

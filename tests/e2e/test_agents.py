@@ -1,5 +1,6 @@
 """Agents on this machine's loopback address: who gets in, and what the others are told."""
 
+import contextlib
 import signal
 import socket
 import ssl
@@ -68,7 +69,7 @@ def test_another_service_on_the_port_is_told_apart(key):
     with socket.create_server(("127.0.0.1", 0)) as server:
 
         def greet():
-            with server.accept()[0] as connection:
+            with server.accept()[0] as connection, contextlib.suppress(ConnectionResetError):
                 connection.sendall(b"SSH-2.0-OpenSSH_9.2\r\n")
                 while connection.recv(4096):
                     pass
