@@ -106,18 +106,45 @@ static void put_label(struct terminal *terminal, enum status status, const char 
     queue(terminal, terminal->colour ? "\033[0m" : "");
 }
 
+/* The metrics step_NAME_ns. */
+static void show_steps(struct terminal *terminal, const cJSON *metrics)
+{
+    static const char prefix[] = "step_", suffix[] = "_ns";
+    struct error steps = {0};
+    const cJSON *metric;
+    cJSON_ArrayForEach (metric, metrics) {
+        if (!metric->string || strncmp(metric->string, prefix, strlen(prefix)) != 0)
+            continue;
+        const char *name = metric->string + strlen(prefix);
+        error_append(&steps, "%s%.*s %s", *steps.message ? ", " : "",
+                     (int)(strlen(name) - strlen(suffix)), name,
+                     units_duration(json_as_int(metric, 0)).text);
+    }
+    if (*steps.message)
+        terminal_note(terminal, INDENT "each: %s", steps.message);
+}
+
 static void show_pass(struct terminal *terminal, const cJSON *result)
 {
     const cJSON *metrics = json_get(result, "metrics");
-    char timing[160] = "";
+    struct error proof = {0};
+    if (json_int(metrics, "messages", 0) > 0)
+        error_append(&proof, "%s verified",
+                     units_size(json_int(metrics, "bytes_verified", 0)).text);
+    else
+        error_append(&proof, "%" PRId64 " connected, no data", json_int(metrics, "connections", 0));
+    if (json_int(metrics, "lost", 0) > 0)
+        error_append(&proof, ", %" PRId64 " lost", json_int(metrics, "lost", 0));
     if (json_get(metrics, "latency_p50_ns"))
-        snprintf(timing, sizeof(timing), ", p50 %s, p99 %s, %s",
-                 units_duration(json_int(metrics, "latency_p50_ns", 0)).text,
-                 units_duration(json_int(metrics, "latency_p99_ns", 0)).text,
-                 units_rate(json_int(metrics, "bandwidth_bps", 0)).text);
-    terminal_note(terminal, "  %s  %s verified%s%s", json_text(result, "id"),
-                  units_size(json_int(metrics, "bytes_verified", 0)).text, timing,
-                  json_is(result, "path", "fabric") ? "" : " (loopback)");
+        error_append(&proof, ", p50 %s, p99 %s",
+                     units_duration(json_int(metrics, "latency_p50_ns", 0)).text,
+                     units_duration(json_int(metrics, "latency_p99_ns", 0)).text);
+    if (json_get(metrics, "bandwidth_bps"))
+        error_append(&proof, ", %s", units_rate(json_int(metrics, "bandwidth_bps", 0)).text);
+    if (!json_is(result, "path", "fabric"))
+        error_append(&proof, " (%s)", json_text(result, "path"));
+    terminal_note(terminal, "  %s  %s", json_text(result, "id"), proof.message);
+    show_steps(terminal, metrics);
 }
 
 static void show_trouble(struct terminal *terminal, const cJSON *result, enum status status)

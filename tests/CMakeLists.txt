@@ -1,19 +1,20 @@
-foreach(subject channel fault histogram host_list pairing param pattern route scenario text units
-                verdict)
+foreach(subject arrivals channel fault histogram host_list pairing param pattern route scenario
+                text units verdict)
   add_executable(test_${subject} unit/test_${subject}.c unit/facts.c)
   target_link_libraries(test_${subject} PRIVATE diagnosis lab plan PkgConfig::cmocka)
   add_test(NAME unit.${subject} COMMAND test_${subject})
   set_tests_properties(unit.${subject} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
 
-add_library(adapter_double MODULE doubles/adapter.c)
-target_link_libraries(adapter_double PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
+foreach(face classless infiniband iwarp strict xrc)
+  add_library(double_${face} MODULE doubles/${face}.c)
+  target_link_libraries(double_${face} PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
+endforeach()
 
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 set(environment
   "FABCHECK=$<TARGET_FILE:fabcheck>"
   "FABCHECK_BUILD=${PROJECT_BINARY_DIR}"
-  "FABCHECK_DOUBLE=$<TARGET_FILE:adapter_double>"
   "FABCHECK_LAB_DIR=${PROJECT_BINARY_DIR}/lab"
   "PYTHONDONTWRITEBYTECODE=1")
 
@@ -25,7 +26,7 @@ function(end_to_end label subject)
     LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 
-foreach(subject agents cli lab_requirements reports scenarios)
+foreach(subject agents cli command_lines lab_requirements reports scenarios)
   end_to_end(host ${subject})
 endforeach()
 
@@ -38,7 +39,7 @@ set_tests_properties(lab.up PROPERTIES FIXTURES_SETUP lab)
 set_tests_properties(lab.down PROPERTIES FIXTURES_CLEANUP lab)
 set_tests_properties(lab.up lab.down PROPERTIES
   LABELS lab TIMEOUT 300 ENVIRONMENT "${environment}" RESOURCE_LOCK guests)
-foreach(subject traffic faults setups hosts lab_exec)
+foreach(subject traffic suite sockets doubles faults setups hosts lab_exec)
   end_to_end(lab ${subject} FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
 endforeach()
 

@@ -59,17 +59,10 @@ static void on_failure(const struct side *side)
 const struct test *worker_accept(const struct job *job, struct error *error)
 {
     const struct test *test = suite_require(job->test, error);
-    for (enum param_id id = 0; test && id < PARAMS; id++) {
-        const struct test_param *param = test_param(test, id);
-        bool set = job->params.value[id] != UNSET;
-        if (set ? !param : param && param->fallback != UNSET) {
-            error_set(error, CAUSE_UNKNOWN,
-                      "the controller and this agent disagree on %s's parameter %s", test->name,
-                      param_row(id)->name);
-            return NULL;
-        }
-    }
-    return test;
+    if (!test || test_check(test, &job->params, error))
+        return test;
+    error_prepend(error, "the controller and this agent disagree on %s: ", test->name);
+    return NULL;
 }
 
 void worker_run(const struct test *test, const struct job *job, int fd, struct pulse *pulse)

@@ -56,6 +56,10 @@ static const struct {
     [CAUSE_WRONG_INTERFACE] = {"wrong-interface", STATUS_FAIL,
                                "Give each port an address of its own, and check that 'ip route get "
                                "PEER from ADDRESS' leaves by that port."},
+    [CAUSE_PACKET_LOSS] = {"packet-loss", STATUS_FAIL,
+                           "The receiver had room for every message, so read the discard and error "
+                           "counters of the ports and of the switches between them. Where some "
+                           "loss is expected, set 'max_loss' under 'expect'."},
     [CAUSE_RECEIVER_NOT_READY] = {"receiver-not-ready", STATUS_FAIL,
                                   "The receives were posted before the send, so look at the "
                                   "receiving adapter and its driver."},

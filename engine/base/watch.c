@@ -11,6 +11,19 @@ int64_t watch_deadline(const struct watch *watch)
     return clock_now() + watch->timeout;
 }
 
+bool watch_expired(const struct watch *watch, struct error *error)
+{
+    return FAIL_AS(error, CAUSE_TIMEOUT, "no progress for %s", units_duration(watch->timeout).text);
+}
+
+bool watch_rest(const struct watch *watch, int64_t deadline, struct error *error)
+{
+    if (clock_now() >= deadline)
+        return watch_expired(watch, error);
+    poll(&(struct pollfd){.fd = watch->stop_fd, .events = POLLIN}, 1, 1);
+    return watch_check(watch, error);
+}
+
 bool watch_poll(const struct watch *watch, struct pollfd *fds, size_t count, int64_t deadline,
                 bool sleep, struct error *error)
 {
@@ -29,8 +42,5 @@ bool watch_poll(const struct watch *watch, struct pollfd *fds, size_t count, int
     if (all[0].revents)
         return FAIL_AS(error, CAUSE_INTERRUPTED, "stopped");
     /* A sleep that ran out returns true once, so the caller looks a last time before it fails. */
-    if (left == 0 && ready == 0)
-        return FAIL_AS(error, CAUSE_TIMEOUT, "no progress for %s",
-                       units_duration(watch->timeout).text);
-    return true;
+    return left != 0 || ready != 0 || watch_expired(watch, error);
 }

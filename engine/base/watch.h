@@ -20,18 +20,29 @@ struct watch {
     int stop_fd; /* turns readable when `stop` is set, to end a sleep */
 };
 
-/* Records progress. Fails with CAUSE_INTERRUPTED after an order to stop. */
+/* Fails with CAUSE_INTERRUPTED after an order to stop. */
+static inline bool watch_check(const struct watch *watch, struct error *error)
+{
+    return !atomic_load_explicit(&watch->pulse->stop, memory_order_relaxed) ||
+           FAIL_AS(error, CAUSE_INTERRUPTED, "stopped");
+}
+
+/* The same, and records progress. */
 static inline bool watch_beat(const struct watch *watch, struct error *error)
 {
     struct pulse *pulse = watch->pulse;
     uint_fast64_t beats = atomic_load_explicit(&pulse->beats, memory_order_relaxed);
     atomic_store_explicit(&pulse->beats, beats + 1, memory_order_relaxed);
-    return !atomic_load_explicit(&pulse->stop, memory_order_relaxed) ||
-           FAIL_AS(error, CAUSE_INTERRUPTED, "stopped");
+    return watch_check(watch, error);
 }
 
 /* The deadline for a wait that starts now. */
 int64_t watch_deadline(const struct watch *watch);
+
+/* Fails with CAUSE_TIMEOUT: for a wait that has reached its deadline. */
+bool watch_expired(const struct watch *watch, struct error *error);
+/* Rests between two looks at something that has no descriptor. Fails as watch_poll() does. */
+bool watch_rest(const struct watch *watch, int64_t deadline, struct error *error);
 
 enum {
     WATCH_MAX_FDS = 4

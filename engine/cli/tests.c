@@ -14,33 +14,90 @@ static struct quantity default_of(const struct test_param *param)
                                     : param_spell(param->id, param->fallback);
 }
 
-/* The stock flag that sets a parameter, as "-s, --size"; or empty. */
-static struct quantity flag_for(const struct test *test, enum param_id id)
-{
-    struct quantity spelled = {""};
-    for (const struct test_flag *flag = test->flags; flag->letter; flag++)
-        if (flag->effect <= FLAG_TURNS_ON && flag->id == id)
-            snprintf(spelled.text, sizeof(spelled.text), "-%c%s%s", flag->letter,
-                     flag->name ? ", --" : "", flag->name ? flag->name : "");
-    return spelled;
-}
+/* Calls `visit` for each flag and each of its options, with its spelling: "-s, --size", "-T echo".
+ */
+typedef void flag_visitor(const struct test_flag *flag, const char *spelled, void *context);
 
-static void show_other_flags(const struct test *test, enum flag_effect effect, const char *heading)
+static void visit_flags(const struct test *test, flag_visitor *visit, void *context)
 {
-    bool any = false;
+    char spelled[64];
     for (const struct test_flag *flag = test->flags; flag->letter; flag++) {
-        if (flag->effect == effect) {
-            printf("%s-%c (%s)", any ? ", " : heading, flag->letter, flag->value);
-            any = true;
+        snprintf(spelled, sizeof(spelled), "-%c%s%s", flag->letter, flag->name ? ", --" : "",
+                 flag->name ? flag->name : "");
+        visit(flag, spelled, context);
+        if (flag->implies)
+            visit(flag->implies, spelled, context);
+        for (const struct test_flag *option = flag->options; option && !flag_is_end(option);
+             option++) {
+            snprintf(spelled, sizeof(spelled), "-%c %s", flag->letter, option->name);
+            visit(option, spelled, context);
         }
     }
-    fputs(any ? ".\n" : "", stdout);
+}
+
+struct flag_list {
+    enum param_id id;
+    enum flag_effect first, last;
+    struct error text;
+};
+
+static void list_if_it_sets(const struct test_flag *flag, const char *spelled, void *context)
+{
+    struct flag_list *list = context;
+    if (flag_sets_param(flag) && flag->id == list->id)
+        error_append(&list->text, "%s%s", *list->text.message ? "; " : "", spelled);
+}
+
+static void list_by_effect(const struct test_flag *flag, const char *spelled, void *context)
+{
+    struct flag_list *list = context;
+    if (flag->effect >= list->first && flag->effect <= list->last)
+        error_append(&list->text, "%s%s (%s)", *list->text.message ? "; " : "", spelled,
+                     flag->value);
+}
+
+/* The stock flags that set a parameter; or empty. */
+static struct phrase flag_for(const struct test *test, enum param_id id)
+{
+    struct flag_list list = {.id = id};
+    struct phrase phrase;
+    visit_flags(test, list_if_it_sets, &list);
+    snprintf(phrase.text, sizeof(phrase.text), "%s", list.text.message);
+    return phrase;
+}
+
+static void show_other_flags(const struct test *test, enum flag_effect first, enum flag_effect last,
+                             const char *heading)
+{
+    struct flag_list list = {.first = first, .last = last};
+    visit_flags(test, list_by_effect, &list);
+    if (*list.text.message)
+        printf("\n%s: %s.\n", heading, list.text.message);
+}
+
+static void show_sweep(const struct test *test)
+{
+    struct params point, first;
+    size_t count = 0;
+    params_clear(&point);
+    test->sweep(0, false, &first);
+    int64_t largest = 0;
+    for (; test->sweep(count, false, &point); count++)
+        largest = point.value[PARAM_SIZE];
+    printf("\nA command line without a size or a count runs the stock sweep: latency, then "
+           "bandwidth, at %zu "
+           "sizes from %s to %s.%s\n",
+           count / 2, units_size(first.value[PARAM_SIZE]).text, units_size(largest).text,
+           test->sweep(count, true, &point) ? " -S all takes more." : "");
 }
 
 static void show_remarks(const struct test *test)
 {
-    show_other_flags(test, FLAG_PLACES, "\nStock flags that have no effect, since WHERE decides: ");
-    show_other_flags(test, FLAG_IS_ABSENT, "\nStock flags that are refused: ");
+    if (test->sweep)
+        show_sweep(test);
+    show_other_flags(test, FLAG_PLACES, FLAG_PICKS_SIDE,
+                     "Stock flags that have no effect, since WHERE decides");
+    show_other_flags(test, FLAG_IS_ABSENT, FLAG_SETS_ABSENT, "Stock flags that are refused");
     printf("\nUnlike the stock program: %s\n", test->departures);
 }
 
@@ -90,6 +147,11 @@ static void show_markdown(void)
         printf("| `%s%s` | %s | %s%s |\n", key_prefix(id), param_row(id)->name,
                param_range(id, 0).text, param_row(id)->help,
                param_row(id)->single ? " Takes no list." : "");
+    puts("\n## In every test\n\n| Key | Default |\n|---|---|");
+    for (enum param_id id = 0; id < PARAMS; id++)
+        if (suite_shares_param(id))
+            printf("| `%s%s` | %s |\n", key_prefix(id), param_row(id)->name,
+                   default_of(test_param(suite[0], id)).text);
 
     for (const struct test *const *test = suite; *test; test++) {
         printf("\n## %s\n\n%s", (*test)->name, (*test)->summary);
@@ -98,7 +160,7 @@ static void show_markdown(void)
         puts("\n\n| Key | Default | Stock flag |\n|---|---|---|");
         for (enum param_id id = 0; id < PARAMS; id++) {
             const struct test_param *param = test_param(*test, id);
-            if (param)
+            if (param && (!suite_shares_param(id) || *flag_for(*test, id).text))
                 printf("| `%s%s`%s%s | %s | %s |\n", key_prefix(id), param_row(id)->name,
                        param->words ? ": only " : "",
                        param->words ? param_range(id, param->words).text : "",

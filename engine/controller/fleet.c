@@ -88,6 +88,10 @@ static void on_connected(void *context, int fd, const char *why)
         on_closed(remote, why);
         return;
     }
+    struct sockaddr_storage peer = {0};
+    getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)});
+    remote->host->dialled =
+        remote->tls ? address_from_socket((struct sockaddr *)&peer) : address_parse("127.0.0.1");
     remote->channel = channel_new(remote->fleet->loop, fd, remote->tls, &handler, remote);
     channel_forward(remote->channel, remote->hello);
 }

@@ -25,11 +25,11 @@ static cJSON *warnings_of(const struct trial *trial, bool loopback)
     if (loopback && sides[0].end.host != sides[1].end.host)
         json_push_text(warnings, "%s and %s are one device, so no traffic crosses the fabric",
                        endpoint_label(&sides[0].end).text, endpoint_label(&sides[1].end).text);
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < trial->evidence.side_count; side++) {
         const cJSON *warning;
         cJSON_ArrayForEach (warning, sides[side].outcome.warnings)
-            json_push_text(warnings, "%s (%s): %s", endpoint_label(&sides[side].end).text,
-                           side_name(side), json_as_text(warning));
+            json_push_text(warnings, "%s: %s", evidence_label(&trial->evidence, side).text,
+                           json_as_text(warning));
     }
     return warnings;
 }
@@ -42,10 +42,12 @@ static cJSON *metrics_of(const struct evidence *evidence)
     json_put_int(metrics, "bytes", total.bytes_received);
     json_put_int(metrics, "bytes_verified", total.bytes_verified);
     /* Of a case that was cut short, nobody knows what was still on its way. */
+    int64_t lost = evidence_lost(evidence);
     json_put(metrics, "lost",
-             total.received == evidence->messages ? cJSON_CreateNumber(0) : cJSON_CreateNull());
+             lost == UNSET ? cJSON_CreateNull() : cJSON_CreateNumber((double)lost));
+    json_put_int(metrics, "connections", evidence->sides[SIDE_SERVER].outcome.tally.connections);
     const cJSON *metric;
-    cJSON_ArrayForEach (metric, evidence->sides[SIDE_CLIENT].outcome.metrics)
+    cJSON_ArrayForEach (metric, evidence_metrics(evidence))
         json_put_copy(metrics, metric->string, metric);
     return metrics;
 }
@@ -75,9 +77,12 @@ cJSON *result_of(const struct trial *trial, const char *reproduce)
     json_put_text(result, "name", trial->test_case->name);
     json_put_text(result, "test", trial->test_case->test->name);
     json_put(result, "params", params_to_json(evidence->params));
-    json_put_text(result, "path", loopback ? "loopback" : "fabric");
+    json_put_text(result, "path",
+                  evidence->shape.setup == SETUP_KERNEL ? "kernel"
+                  : loopback                            ? "loopback"
+                                                        : "fabric");
     cJSON *endpoints = json_put(result, "endpoints", cJSON_CreateArray());
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < evidence->side_count; side++)
         json_push(endpoints, endpoint_of(&evidence->sides[side], side));
     put_verdict(result, evidence);
     json_put_text(result, "reproduce", reproduce);

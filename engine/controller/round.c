@@ -13,25 +13,33 @@ struct referee {
 };
 
 void trial_init(struct trial *trial, const struct test_case *test_case,
-                const struct endpoint ends[SIDES], char *id)
+                const struct endpoint ends[ENDS], char *id)
 {
     *trial = (struct trial){.test_case = test_case, .id = id, .warnings = cJSON_CreateArray()};
     trial->evidence.params = &test_case->params;
-    trial->evidence.messages = test_message_count(&test_case->params);
+    trial->evidence.shape = test_spec(test_case->test, &test_case->params).shape;
+    size_t sides = 1 + (size_t)params_clients(&test_case->params);
+    trial->evidence.side_count = (int)sides;
+    trial->evidence.sides = xcalloc(sides, sizeof(*trial->evidence.sides));
+    trial->running = xcalloc(sides, sizeof(*trial->running));
+    trial->gathering = xcalloc(sides, sizeof(cJSON *));
     trial->evidence.first_side = -1;
-    for (int side = 0; side < SIDES; side++) {
-        trial->evidence.sides[side].end = ends[side];
+    for (int side = 0; side < trial->evidence.side_count; side++) {
+        trial->evidence.sides[side].end = ends[side_end(side)];
         outcome_init(&trial->evidence.sides[side].outcome);
     }
 }
 
 void trial_clear(struct trial *trial)
 {
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < trial->evidence.side_count; side++) {
         outcome_clear(&trial->evidence.sides[side].outcome);
         cJSON_Delete(trial->gathering[side]);
     }
     cJSON_Delete(trial->warnings);
+    free(trial->evidence.sides);
+    free(trial->running);
+    free(trial->gathering);
     free(trial->id);
 }
 
@@ -44,7 +52,10 @@ static void tell(struct referee *referee, const struct trial *trial, int side, c
 
 static bool is_running(const struct trial *trial)
 {
-    return trial->running[SIDE_SERVER] || trial->running[SIDE_CLIENT];
+    for (int side = 0; side < trial->evidence.side_count; side++)
+        if (trial->running[side])
+            return true;
+    return false;
 }
 
 /* Only the first counts. */
@@ -55,7 +66,7 @@ static void fail(struct referee *referee, struct trial *trial, int culprit,
         return;
     trial->evidence.first = *failure;
     trial->evidence.first_side = culprit;
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < trial->evidence.side_count; side++)
         if (trial->running[side])
             tell(referee, trial, side, message_new("stop"));
 }
@@ -79,13 +90,13 @@ static void gather(struct referee *referee, struct trial *trial, int arriving, c
 {
     cJSON_Delete(trial->gathering[arriving]);
     trial->gathering[arriving] = cJSON_Duplicate(request, true);
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < trial->evidence.side_count; side++)
         if (!trial->gathering[side] || trial->evidence.first.cause)
             return;
 
     cJSON *answer = message_new("gathered"),
           *values = json_put(answer, "values", cJSON_CreateArray());
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < trial->evidence.side_count; side++) {
         struct error error;
         if (!json_is(trial->gathering[side], "step", json_text(request, "step"))) {
             error_set(&error, CAUSE_WORKER_CRASHED,
@@ -98,7 +109,7 @@ static void gather(struct referee *referee, struct trial *trial, int arriving, c
         cJSON_Delete(trial->gathering[side]);
         trial->gathering[side] = NULL;
     }
-    for (int side = 0; side < SIDES && !trial->evidence.first.cause; side++)
+    for (int side = 0; side < trial->evidence.side_count && !trial->evidence.first.cause; side++)
         tell(referee, trial, side, cJSON_Duplicate(answer, true));
     cJSON_Delete(answer);
 }
@@ -111,7 +122,7 @@ static void hear(struct referee *referee, struct trial *trial, int side, const c
     if (json_is(message, "type", "gather")) {
         gather(referee, trial, side, message);
     } else if (json_is(message, "type", "progress")) {
-        for (int other = 0; other < SIDES; other++)
+        for (int other = 0; other < trial->evidence.side_count; other++)
             if (other != side && trial->gathering[other])
                 tell(referee, trial, other, message_new("progress"));
     } else if (json_is(message, "type", "failed")) {
@@ -133,10 +144,11 @@ static void on_message(void *context, const struct host *host, const cJSON *mess
     struct referee *referee = context;
     int64_t index = json_int(message, "case", -1) - referee->round->first_number,
             side = json_int(message, "side", -1);
-    if (index < 0 || index >= (int64_t)referee->round->count || side < 0 || side >= SIDES)
+    if (index < 0 || index >= (int64_t)referee->round->count)
         return;
     struct trial *trial = &referee->round->trials[index];
-    if (trial->running[side] && trial->evidence.sides[side].end.host == host)
+    if (side >= 0 && side < trial->evidence.side_count && trial->running[side] &&
+        trial->evidence.sides[side].end.host == host)
         hear(referee, trial, (int)side, message);
 }
 
@@ -147,7 +159,7 @@ static void on_lost(void *context, const struct host *host)
     error_set(&death, host->cause, "%s", host->message);
     for (size_t i = 0; i < referee->round->count; i++) {
         struct trial *trial = &referee->round->trials[i];
-        for (int side = 0; side < SIDES; side++)
+        for (int side = 0; side < trial->evidence.side_count; side++)
             if (trial->running[side] && trial->evidence.sides[side].end.host == host)
                 end_side(referee, trial, side, &death);
     }
@@ -163,11 +175,12 @@ static uint32_t case_seed(uint32_t run_seed, const char *id)
 }
 
 /* A fault that is the fabric's outranks one that is only fabcheck's; the message tells of both. */
-static bool check_ends(const struct endpoint ends[SIDES], struct error *error)
+static bool check_ends(const struct endpoint ends[ENDS], bool needs_rdma, struct error *error)
 {
-    struct error faults[SIDES] = {{0}};
-    endpoint_check(&ends[0], &faults[0]);
-    endpoint_check(&ends[1], &faults[1]);
+    struct error faults[ENDS] = {{0}};
+    for (int end = 0; end < ENDS; end++)
+        if (needs_rdma || !endpoint_lacks_rdma(&ends[end]))
+            endpoint_check(&ends[end], &faults[end]);
     int worse = !faults[0].cause || (cause_status(faults[0].cause) != STATUS_FAIL &&
                                      cause_status(faults[1].cause) == STATUS_FAIL);
     *error = faults[worse];
@@ -179,22 +192,25 @@ static bool check_ends(const struct endpoint ends[SIDES], struct error *error)
 static void start(struct referee *referee, struct trial *trial)
 {
     const struct test_case *test_case = trial->test_case;
-    const struct endpoint ends[SIDES] = {trial->evidence.sides[0].end,
-                                         trial->evidence.sides[1].end};
-    struct route routes[SIDES];
+    const struct endpoint ends[ENDS] = {trial->evidence.sides[0].end, trial->evidence.sides[1].end};
+    struct route routes[ENDS];
     trial->started_at = trial->moved_at = clock_now();
-    if (!check_ends(ends, &trial->evidence.first) ||
-        !route_choose(ends, &test_case->params, test_case->test->setup == SETUP_CM, routes,
-                      trial->warnings, &trial->evidence.first)) {
+    const struct shape *shape = &trial->evidence.shape;
+    struct error *failure = &trial->evidence.first;
+    if (!check_ends(ends, shape->setup != SETUP_KERNEL, failure) ||
+        !route_choose(ends, &test_case->params, shape, routes, trial->warnings, failure)) {
+        /* A port need not carry every size of a sweep. */
+        if (test_case->swept && failure->cause == CAUSE_MTU_MISMATCH)
+            failure->cause = CAUSE_UNSUPPORTED;
         referee->round->finished(referee->round->context, trial);
         return;
     }
     referee->running++;
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < trial->evidence.side_count; side++) {
         struct job job = {.params = test_case->params,
                           .seed = case_seed(referee->round->seed, trial->id),
                           .side = side,
-                          .route = routes[side]};
+                          .route = routes[side_end(side)]};
         snprintf(job.test, sizeof(job.test), "%s", test_case->test->name);
         cJSON *message = message_new("start");
         job_to_json(&job, message);
@@ -211,7 +227,7 @@ static void patrol(struct referee *referee, struct trial *trial)
         fail(referee, trial, -1, &interrupted);
     bool overdue =
         clock_now() - trial->moved_at > trial->test_case->params.value[PARAM_TIMEOUT] + 3 * GRACE;
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < trial->evidence.side_count; side++) {
         if (trial->running[side] && referee->fleet->interruptions > 1)
             end_side(referee, trial, side, &(struct error){0});
         else if (trial->running[side] && overdue)

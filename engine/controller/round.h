@@ -15,13 +15,13 @@ struct trial {
     int64_t started_at, duration;
 
     int64_t moved_at;
-    bool running[SIDES];
-    cJSON *gathering[SIDES]; /* the side's request, while it waits for the others */
+    bool *running;
+    cJSON **gathering; /* each side's request, while it waits for the others */
 };
 
 /* Takes `id`. */
 void trial_init(struct trial *trial, const struct test_case *test_case,
-                const struct endpoint ends[SIDES], char *id);
+                const struct endpoint ends[ENDS], char *id);
 void trial_clear(struct trial *trial);
 
 struct round {

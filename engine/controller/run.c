@@ -116,7 +116,10 @@ bool run_plan(struct run *run, struct fleet *fleet, struct error *error)
                      (enum pairs)run->plan->cases[progress.case_index].params.value[PARAM_PAIRS]);
         for (size_t start = 0, length; start < pairing.count && may_go_on(&progress);
              start += length) {
-            length = pairing_round_length(&pairing, start);
+            /* Pairs that joined one group together would hear each other. */
+            bool one_group =
+                run->plan->cases[progress.case_index].params.value[PARAM_GROUP] != UNSET;
+            length = one_group ? 1 : pairing_round_length(&pairing, start);
             run_round(&progress, pairing.pairs + start, length);
         }
         pairing_clear(&pairing);

@@ -27,3 +27,10 @@ bool endpoint_check(const struct endpoint *endpoint, struct error *error)
     return FAIL_AS(error, CAUSE_PORT_DOWN, "%s: the port is %s (physical state %s)",
                    endpoint_label(endpoint).text, port->state, port->physical_state);
 }
+
+bool endpoint_lacks_rdma(const struct endpoint *endpoint)
+{
+    return host_is_reached(endpoint->host) &&
+           (endpoint->port ? endpoint->port->fabric == FABRIC_OTHER
+                           : endpoint->host->port_count == 0);
+}

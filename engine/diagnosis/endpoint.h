@@ -5,3 +5,5 @@
 
 /* True if it can. */
 bool endpoint_check(const struct endpoint *endpoint, struct error *error);
+/* Whether its host is up, but has no RDMA device there that fabcheck can use. */
+bool endpoint_lacks_rdma(const struct endpoint *endpoint);

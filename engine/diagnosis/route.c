@@ -2,7 +2,10 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
+
+#include "diagnosis/endpoint.h"
 
 enum {
     PARTITION = 0x7fff,
@@ -14,6 +17,7 @@ struct choice {
     const struct endpoint *ends;
     const struct params *params;
     struct route *routes;
+    int64_t format; /* address_format, or the family of a group */
 };
 
 static bool choose_mtu(const struct choice *choice, cJSON *warnings, struct error *error)
@@ -35,7 +39,7 @@ static bool choose_mtu(const struct choice *choice, cJSON *warnings, struct erro
 
 static bool family_is_wanted(const struct choice *choice, const struct address *address)
 {
-    int64_t format = choice->params->value[PARAM_ADDRESS_FORMAT];
+    int64_t format = choice->format;
     if (format != ADDRESS_IP && format != ADDRESS_IPV6)
         return true;
     return address_family(address) == (format == ADDRESS_IP ? FAMILY_IPV4 : FAMILY_IPV6);
@@ -81,7 +85,7 @@ static bool has_wanted_address(const struct choice *choice, int side)
 static bool explain_no_address(const struct choice *choice, struct error *error)
 {
     const struct endpoint *ends = choice->ends;
-    bool has[SIDES] = {has_wanted_address(choice, 0), has_wanted_address(choice, 1)};
+    bool has[ENDS] = {has_wanted_address(choice, 0), has_wanted_address(choice, 1)};
     if (has[0] && has[1])
         return FAIL_AS(
             error, CAUSE_GID_MISMATCH,
@@ -91,7 +95,7 @@ static bool explain_no_address(const struct choice *choice, struct error *error)
 
     bool client_lacks = has[0] || (!has[1] && ends[1].port->address_count == 0);
     const struct endpoint *lacking = &ends[client_lacks];
-    int64_t format = choice->params->value[PARAM_ADDRESS_FORMAT];
+    int64_t format = choice->format;
     enum cause cause = CAUSE_NO_IP_ADDRESS;
     if (lacking->port->fabric != FABRIC_INFINIBAND && lacking->port->address_count == 0)
         cause = CAUSE_BAD_GID;
@@ -121,6 +125,15 @@ static bool choose_addresses(const struct choice *choice, struct error *error)
     return best != UNUSABLE || explain_no_address(choice, error);
 }
 
+/* The GID that rdma_cm takes for the address. */
+static void match_gid(const struct port *port, struct route *route)
+{
+    for (size_t i = 0; i < port->gid_count; i++)
+        if (address_equal(&port->gids[i].address, &route->address) &&
+            port->gids[i].type > route->gid.type)
+            route->gid = port->gids[i];
+}
+
 static bool choose_roce_gids(const struct choice *choice, struct error *error)
 {
     const struct port *server = choice->ends[0].port, *client = choice->ends[1].port;
@@ -144,7 +157,7 @@ static bool choose_roce_gids(const struct choice *choice, struct error *error)
 
 static bool take_gids_at(const struct choice *choice, int64_t index, struct error *error)
 {
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < ENDS; side++) {
         const struct port *port = choice->ends[side].port;
         size_t i = 0;
         while (i < port->gid_count && port->gids[i].index != index)
@@ -176,7 +189,7 @@ static bool choose_gids(const struct choice *choice, struct error *error)
 
     /* InfiniBand goes by LID, unless the GID or the header's class is needed. */
     bool global = roce || index != UNSET || params_traffic_class(choice->params) != UNSET;
-    for (int side = 0; side < SIDES; side++) {
+    for (int side = 0; side < ENDS; side++) {
         routes[side].global = global;
         routes[side].address = routes[side].gid.address;
     }
@@ -218,32 +231,107 @@ static bool choose_pkeys(const struct choice *choice, struct error *error)
         asked == UNSET ? "" : " ", asked == UNSET ? "" : param_spell(PARAM_PKEY, asked).text);
 }
 
-bool route_choose(const struct endpoint ends[SIDES], const struct params *params, bool by_cm,
-                  struct route routes[SIDES], cJSON *warnings, struct error *error)
+/* Hosts without RDMA have only the addresses at which the controller reached them. */
+static bool choose_dialled(const struct choice *choice, cJSON *warnings, struct error *error)
 {
-    struct choice choice = {ends, params, routes};
-    for (int side = 0; side < SIDES; side++) {
-        routes[side] = (struct route){.port = ends[side].port->number};
-        snprintf(routes[side].device, sizeof(routes[side].device), "%s", ends[side].port->device);
+    const struct host *server = choice->ends[0].host, *client = choice->ends[1].host;
+    bool one_machine = server == client || strcmp(server->boot_id, client->boot_id) == 0;
+    for (int end = 0; end < ENDS; end++) {
+        const struct host *host = choice->ends[end].host;
+        choice->routes[end].address = host->dialled;
+        if (address_family(&host->dialled) != address_family(&server->dialled) ||
+            !family_is_wanted(choice, &host->dialled) ||
+            (address_is_loopback(&host->dialled) && !one_machine))
+            return FAIL_AS(error, CAUSE_NO_IP_ADDRESS,
+                           "%s: without RDMA ports on both ends only its agent's address is known, "
+                           "and %s will not do",
+                           host->name, address_show(&host->dialled).text);
+    }
+    if (choice->ends[0].port || choice->ends[1].port)
+        json_push_text(
+            warnings,
+            "an end has no RDMA port to use, so the traffic went between the agents' addresses");
+    return true;
+}
+
+static bool choose_addressing(const struct choice *choice, enum setup setup, struct error *error)
+{
+    const struct endpoint *ends = choice->ends;
+    enum fabric fabric = ends[0].port->fabric;
+    if (fabric != FABRIC_OTHER && setup != SETUP_VERBS && choice->format != ADDRESS_GID) {
+        if (!choose_addresses(choice, error))
+            return false;
+        for (int end = 0; end < ENDS; end++)
+            match_gid(ends[end].port, &choice->routes[end]);
+        return true;
+    }
+    if (fabric == FABRIC_OTHER || fabric == FABRIC_IWARP)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: the device %s", endpoint_label(&ends[0]).text,
+                       fabric == FABRIC_OTHER ? "is not InfiniBand, RoCE or iWARP"
+                                              : "connects only through rdma_cm, by IP address");
+    if (fabric == FABRIC_INFINIBAND &&
+        (choice->format == ADDRESS_IP || choice->format == ADDRESS_IPV6))
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: an InfiniBand GID is no IP address",
+                       endpoint_label(&ends[0]).text);
+    return choose_gids(choice, error) &&
+           (setup != SETUP_VERBS || check_one_subnet(choice, error)) && choose_pkeys(choice, error);
+}
+
+/* A datagram that is too large would vanish without an error. */
+static bool check_datagram(const struct choice *choice, const struct shape *shape,
+                           struct error *error)
+{
+    const struct endpoint *ends = choice->ends,
+                          *lesser = &ends[ends[1].port->mtu < ends[0].port->mtu];
+    enum family family = address_family(&choice->routes[0].address);
+    int64_t size = choice->params->value[PARAM_SIZE];
+    int limit = lesser->port->mtu - shape_datagram_overhead(shape, family);
+    if (lesser->port->fabric == FABRIC_IWARP)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: iWARP has no datagrams",
+                       endpoint_label(lesser).text);
+    if (size > limit)
+        return FAIL_AS(
+            error, CAUSE_MTU_MISMATCH,
+            "%s: at the port's active MTU of %d, a datagram holds %d bytes at most, not %" PRId64,
+            endpoint_label(lesser).text, lesser->port->mtu, limit, size);
+    if (shape->setup == SETUP_RSOCKET && size > shape_socket_limit(shape, family))
+        return FAIL_AS(error, CAUSE_UNSUPPORTED,
+                       "over %s, librdmacm's datagrams hold %" PRId64
+                       " bytes at most, not %" PRId64,
+                       family_name(family), shape_socket_limit(shape, family), size);
+    return true;
+}
+
+/* A group is joined from an address of its family. On InfiniBand an unmapped one has none. */
+static int64_t format_of(const struct params *params, const struct port *port)
+{
+    if (params->value[PARAM_GROUP] == UNSET ||
+        (params->value[PARAM_UNMAPPED] > 0 && port->fabric == FABRIC_INFINIBAND))
+        return params->value[PARAM_ADDRESS_FORMAT];
+    return address_family(&params->group) == FAMILY_IPV4 ? ADDRESS_IP : ADDRESS_IPV6;
+}
+
+bool route_choose(const struct endpoint ends[ENDS], const struct params *params,
+                  const struct shape *shape, struct route routes[ENDS], cJSON *warnings,
+                  struct error *error)
+{
+    struct choice choice = {ends, params, routes, params->value[PARAM_ADDRESS_FORMAT]};
+    bool kernel = shape->setup == SETUP_KERNEL;
+    routes[0] = routes[1] = (struct route){0};
+    if (kernel && (endpoint_lacks_rdma(&ends[0]) || endpoint_lacks_rdma(&ends[1])))
+        return choose_dialled(&choice, warnings, error);
+
+    for (int end = 0; end < ENDS; end++) {
+        routes[end].port = ends[end].port->number;
+        snprintf(routes[end].device, sizeof(routes[end].device), "%s", ends[end].port->device);
     }
     enum fabric fabric = ends[0].port->fabric;
     if (fabric != ends[1].port->fabric)
         return FAIL_AS(error, CAUSE_UNREACHABLE, "%s is %s, and %s is %s",
                        endpoint_label(&ends[0]).text, fabric_name(fabric),
                        endpoint_label(&ends[1]).text, fabric_name(ends[1].port->fabric));
-    if (!choose_mtu(&choice, warnings, error))
-        return false;
-
-    int64_t format = params->value[PARAM_ADDRESS_FORMAT];
-    if (fabric != FABRIC_OTHER && by_cm && format != ADDRESS_GID)
-        return choose_addresses(&choice, error);
-    if (fabric == FABRIC_OTHER || fabric == FABRIC_IWARP)
-        return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: the device %s", endpoint_label(&ends[0]).text,
-                       fabric == FABRIC_OTHER ? "has no reliable connections"
-                                              : "connects only through rdma_cm, by IP address");
-    if (fabric == FABRIC_INFINIBAND && (format == ADDRESS_IP || format == ADDRESS_IPV6))
-        return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: an InfiniBand GID is no IP address",
-                       endpoint_label(&ends[0]).text);
-    return choose_gids(&choice, error) && (by_cm || check_one_subnet(&choice, error)) &&
-           choose_pkeys(&choice, error);
+    choice.format = format_of(params, ends[0].port);
+    return choose_mtu(&choice, warnings, error) &&
+           choose_addressing(&choice, shape->setup, error) &&
+           (kernel || shape->transport != TRANSPORT_UD || check_datagram(&choice, shape, error));
 }

@@ -1,8 +1,9 @@
 /* Chooses how two live endpoints address each other, or says why they cannot. */
 #pragma once
 
-#include "model/job.h"
+#include "model/shape.h"
 
-/* `by_cm` is for a test that connects through rdma_cm. Adds to the array `warnings`. */
-bool route_choose(const struct endpoint ends[SIDES], const struct params *params, bool by_cm,
-                  struct route routes[SIDES], cJSON *warnings, struct error *error);
+/*  Adds to the array `warnings`. */
+bool route_choose(const struct endpoint ends[ENDS], const struct params *params,
+                  const struct shape *shape, struct route routes[ENDS], cJSON *warnings,
+                  struct error *error);

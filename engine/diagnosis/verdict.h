@@ -1,8 +1,8 @@
 /* From what the sides of a case reported, to whether it passed and why not. */
 #pragma once
 
-#include "model/job.h"
 #include "model/outcome.h"
+#include "model/shape.h"
 
 struct testimony {
     struct endpoint end;
@@ -13,8 +13,9 @@ struct testimony {
 
 struct evidence {
     const struct params *params;
-    int64_t messages; /* that a complete run delivers */
-    struct testimony sides[SIDES];
+    struct shape shape;
+    struct testimony *sides;
+    int side_count;
     struct error first; /* the first failure that the controller heard of */
     int first_side;     /* or -1 if it is no one side's */
 };
@@ -23,3 +24,9 @@ struct evidence {
 bool verdict_decide(const struct evidence *evidence, struct error *error);
 /* The sides' tallies added up. */
 struct tally evidence_total(const struct evidence *evidence);
+/* How many messages were sent and did not arrive; UNSET for a case that was cut short. */
+int64_t evidence_lost(const struct evidence *evidence);
+/* "gpu01:mlx5_3:1 (client 2)" */
+struct label evidence_label(const struct evidence *evidence, int side);
+/* Those of the side that did the timing. */
+const cJSON *evidence_metrics(const struct evidence *evidence);

@@ -30,6 +30,19 @@ bool address_is_empty(const struct address *address)
     return address_equal(address, &(struct address){{0}});
 }
 
+bool address_is_multicast(const struct address *address)
+{
+    return address_family(address) == FAMILY_IPV4 ? address->bytes[IPV4_AT] >> 4 == 0xe
+                                                  : address->bytes[0] == 0xff;
+}
+
+bool address_is_loopback(const struct address *address)
+{
+    return address_family(address) == FAMILY_IPV4
+               ? address->bytes[IPV4_AT] == IN_LOOPBACKNET
+               : address_equal(address, &(struct address){{[15] = 1}});
+}
+
 bool address_equal(const struct address *a, const struct address *b)
 {
     return memcmp(a->bytes, b->bytes, sizeof(a->bytes)) == 0;
@@ -83,4 +96,19 @@ socklen_t address_to_socket(const struct address *address, int port, struct sock
     memcpy(&ipv6.sin6_addr, address->bytes, 16);
     memcpy(out, &ipv6, sizeof(ipv6));
     return sizeof(ipv6);
+}
+
+int address_port(const struct sockaddr_storage *socket_address)
+{
+    /* It is at the same place in both. */
+    struct sockaddr_in ipv4;
+    memcpy(&ipv4, socket_address, sizeof(ipv4));
+    return ntohs(ipv4.sin_port);
+}
+
+bool address_same_socket(const struct sockaddr_storage *a, const struct sockaddr_storage *b)
+{
+    struct address one = address_from_socket((const struct sockaddr *)a);
+    struct address other = address_from_socket((const struct sockaddr *)b);
+    return address_equal(&one, &other) && address_port(a) == address_port(b);
 }

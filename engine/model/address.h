@@ -23,6 +23,8 @@ enum family {
 struct address address_parse(const char *text);
 struct address_text address_show(const struct address *address);
 bool address_is_empty(const struct address *address);
+bool address_is_multicast(const struct address *address);
+bool address_is_loopback(const struct address *address);
 bool address_equal(const struct address *a, const struct address *b);
 enum family address_family(const struct address *address);
 const char *family_name(enum family family);
@@ -32,3 +34,6 @@ struct address address_subnet(const struct address *address, int prefix);
 /* Any family but AF_INET and AF_INET6 gives the empty address. */
 struct address address_from_socket(const struct sockaddr *socket_address);
 socklen_t address_to_socket(const struct address *address, int port, struct sockaddr_storage *out);
+/* Of an AF_INET or AF_INET6 address. */
+int address_port(const struct sockaddr_storage *socket_address);
+bool address_same_socket(const struct sockaddr_storage *a, const struct sockaddr_storage *b);

@@ -58,6 +58,8 @@ struct host {
     char *name; /* as the user gave it */
     char kernel[72];
     char boot_id[40]; /* the same for containers on one machine */
+    struct address
+        dialled; /* at which the controller reached it; not among the facts that it tells */
     struct port *ports;
     size_t port_count;
     /* Why it has no port to test: its agent is out of reach, or its kernel has no device. */

@@ -3,6 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+int params_clients(const struct params *params)
+{
+    return params->value[PARAM_CLIENTS] == UNSET ? 1 : (int)params->value[PARAM_CLIENTS];
+}
+
 const char *side_name(int side)
 {
     return side == SIDE_SERVER ? "server" : "client";
@@ -44,9 +49,11 @@ bool job_from_json(struct job *job, const cJSON *message, struct error *error)
     route->pkey.value = (uint16_t)json_int(message, "pkey", 0);
     route->pkey.index = (uint16_t)json_int(message, "pkey_index", 0);
 
+    if (!params_from_json(&job->params, json_get(message, "params"), error))
+        return false;
     /* The device's name becomes part of paths in sysfs. */
-    if (job->side < 0 || job->side >= SIDES || route->gid.type > GID_ROCE_V2 ||
-        strchr(route->device, '/') || route->device[0] == '.')
+    if (job->side < 0 || job->side > params_clients(&job->params) ||
+        route->gid.type > GID_ROCE_V2 || strchr(route->device, '/') || route->device[0] == '.')
         return FAIL(error, "the controller's request is malformed");
-    return params_from_json(&job->params, json_get(message, "params"), error);
+    return true;
 }

@@ -4,15 +4,22 @@
 #include "model/host.h"
 #include "model/param.h"
 
+/* A pair has two ends. A case has the server, at the first, and from SIDE_CLIENT on its clients,
+ * which are all at the second. */
 enum {
     SIDE_SERVER,
     SIDE_CLIENT,
-    SIDES
+    ENDS
 };
+
+static inline int side_end(int side)
+{
+    return side == SIDE_SERVER ? SIDE_SERVER : SIDE_CLIENT;
+}
 
 /* How this side reaches the other, chosen from both ends' facts. */
 struct route {
-    char device[DEVICE_NAME_SIZE];
+    char device[DEVICE_NAME_SIZE]; /* empty on a host that has none */
     int port;
     int mtu;                /* the path MTU, in bytes */
     struct address address; /* what rdma_cm binds to: an IP address, or the GID */
@@ -29,6 +36,8 @@ struct job {
     struct route route;
 };
 
+int params_clients(const struct params *params);
+/* Its role: "server" or "client". */
 const char *side_name(int side);
 /* Adds the job's members to a message. */
 void job_to_json(const struct job *job, cJSON *message);

@@ -26,6 +26,7 @@ void outcome_to_json(const struct outcome *outcome, cJSON *message)
     json_put_int(message, "received", outcome->tally.received);
     json_put_int(message, "bytes_received", outcome->tally.bytes_received);
     json_put_int(message, "bytes_verified", outcome->tally.bytes_verified);
+    json_put_int(message, "connections", outcome->tally.connections);
     json_put_copy(message, "applied", outcome->applied);
     json_put_copy(message, "counters", outcome->counters);
     json_put_copy(message, "metrics", outcome->metrics);
@@ -48,6 +49,7 @@ void outcome_from_json(struct outcome *outcome, const cJSON *message)
         .received = json_int(message, "received", 0),
         .bytes_received = json_int(message, "bytes_received", 0),
         .bytes_verified = json_int(message, "bytes_verified", 0),
+        .connections = json_int(message, "connections", 0),
     };
     copy_members(outcome->applied, json_get(message, "applied"));
     copy_members(outcome->counters, json_get(message, "counters"));

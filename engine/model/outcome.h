@@ -8,6 +8,7 @@ struct tally {
     int64_t received;
     int64_t bytes_received;
     int64_t bytes_verified;
+    int64_t connections; /* that were made */
 };
 
 /* Owns its JSON members, which are never NULL between outcome_init() and outcome_clear(). */

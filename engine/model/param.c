@@ -21,22 +21,47 @@ static const struct param rows[PARAMS] = {
                               WORDS("auto", "name", "ip", "ipv6", "gid"),
                               .help =
                                   "How the ends address each other; auto takes IPv4, else IPv6."},
+    [PARAM_API] =
+        {"api", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("rsocket", "socket"),
+         .help =
+             "rsocket goes by RDMA; socket is the kernel's TCP or UDP, and needs no RDMA device."},
+    [PARAM_BUFFER_SIZE] =
+        {"buffer_size", TYPE_SIZE, ROLE_TRAFFIC, 4 * KIB, 256 * MIB,
+         .help = "The socket's send and receive buffers; each is doubled when it is applied."},
+    [PARAM_CLIENTS] = {"clients", TYPE_INTEGER, ROLE_TRAFFIC, 1, MOST_CLIENTS,
+                       .help =
+                           "Clients of the one server, each its own process on the client's port."},
     [PARAM_CONNECTIONS] = {"connections", TYPE_INTEGER, ROLE_TRAFFIC, 1, 16384,
                            .help = "Connections between the two sides."},
     [PARAM_COUNT] = {"count", TYPE_INTEGER, ROLE_TRAFFIC, 1, 1000000000,
-                     .help = "Messages that each side sends on each connection."},
+                     .help = "Messages that a sender sends on each connection."},
     [PARAM_DSCP] = {"dscp", TYPE_INTEGER, ROLE_TRAFFIC, 0, 63,
                     .help = "The traffic class as a DSCP: the same as a tos of four times this."},
+    [PARAM_ECHO] = {"echo", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
+                    .help = "The server answers each datagram; without it, they go one way."},
     [PARAM_EVENTS] = {"events", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
                       .help = "Sleep on completion events instead of polling."},
     [PARAM_GID_INDEX] =
         {"gid_index", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
          .help =
              "The GID table entry on both ends; left alone, each end finds its own, RoCEv2 first."},
+    [PARAM_GROUP] = {"group", TYPE_GROUP, ROLE_TRAFFIC, .single = true,
+                     .help = "The multicast group, which pairs then use in turn; left alone, one "
+                             "that is made from the sender's address."},
+    [PARAM_INLINE] = {"inline", TYPE_SIZE, ROLE_TRAFFIC, 0, KIB,
+                      .help =
+                          "Send up to this many bytes inline, or as many as the device allows."},
+    [PARAM_ITERATIONS] = {"iterations", TYPE_INTEGER, ROLE_TRAFFIC, 1, 1000000000,
+                          .help = "How often the client sends its count of messages, and the "
+                                  "server answers with as many."},
+    [PARAM_KEEPALIVE] = {"keepalive", TYPE_INTEGER, ROLE_TRAFFIC, 1, 32767,
+                         .help = "Turn on keep-alive messages, with this idle time in seconds."},
     [PARAM_MIGRATE] =
         {"migrate", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
          .help =
              "After the data, move the connections to a new event channel and disconnect there."},
+    [PARAM_MODE] = {"mode", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("blocking", "nonblocking", "async"),
+                    .help = "How a socket waits: in the call, by trying again, or in poll."},
     [PARAM_MTU] = {"mtu", TYPE_MTU, ROLE_TRAFFIC, 256, 4096,
                    .help = "The path MTU; left alone, the smaller active MTU of the two ports."},
     [PARAM_PAIRS] = {"pairs", TYPE_CHOICE, ROLE_RUN, WORDS("cover", "loopback"),
@@ -46,9 +71,9 @@ static const struct param rows[PARAMS] = {
                     .help = "The partition, whose index each end looks up; left alone, the first "
                             "that both share."},
     [PARAM_PORT] = {"port", TYPE_INTEGER, ROLE_TRAFFIC, 1, 65535,
-                    .help = "The server's rdma_cm port; left alone, any free one."},
-    [PARAM_PORT_SPACE] = {"port_space", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("tcp", "ib"),
-                          .help = "The rdma_cm port space."},
+                    .help = "The server's port; left alone, any free one."},
+    [PARAM_PORT_SPACE] = {"port_space", TYPE_CHOICE, ROLE_TRAFFIC,
+                          WORDS("tcp", "ib", "udp", "ipoib"), .help = "The rdma_cm port space."},
     [PARAM_RAILS] = {"rails", TYPE_CHOICE, ROLE_RUN, WORDS("same"),
                      .help =
                          "Which ports are paired: same pairs those that correspond across hosts."},
@@ -56,18 +81,29 @@ static const struct param rows[PARAMS] = {
                       .help = "Run each case this many times."},
     [PARAM_REQUIRED] = {"required", TYPE_FLAG, ROLE_RUN, 0, 1, .single = true,
                         .help = "Count a skip as a failure."},
+    [PARAM_RESOLVE_TIMEOUT] = {"resolve_timeout", TYPE_TIMEOUT, ROLE_TRAFFIC, MILLISECOND, HOUR,
+                               .help = "The time that rdma_cm gets to resolve an address or a "
+                                       "route; left alone, half of timeout."},
     [PARAM_RETRY_COUNT] = {"retry_count", TYPE_INTEGER, ROLE_TRAFFIC, 0, 7,
                            .help = "Retries after an ACK timeout; on soft-RoCE, 7 is for ever."},
     [PARAM_RNR_RETRY] = {"rnr_retry", TYPE_INTEGER, ROLE_TRAFFIC, 0, 7,
                          .help = "Retries when the receiver is not ready; 7 is for ever."},
     [PARAM_RX_DEPTH] = {"rx_depth", TYPE_INTEGER, ROLE_TRAFFIC, 1, 1000000,
                         .help = "Receives that are kept posted."},
+    [PARAM_SEND_ONLY] = {"send_only", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
+                         .help = "The sender joins the group as a send-only full member."},
     [PARAM_SIZE] = {"size", TYPE_SIZE, ROLE_TRAFFIC, 1, GIB, .help = "Bytes in a message."},
     [PARAM_SL] = {"sl", TYPE_INTEGER, ROLE_TRAFFIC, 0, 15, .help = "The service level."},
     [PARAM_TIMEOUT] = {"timeout", TYPE_TIMEOUT, ROLE_RUN, 10 * MILLISECOND, 24 * HOUR,
                        .single = true, .help = "The longest time without progress."},
     [PARAM_TOS] = {"tos", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
                    .help = "The type of service, or traffic class: DSCP x 4 + ECN."},
+    [PARAM_TRANSPORT] =
+        {"transport", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("rc", "xrc"),
+         .help = "Reliable connections, or extended ones that end in a shared receive queue."},
+    [PARAM_UNMAPPED] =
+        {"unmapped", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
+         .help = "The group is the multicast GID itself, not an IP address that is mapped to one."},
     [PARAM_VERIFY] = {"verify", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("all", "sample", "off"),
                       .help = "What is compared: every byte, the first and last 64 bytes of each "
                               "message, or nothing."},
@@ -76,6 +112,9 @@ static const struct param rows[PARAMS] = {
     [PARAM_MAX_LATENCY_P99] = {"max_latency_p99", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR,
                                .single = true,
                                .help = "Fail if the 99th percentile of the latency is higher."},
+    [PARAM_MAX_LOSS] = {"max_loss", TYPE_LOSS, ROLE_EXPECT, 0, 1000000000000, .single = true,
+                        .help = "Fail if more messages are lost; left alone, 0. Only unreliable "
+                                "transports can lose any and go on."},
     [PARAM_MIN_BANDWIDTH] = {"min_bandwidth", TYPE_BANDWIDTH, ROLE_EXPECT, 1, 100000000000000,
                              .single = true,
                              .help = "Fail if the payload rate in each direction is lower; a "
@@ -97,8 +136,8 @@ bool param_find(const char *name, bool expect, enum param_id *id)
     return false;
 }
 
-/* A share is stored below UNSET, where no rate can be. */
-int64_t bandwidth_share(int64_t value)
+/* A share is stored below UNSET, where no amount can be. */
+int64_t param_share(int64_t value)
 {
     return value < UNSET ? UNSET - value : 0;
 }
@@ -155,10 +194,16 @@ static bool parse(const struct param *row, uint64_t words, const char *text, int
 {
     if (row->type == TYPE_CHOICE)
         return parse_choice(row, words, text, value);
+    if (row->type == TYPE_GROUP) {
+        struct address group = address_parse(text);
+        *value = 1;
+        return address_is_multicast(&group);
+    }
     int64_t share;
-    if (row->type == TYPE_BANDWIDTH && units_parse_share(text, &share)) {
-        *value = UNSET - share;
-        return share > 0 && share <= WHOLE;
+    if ((row->type == TYPE_BANDWIDTH || row->type == TYPE_LOSS) &&
+        units_parse_share(text, &share)) {
+        *value = share ? UNSET - share : 0;
+        return share >= row->min && share <= WHOLE;
     }
     return parse_number(row->type, text, value) && *value >= row->min && *value <= row->max;
 }
@@ -215,10 +260,11 @@ struct quantity param_spell(enum param_id id, int64_t value)
     case TYPE_LATENCY:
         return spell_duration(value);
     case TYPE_BANDWIDTH:
-        if (bandwidth_share(value))
-            snprintf(text, size, "%.7g%%", (double)bandwidth_share(value) * 100 / WHOLE);
+    case TYPE_LOSS:
+        if (param_share(value))
+            snprintf(text, size, "%.7g%%", (double)param_share(value) * 100 / WHOLE);
         else
-            snprintf(text, size, "%" PRId64 "b/s", value);
+            snprintf(text, size, "%" PRId64 "%s", value, rows[id].type == TYPE_LOSS ? "" : "b/s");
         break;
     default:
         snprintf(text, size, "%" PRId64, value);
@@ -262,6 +308,10 @@ struct phrase param_range(enum param_id id, uint64_t words)
         return (struct phrase){"a time with its unit, such as 2.5us"};
     case TYPE_BANDWIDTH:
         return (struct phrase){"a rate such as 180Gb/s, or a share such as 90%"};
+    case TYPE_LOSS:
+        return (struct phrase){"a number of messages, or a share such as 0.1%"};
+    case TYPE_GROUP:
+        return (struct phrase){"a multicast address, such as 239.1.2.3 or ff15::1"};
     case TYPE_SIZE:
         snprintf(phrase.text, sizeof(phrase.text), "%s to %s", units_size(row->min).text,
                  units_size(row->max).text);

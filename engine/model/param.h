@@ -4,17 +4,27 @@
 
 #include "base/json.h"
 #include "base/units.h"
+#include "model/address.h"
 
 /* In alphabetical order, which is the order in a result's id; then the keys under `expect`. */
 enum param_id {
     PARAM_ACK_TIMEOUT,
     PARAM_ADDRESS_FORMAT,
+    PARAM_API,
+    PARAM_BUFFER_SIZE,
+    PARAM_CLIENTS,
     PARAM_CONNECTIONS,
     PARAM_COUNT,
     PARAM_DSCP,
+    PARAM_ECHO,
     PARAM_EVENTS,
     PARAM_GID_INDEX,
+    PARAM_GROUP,
+    PARAM_INLINE,
+    PARAM_ITERATIONS,
+    PARAM_KEEPALIVE,
     PARAM_MIGRATE,
+    PARAM_MODE,
     PARAM_MTU,
     PARAM_PAIRS,
     PARAM_PKEY,
@@ -23,16 +33,21 @@ enum param_id {
     PARAM_RAILS,
     PARAM_REPEAT,
     PARAM_REQUIRED,
+    PARAM_RESOLVE_TIMEOUT,
     PARAM_RETRY_COUNT,
     PARAM_RNR_RETRY,
     PARAM_RX_DEPTH,
+    PARAM_SEND_ONLY,
     PARAM_SIZE,
     PARAM_SL,
     PARAM_TIMEOUT,
     PARAM_TOS,
+    PARAM_TRANSPORT,
+    PARAM_UNMAPPED,
     PARAM_VERIFY,
     PARAM_MAX_LATENCY_P50,
     PARAM_MAX_LATENCY_P99,
+    PARAM_MAX_LOSS,
     PARAM_MIN_BANDWIDTH,
     PARAMS
 };
@@ -54,7 +69,25 @@ enum rails_mode {
 };
 enum port_space {
     PORT_SPACE_TCP,
-    PORT_SPACE_IB
+    PORT_SPACE_IB,
+    PORT_SPACE_UDP,
+    PORT_SPACE_IPOIB
+};
+enum api {
+    API_RSOCKET,
+    API_SOCKET
+};
+enum mode {
+    MODE_BLOCKING,
+    MODE_NONBLOCKING,
+    MODE_ASYNC
+};
+/* The last two are no words: a test has them by its name. */
+enum transport {
+    TRANSPORT_RC,
+    TRANSPORT_XRC,
+    TRANSPORT_UC,
+    TRANSPORT_UD
 };
 enum verify {
     VERIFY_ALL,
@@ -71,7 +104,9 @@ enum param_type {
     TYPE_PKEY,      /* an integer that is shown in hexadecimal */
     TYPE_TIMEOUT,   /* nanoseconds; a bare number is seconds */
     TYPE_LATENCY,   /* nanoseconds; the unit is required */
-    TYPE_BANDWIDTH, /* bits a second, or a share of the port's rate: see bandwidth_share() */
+    TYPE_BANDWIDTH, /* bits a second, or a share of the port's rate: see param_share() */
+    TYPE_LOSS,      /* messages, or a share of them */
+    TYPE_GROUP,     /* 1; the multicast address itself is `group` in struct params */
 };
 
 enum param_role {
@@ -90,12 +125,17 @@ struct param {
     bool single;              /* takes no list */
 };
 
+enum {
+    MOST_CLIENTS = 64
+};
+
 /* The value of a parameter that is left to the device, or that the test does not have. */
 #define UNSET INT64_C(-1)
 
 struct params {
     int64_t value[PARAMS];
     uint64_t given; /* a bit for each parameter that the user set */
+    struct address group;
 };
 
 #define BIT(n) (UINT64_C(1) << (n))
@@ -116,12 +156,16 @@ struct phrase {
 /* The values that it takes, in words: "0 to 31". */
 struct phrase param_range(enum param_id id, uint64_t words);
 
-/* The share of the port's rate that a TYPE_BANDWIDTH value stands for, or 0 if it is a rate. */
-int64_t bandwidth_share(int64_t value);
+/* The share that a TYPE_BANDWIDTH or TYPE_LOSS value stands for, or 0 if it is an amount. */
+int64_t param_share(int64_t value);
 
 void params_clear(struct params *params);
 /* The traffic class that `tos` or `dscp` asks for, or UNSET. */
 int64_t params_traffic_class(const struct params *params);
+/* As param_spell(), for a parameter of any type that is set. */
+struct quantity params_spell(const struct params *params, enum param_id id);
+/* How many of a case's `messages` may be lost. */
+int64_t params_allowed_loss(const struct params *params, int64_t messages);
 /* The `params` of a result: numbers, flags and words, with `expect` as an object. */
 cJSON *params_to_json(const struct params *params);
 /* Reads that form back, and checks each value as if it had been typed. */

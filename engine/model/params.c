@@ -5,7 +5,7 @@
 
 void params_clear(struct params *params)
 {
-    params->given = 0;
+    *params = (struct params){0};
     for (enum param_id id = 0; id < PARAMS; id++)
         params->value[id] = UNSET;
 }
@@ -16,8 +16,26 @@ int64_t params_traffic_class(const struct params *params)
     return dscp == UNSET ? params->value[PARAM_TOS] : dscp * 4;
 }
 
-static cJSON *value_to_json(enum param_id id, int64_t value)
+struct quantity params_spell(const struct params *params, enum param_id id)
 {
+    if (param_row(id)->type != TYPE_GROUP)
+        return param_spell(id, params->value[id]);
+    struct quantity spelled;
+    snprintf(spelled.text, sizeof(spelled.text), "%s", address_show(&params->group).text);
+    return spelled;
+}
+
+int64_t params_allowed_loss(const struct params *params, int64_t messages)
+{
+    int64_t asked = params->value[PARAM_MAX_LOSS], share = param_share(asked);
+    if (share)
+        return messages / WHOLE * share + messages % WHOLE * share / WHOLE;
+    return asked == UNSET ? 0 : asked;
+}
+
+static cJSON *value_to_json(const struct params *params, enum param_id id)
+{
+    int64_t value = params->value[id];
     switch (param_row(id)->type) {
     case TYPE_FLAG:
         return cJSON_CreateBool(value != 0);
@@ -27,7 +45,7 @@ static cJSON *value_to_json(enum param_id id, int64_t value)
     case TYPE_PKEY:
         return cJSON_CreateNumber((double)value);
     default:
-        return cJSON_CreateString(param_spell(id, value).text);
+        return cJSON_CreateString(params_spell(params, id).text);
     }
 }
 
@@ -40,8 +58,7 @@ cJSON *params_to_json(const struct params *params)
             continue;
         if (row->role == ROLE_EXPECT && !expect)
             expect = json_put(json, "expect", cJSON_CreateObject());
-        json_put(row->role == ROLE_EXPECT ? expect : json, row->name,
-                 value_to_json(id, params->value[id]));
+        json_put(row->role == ROLE_EXPECT ? expect : json, row->name, value_to_json(params, id));
     }
     return json;
 }
@@ -57,6 +74,8 @@ static bool read_member(struct params *params, const cJSON *member, bool expect,
     bool ok = param_parse(id, 0, text, &params->value[id], error);
     if (!ok)
         error_prepend(error, "%s ", member->string);
+    else if (param_row(id)->type == TYPE_GROUP)
+        params->group = address_parse(text);
     free(text);
     return ok;
 }

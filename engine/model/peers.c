@@ -1,8 +1,13 @@
 #include "model/peers.h"
 
+cJSON *side_gather(const struct side *side, const char *step, cJSON *mine, struct error *error)
+{
+    return side->peers->gather(side->peers, step, mine, error);
+}
+
 cJSON *side_trade(const struct side *side, const char *step, cJSON *mine, struct error *error)
 {
-    cJSON *all = side->peers->gather(side->peers, step, mine, error);
+    cJSON *all = side_gather(side, step, mine, error);
     if (!all)
         return NULL;
     cJSON *theirs =
@@ -15,7 +20,7 @@ cJSON *side_trade(const struct side *side, const char *step, cJSON *mine, struct
 
 bool side_barrier(const struct side *side, const char *step, struct error *error)
 {
-    cJSON *all = side->peers->gather(side->peers, step, NULL, error);
+    cJSON *all = side_gather(side, step, NULL, error);
     bool met = all != NULL;
     cJSON_Delete(all);
     return met;
@@ -24,7 +29,7 @@ bool side_barrier(const struct side *side, const char *step, struct error *error
 bool side_agree_on_least(const struct side *side, const char *step, int64_t *value,
                          struct error *error)
 {
-    cJSON *all = side->peers->gather(side->peers, step, cJSON_CreateNumber((double)*value), error);
+    cJSON *all = side_gather(side, step, cJSON_CreateNumber((double)*value), error);
     if (!all)
         return false;
     const cJSON *brought;

@@ -30,7 +30,10 @@ static inline bool side_is_server(const struct side *side)
     return side->job->side == SIDE_SERVER;
 }
 
-/* Returns what the other side brought to `step`. It takes `mine`; the caller deletes the answer. */
+/* As gather() above. */
+cJSON *side_gather(const struct side *side, const char *step, cJSON *mine, struct error *error);
+/* Likewise, but returns only what the server brought, or to the server what its first client did.
+ */
 cJSON *side_trade(const struct side *side, const char *step, cJSON *mine, struct error *error);
 bool side_barrier(const struct side *side, const char *step, struct error *error);
 /* Lowers `*value` to the least that any side brings. */

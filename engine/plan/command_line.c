@@ -1,7 +1,10 @@
 #include "plan/command_line.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/param.h>
 
 enum {
     MOST_FLAGS = 32,
@@ -21,7 +24,7 @@ static void describe(const struct test *test, struct syntax *syntax)
     char *letter = stpcpy(syntax->letters, "-:");
     struct option *option = syntax->options;
     for (const struct test_flag *flag = test->flags; flag->letter; flag++) {
-        bool takes_argument = flag->effect == FLAG_SETS || flag->effect == FLAG_PLACES;
+        bool takes_argument = flag_takes_argument(flag);
         *letter++ = flag->letter;
         if (takes_argument)
             *letter++ = ':';
@@ -37,39 +40,157 @@ static void describe(const struct test *test, struct syntax *syntax)
     }
 }
 
-static void apply(struct settings *settings, const struct test_flag *flag, const char *argument,
-                  struct place place, cJSON *notes, struct problems *problems)
+struct reading {
+    struct settings *settings;
+    struct place place;
+    cJSON *notes;
+    struct problems *problems;
+    uint64_t firm; /* a bit for each parameter whose value no option replaces */
+    int names;
+};
+
+/* The stock programs compare only a word's start, so "block" and "asynchronous" both do. */
+static bool is_option(const struct test_flag *option, const char *word)
 {
-    const char *tool = settings->test->name;
-    if (flag->effect == FLAG_PLACES) {
-        json_push_text(notes, "%s -%c %.80s has no effect: WHERE decides %s", tool, flag->letter,
-                       argument, flag->value);
-        return;
+    int64_t typed, meant;
+    if (units_parse_integer(option->name, &meant)) {
+        char *end;
+        typed = strtoll(word, &end, 0);
+        return end != word && !*end && typed == meant;
     }
-    if (flag->effect == FLAG_IS_ABSENT) {
-        problems_add(problems, place, "%s -%c (--%s) asks for %s, which fabcheck lacks", tool,
-                     flag->letter, flag->name, flag->value);
-        return;
+    size_t length = strlen(word), common = MIN(length, strlen(option->name));
+    if (length == 1)
+        return (word[0] | ' ') == option->letter;
+    return common >= MIN(strlen(option->name), 4) && strncasecmp(word, option->name, common) == 0;
+}
+
+static const struct test_flag *find_option(const struct test_flag *flag, const char *word)
+{
+    for (const struct test_flag *option = flag->options; option && !flag_is_end(option); option++)
+        if (is_option(option, word))
+            return option;
+    return NULL;
+}
+
+static void refuse_option(struct reading *reading, const struct test_flag *flag, const char *word)
+{
+    struct error known = {0};
+    for (const struct test_flag *option = flag->options; !flag_is_end(option); option++) {
+        error_append(&known, option == flag->options ? "%s" : ", %s", option->name);
+        if (option->letter)
+            error_append(&known, " (%c)", option->letter);
     }
-    struct axis *axis = &settings->axes[flag->id];
-    char *label = xasprintf("-%c (%s)", flag->letter, param_row(flag->id)->name);
-    if (axis->set)
-        problems_add(problems, place, "%s is given twice", label);
+    problems_add(reading->problems, reading->place, "%s -%c has no option '%.80s'; it has %s",
+                 reading->settings->test->name, flag->letter, word, known.message);
+}
+
+/* Of two options for one parameter the later counts, as in the stock programs. */
+static void set(struct reading *reading, const struct test_flag *flag,
+                const struct test_flag *chosen, const char *argument)
+{
+    struct axis *axis = &reading->settings->axes[chosen->id];
+    if (chosen != flag && (reading->firm & BIT(chosen->id)))
+        return;
+    reading->firm |= chosen->firm ? BIT(chosen->id) : 0;
+    if (chosen != flag)
+        axis->count = 0;
+
+    char *label = xasprintf("-%c (%s)", flag->letter, param_row(chosen->id)->name);
+    bool bare = chosen->unit && !argument[strspn(argument, "0123456789")];
+    char *text = xasprintf("%s%s", chosen->effect == FLAG_SETS ? argument : chosen->value,
+                           bare ? chosen->unit : "");
+    if (axis->set && chosen == flag)
+        problems_add(reading->problems, reading->place, "%s is given twice", label);
     else
-        settings_add(settings, flag->id, label, flag->effect == FLAG_SETS ? argument : flag->value,
-                     place, problems);
+        settings_add(reading->settings, chosen->id, label, text, reading->place, reading->problems);
     axis->set = true;
-    axis->place = place;
+    axis->place = reading->place;
+    free(text);
     free(label);
 }
 
-static void take_server_name(const struct test *test, const char *word, int earlier,
-                             struct place place, cJSON *notes, struct problems *problems)
+static void apply(struct reading *reading, const struct test_flag *flag, const char *argument)
 {
-    if (test->takes_server_name && !earlier)
-        json_push_text(notes, "%s %.80s has no effect: WHERE decides the server", test->name, word);
+    const struct test_flag *option = find_option(flag, argument), *chosen = option ? option : flag;
+    char *typed = xasprintf("%s -%c%s%.80s", reading->settings->test->name, flag->letter,
+                            *argument ? " " : "", argument);
+    if (flag_sets_param(chosen))
+        set(reading, flag, chosen, argument);
+    else if (chosen->effect == FLAG_CHOOSES)
+        refuse_option(reading, flag, argument);
+    else if (chosen->effect == FLAG_WIDENS)
+        reading->settings->every_size = true;
+    else if (chosen->effect == FLAG_PLACES || chosen->effect == FLAG_PICKS_SIDE)
+        json_push_text(reading->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
     else
-        problems_add(problems, place, "%s does not take the word '%.80s'", test->name, word);
+        problems_add(reading->problems, reading->place,
+                     "%s%s%s%s asks for %s, which fabcheck lacks", typed, flag->name ? " (--" : "",
+                     flag->name ? flag->name : "", flag->name ? ")" : "", chosen->value);
+    if (flag->implies)
+        set(reading, flag, flag->implies, "");
+    free(typed);
+}
+
+static void take_server_name(struct reading *reading, const char *word)
+{
+    const struct test *test = reading->settings->test;
+    if (test->takes_server_name && reading->names++ == 0)
+        json_push_text(reading->notes, "%s %.80s has no effect: WHERE decides the server",
+                       test->name, word);
+    else
+        problems_add(reading->problems, reading->place, "%s does not take the word '%.80s'",
+                     test->name, word);
+}
+
+/* A stock count of all connections together becomes one of each. */
+static void share_out(struct reading *reading, const struct test_flag *flag)
+{
+    struct settings *settings = reading->settings;
+    struct axis *axis = &settings->axes[flag->id], *among = &settings->axes[PARAM_CONNECTIONS];
+    int64_t connections =
+        among->count ? among->values[0] : test_param(settings->test, PARAM_CONNECTIONS)->fallback;
+    if (axis->count == 0 && among->count)
+        settings->shared_count = howmany(flag->total, connections);
+    if (axis->count == 0)
+        return;
+    json_push_text(reading->notes,
+                   "%s -%c %" PRId64 " is a total: each of %" PRId64
+                   " connections gets a count of %" PRId64,
+                   settings->test->name, flag->letter, axis->values[0], connections,
+                   howmany(axis->values[0], connections));
+    axis->values[0] = howmany(axis->values[0], connections);
+}
+
+static void read_words(struct reading *reading, char *const *words)
+{
+    const struct test *test = reading->settings->test;
+    struct syntax syntax = {0};
+    describe(test, &syntax);
+    int count = 0;
+    while (words[count])
+        count++;
+    optind = 0;
+    for (int letter;
+         (letter = getopt_long(count, words, syntax.letters, syntax.options, NULL)) != -1;) {
+        const struct test_flag *flag = test->flags;
+        while (flag->letter && flag->letter != letter)
+            flag++;
+        if (flag->letter)
+            apply(reading, flag, flag_takes_argument(flag) ? optarg : "");
+        else if (letter == 1)
+            take_server_name(reading, optarg);
+        else if (letter == ':')
+            problems_add(reading->problems, reading->place, "%s %.80s needs a value", test->name,
+                         words[optind - 1]);
+        else if (optopt && strncmp(words[optind - 1], "--", 2) != 0)
+            problems_add(reading->problems, reading->place, "%s has no flag -%c", test->name,
+                         optopt);
+        else
+            problems_add(reading->problems, reading->place, "%s has no flag %.80s", test->name,
+                         words[optind - 1]);
+    }
+    for (; optind < count; optind++)
+        take_server_name(reading, words[optind]);
 }
 
 void command_line_read(struct settings *settings, char *const *words, struct place place,
@@ -83,31 +204,12 @@ void command_line_read(struct settings *settings, char *const *words, struct pla
         return;
     }
     settings->test = test;
-    struct syntax syntax = {0};
-    describe(test, &syntax);
-
-    int count = 0, names = 0;
-    while (words[count])
-        count++;
-    optind = 0;
-    for (int letter;
-         (letter = getopt_long(count, words, syntax.letters, syntax.options, NULL)) != -1;) {
-        const struct test_flag *flag = test->flags;
-        while (flag->letter && flag->letter != letter)
-            flag++;
-        if (flag->letter)
-            apply(settings, flag, optarg, place, notes, problems);
-        else if (letter == 1)
-            take_server_name(test, optarg, names++, place, notes, problems);
-        else if (letter == ':')
-            problems_add(problems, place, "%s %.80s needs a value", test->name, words[optind - 1]);
-        else if (optopt && strncmp(words[optind - 1], "--", 2) != 0)
-            problems_add(problems, place, "%s has no flag -%c", test->name, optopt);
-        else
-            problems_add(problems, place, "%s has no flag %.80s", test->name, words[optind - 1]);
-    }
-    for (; optind < count; optind++)
-        take_server_name(test, words[optind], names++, place, notes, problems);
+    settings->typed = true;
+    struct reading reading = {settings, place, notes, problems, 0, 0};
+    read_words(&reading, words);
+    for (const struct test_flag *flag = test->flags; flag->letter; flag++)
+        if (flag->total)
+            share_out(&reading, flag);
 }
 
 void command_line_read_text(struct settings *settings, const char *line, struct place place,

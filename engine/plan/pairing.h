@@ -5,7 +5,7 @@
 #include "plan/rails.h"
 
 struct pair {
-    struct endpoint ends[SIDES];
+    struct endpoint ends[ENDS];
     int round; /* from 0 */
 };
 

@@ -27,7 +27,7 @@ static char *make_stem(const struct test_case *test_case)
         if (!(test_case->params.given & BIT(id)) || param_row(id)->role != ROLE_TRAFFIC)
             continue;
         fprintf(out, "%c%s=%s", any ? ',' : '[', param_row(id)->name,
-                param_spell(id, test_case->params.value[id]).text);
+                params_spell(&test_case->params, id).text);
         any = true;
     }
     fputs(any ? "]" : "", out);
@@ -46,43 +46,108 @@ static void choose(struct params *params, const struct axis *const *axes, size_t
             continue;
         params->value[id] = axes[id]->values[combination % axes[id]->count];
         params->given |= BIT(id);
+        if (param_row(id)->type == TYPE_GROUP)
+            params->group = axes[id]->group;
         combination /= axes[id]->count;
     }
+}
+
+struct entry {
+    struct test_case model;
+    const struct axis *axes[PARAMS];
+    bool sound; /* each value is good by itself */
+    struct place place;
+    struct problems *problems;
+};
+
+static void add_combinations(struct plan *plan, struct entry *entry)
+{
+    struct test_case *model = &entry->model;
+    double combinations = 1;
+    for (enum param_id id = 0; id < PARAMS; id++)
+        if (entry->axes[id] && entry->axes[id]->count)
+            combinations *= (double)entry->axes[id]->count;
+    choose(&model->params, entry->axes, 0);
+    int64_t repeat = model->params.value[PARAM_REPEAT];
+
+    double total = (double)plan->count + combinations * (double)repeat;
+    if (total > MOST_CASES && !plan->full)
+        problems_add(entry->problems, entry->place,
+                     "this makes %.0f cases, past the limit of 100,000 cases before pairing",
+                     total);
+    plan->full |= total > MOST_CASES;
+    for (size_t combination = 0; !plan->full && combination < (size_t)combinations; combination++) {
+        struct error error;
+        choose(&model->params, entry->axes, combination);
+        if (entry->sound && !test_check(model->test, &model->params, &error))
+            problems_add(entry->problems, entry->place, "%s: %s", model->test->name, error.message);
+        for (int64_t i = 0; i < repeat; i++) {
+            model->stem = make_stem(model);
+            *APPEND(plan->cases, plan->count) = *model;
+        }
+    }
+}
+
+/* Each point is as if it had been typed. */
+static void add_sweep(struct plan *plan, struct entry *entry, bool every_size)
+{
+    struct params point;
+    struct axis fixed[PARAMS];
+    params_clear(&point);
+    entry->model.swept = true;
+    for (size_t i = 0; entry->model.test->sweep(i, every_size, &point); i++) {
+        for (enum param_id id = 0; id < PARAMS; id++) {
+            fixed[id] = (struct axis){.values = &point.value[id], .count = 1};
+            if (point.value[id] != UNSET)
+                entry->axes[id] = &fixed[id];
+        }
+        add_combinations(plan, entry);
+    }
+    memset(entry->axes, 0, sizeof(entry->axes));
+}
+
+/* A value that was refused has been reported, and would only make its neighbours look wrong. */
+static bool is_sound(const struct test *test, enum param_id id, const struct axis *axis)
+{
+    for (size_t i = 0; axis && i < axis->count; i++)
+        if (test_param(test, id)->words && !(test_param(test, id)->words & BIT(axis->values[i])))
+            return false;
+    return !axis || axis->count > 0;
 }
 
 void plan_add(struct plan *plan, const char *scenario, const char *name, const struct settings *own,
               const struct settings *defaults, struct place place, struct problems *problems)
 {
-    struct test_case model = {.test = own->test};
-    const struct axis *axes[PARAMS];
-    double combinations = 1;
+    const struct test *test = own->test;
+    struct entry entry = {.model = {.scenario = keep_name(plan, scenario),
+                                    .name = name ? keep_name(plan, name) : test->name,
+                                    .test = test},
+                          .sound = true,
+                          .place = place,
+                          .problems = problems};
+    test_defaults(test, &entry.model.params);
+    if (own->shared_count)
+        entry.model.params.value[PARAM_COUNT] = own->shared_count;
     for (enum param_id id = 0; id < PARAMS; id++) {
-        axes[id] = settings_axis(own, defaults, id, problems);
-        if (axes[id] && axes[id]->count)
-            combinations *= (double)axes[id]->count;
+        entry.axes[id] = settings_axis(own, defaults, id, problems);
+        entry.sound &= is_sound(test, id, entry.axes[id]);
     }
-    test_defaults(own->test, &model.params);
-    choose(&model.params, axes, 0);
-    int64_t repeat = model.params.value[PARAM_REPEAT];
 
-    double total = (double)plan->count + combinations * (double)repeat;
-    if (total > MOST_CASES && !plan->full)
-        problems_add(problems, place,
-                     "this makes %.0f cases, past the limit of 100,000 cases before pairing",
-                     total);
-    plan->full |= total > MOST_CASES;
-    if (plan->full)
-        return;
-
-    model.scenario = keep_name(plan, scenario);
-    model.name = name ? keep_name(plan, name) : own->test->name;
-    for (size_t combination = 0; combination < (size_t)combinations; combination++) {
-        choose(&model.params, axes, combination);
-        for (int64_t i = 0; i < repeat; i++) {
-            model.stem = make_stem(&model);
-            *APPEND(plan->cases, plan->count) = model;
-        }
-    }
+    bool sweeps = own->typed && test->sweep && !own->axes[PARAM_SIZE].set &&
+                  !own->axes[PARAM_COUNT].set && !own->axes[PARAM_ITERATIONS].set;
+    if (own->every_size && !sweeps)
+        problems_add(
+            problems, place,
+            "%s -S all sweeps with counts of its own, so it takes no size, count or iterations",
+            test->name);
+    if (sweeps && own->axes[PARAM_ECHO].set)
+        json_push_text(plan->notes,
+                       "without a count or a size, %s sweeps both with echo and without",
+                       test->name);
+    if (sweeps)
+        add_sweep(plan, &entry, own->every_size);
+    else
+        add_combinations(plan, &entry);
 }
 
 static int compare_ids(const struct test_case *a, const struct test_case *b, bool one_host)

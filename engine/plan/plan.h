@@ -12,6 +12,7 @@ struct test_case {
     const struct test *test;
     struct params params;
     char *stem;  /* of its results' ids: "nightly/ucmatose[connections=16,size=100]" */
+    bool swept;  /* its size is the stock sweep's, and not the user's */
     int ordinal; /* from 1, among the cases that would otherwise have its ids */
 };
 

@@ -87,6 +87,10 @@ static cJSON *value_schema(const struct param *row, uint64_t words)
         return text_schema("'string'", NUMBER "[^0-9]+$");
     case TYPE_BANDWIDTH:
         return text_schema("'string'", NUMBER "[a-zA-Z/%]+$");
+    case TYPE_LOSS:
+        return text_schema("['integer', 'string']", NUMBER "%?$");
+    case TYPE_GROUP:
+        return text_schema("'string'", "^(2[23][0-9]\\.[0-9.]+|[Ff]{2}[0-9A-Fa-f:]+)$");
     case TYPE_SIZE:
         schema = text_schema("['integer', 'string']",
                              NUMBER "([KkMmGg]i?)?([Bb]|bytes?)?$|^0[Xx][0-9A-Fa-f]+$");

@@ -35,8 +35,7 @@ static void suggest(const struct settings *settings, const char *name, bool expe
     /* The stock program's long options, such as iters, lead to our name for the same thing. */
     for (const struct test_flag *flag = settings->test ? settings->test->flags : NULL;
          flag && flag->letter; flag++)
-        if (!expect && flag->name && flag->effect <= FLAG_TURNS_ON &&
-            text_same_word(name, flag->name))
+        if (!expect && flag->name && flag_sets_param(flag) && text_same_word(name, flag->name))
             guess.best = param_row(flag->id)->name;
     for (id = 0; id < PARAMS; id++)
         if ((param_row(id)->role == ROLE_EXPECT) == expect && has(settings, id))
@@ -85,6 +84,8 @@ void settings_add(struct settings *settings, enum param_id id, const char *label
         }
     }
     *APPEND(axis->values, axis->count) = value;
+    if (param_row(id)->type == TYPE_GROUP)
+        axis->group = address_parse(text);
 }
 
 void settings_check(const struct settings *settings, struct problems *problems)

@@ -9,12 +9,16 @@ struct axis {
     struct place place; /* of its key */
     int64_t *values;
     size_t count;
+    struct address group; /* the one value of a TYPE_GROUP */
 };
 
 /* Ready for use when zeroed. */
 struct settings {
     const struct test *test; /* NULL for defaults, and where the test's name was wrong */
     struct axis axes[PARAMS];
+    bool typed;           /* as a command line, so the test's sweep may apply */
+    bool every_size;      /* of that sweep */
+    int64_t shared_count; /* if not 0, the default count: a stock total among the connections */
 };
 
 /* Finds a parameter that the test has, or reports the name with a suggestion. */

@@ -6,15 +6,22 @@
 
 enum rdma_port_space cm_port_space(const struct side *side)
 {
-    return side_param(side, PARAM_PORT_SPACE) == PORT_SPACE_IB ? RDMA_PS_IB : RDMA_PS_TCP;
+    static const enum rdma_port_space spaces[] = {[PORT_SPACE_TCP] = RDMA_PS_TCP,
+                                                  [PORT_SPACE_IB] = RDMA_PS_IB,
+                                                  [PORT_SPACE_UDP] = RDMA_PS_UDP,
+                                                  [PORT_SPACE_IPOIB] = RDMA_PS_IPOIB};
+    int64_t asked = side_param(side, PARAM_PORT_SPACE);
+    if (asked != UNSET)
+        return spaces[asked];
+    return side_param(side, PARAM_TRANSPORT) == TRANSPORT_XRC ? RDMA_PS_IB : RDMA_PS_TCP;
 }
 
-static void to_socket(const struct side *side, const struct address *address, int port,
-                      struct sockaddr_storage *out)
+static socklen_t to_socket(const struct side *side, const struct address *address, int port,
+                           struct sockaddr_storage *out)
 {
-    address_to_socket(address, port, out);
+    socklen_t length = address_to_socket(address, port, out);
     if (side_param(side, PARAM_ADDRESS_FORMAT) != ADDRESS_GID)
-        return;
+        return length;
     struct sockaddr_ib native = {
         .sib_family = AF_IB,
         .sib_pkey = htobe16((uint16_t)side->job->route.pkey.value),
@@ -23,18 +30,19 @@ static void to_socket(const struct side *side, const struct address *address, in
     };
     memcpy(&native.sib_addr, address->bytes, sizeof(address->bytes));
     memcpy(out, &native, sizeof(native));
+    return sizeof(native);
 }
 
-void cm_address_own(const struct side *side, int port, struct sockaddr_storage *out)
+socklen_t cm_address_own(const struct side *side, int port, struct sockaddr_storage *out)
 {
-    to_socket(side, &side->job->route.address, port, out);
+    return to_socket(side, &side->job->route.address, port, out);
 }
 
 cJSON *cm_address_publish(const struct side *side, int port, struct error *error)
 {
     const struct address *address = &side->job->route.address;
     char name[NI_MAXHOST] = "";
-    if (side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_NAME) {
+    if (side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_NAME && side_is_server(side)) {
         struct sockaddr_storage own;
         socklen_t length = address_to_socket(address, 0, &own);
         int status =
@@ -76,6 +84,6 @@ bool cm_address_resolve(const struct side *side, const cJSON *server, struct soc
 {
     struct address address = address_parse(json_text(server, "address"));
     to_socket(side, &address, (int)json_int(server, "port", 0), out);
-    return side_param(side, PARAM_ADDRESS_FORMAT) != ADDRESS_NAME ||
+    return side_param(side, PARAM_ADDRESS_FORMAT) != ADDRESS_NAME || side_is_server(side) ||
            check_name(json_text(server, "name"), &address, error);
 }

@@ -6,40 +6,36 @@
 #include "rdma/link_private.h"
 
 enum {
-    MIN_RNR_TIMER = 12 /* 0.64 ms */,
+    MIN_RNR_TIMER = 12, /* 0.64 ms */
     PSN_MASK = 0xffffff,
-    NEIGHBOUR_TRIES = 3
+    QKEY = 0x11111111, /* with its top bit set, it would take a privilege */
 };
 
-static bool gid_is_at(struct link *link, int index)
-{
-    const struct route *route = &link->side->job->route;
-    struct ibv_gid_entry entry;
-    if (ibv_query_gid_ex(link->context, route->port, index, &entry, 0) != 0)
-        return false;
-    struct gid gid = device_gid(&entry);
-    return gid.type == route->gid.type && address_equal(&gid.address, &route->gid.address);
-}
+enum {
+    TO_INIT = IBV_QP_PKEY_INDEX | IBV_QP_PORT,
+    CONNECTED = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN,
+    RESPONDER = IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER,
+    REQUESTER = IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC,
+};
 
-/* The table is rebuilt when an interface goes down and up, so the GID may have moved. */
-static bool locate_gid(struct link *link, int *index, struct error *error)
-{
-    const struct route *route = &link->side->job->route;
-    *index = route->gid.index;
-    if (!route->global || gid_is_at(link, *index))
-        return true;
-    if (side_param(link->side, PARAM_GID_INDEX) == UNSET)
-        for (*index = 0; *index < MIN(link->port.gid_tbl_len, UINT8_MAX + 1); (*index)++)
-            if (gid_is_at(link, *index))
-                return true;
-    return FAIL_AS(error, CAUSE_BAD_GID, "the GID %s has left index %d since the run began",
-                   address_show(&route->gid.address).text, route->gid.index);
-}
+/* The attributes that a queue pair takes on its way to INIT, to RTR and to RTS. */
+struct masks {
+    int to[3];
+};
+static const struct masks masks_of[] = {
+    [TRANSPORT_RC] = {{TO_INIT | IBV_QP_ACCESS_FLAGS, CONNECTED | RESPONDER,
+                       IBV_QP_SQ_PSN | REQUESTER}},
+    [TRANSPORT_XRC] = {{TO_INIT | IBV_QP_ACCESS_FLAGS, CONNECTED, IBV_QP_SQ_PSN | REQUESTER}},
+    [TRANSPORT_UC] = {{TO_INIT | IBV_QP_ACCESS_FLAGS, CONNECTED, IBV_QP_SQ_PSN}},
+    [TRANSPORT_UD] = {{TO_INIT | IBV_QP_QKEY, 0, IBV_QP_SQ_PSN}},
+};
+static const struct masks masks_of_xrc_target = {
+    {TO_INIT | IBV_QP_ACCESS_FLAGS, CONNECTED | RESPONDER, IBV_QP_SQ_PSN | IBV_QP_TIMEOUT}};
 
 /* Differs from case to case, so that a late packet of the last case fits no new queue pair. */
 static uint32_t first_psn(const struct link *link)
 {
-    return (link->side->job->seed >> 4 * link->side->job->side) & PSN_MASK;
+    return (link->side->job->seed >> 4 * side_end(link->side->job->side)) & PSN_MASK;
 }
 
 static cJSON *describe_end(const struct link *link)
@@ -48,9 +44,9 @@ static cJSON *describe_end(const struct link *link)
     json_put_int(end, "lid", link->port.lid);
     json_put_text(end, "gid", address_show(&link->side->job->route.gid.address).text);
     json_put_int(end, "psn", first_psn(link));
-    cJSON *numbers = json_put(end, "qpns", cJSON_CreateArray());
-    for (uint32_t i = 0; i < link->spec.connections; i++)
-        json_push(numbers, cJSON_CreateNumber(link->connections[i].qp->qp_num));
+    json_put_int(end, "queue", link->queue_number);
+    json_put(end, "senders", link_list_numbers(link, false));
+    json_put(end, "receivers", link_list_numbers(link, link_is(link, TRANSPORT_XRC)));
     return end;
 }
 
@@ -77,32 +73,15 @@ static struct ibv_ah_attr path_to(const struct link *link, const cJSON *peer, in
     return path;
 }
 
-static bool start_qp(const struct link *link, struct ibv_qp *qp, const struct ibv_ah_attr *path,
-                     const cJSON *peer, uint32_t peer_qpn, struct error *error)
+static struct ibv_qp_attr attributes_for(const struct link *link, const cJSON *peer, int gid_index)
 {
-    static const struct {
-        enum ibv_qp_state state;
-        int mask;
-        const char *action;
-    } steps[] = {
-        {IBV_QPS_INIT, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
-         "move the queue pair to INIT"},
-        {IBV_QPS_RTR,
-         IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN | IBV_QP_MAX_DEST_RD_ATOMIC |
-             IBV_QP_MIN_RNR_TIMER,
-         "move the queue pair to RTR"},
-        {IBV_QPS_RTS,
-         IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
-             IBV_QP_MAX_QP_RD_ATOMIC,
-         "move the queue pair to RTS"},
-    };
     const struct side *side = link->side;
-    struct ibv_qp_attr attr = {
+    return (struct ibv_qp_attr){
         .pkey_index = (uint16_t)side->job->route.pkey.index,
-        .port_num = path->port_num,
-        .ah_attr = *path,
+        .port_num = (uint8_t)side->job->route.port,
+        .qkey = QKEY,
+        .ah_attr = path_to(link, peer, gid_index),
         .path_mtu = device_mtu_code(side->job->route.mtu),
-        .dest_qp_num = peer_qpn,
         .rq_psn = json_int(peer, "psn", 0) & PSN_MASK,
         .sq_psn = first_psn(link),
         .max_dest_rd_atomic = 1,
@@ -112,49 +91,89 @@ static bool start_qp(const struct link *link, struct ibv_qp *qp, const struct ib
         .retry_cnt = (uint8_t)side_param(side, PARAM_RETRY_COUNT),
         .rnr_retry = (uint8_t)side_param(side, PARAM_RNR_RETRY),
     };
+}
+
+static bool start_qp(struct ibv_qp *qp, const struct masks *masks, struct ibv_qp_attr attr,
+                     const cJSON *peer_number, struct error *error)
+{
+    static const struct {
+        enum ibv_qp_state state;
+        const char *action;
+    } steps[LENGTH(masks->to)] = {
+        {IBV_QPS_INIT, "move the queue pair to INIT"},
+        {IBV_QPS_RTR, "move the queue pair to RTR"},
+        {IBV_QPS_RTS, "move the queue pair to RTS"},
+    };
+    attr.dest_qp_num = (uint32_t)json_as_int(peer_number, 0);
     for (size_t i = 0; i < LENGTH(steps); i++) {
         attr.qp_state = steps[i].state;
-        /* On RoCE, RTR is where the kernel looks for a route and a neighbour, for a second a try.
-         */
         int status = ETIMEDOUT;
         for (int tries = 0; status == ETIMEDOUT && tries < NEIGHBOUR_TRIES; tries++)
-            status = ibv_modify_qp(qp, &attr, IBV_QP_STATE | steps[i].mask);
-        if (steps[i].state == IBV_QPS_RTR &&
-            (status == ETIMEDOUT || status == EHOSTUNREACH || status == ENETUNREACH))
-            return FAIL_AS(error, CAUSE_UNREACHABLE, "found no route or neighbour for %s: %s",
-                           json_text(peer, "gid"), strerror(status));
+            status = ibv_modify_qp(qp, &attr, IBV_QP_STATE | masks->to[i]);
+        if ((masks->to[i] & IBV_QP_AV) && device_found_no_route(status))
+            return FAIL_AS(error, CAUSE_UNREACHABLE,
+                           "found no route or neighbour for the other side: %s", strerror(status));
         if (status)
             return FAIL_ERRNO(error, status, steps[i].action);
     }
-    return watch_beat(&side->watch, error);
+    return true;
 }
 
-static bool start_all(struct link *link, const cJSON *peer, int gid_index, struct error *error)
+/* Starts `count` connections from `connection` on, all to one peer. */
+static bool start_to_peer(struct link *link, struct connection *connection, uint32_t count,
+                          const cJSON *peer, int gid_index, struct error *error)
 {
-    const cJSON *numbers = json_array(peer, "qpns"), *number;
-    if (cJSON_GetArraySize(numbers) != (int)link->spec.connections)
-        return FAIL(error, "the other side has a different number of connections");
-    struct ibv_ah_attr path = path_to(link, peer, gid_index);
-    struct connection *connection = link->connections;
-    cJSON_ArrayForEach (number, numbers)
-        if (!start_qp(link, (connection++)->qp, &path, peer, (uint32_t)json_as_int(number, 0),
-                      error))
+    int first = (int)link->layout.first_connection;
+    const cJSON *sender = cJSON_GetArrayItem(json_array(peer, "senders"), first);
+    const cJSON *receiver = cJSON_GetArrayItem(json_array(peer, "receivers"), first);
+    struct ibv_qp_attr attr = attributes_for(link, peer, gid_index);
+    for (; count > 0; count--, connection++, sender = sender->next, receiver = receiver->next) {
+        if (!sender || !receiver)
+            return FAIL(error, "the other side has too few connections");
+        connection->remote_qpn = (uint32_t)json_as_int(receiver, 0);
+        connection->remote_qkey = QKEY;
+        connection->remote_queue = (uint32_t)json_int(peer, "queue", 0);
+        if (!start_qp(connection->qp, &masks_of[link->spec.shape.transport], attr, receiver, error))
             return false;
+        if (connection->target &&
+            !start_qp(connection->target, &masks_of_xrc_target, attr, sender, error))
+            return false;
+        if (link_is(link, TRANSPORT_UD) &&
+            !link_create_handle(link, connection, &attr.ah_attr, error))
+            return false;
+        if (!watch_beat(&link->side->watch, error))
+            return false;
+    }
+    return true;
+}
+
+static bool start_all(struct link *link, const cJSON *ends, int gid_index, struct error *error)
+{
+    bool server = side_is_server(link->side);
+    uint32_t peers = server ? (uint32_t)params_clients(&link->side->job->params) : 1;
+    uint32_t each = link->layout.connections / peers;
+    for (uint32_t i = 0; i < peers; i++) {
+        const cJSON *peer = cJSON_GetArrayItem(ends, server ? SIDE_CLIENT + (int)i : SIDE_SERVER);
+        if (!start_to_peer(link, &link->connections[i * each], each, peer, gid_index, error))
+            return false;
+    }
     return true;
 }
 
 bool connect_verbs(struct link *link, struct error *error)
 {
-    link->context = device_open_by_name(link->side->job->route.device, error);
-    int gid_index;
-    if (!link->context || !link_create_queues(link, error) || !locate_gid(link, &gid_index, error))
+    const struct job *job = link->side->job;
+    link->context = device_open_by_name(job->route.device, error);
+    int gid_index = job->route.gid.index;
+    if (!link->context || !link_create_queues(link, error) ||
+        (job->route.global && !link_locate_gid(link, &gid_index, error)))
         return false;
-    for (uint32_t i = 0; i < link->spec.connections; i++)
+    for (uint32_t i = 0; i < link->layout.connections; i++)
         if (!link_create_qp(link, &link->connections[i], error))
             return false;
 
-    cJSON *peer = side_trade(link->side, "addresses", describe_end(link), error);
-    bool ok = peer && start_all(link, peer, gid_index, error);
-    cJSON_Delete(peer);
+    cJSON *ends = side_gather(link->side, "addresses", describe_end(link), error);
+    bool ok = ends && start_all(link, ends, gid_index, error);
+    cJSON_Delete(ends);
     return ok;
 }

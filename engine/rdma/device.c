@@ -45,6 +45,30 @@ struct ibv_context *device_open_by_name(const char *name, struct error *error)
     return context;
 }
 
+bool device_check_port(struct ibv_context *context, int port, struct ibv_port_attr *attr,
+                       struct error *error)
+{
+    int status = ibv_query_port(context, (uint8_t)port, attr);
+    if (status)
+        return FAIL_ERRNO(error, status, "query the port");
+    if (attr->state < IBV_PORT_ACTIVE)
+        return FAIL_AS(error, CAUSE_PORT_DOWN, "the port is now %s (physical state %s)",
+                       device_state_name(attr), device_physical_state_name(attr));
+    return true;
+}
+
+bool device_check_route(const struct route *route, struct error *error)
+{
+    if (!*route->device)
+        return true;
+    struct ibv_context *context = device_open_by_name(route->device, error);
+    struct ibv_port_attr attr;
+    bool up = context && device_check_port(context, route->port, &attr, error);
+    if (context)
+        ibv_close_device(context);
+    return up;
+}
+
 const char *device_state_name(const struct ibv_port_attr *port)
 {
     static const char *const names[] = {"unknown", "down", "init", "armed", "active", "active"};
@@ -88,4 +112,9 @@ void device_error(struct error *error, int number, const char *action)
 bool device_lacks_feature(int number)
 {
     return number == EOPNOTSUPP || number == ENOSYS || number == EPROTONOSUPPORT;
+}
+
+bool device_found_no_route(int number)
+{
+    return number == ETIMEDOUT || number == EHOSTUNREACH || number == ENETUNREACH;
 }

@@ -3,17 +3,26 @@
 
 #include <infiniband/verbs.h>
 
-#include "model/host.h"
+#include "model/job.h"
 
 #define SYSFS_RDMA "/sys/class/infiniband"
 #define SYSFS_VERBS "/sys/class/infiniband_verbs"
 #define SYSFS_NET "/sys/class/net"
+
+enum {
+    HOP_LIMIT = 64
+};
 
 /* `listed` is from ibv_get_device_list(), and may be NULL. */
 struct ibv_device *device_find(struct ibv_device **listed, const char *name);
 struct ibv_context *device_open(struct ibv_device **listed, const char *name, struct error *error);
 
 struct ibv_context *device_open_by_name(const char *name, struct error *error);
+
+/* Both fail with CAUSE_PORT_DOWN unless the port is active. A route may have none. */
+bool device_check_port(struct ibv_context *context, int port, struct ibv_port_attr *attr,
+                       struct error *error);
+bool device_check_route(const struct route *route, struct error *error);
 
 const char *device_state_name(const struct ibv_port_attr *port);
 const char *device_physical_state_name(const struct ibv_port_attr *port);
@@ -24,6 +33,8 @@ enum ibv_mtu device_mtu_code(int bytes);
 /* Whether an errno value says "not supported". That makes a skip only where the call asked for
  * something optional: from any other call it is a failure. */
 bool device_lacks_feature(int number);
+/* Whether it says, of a path, that there is no route or no neighbour. */
+bool device_found_no_route(int number);
 /* Reports that `action` ("create a queue pair") failed with the errno value `number`. */
 void device_error(struct error *error, int number, const char *action);
 #define FAIL_ERRNO(error, number, action) (device_error(error, number, action), false)

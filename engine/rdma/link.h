@@ -1,51 +1,95 @@
-/* A link: the connections between the two sides of a case, with one completion queue and the
- * memory that their messages pass through. Traffic loops see nothing else of RDMA. */
+/* A link: one side's connections to the others, with one completion queue and the memory that
+ * their messages pass through. Traffic loops see nothing else of RDMA.
+ *
+ * Messages leave on a connection and arrive on a lane, through a receive queue. Most links have as
+ * many of each. With a shared receive queue there is one queue; in a multicast group each queue has
+ * a lane from each of the sender's connections. */
 #pragma once
 
 #include "model/peers.h"
-
-enum link_setup {
-    SETUP_VERBS, /* the sides trade addresses as peers, and move their queue pairs themselves */
-    SETUP_CM,    /* rdma_cm connects them */
-};
+#include "model/shape.h"
 
 struct link_spec {
-    enum link_setup setup;
-    uint32_t connections;
-    uint32_t send_depth, receive_depth; /* of each connection; the device may grant less */
-    uint32_t inline_size;               /* likewise */
-    bool events;                        /* sleep on a completion channel instead of polling */
-    bool server_sends_first;
+    struct shape shape;
+    bool shared_queue;  /* XRC has one in any case */
+    bool events;        /* sleep on a completion channel instead of polling */
+    bool remote_access; /* the other side may read and write the slots */
+    bool timed_steps;   /* the client reports how long each step of its life took */
+    /* The device may grant less of these. */
+    uint32_t send_depth;    /* of each connection */
+    uint32_t receive_depth; /* of each queue */
+    uint32_t inline_size;
 };
+
+struct link_layout {
+    uint32_t connections, queues, lanes;
+    uint32_t lanes_per_queue;
+    uint32_t first_connection; /* the server's number for this side's first */
+};
+
+enum operation {
+    OPERATION_SEND,
+    OPERATION_READ,
+    OPERATION_WRITE,
+};
+
+/* Where a slot is, for the other side's reads and writes. */
+struct remote_slot {
+    uint64_t address;
+    uint32_t key;
+};
+
+struct request {
+    enum operation operation;
+    uint32_t connection, slot, length;
+    /* On a lossy link it travels beside the message: below the case's count, or SEQUENCE_PROBE. */
+    int64_t sequence;
+    struct remote_slot remote;
+};
+
+#define SEQUENCE_PROBE INT64_C(0xffffffff)
 
 /* Always a good one: any other status is link_wait()'s error. */
 struct completion {
-    bool arrival; /* else a send has completed */
-    uint32_t connection;
+    enum {
+        COMPLETED_REQUEST,
+        COMPLETED_ARRIVAL,
+        COMPLETED_NOTHING, /* the caller's patience ran out */
+    } kind;
+    uint32_t connection; /* of a request; an arrival's lane */
     uint32_t slot;
-    uint32_t length; /* of an arrival */
+    /* Of an arrival: */
+    uint32_t queue, length;
+    int64_t sequence; /* UNSET where messages arrive in order */
 };
 
 struct link;
 
 /* Creates nothing on the device yet. `side` outlives the link. */
-struct link *link_new(const struct side *side) NEVER_NULL;
-/* Connects to the other side, and records in the outcome the settings that the driver applied. */
-bool link_open(struct link *link, const struct link_spec *spec, struct error *error);
+struct link *link_new(const struct side *side, const struct link_spec *spec) NEVER_NULL;
+const struct link_layout *link_layout(const struct link *link);
+/* Connects to the other sides, and records in the outcome the settings that the driver applied. */
+bool link_open(struct link *link, uint32_t send_depth, uint32_t receive_depth, struct error *error);
 /* The spec, with what the device granted. */
 const struct link_spec *link_granted(const struct link *link);
+
+/* The memory that one slot takes. */
+size_t link_slot_stride(const struct link *link, size_t message_size);
 bool link_map_slots(struct link *link, size_t slots, size_t message_size, struct error *error);
 uint8_t *link_slot(const struct link *link, uint32_t slot);
+struct remote_slot link_share_slot(const struct link *link, uint32_t slot);
 
-/* Every send is signalled. The caller stays within the granted depths. */
-bool link_send(struct link *link, uint32_t connection, uint32_t slot, struct error *error);
-bool link_receive(struct link *link, uint32_t connection, uint32_t slot, struct error *error);
-/* The next completion. An error's message ends so that " while waiting for ..." can follow. */
-bool link_wait(struct link *link, struct completion *completion, struct error *error);
+/* Every request is signalled. The caller stays within the granted depths. */
+bool link_post(struct link *link, const struct request *request, struct error *error);
+bool link_receive(struct link *link, uint32_t queue, uint32_t slot, struct error *error);
 
-/* Meets the other side once both are done, checks that nothing else arrived, and disconnects. */
+#define NO_PATIENCE INT64_C(0)
+#define FULL_PATIENCE INT64_MAX
+/* The next completion, or nothing after `patience`; with FULL_PATIENCE, the case's timeout is an
+ * error. An error's message ends so that " while waiting for ..." can follow. */
+bool link_wait(struct link *link, int64_t patience, struct completion *completion,
+               struct error *error);
+
+/* Once no side has anything in flight: checks for bad news, meets the others, and disconnects. */
 bool link_finish(struct link *link, struct error *error);
-/* After a failure: replaces `error` if the port turns out to be down. Requests fail a
- * moment before the kernel says so. */
-void link_recheck_port(struct link *link, struct error *error);
 void link_free(struct link *link);

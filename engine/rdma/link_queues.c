@@ -1,4 +1,4 @@
-/* Creating a link's queues within what the device grants. */
+/* A link's port, and the queues that its connections share, within what the device grants. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
@@ -12,13 +12,37 @@ void link_unblock(int fd)
 
 bool link_check_port(struct link *link, struct error *error)
 {
-    int status = ibv_query_port(link->context, (uint8_t)link->side->job->route.port, &link->port);
-    if (status)
-        return FAIL_ERRNO(error, status, "query the port");
-    if (link->port.state < IBV_PORT_ACTIVE)
-        return FAIL_AS(error, CAUSE_PORT_DOWN, "the port is now %s (physical state %s)",
-                       device_state_name(&link->port), device_physical_state_name(&link->port));
-    return true;
+    return device_check_port(link->context, link->side->job->route.port, &link->port, error);
+}
+
+static bool gid_is_at(const struct link *link, int index)
+{
+    const struct route *route = &link->side->job->route;
+    struct ibv_gid_entry entry;
+    if (ibv_query_gid_ex(link->context, route->port, index, &entry, 0) != 0)
+        return false;
+    struct gid gid = device_gid(&entry);
+    return gid.type == route->gid.type && address_equal(&gid.address, &route->gid.address);
+}
+
+/* The table is rebuilt when an interface goes down and up, so the GID may have moved. */
+bool link_locate_gid(const struct link *link, int *index, struct error *error)
+{
+    const struct route *route = &link->side->job->route;
+    *index = route->gid.index;
+    if (gid_is_at(link, *index))
+        return true;
+    if (side_param(link->side, PARAM_GID_INDEX) == UNSET)
+        for (*index = 0; *index < MIN(link->port.gid_tbl_len, UINT8_MAX + 1); (*index)++)
+            if (gid_is_at(link, *index))
+                return true;
+    return FAIL_AS(error, CAUSE_BAD_GID, "the GID %s has left index %d since the run began",
+                   address_show(&route->gid.address).text, route->gid.index);
+}
+
+static uint32_t receive_queues(const struct link *link)
+{
+    return link->spec.shared_queue ? 1 : link->layout.connections;
 }
 
 /* The completion queue has room for every request of every connection, as a flush needs. */
@@ -29,20 +53,63 @@ static bool fit_depths(struct link *link, struct error *error)
     int status = ibv_query_device(link->context, &device);
     if (status)
         return FAIL_ERRNO(error, status, "query the device");
+    if (spec->shared_queue && (device.max_srq == 0 || device.max_srq_wr == 0))
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no shared receive queues");
 
-    uint32_t share = (uint32_t)device.max_cqe / spec->connections;
-    if (share < 2 || spec->connections > (uint32_t)device.max_qp)
+    uint32_t connections = link->layout.connections, entries = (uint32_t)device.max_cqe;
+    if (entries / connections < 2 || connections > (uint32_t)device.max_qp)
         return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has room for %d connections at most",
                        MIN(device.max_qp, device.max_cqe / 2));
-    spec->send_depth = MIN(spec->send_depth, MIN((uint32_t)device.max_qp_wr, share / 2));
-    spec->receive_depth =
-        MIN(spec->receive_depth, MIN((uint32_t)device.max_qp_wr, share - spec->send_depth));
+    spec->send_depth =
+        MIN(spec->send_depth, MIN((uint32_t)device.max_qp_wr, entries / connections / 2));
+    entries -= connections * spec->send_depth;
+    uint32_t deepest = (uint32_t)(spec->shared_queue ? device.max_srq_wr : device.max_qp_wr);
+    spec->receive_depth = MIN(spec->receive_depth, MIN(deepest, entries / receive_queues(link)));
     return true;
+}
+
+/* A side that only sends opens one too: that is how a device is asked whether it has XRC. */
+static bool open_domain(struct link *link, struct error *error)
+{
+    struct ibv_xrcd_init_attr private = {.comp_mask =
+                                             IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS,
+                                         .fd = -1,
+                                         .oflags = O_CREAT};
+    link->domain = ibv_open_xrcd(link->context, &private);
+    if (!link->domain && device_lacks_feature(errno))
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no XRC");
+    return link->domain || FAIL_ERRNO(error, errno, "open an XRC domain");
+}
+
+static bool create_shared_queue(struct link *link, struct error *error)
+{
+    struct ibv_srq_init_attr_ex wanted = {
+        .attr = {.max_wr = link->spec.receive_depth, .max_sge = 1},
+        .comp_mask = IBV_SRQ_INIT_ATTR_PD,
+        .pd = link->pd,
+    };
+    if (link->domain) {
+        wanted.comp_mask |= IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_XRCD | IBV_SRQ_INIT_ATTR_CQ;
+        wanted.srq_type = IBV_SRQT_XRC;
+        wanted.xrcd = link->domain;
+        wanted.cq = link->cq;
+    }
+    link->shared = ibv_create_srq_ex(link->context, &wanted);
+    if (!link->shared && device_lacks_feature(errno))
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no shared receive queues");
+    if (!link->shared) {
+        memory_error(error, errno, "create a shared receive queue", 0);
+        return false;
+    }
+    link->spec.receive_depth = MIN(link->spec.receive_depth, wanted.attr.max_wr);
+    int status = link->domain ? ibv_get_srq_num(link->shared, &link->queue_number) : 0;
+    return status == 0 || FAIL_ERRNO(error, status, "read the shared receive queue's number");
 }
 
 bool link_create_queues(struct link *link, struct error *error)
 {
-    if (!link_check_port(link, error) || !fit_depths(link, error))
+    if (!link_check_port(link, error) ||
+        (link_is(link, TRANSPORT_XRC) && !open_domain(link, error)) || !fit_depths(link, error))
         return false;
     link_unblock(link->context->async_fd);
     link->pd = ibv_alloc_pd(link->context);
@@ -54,47 +121,12 @@ bool link_create_queues(struct link *link, struct error *error)
             return FAIL_ERRNO(error, errno, "create a completion channel");
         link_unblock(link->channel->fd);
     }
-    uint32_t entries = link->spec.connections * (link->spec.send_depth + link->spec.receive_depth);
+    uint32_t entries = link->layout.connections * link->spec.send_depth +
+                       receive_queues(link) * link->spec.receive_depth;
     link->cq = ibv_create_cq(link->context, (int)entries, NULL, link->channel, 0);
-    if (!link->cq)
+    if (!link->cq) {
         memory_error(error, errno, "create a completion queue", 0);
-    return link->cq != NULL;
-}
-
-bool link_create_qp(struct link *link, struct connection *connection, struct error *error)
-{
-    struct link_spec *spec = &link->spec;
-    for (;;) {
-        struct ibv_qp_init_attr wanted = {
-            .send_cq = link->cq,
-            .recv_cq = link->cq,
-            .qp_type = IBV_QPT_RC,
-            .cap = {.max_send_wr = spec->send_depth,
-                    .max_recv_wr = spec->receive_depth,
-                    .max_send_sge = 1,
-                    .max_recv_sge = 1,
-                    .max_inline_data = spec->inline_size},
-        };
-        errno = 0;
-        if (!connection->id)
-            connection->qp = ibv_create_qp(link->pd, &wanted);
-        else if (rdma_create_qp(connection->id, link->pd, &wanted) == 0)
-            connection->qp = connection->id->qp;
-
-        if (connection->qp) {
-            /* Some drivers grant less than was asked, and say so only here. */
-            spec->send_depth = MIN(spec->send_depth, wanted.cap.max_send_wr);
-            spec->receive_depth = MIN(spec->receive_depth, wanted.cap.max_recv_wr);
-            spec->inline_size = MIN(spec->inline_size, wanted.cap.max_inline_data);
-            return watch_beat(&link->side->watch, error);
-        }
-        if (spec->inline_size == 0 && device_lacks_feature(errno))
-            return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no queue pairs of this kind");
-        if (spec->inline_size == 0) {
-            memory_error(error, errno, "create a queue pair", 0);
-            return false;
-        }
-        /* No attribute tells the inline limit: it is found by asking for less. */
-        spec->inline_size = spec->inline_size > 32 ? spec->inline_size / 2 : 0;
+        return false;
     }
+    return !(link->spec.shared_queue && link_receives(link)) || create_shared_queue(link, error);
 }

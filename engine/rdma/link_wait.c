@@ -1,6 +1,7 @@
 /* Waiting for a link's completions, and for the events that mean none will come. */
 #include <errno.h>
 #include <sched.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "rdma/link_private.h"
@@ -21,6 +22,7 @@ static bool check_device_event(const struct link *link, const struct ibv_async_e
                FAIL_AS(error, CAUSE_PORT_DOWN, "the port went down");
     case IBV_EVENT_DEVICE_FATAL:
     case IBV_EVENT_CQ_ERR:
+    case IBV_EVENT_SRQ_ERR:
     case IBV_EVENT_QP_FATAL:
     case IBV_EVENT_QP_REQ_ERR:
     case IBV_EVENT_QP_ACCESS_ERR:
@@ -59,17 +61,9 @@ bool link_check_events(struct link *link, struct error *error)
     return true;
 }
 
-static bool check_completion(struct link *link, const struct ibv_wc *done,
-                             struct completion *completion, struct error *error)
+static bool explain_status(struct link *link, const struct ibv_wc *done, bool arrival,
+                           struct error *error)
 {
-    *completion = (struct completion){
-        .arrival = done->wr_id >> 63,
-        .connection = (uint32_t)(done->wr_id >> 32) & INT32_MAX,
-        .slot = (uint32_t)done->wr_id,
-        .length = done->byte_len,
-    };
-    if (done->status == IBV_WC_SUCCESS)
-        return true;
     /* What became of the port says more than the request that it took with it. */
     if (!link_check_port(link, error))
         return false;
@@ -78,24 +72,37 @@ static bool check_completion(struct link *link, const struct ibv_wc *done,
         return false;
     return FAIL_AS(
         error, done->status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN,
-        "a %s failed with '%s' (status %d, vendor error %#x)",
-        completion->arrival ? "receive" : "send", ibv_wc_status_str(done->status), done->status,
-        done->vendor_err);
+        "a %s failed with '%s' (status %d, vendor error %#x)", arrival ? "receive" : "send",
+        ibv_wc_status_str(done->status), done->status, done->vendor_err);
 }
 
-/* Looks at everything but the completion queue; with a channel, sleeps until something happens. */
-static bool look_around(struct link *link, int64_t deadline, struct error *error)
+static bool take_completion(struct link *link, struct completion *completion, struct error *error)
+{
+    struct ibv_wc *done = &link->polled[link->polled_taken++];
+    bool arrival = done->wr_id >> 63;
+    *completion = (struct completion){
+        .kind = arrival ? COMPLETED_ARRIVAL : COMPLETED_REQUEST,
+        .connection = (uint32_t)(done->wr_id >> 32) & INT32_MAX,
+        .slot = (uint32_t)done->wr_id,
+    };
+    if (done->status != IBV_WC_SUCCESS)
+        return explain_status(link, done, arrival, error);
+    if (completion->connection >= link->layout.connections)
+        return FAIL(error, "the device completed a request that was never posted");
+    return !arrival || link_identify(link, done, completion, error);
+}
+
+/* Looks at everything but the completion queue; with `sleep`, waits until something happens. */
+static bool look_around(struct link *link, int64_t deadline, bool sleep, struct error *error)
 {
     struct pollfd fds[] = {
         {.fd = link->channel ? link->channel->fd : -1, .events = POLLIN},
         {.fd = link->context->async_fd, .events = POLLIN},
         {.fd = link->cm_channel ? link->cm_channel->fd : -1, .events = POLLIN},
     };
-    if (!watch_poll(&link->side->watch, fds, LENGTH(fds), deadline, link->channel, error)) {
-        if (error->cause == CAUSE_TIMEOUT)
-            link_check_port(link, error);
-        return false;
-    }
+    /* The caller decides what the deadline means. */
+    if (!watch_poll(&link->side->watch, fds, LENGTH(fds), deadline, sleep, error))
+        return error->cause == CAUSE_TIMEOUT;
     if ((fds[0].revents | fds[1].revents | fds[2].revents) & ~POLLIN)
         return FAIL_AS(error, CAUSE_NO_DEVICE, "the device was removed");
 
@@ -108,8 +115,14 @@ static bool look_around(struct link *link, int64_t deadline, struct error *error
     return !(fds[1].revents || fds[2].revents) || link_check_events(link, error);
 }
 
-/* What a wait does after an empty poll. `since` is when it was first found idle, or 0. */
-static bool idle(struct link *link, int64_t *since, struct error *error)
+struct wait {
+    int64_t patience;
+    int64_t since; /* when it was first found idle, or 0 */
+    bool over;     /* the time is up: the next poll is the last */
+};
+
+/* What a wait does after a poll that brought nothing of its own; `empty` if nothing at all. */
+static bool idle(struct link *link, struct wait *wait, bool empty, struct error *error)
 {
     if (link->channel && !link->armed) {
         /* Arming covers only later completions, so the caller polls once more before any sleep. */
@@ -118,37 +131,44 @@ static bool idle(struct link *link, int64_t *since, struct error *error)
         return status == 0 || FAIL_ERRNO(error, status, "arm the completion queue");
     }
     int64_t now = clock_now();
-    if (!*since)
-        *since = now;
-    if (!link->channel && now - *since < PURE_SPIN)
+    if (!wait->since)
+        wait->since = now;
+    int64_t deadline = wait->since + MIN(wait->patience, link->side->watch.timeout);
+    wait->over = now >= deadline;
+    if (!link->channel && now - wait->since < PURE_SPIN)
         return true;
     /* The other side, or a software driver, may need this very core. */
     if (!link->channel)
         sched_yield();
-    return look_around(link, *since + link->side->watch.timeout, error);
+    return look_around(link, deadline, link->channel && empty, error);
 }
 
 static bool poll_batch(struct link *link, struct error *error)
 {
-    int64_t since = 0;
-    for (unsigned polls = 1;; polls++) {
-        int count = ibv_poll_cq(link->cq, POLL_BATCH, link->polled);
-        if (count < 0)
-            return FAIL(error, "the completion queue cannot be polled");
-        if (count > 0) {
-            link->polled_count = count;
-            link->polled_taken = 0;
-            return true;
-        }
-        if ((link->channel || polls % POLLS_PER_LOOK == 0) && !idle(link, &since, error))
-            return false;
-    }
+    link->polled_taken = 0;
+    link->polled_count = ibv_poll_cq(link->cq, POLL_BATCH, link->polled);
+    return link->polled_count >= 0 || FAIL(error, "the completion queue cannot be polled");
 }
 
-bool link_wait(struct link *link, struct completion *completion, struct error *error)
+bool link_wait(struct link *link, int64_t patience, struct completion *completion,
+               struct error *error)
 {
-    if (link->polled_taken == link->polled_count && !poll_batch(link, error))
-        return false;
-    return check_completion(link, &link->polled[link->polled_taken++], completion, error) &&
-           watch_beat(&link->side->watch, error);
+    struct wait wait = {.patience = patience, .over = patience == NO_PATIENCE};
+    completion->kind = COMPLETED_NOTHING;
+    for (unsigned polls = 1;; polls++) {
+        if (link->polled_taken == link->polled_count && !poll_batch(link, error))
+            return false;
+        bool empty = link->polled_count == 0;
+        while (link->polled_taken < link->polled_count) {
+            if (!take_completion(link, completion, error))
+                return false;
+            if (completion->kind != COMPLETED_NOTHING)
+                return watch_beat(&link->side->watch, error);
+        }
+        if (wait.over)
+            return patience != FULL_PATIENCE ||
+                   (link_check_port(link, error) && watch_expired(&link->side->watch, error));
+        if ((link->channel || polls % POLLS_PER_LOOK == 0) && !idle(link, &wait, empty, error))
+            return false;
+    }
 }

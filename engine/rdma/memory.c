@@ -68,7 +68,7 @@ void memory_error(struct error *error, int number, const char *action, size_t by
 }
 
 bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t message_size,
-                 struct error *error)
+                 int access, struct error *error)
 {
     memory->stride = memory_stride(message_size);
     memory->length = slots * memory->stride;
@@ -84,7 +84,9 @@ bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t 
     if (base == MAP_FAILED)
         return FAIL_ERRNO(error, errno, "allocate memory for the messages");
     memory->base = base;
-    memory->region = ibv_reg_mr(pd, base, memory->length, IBV_ACCESS_LOCAL_WRITE);
+    if (!pd)
+        return true;
+    memory->region = ibv_reg_mr(pd, base, memory->length, IBV_ACCESS_LOCAL_WRITE | access);
     if (!memory->region)
         memory_error(error, errno, "register memory", memory->length);
     return memory->region != NULL;

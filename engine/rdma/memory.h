@@ -14,9 +14,10 @@ struct memory {
 /* How many bytes a test may register for messages in flight without nearing the memlock limit. */
 int64_t memory_budget(void);
 size_t memory_stride(size_t message_size);
-/* `memory` is zeroed, and needs memory_close() even after a failure. */
+/* `access` is what others may do to it; without `pd` it is not registered. `memory` is zeroed, and
+ * needs memory_close() even after a failure. */
 bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t message_size,
-                 struct error *error);
+                 int access, struct error *error);
 void memory_close(struct memory *memory);
 /* As device_error(), for a call that pins memory: names the memlock limit where that is sure to be
  * the reason, and mentions it where it may be. `bytes` is what was asked for, or 0 if unknown. */

@@ -1,3 +1,4 @@
+/* The two smallest rdma_cm tests. */
 #include "suite/suite.h"
 
 const struct test test_rdma_client = {
@@ -6,20 +7,26 @@ const struct test test_rdma_client = {
     .summary = "Connect through rdma_cm; the client sends, and the server answers.",
     .departures =
         "The payload is a checked pattern, not zeroes. Retries are 6, not 7, so that they end.",
-    .setup = SETUP_CM,
+    .spec = {{SETUP_CM, .transport = TRANSPORT_RC}, .events = true, .inline_size = 16},
     .traffic = &traffic_exchange,
-    .sleeps = true,
-    .inline_size = 16,
+    .params = PARAM_LIST({PARAM_SIZE, 16, 0}, {PARAM_COUNT, 1, 0}),
+    .flags = FLAGS(FLAG_SERVER, FLAG_FOR('p', PARAM_PORT)),
+};
+
+const struct test test_rdma_xclient = {
+    .name = "rdma_xclient",
+    .alias = "rdma_xserver",
+    .summary = "Connect through rdma_cm, by RC or XRC; the client sends, one way.",
+    .departures =
+        "The payload is a checked pattern, not zeroes. Retries and RNR retries are 6. The client "
+        "resolves its route step by step, so that it can set a TOS and keep a deadline.",
+    .spec = {{SETUP_CM, TRANSPORT_RC, .one_way = true}, .events = true, .inline_size = 16},
+    .traffic = &traffic_burst,
     .params =
-        (const struct test_param[]){
-            {PARAM_SIZE, 16, 0},
-            {PARAM_COUNT, 1, 0},
-            END_OF_PARAMS,
-        },
-    .flags =
-        (const struct test_flag[]){
-            {'s', NULL, FLAG_PLACES, .value = "the server's address"},
-            {'p', NULL, FLAG_SETS, .id = PARAM_PORT},
-            {0},
-        },
+        PARAM_LIST({PARAM_SIZE, 16, 0}, {PARAM_COUNT, 1, 0}, {PARAM_TRANSPORT, TRANSPORT_RC, 0}),
+    .flags = FLAGS(
+        FLAG_SERVER, FLAG_FOR('p', PARAM_PORT),
+        {'c', NULL, FLAG_CHOOSES,
+         .options = FLAGS({'r', "rc", FLAG_TURNS_ON, .id = PARAM_TRANSPORT, .value = "rc"},
+                          {'x', "xrc", FLAG_TURNS_ON, .id = PARAM_TRANSPORT, .value = "xrc"})}),
 };

@@ -2,6 +2,7 @@
  * which link. */
 #pragma once
 
+#include "suite/flag.h"
 #include "traffic/traffic.h"
 
 struct test_param {
@@ -10,59 +11,54 @@ struct test_param {
     uint64_t words;   /* a bit for each word of a choice that this test takes; 0 for all */
 };
 
-enum flag_effect {
-    FLAG_SETS,      /* its argument is the parameter's value */
-    FLAG_TURNS_ON,  /* it takes no argument, and sets the parameter to `value` */
-    FLAG_PLACES,    /* its argument names a host, device or port, which WHERE decides */
-    FLAG_IS_ABSENT, /* fabcheck lacks the feature: it is refused */
-};
-
-/* A flag of the stock program. */
-struct test_flag {
-    char letter;
-    const char *name; /* the long form, or NULL */
-    enum flag_effect effect;
-    enum param_id id;
-    const char *value; /* of FLAG_TURNS_ON; for the last two, what the flag is about */
-};
+#define PARAM_LIST(...) \
+    (const struct test_param[]) \
+    { \
+        __VA_ARGS__, \
+        { \
+            PARAMS, UNSET, 0 \
+        } \
+    }
 
 struct test {
     const char *name, *alias;
     const char *summary;
     const char *departures; /* from the stock program, and why */
-    enum link_setup setup;
+    struct link_spec spec;  /* before the parameters have their say: see test_spec() */
     const struct traffic *traffic;
-    bool sleeps; /* on completion events, where it has no `events` parameter */
-    uint32_t inline_size;
-    const struct test_param
-        *params;                   /* besides those that every test has; ends with END_OF_PARAMS */
-    const struct test_flag *flags; /* ends with a zeroed one */
-    bool takes_server_name;        /* as a positional argument */
+    const struct test_param *params; /* besides those that go with its spec and its traffic */
+    const struct test_flag *flags;
+    bool takes_server_name; /* as a positional argument */
+    /* Both may be NULL. Refuses values that cannot go together. */
+    bool (*check)(const struct params *params, struct error *error);
+    /* Sets the parameters of one case of the stock sweep, from 0 on; false past the last. */
+    bool (*sweep)(size_t index, bool every_size, struct params *point);
 };
-
-#define END_OF_PARAMS \
-    { \
-        PARAMS, UNSET, 0 \
-    }
 
 /* Soft-RoCE retries for ever at 7, and so does every device after an RNR. */
 enum {
-    FINITE_RETRIES = 6
+    FINITE_RETRIES = 6,
+    LARGEST_MTU = 4096
 };
 
-extern const struct test test_rdma_client, test_ucmatose, test_ibv_rc_pingpong;
+extern const struct test test_rdma_client, test_rdma_xclient, test_ucmatose, test_ibv_rc_pingpong,
+    test_ibv_uc_pingpong, test_ibv_ud_pingpong, test_ibv_srq_pingpong, test_ibv_xsrq_pingpong,
+    test_udpong, test_rstream, test_riostream, test_udaddy, test_mckey, test_rping, test_cmtime;
 
 /* Ends with NULL. */
 extern const struct test *const suite[];
 const struct test *suite_find(const char *name);
 /* Fails with a message that suggests a name. */
 const struct test *suite_require(const char *name, struct error *error);
+/* Whether every test has the parameter, with one default. */
+bool suite_shares_param(enum param_id id);
 
 /* NULL if the test does not have the parameter. */
 const struct test_param *test_param(const struct test *test, enum param_id id);
 void test_defaults(const struct test *test, struct params *params);
-/* How many messages a complete run delivers, both directions together. */
-int64_t test_message_count(const struct params *params);
+/* Whether the test has exactly these parameters, and their values can go together. */
+bool test_check(const struct test *test, const struct params *params, struct error *error);
+struct link_spec test_spec(const struct test *test, const struct params *params);
 
 /* Runs one side. `failed` is called on a failure before anything is torn down, so that the other
  * side does not see the teardown first, and report that as the cause. */

@@ -8,32 +8,15 @@ const struct test test_ucmatose = {
         "the queues or the memory goes in windows, so that each message in flight has its own "
         "buffer. It sleeps on completion events. RNR retries are 6 on both sides. On iWARP, where "
         "a server may not send first, the client opens each connection with an empty message.",
-    .setup = SETUP_CM,
+    .spec = {{SETUP_CM, TRANSPORT_RC, .server_leads = true}, .events = true},
     .traffic = &traffic_burst,
-    .sleeps = true,
     .params =
-        (const struct test_param[]){
-            {PARAM_SIZE, 100, 0},
-            {PARAM_COUNT, 10, 0},
-            {PARAM_CONNECTIONS, 1, 0},
-            {PARAM_PORT_SPACE, PORT_SPACE_TCP, 0},
-            {PARAM_MIGRATE, false, 0},
-            {PARAM_RETRY_COUNT, 5, 0},
-            END_OF_PARAMS,
-        },
-    .flags =
-        (const struct test_flag[]){
-            {'s', NULL, FLAG_PLACES, .value = "the server's address"},
-            {'b', NULL, FLAG_PLACES, .value = "the address to bind"},
-            {'f', NULL, FLAG_SETS, .id = PARAM_ADDRESS_FORMAT},
-            {'P', NULL, FLAG_SETS, .id = PARAM_PORT_SPACE},
-            {'c', NULL, FLAG_SETS, .id = PARAM_CONNECTIONS},
-            {'C', NULL, FLAG_SETS, .id = PARAM_COUNT},
-            {'S', NULL, FLAG_SETS, .id = PARAM_SIZE},
-            {'t', NULL, FLAG_SETS, .id = PARAM_TOS},
-            {'a', NULL, FLAG_SETS, .id = PARAM_ACK_TIMEOUT},
-            {'m', NULL, FLAG_TURNS_ON, .id = PARAM_MIGRATE, .value = "true"},
-            {'p', NULL, FLAG_SETS, .id = PARAM_PORT},
-            {0},
-        },
+        PARAM_LIST({PARAM_SIZE, 100, 0}, {PARAM_COUNT, 10, 0}, {PARAM_CONNECTIONS, 1, 0},
+                   {PARAM_PORT_SPACE, PORT_SPACE_TCP, BIT(PORT_SPACE_TCP) | BIT(PORT_SPACE_IB)},
+                   {PARAM_MIGRATE, false, 0}, {PARAM_RETRY_COUNT, 5, 0}),
+    .flags = FLAGS(FLAG_SERVER, FLAG_BIND, FLAG_FOR('f', PARAM_ADDRESS_FORMAT),
+                   FLAG_FOR('P', PARAM_PORT_SPACE), FLAG_FOR('c', PARAM_CONNECTIONS),
+                   FLAG_FOR('C', PARAM_COUNT), FLAG_FOR('S', PARAM_SIZE), FLAG_FOR('t', PARAM_TOS),
+                   FLAG_FOR('a', PARAM_ACK_TIMEOUT), FLAG_FOR('p', PARAM_PORT),
+                   {'m', NULL, FLAG_TURNS_ON, .id = PARAM_MIGRATE, .value = "true"}),
 };

@@ -1,3 +1,4 @@
 fabcheck_module(traffic
-  SOURCES burst.c flow.c pattern.c pingpong.c
+  SOURCES arrivals.c burst.c datagrams.c flow.c group.c ledger.c one_sided.c pattern.c payload.c
+          pingpong.c stream.c timing.c
   USES rdma)

@@ -1,80 +1,101 @@
-/* Bursts. Every message in flight has a slot of its own, and a sender never outruns its receiver:
- * a burst that does not fit the queues or the memory goes in windows, and the sides meet before
- * each, once the receives for it are posted. */
+/* Bursts. Every message in flight has a slot of its own, and a sender never outruns its receivers:
+ * a burst that does not fit the queues or the memory goes in windows, and the sides meet between
+ * them. */
 #include <sys/param.h>
 
 #include "rdma/memory.h"
+#include "traffic/group.h"
+#include "traffic/ledger.h"
 #include "traffic/traffic.h"
 
 enum {
-    LARGEST_WINDOW = 1024
-};
-/* What an adapter may pin in its queues for one send and one receive, after rounding up. */
-enum {
-    QUEUE_BYTES = 1024
+    LARGEST_WINDOW = 1024,
+    /* What an adapter may pin in its queues for one send or receive, after rounding up. */
+    QUEUE_BYTES = 512
 };
 
-/* Both leave every connection at `end` messages. */
-static bool send_window(struct flow *flow, int64_t end, struct error *error)
+static bool send_window(struct flow *flow, int64_t window, struct error *error)
 {
-    int64_t outstanding = (end - flow->lanes[0].sent) * flow->connections;
-    if (!side_barrier(flow->side, "ready", error))
-        return false;
-    for (uint32_t i = 0; i < flow->connections; i++) {
-        while (flow->lanes[i].sent < end) {
+    for (uint32_t i = 0; i < flow->layout.connections; i++) {
+        for (int64_t sent = 0; sent < window; sent++) {
             flow_fill(flow, i);
             if (!flow_send(flow, i, error) || !watch_beat(&flow->side->watch, error))
                 return false;
         }
     }
-    for (struct completion completion; outstanding > 0; outstanding--)
-        if (!flow_wait(flow, &completion, error))
+    for (struct completion completion; flow->sending > 0;)
+        if (!flow_take(flow, FULL_PATIENCE, &completion, error))
             return false;
     return true;
 }
 
-static bool receive_window(struct flow *flow, int64_t end, struct error *error)
+static bool receive_window(struct flow *flow, int64_t window, int64_t patience, struct error *error)
 {
-    int64_t outstanding = (end - flow->lanes[0].posted) * flow->connections;
-    for (uint32_t i = 0; i < flow->connections; i++)
-        if (!flow_post_until(flow, i, end, error) || !watch_beat(&flow->side->watch, error))
-            return false;
-    if (!side_barrier(flow->side, "ready", error))
-        return false;
-    for (struct completion completion; outstanding > 0; outstanding--)
-        if (!flow_wait(flow, &completion, error) ||
-            !flow_verify(flow, completion.connection, error))
+    struct completion completion = {.kind = COMPLETED_ARRIVAL};
+    for (int64_t left = window * flow->layout.lanes;
+         left > 0 && completion.kind != COMPLETED_NOTHING; left--)
+        if (!flow_take(flow, patience, &completion, error))
             return false;
     return true;
 }
 
-static bool burst(struct flow *flow, bool sending, struct error *error)
+static bool burst(struct flow *flow, struct ledger *ledger, bool sending, struct error *error)
 {
-    for (int64_t end = 0; end < flow->count;) {
-        end = MIN(end + flow->ring, flow->count);
-        if (!(sending ? send_window : receive_window)(flow, end, error))
+    bool lossy = shape_is_lossy(ledger->shape);
+    int64_t patience = lossy ? ledger_patience(ledger) : FULL_PATIENCE;
+    for (int64_t done = 0; done < flow->count && !ledger->hopeless; done += flow->ring) {
+        int64_t window = MIN(flow->ring, flow->count - done);
+        if (!(sending ? send_window(flow, window, error)
+                      : receive_window(flow, window, patience, error)))
+            return false;
+        if (!(lossy ? ledger_settle(ledger, flow_collect, flow, error)
+                    : side_barrier(flow->side, "window done", error)))
             return false;
     }
     return true;
 }
 
-static bool run(const struct side *side, struct link_spec spec, struct link *link,
-                struct flow *flow, struct error *error)
+/* Opens the link, and agrees on how many messages of a connection may be in flight. */
+static bool open_link(struct rig *rig, int64_t *window, struct error *error)
 {
-    size_t stride = memory_stride((size_t)side_param(side, PARAM_SIZE));
-    int64_t affordable = memory_budget() / (int64_t)((2 * stride + QUEUE_BYTES) * spec.connections);
-    int64_t window = MIN(side_param(side, PARAM_COUNT), LARGEST_WINDOW);
-    window = MIN(window, MAX(affordable, 1));
+    const struct link_layout *layout = link_layout(rig->link);
+    /* A late probe of a group takes a receive too. */
+    int64_t reserve = rig->spec.shape.setup == SETUP_MULTICAST;
+    size_t stride = link_slot_stride(rig->link, (size_t)side_param(rig->side, PARAM_SIZE));
+    int64_t affordable =
+        memory_budget() / (int64_t)((stride + QUEUE_BYTES) * (layout->connections + layout->lanes));
+    *window = MIN(side_param(rig->side, PARAM_COUNT), LARGEST_WINDOW);
+    *window = MIN(*window, MAX(affordable - reserve, 1));
 
-    spec.send_depth = spec.receive_depth = (uint32_t)window;
-    spec.server_sends_first = true;
-    if (!link_open(link, &spec, error))
+    int64_t receives = layout->lanes ? (*window + reserve) * layout->lanes_per_queue : 1;
+    if (!link_open(rig->link, (uint32_t)*window, (uint32_t)receives, error))
         return false;
-    const struct link_spec *granted = link_granted(link);
-    window = MIN(granted->send_depth, granted->receive_depth);
-    return side_agree_on_least(side, "window", &window, error) &&
-           flow_open(flow, side, link, (uint32_t)MAX(window, 1), error) &&
-           burst(flow, side_is_server(side), error) && burst(flow, !side_is_server(side), error);
+    const struct link_spec *granted = link_granted(rig->link);
+    *window = granted->send_depth;
+    if (layout->lanes)
+        *window = MIN(*window, granted->receive_depth / layout->lanes_per_queue - reserve);
+    if (*window < 1)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED,
+                       "the device's queue holds %u receives, too few for %u connections",
+                       granted->receive_depth, layout->lanes_per_queue);
+    return side_agree_on_least(rig->side, "window", window, error);
+}
+
+static bool run(struct rig *rig, struct error *error)
+{
+    const struct shape *shape = &rig->spec.shape;
+    struct flow *flow = &rig->flow;
+    int64_t window;
+    if (!open_link(rig, &window, error) ||
+        !flow_open(flow, rig->side, rig->link, (uint32_t)MAX(window, 1), error) ||
+        !side_barrier(rig->side, "ready", error) ||
+        (shape->setup == SETUP_MULTICAST && !group_await(flow, error)))
+        return false;
+
+    struct ledger ledger = ledger_new(rig->side, shape);
+    bool leads = shape_leads(shape, rig->side->job->side);
+    return burst(flow, &ledger, leads, error) &&
+           (shape->one_way || burst(flow, &ledger, !leads, error)) && flow_finish(flow, error);
 }
 
 const struct traffic traffic_burst = {run, .timed = false};

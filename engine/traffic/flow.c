@@ -1,168 +1,224 @@
 #include "traffic/flow.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
-#include "traffic/pattern.h"
-
-enum {
-    SAMPLE_BYTES = 64
-};
+#include "traffic/payload.h"
 
 static uint32_t send_slot(const struct flow *flow, uint32_t connection, int64_t sequence)
 {
-    return 2 * connection * flow->ring + (uint32_t)(sequence % flow->ring);
+    return connection * flow->ring + (uint32_t)(sequence % flow->ring);
 }
 
-static uint32_t receive_slot(const struct flow *flow, uint32_t connection, int64_t sequence)
+static uint32_t receive_slot(const struct flow *flow, uint32_t queue, int64_t sequence)
 {
-    return send_slot(flow, connection, sequence) + flow->ring;
+    return flow->first_inbox_slot + queue * flow->inbox_slots +
+           (uint32_t)(sequence % flow->inbox_slots);
 }
 
-/* `verify` covers a message's first `head` bytes, and those from `tail` on. */
-struct coverage {
-    size_t head, tail;
-};
-
-static struct coverage coverage(const struct flow *flow)
+/* The server's number for the connection that a lane comes from. */
+static uint32_t origin(const struct flow *flow, uint32_t lane)
 {
-    int64_t verify = side_param(flow->side, PARAM_VERIFY);
-    if (verify == VERIFY_OFF)
-        return (struct coverage){0, flow->size};
-    if (verify == VERIFY_SAMPLE && flow->size / 2 > SAMPLE_BYTES)
-        return (struct coverage){SAMPLE_BYTES, flow->size - SAMPLE_BYTES};
-    return (struct coverage){flow->size, flow->size};
+    return flow->layout.first_connection + lane % flow->layout.connections;
 }
 
-static void spoil(struct flow *flow, uint32_t connection, int64_t sequence)
+static void spoil(struct flow *flow, uint32_t lane, int64_t sequence)
 {
-    struct message message = {flow->lanes[connection].incoming, sequence, flow->size};
-    pattern_spoil(&message, link_slot(flow->link, receive_slot(flow, connection, sequence)));
+    struct message message = {flow->lanes[lane].stream, sequence, flow->size};
+    pattern_spoil(&message, link_slot(flow->link, receive_slot(flow, lane, sequence)));
+}
+
+bool flow_is_ordered(const struct link_spec *granted)
+{
+    return !granted->shared_queue && !shape_is_lossy(&granted->shape);
+}
+
+/* Receives stay posted past the last message, so that one too many would be seen. */
+static bool stock(struct flow *flow, uint32_t queue, struct error *error)
+{
+    struct inbox *inbox = &flow->inboxes[queue];
+    for (uint32_t sequence = 0; flow->ordered && sequence < flow->ring; sequence++)
+        spoil(flow, queue, sequence);
+    for (; inbox->posted < link_granted(flow->link)->receive_depth; inbox->posted++)
+        if (!link_receive(flow->link, queue, receive_slot(flow, queue, inbox->posted), error))
+            return false;
+    inbox->spare = receive_slot(flow, queue, inbox->posted);
+    return watch_beat(&flow->side->watch, error);
 }
 
 bool flow_open(struct flow *flow, const struct side *side, struct link *link, uint32_t ring,
                struct error *error)
 {
+    const struct link_spec *granted = link_granted(link);
+    const struct link_layout *layout = link_layout(link);
+    uint32_t outlets = shape_sends(&granted->shape, side->job->side) ? layout->connections : 0;
     *flow = (struct flow){
         .side = side,
         .link = link,
-        .connections = link_granted(link)->connections,
+        .layout = *layout,
+        .outlets = outlets ? xcalloc(outlets, sizeof(*flow->outlets)) : NULL,
+        .lanes = xcalloc(layout->lanes, sizeof(*flow->lanes)),
+        .inboxes = xcalloc(layout->queues, sizeof(*flow->inboxes)),
+        .ordered = flow_is_ordered(granted),
         .ring = ring,
-        .count = side_param(side, PARAM_COUNT),
+        .inbox_slots = flow_is_ordered(granted) ? ring : granted->receive_depth + 1,
+        .first_inbox_slot = outlets * ring,
+        .count = MAX(side_param(side, PARAM_COUNT), 0),
         .size = (size_t)side_param(side, PARAM_SIZE),
     };
-    flow->lanes = xcalloc(flow->connections, sizeof(*flow->lanes));
-    if (!link_map_slots(link, (size_t)2 * ring * flow->connections, flow->size, error))
+    if (shape_is_lossy(&granted->shape))
+        flow->arrivals = xcalloc(layout->lanes, sizeof(*flow->arrivals));
+    for (uint32_t i = 0; i < outlets; i++)
+        flow->outlets[i].stream = payload_outgoing(side, layout->first_connection + i);
+    for (uint32_t i = 0; i < layout->lanes; i++)
+        flow->lanes[i].stream = payload_incoming(side, origin(flow, i));
+
+    size_t slots = flow->first_inbox_slot + (size_t)layout->queues * flow->inbox_slots;
+    if (!link_map_slots(link, slots, flow->size, error))
         return false;
-    int other = side_is_server(side) ? SIDE_CLIENT : SIDE_SERVER;
-    for (uint32_t i = 0; i < flow->connections; i++) {
-        flow->lanes[i].outgoing = pattern_stream(side->job->seed, side->job->side, i);
-        flow->lanes[i].incoming = pattern_stream(side->job->seed, other, i);
-        for (uint32_t sequence = 0; sequence < ring; sequence++)
-            spoil(flow, i, sequence);
-    }
-    return watch_beat(&side->watch, error);
-}
-
-void flow_close(struct flow *flow)
-{
-    free(flow->lanes);
-    flow->lanes = NULL;
-}
-
-bool flow_post_until(struct flow *flow, uint32_t connection, int64_t total, struct error *error)
-{
-    for (struct lane *lane = &flow->lanes[connection]; lane->posted < total; lane->posted++)
-        if (!link_receive(flow->link, connection, receive_slot(flow, connection, lane->posted),
-                          error))
+    for (uint32_t i = 0; i < layout->queues; i++)
+        if (!stock(flow, i, error))
             return false;
     return true;
 }
 
+void flow_close(struct flow *flow)
+{
+    free(flow->outlets);
+    free(flow->lanes);
+    free(flow->arrivals);
+    free(flow->inboxes);
+    *flow = (struct flow){0};
+}
+
 void flow_fill(struct flow *flow, uint32_t connection)
 {
-    struct lane *lane = &flow->lanes[connection];
-    struct message message = {lane->outgoing, lane->filled++, flow->size};
-    uint8_t *data = link_slot(flow->link, send_slot(flow, connection, message.sequence));
-    struct coverage covered = coverage(flow);
-    pattern_fill(&message, data, 0, covered.head);
-    pattern_fill(&message, data, covered.tail, flow->size);
+    struct outlet *outlet = &flow->outlets[connection];
+    struct message message = {outlet->stream, outlet->filled++, flow->size};
+    payload_fill(flow->side, &message,
+                 link_slot(flow->link, send_slot(flow, connection, message.sequence)));
 }
 
 bool flow_send(struct flow *flow, uint32_t connection, struct error *error)
 {
-    struct lane *lane = &flow->lanes[connection];
-    return link_send(flow->link, connection, send_slot(flow, connection, lane->sent++), error);
+    int64_t sequence = flow->outlets[connection].sent++;
+    struct request request = {.connection = connection,
+                              .slot = send_slot(flow, connection, sequence),
+                              .length = (uint32_t)flow->size,
+                              .sequence = sequence};
+    flow->sending++;
+    return link_post(flow->link, &request, error);
 }
 
 static void say_what_is_outstanding(const struct flow *flow, struct error *error)
 {
-    for (int incoming = 0; incoming <= 1; incoming++) {
-        for (uint32_t i = 0; i < flow->connections; i++) {
-            const struct lane *lane = &flow->lanes[i];
-            int64_t done = incoming ? lane->arrived : lane->completed;
-            if (done >= (incoming ? lane->posted : lane->sent) || done >= flow->count)
-                continue;
-            error_append(error,
-                         " while waiting for %smessage %" PRId64 " of %" PRId64 " on connection %u",
-                         incoming ? "" : "the acknowledgement of ", done + 1, flow->count, i + 1);
-            return;
+    const char *what = "";
+    uint32_t furthest_behind = 0;
+    for (uint32_t i = 0; i < flow->layout.lanes; i++)
+        if (flow->lanes[i].arrived < flow->lanes[furthest_behind].arrived)
+            furthest_behind = i;
+    int64_t done = flow->layout.lanes ? flow->lanes[furthest_behind].arrived : flow->count;
+    for (uint32_t i = 0; flow->outlets && i < flow->layout.connections && !*what; i++) {
+        if (flow->outlets[i].completed < flow->outlets[i].sent) {
+            what = flow->arrivals ? "the departure of " : "the acknowledgement of ";
+            done = flow->outlets[i].completed;
+            furthest_behind = i;
         }
     }
+    if (done < flow->count)
+        error_append(error,
+                     " while waiting for %smessage %" PRId64 " of %" PRId64 " on connection %u",
+                     what, done + 1, flow->count, origin(flow, furthest_behind) + 1);
 }
 
-static bool name_message(uint32_t connection, int64_t sequence, struct error *error)
+static bool place_arrival(struct flow *flow, struct completion *arrival, struct error *error)
 {
-    error_prepend(error, "message %" PRId64 " on connection %u: ", sequence + 1, connection + 1);
-    return false;
+    if (flow->arrivals)
+        return arrivals_note(&flow->arrivals[arrival->connection], arrival->sequence, error);
+    arrival->sequence = flow->lanes[arrival->connection].arrived;
+    if (arrival->sequence >= flow->count)
+        return FAIL_AS(error, CAUSE_DATA_CORRUPTION, "only %" PRId64 " were sent", flow->count);
+    return !flow->ordered ||
+           arrival->slot == receive_slot(flow, arrival->queue, arrival->sequence) ||
+           FAIL_AS(error, CAUSE_DATA_CORRUPTION, "it completed out of order");
 }
 
-static bool count_arrival(struct flow *flow, const struct completion *completion,
-                          struct error *error)
+static bool count_arrival(struct flow *flow, struct completion *arrival, struct error *error)
 {
-    struct lane *lane = &flow->lanes[completion->connection];
-    int64_t sequence = lane->arrived;
-    if (sequence >= flow->count)
-        error_set(error, CAUSE_DATA_CORRUPTION, "only %" PRId64 " were sent", flow->count);
-    else if (completion->slot != receive_slot(flow, completion->connection, sequence))
-        error_set(error, CAUSE_DATA_CORRUPTION, "it completed out of order");
-    else if (completion->length != flow->size)
-        error_set(error, CAUSE_DATA_CORRUPTION, "expected %zu bytes and got %u", flow->size,
-                  completion->length);
-    else {
-        lane->arrived++;
-        flow->side->outcome->tally.received++;
-        flow->side->outcome->tally.bytes_received += completion->length;
+    uint32_t connection = origin(flow, arrival->connection);
+    if (!place_arrival(flow, arrival, error))
+        return payload_blame(arrival->sequence, connection, error);
+    flow->lanes[arrival->connection].arrived++;
+    return payload_count(flow->side, &(struct message){0, arrival->sequence, flow->size},
+                         connection, arrival->length, error);
+}
+
+bool flow_wait(struct flow *flow, int64_t patience, struct completion *completion,
+               struct error *error)
+{
+    for (;;) {
+        if (!link_wait(flow->link, flow->sending ? FULL_PATIENCE : patience, completion, error)) {
+            say_what_is_outstanding(flow, error);
+            return false;
+        }
+        if (completion->kind != COMPLETED_ARRIVAL)
+            break;
+        if (completion->sequence != SEQUENCE_PROBE)
+            return count_arrival(flow, completion, error);
+        if (!flow_restock(flow, completion, error))
+            return false;
+    }
+    if (completion->kind == COMPLETED_NOTHING)
         return true;
-    }
-    return name_message(completion->connection, sequence, error);
-}
-
-bool flow_wait(struct flow *flow, struct completion *completion, struct error *error)
-{
-    if (!link_wait(flow->link, completion, error)) {
-        say_what_is_outstanding(flow, error);
-        return false;
-    }
-    if (completion->connection >= flow->connections)
-        return FAIL(error, "the device completed a request that was never posted");
-    if (completion->arrival)
-        return count_arrival(flow, completion, error);
-    flow->lanes[completion->connection].completed++;
+    if (flow->sending == 0)
+        return FAIL(error, "the device completed a send that was never posted");
+    flow->sending--;
+    flow->outlets[completion->connection].completed++;
     flow->side->outcome->tally.sent++;
     return true;
 }
 
-bool flow_verify(struct flow *flow, uint32_t connection, struct error *error)
+bool flow_verify(struct flow *flow, const struct completion *arrival, struct error *error)
 {
-    struct lane *lane = &flow->lanes[connection];
-    struct message message = {lane->incoming, lane->verified++, flow->size};
-    const uint8_t *data = link_slot(flow->link, receive_slot(flow, connection, message.sequence));
-    struct coverage covered = coverage(flow);
-    if (!pattern_check(&message, data, 0, covered.head, error) ||
-        !pattern_check(&message, data, covered.tail, flow->size, error))
-        return name_message(connection, message.sequence, error);
-    flow->side->outcome->tally.bytes_verified +=
-        (int64_t)(covered.head + flow->size - covered.tail);
-    spoil(flow, connection, message.sequence + flow->ring);
+    struct message message = {flow->lanes[arrival->connection].stream, arrival->sequence,
+                              flow->size};
+    if (!payload_verify(flow->side, &message, origin(flow, arrival->connection),
+                        link_slot(flow->link, arrival->slot), error))
+        return false;
+    if (flow->ordered)
+        spoil(flow, arrival->connection, arrival->sequence + flow->ring);
     return true;
+}
+
+bool flow_restock(struct flow *flow, const struct completion *arrival, struct error *error)
+{
+    struct inbox *inbox = &flow->inboxes[arrival->queue];
+    uint32_t slot =
+        flow->ordered ? receive_slot(flow, arrival->queue, inbox->posted) : inbox->spare;
+    inbox->posted++;
+    inbox->spare = arrival->slot;
+    return link_receive(flow->link, arrival->queue, slot, error);
+}
+
+bool flow_take(struct flow *flow, int64_t patience, struct completion *completion,
+               struct error *error)
+{
+    return flow_wait(flow, patience, completion, error) &&
+           (completion->kind != COMPLETED_ARRIVAL ||
+            (flow_verify(flow, completion, error) && flow_restock(flow, completion, error)));
+}
+
+bool flow_collect(void *context, int64_t patience, struct error *error)
+{
+    struct completion completion;
+    do {
+        if (!flow_take(context, patience, &completion, error))
+            return false;
+    } while (completion.kind != COMPLETED_NOTHING);
+    return true;
+}
+
+bool flow_finish(struct flow *flow, struct error *error)
+{
+    return flow_collect(flow, NO_PATIENCE, error) && link_finish(flow->link, error);
 }

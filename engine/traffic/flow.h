@@ -1,39 +1,71 @@
-/* The numbered, checked messages of a link. It keeps the counts, so that a traffic loop only
- * decides who sends when.
+/* The numbered, checked messages of a link. It keeps the counts and the receive queues full, so
+ * that a traffic loop only decides who sends when.
  *
- * Each connection has a ring of slots for sending and one for receiving: message n uses slot n
- * modulo the ring's length. */
+ * Message n of a connection is sent from slot n modulo the length of its ring. Where a queue's
+ * messages come from one sender and in order, they land in such a ring too, however many receives
+ * are posted. Elsewhere any posted receive may be the next to fill, so each has a slot of its own.
+ */
 #pragma once
 
 #include "rdma/link.h"
+#include "traffic/arrivals.h"
 
-/* Messages so far on one connection. */
+/* Messages so far. */
+struct outlet {
+    int64_t filled, sent, completed;
+    uint64_t stream;
+};
+
 struct lane {
-    int64_t filled, sent, completed;   /* outgoing */
-    int64_t posted, arrived, verified; /* incoming */
-    uint64_t outgoing, incoming;       /* the two streams of the pattern */
+    int64_t arrived;
+    uint64_t stream;
+};
+
+struct inbox {
+    int64_t posted;
+    uint32_t spare; /* the slot that is not posted, where each has its own */
 };
 
 struct flow {
     const struct side *side;
     struct link *link;
+    struct link_layout layout;
+    struct outlet *outlets; /* by connection; NULL on a side that only receives */
     struct lane *lanes;
-    uint32_t connections, ring;
-    int64_t count; /* messages in each direction of each connection */
+    struct arrivals *arrivals; /* by lane, on a lossy link */
+    struct inbox *inboxes;     /* by queue */
+    bool ordered;
+    uint32_t ring, inbox_slots, first_inbox_slot;
+    int64_t count; /* messages on each connection and lane */
     size_t size;
+    int64_t sending; /* sends that have not completed */
 };
 
-/* The flow is zeroed, and needs flow_close() even after a failure. */
+/* Whether such a link's receives share a ring of slots. */
+bool flow_is_ordered(const struct link_spec *granted);
+/* At most `ring` messages of a connection are in use at once. Posts the receives. The flow is
+ * zeroed, and needs flow_close() even after a failure. */
 bool flow_open(struct flow *flow, const struct side *side, struct link *link, uint32_t ring,
                struct error *error);
 void flow_close(struct flow *flow);
 
-/* Posts receives until `total` have been posted on the connection since its start. */
-bool flow_post_until(struct flow *flow, uint32_t connection, int64_t total, struct error *error);
 /* Writes the next message, whose slot must be free; sends the oldest that is written. */
 void flow_fill(struct flow *flow, uint32_t connection);
 bool flow_send(struct flow *flow, uint32_t connection, struct error *error);
-/* Waits for a completion and counts it. A failure says what was outstanding. */
-bool flow_wait(struct flow *flow, struct completion *completion, struct error *error);
-/* Compares the oldest message that has arrived and has not been compared. */
-bool flow_verify(struct flow *flow, uint32_t connection, struct error *error);
+/* Waits for a completion and counts it; an arrival gets its sequence. While a send is outstanding,
+ * patience does not run out. A failure says what was awaited. */
+bool flow_wait(struct flow *flow, int64_t patience, struct completion *completion,
+               struct error *error);
+
+/* Each arrival needs both before the next wait. A restock may come first only if the ring has room
+ * for another message. */
+bool flow_verify(struct flow *flow, const struct completion *arrival, struct error *error);
+bool flow_restock(struct flow *flow, const struct completion *arrival, struct error *error);
+/* Waits, and does both for an arrival. */
+bool flow_take(struct flow *flow, int64_t patience, struct completion *completion,
+               struct error *error);
+/* Takes until nothing has come for `patience`. `context` is the flow. */
+bool flow_collect(void *context, int64_t patience, struct error *error);
+
+/* Once the sides have met after their last messages: checks that no more came, and disconnects. */
+bool flow_finish(struct flow *flow, struct error *error);

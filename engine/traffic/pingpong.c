@@ -1,141 +1,187 @@
-/* Ping-pong. Payloads are written and compared outside the round trip that the client times: the
- * client does both between round trips, and the server after it has answered. */
+/* Ping-pong. Payloads are written and compared outside the round trip that the leader times: the
+ * leader does both between round trips, and the other side after it has answered. */
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "base/histogram.h"
+#include "rdma/memory.h"
+#include "traffic/ledger.h"
+#include "traffic/timing.h"
 #include "traffic/traffic.h"
 
-/* One message in flight, and the one before it being compared. However many receives are posted,
- * no more than these two slots are ever in use. */
+/* One message in flight, and the one before it being compared. */
 enum {
     RING = 2
 };
 
 struct rally {
     struct flow *flow;
-    bool leads; /* sends first, and times */
-    int64_t depth;
-    int64_t *sent_at; /* for each connection */
+    bool leads;
+    bool paused;      /* while the sides look for a missing message */
+    bool tight;       /* an answer could bring the next message before a receive is posted for it */
+    int64_t *sent_at; /* of each connection's unanswered message, or 0 */
     struct histogram round_trips;
 };
 
-/* Receives stay posted past the last message, so that one too many would be seen. */
-static bool top_up(struct rally *rally, uint32_t connection, struct error *error)
-{
-    return flow_post_until(rally->flow, connection,
-                           rally->flow->lanes[connection].arrived + rally->depth, error);
-}
-
 static void fill_if_free(struct flow *flow, uint32_t connection)
 {
-    const struct lane *lane = &flow->lanes[connection];
-    if (lane->filled == lane->sent && lane->filled < flow->count &&
-        lane->filled - lane->completed < RING)
+    const struct outlet *outlet = &flow->outlets[connection];
+    if (outlet->filled == outlet->sent && outlet->filled < flow->count &&
+        outlet->filled - outlet->completed < RING)
         flow_fill(flow, connection);
 }
 
 static bool send_if_due(struct rally *rally, uint32_t connection, struct error *error)
 {
     struct flow *flow = rally->flow;
-    const struct lane *lane = &flow->lanes[connection];
-    if (lane->sent >= lane->arrived + rally->leads)
+    const struct outlet *outlet = &flow->outlets[connection];
+    if (rally->leads ? rally->sent_at[connection] || rally->paused
+                     : outlet->sent >= flow->lanes[connection].arrived)
         return true;
     fill_if_free(flow, connection);
-    if (lane->filled == lane->sent ||
-        lane->sent - lane->completed >= link_granted(flow->link)->send_depth)
+    if (outlet->filled == outlet->sent ||
+        outlet->sent - outlet->completed >= link_granted(flow->link)->send_depth)
         return true;
-    if (lane->posted == lane->arrived && !top_up(rally, connection, error))
-        return false;
     if (rally->leads)
         rally->sent_at[connection] = clock_now();
     return flow_send(flow, connection, error);
 }
 
-static bool play(struct rally *rally, struct error *error)
+static bool lead(struct rally *rally, const struct completion *completion, struct error *error)
 {
-    struct flow *flow = rally->flow;
-    struct completion completion;
-    if (!flow_wait(flow, &completion, error))
-        return false;
-    uint32_t connection = completion.connection;
-
-    if (completion.arrival && rally->leads)
-        histogram_add(&rally->round_trips, clock_now() - rally->sent_at[connection]);
-    if (!rally->leads && !send_if_due(rally, connection, error))
-        return false;
-    if (completion.arrival &&
-        !(flow_verify(flow, connection, error) && top_up(rally, connection, error)))
-        return false;
-    if (rally->leads)
-        return send_if_due(rally, connection, error);
-    fill_if_free(flow, connection);
-    return true;
-}
-
-static bool play_all(struct rally *rally, struct error *error)
-{
-    struct flow *flow = rally->flow;
-    for (uint32_t i = 0; i < flow->connections; i++) {
-        flow_fill(flow, i);
-        if (!top_up(rally, i, error))
+    int64_t *sent_at = &rally->sent_at[completion->connection];
+    if (completion->kind == COMPLETED_ARRIVAL) {
+        if (*sent_at)
+            histogram_add(&rally->round_trips, clock_now() - *sent_at);
+        *sent_at = 0;
+        if (!flow_verify(rally->flow, completion, error) ||
+            !flow_restock(rally->flow, completion, error))
             return false;
     }
-    if (!side_barrier(flow->side, "ready", error))
+    return send_if_due(rally, completion->connection, error);
+}
+
+static bool follow(struct rally *rally, const struct completion *completion, struct error *error)
+{
+    struct flow *flow = rally->flow;
+    bool arrival = completion->kind == COMPLETED_ARRIVAL;
+    if ((arrival && rally->tight && !flow_restock(flow, completion, error)) ||
+        !send_if_due(rally, completion->connection, error) ||
+        (arrival && !flow_verify(flow, completion, error)) ||
+        (arrival && !rally->tight && !flow_restock(flow, completion, error)))
         return false;
-    for (uint32_t i = 0; i < flow->connections; i++)
-        if (!send_if_due(rally, i, error))
-            return false;
-    for (int64_t left = 2 * flow->count * flow->connections; left > 0; left--)
-        if (!play(rally, error))
-            return false;
+    fill_if_free(flow, completion->connection);
     return true;
 }
 
-/* Latency is half a round trip. Bandwidth is the payload of one direction over the round trips. */
-static void record_times(const struct rally *rally, cJSON *metrics)
+/* Until the last message, or until nothing has come for `patience`. */
+static bool play(void *context, int64_t patience, struct error *error)
 {
-    const struct histogram *trips = &rally->round_trips;
-    json_put_int(metrics, "latency_min_ns", trips->min / 2);
-    json_put_int(metrics, "latency_p50_ns", histogram_percentile(trips, 500) / 2);
-    json_put_int(metrics, "latency_p99_ns", histogram_percentile(trips, 990) / 2);
-    json_put_int(metrics, "latency_p999_ns", histogram_percentile(trips, 999) / 2);
-    json_put_int(metrics, "latency_max_ns", trips->max / 2);
-    double bits = 8.0 * (double)rally->flow->size * (double)trips->count;
-    json_put_int(metrics, "bandwidth_bps", (int64_t)(bits * SECOND / (double)MAX(trips->sum, 1)));
+    struct rally *rally = context;
+    struct flow *flow = rally->flow;
+    const struct tally *tally = &flow->side->outcome->tally;
+    int64_t all = flow->count * flow->layout.connections;
+    while (tally->sent < all || tally->received < all) {
+        struct completion completion;
+        if (!flow_wait(flow, patience, &completion, error))
+            return false;
+        if (completion.kind == COMPLETED_NOTHING)
+            break;
+        if (!(rally->leads ? lead : follow)(rally, &completion, error))
+            return false;
+    }
+    return true;
 }
 
-static bool run(const struct side *side, struct link_spec spec, struct link *link,
-                struct flow *flow, bool timed, struct error *error)
+static bool serve_all(struct rally *rally, struct error *error)
 {
-    spec.send_depth = RING;
-    spec.receive_depth = (uint32_t)MAX(side_param(side, PARAM_RX_DEPTH), 1);
-    if (!link_open(link, &spec, error) || !flow_open(flow, side, link, RING, error))
+    rally->paused = false;
+    for (uint32_t i = 0; i < rally->flow->layout.connections; i++) {
+        rally->sent_at[i] = 0;
+        if (!send_if_due(rally, i, error))
+            return false;
+    }
+    return true;
+}
+
+/* A lost message stalls both sides. Once it is written off, the leader goes on with the next. */
+static bool play_lossy(struct rally *rally, const struct shape *shape, struct error *error)
+{
+    struct ledger ledger = ledger_new(rally->flow->side, shape);
+    while (!ledger.all_sent && !ledger.hopeless) {
+        if (!serve_all(rally, error) || !play(rally, ledger_patience(&ledger), error))
+            return false;
+        rally->paused = true;
+        if (!ledger_settle(&ledger, play, rally, error))
+            return false;
+    }
+    return true;
+}
+
+static bool play_all(struct rally *rally, const struct shape *shape, bool timed,
+                     struct error *error)
+{
+    struct flow *flow = rally->flow;
+    for (uint32_t i = 0; i < flow->layout.connections; i++)
+        fill_if_free(flow, i);
+    if (!side_barrier(flow->side, "ready", error))
+        return false;
+    int64_t since = clock_now();
+    if (shape_is_lossy(shape) ? !play_lossy(rally, shape, error)
+                              : !serve_all(rally, error) || !play(rally, FULL_PATIENCE, error))
+        return false;
+
+    /* The round trips of several connections overlap, so their sum is no time. */
+    const struct histogram *trips = &rally->round_trips;
+    if (timed && rally->leads) {
+        timing_report_bandwidth(flow->side, trips->count,
+                                flow->layout.connections > 1 ? clock_now() - since : trips->sum);
+        timing_report_latency(flow->side, trips);
+    }
+    return side_barrier(flow->side, "done", error) && flow_finish(flow, error);
+}
+
+static bool open_link(struct rig *rig, struct error *error)
+{
+    const struct link_layout *layout = link_layout(rig->link);
+    int64_t depth = side_param(rig->side, PARAM_RX_DEPTH);
+    if (!flow_is_ordered(link_granted(rig->link))) {
+        size_t stride = link_slot_stride(rig->link, (size_t)side_param(rig->side, PARAM_SIZE));
+        depth = MIN(depth, memory_budget() / (int64_t)stride - RING * layout->connections);
+    }
+    if (!link_open(rig->link, RING, (uint32_t)MAX(depth, layout->lanes_per_queue), error))
+        return false;
+    uint32_t granted = link_granted(rig->link)->receive_depth;
+    return granted >= layout->lanes_per_queue ||
+           FAIL_AS(error, CAUSE_UNSUPPORTED,
+                   "the device's queue holds %u receives, too few for %u connections", granted,
+                   layout->lanes_per_queue);
+}
+
+static bool run(struct rig *rig, bool timed, struct error *error)
+{
+    struct flow *flow = &rig->flow;
+    if (!open_link(rig, error) || !flow_open(flow, rig->side, rig->link, RING, error))
         return false;
 
     struct rally *rally = xcalloc(1, sizeof(*rally));
     rally->flow = flow;
-    rally->leads = !side_is_server(side);
-    rally->depth = link_granted(link)->receive_depth;
-    rally->sent_at = xcalloc(flow->connections, sizeof(*rally->sent_at));
-    bool ok = play_all(rally, error);
-    if (ok && timed && rally->leads)
-        record_times(rally, side->outcome->metrics);
+    rally->leads = shape_leads(&rig->spec.shape, rig->side->job->side);
+    rally->tight = link_granted(rig->link)->receive_depth <= flow->layout.lanes_per_queue;
+    rally->sent_at = xcalloc(flow->layout.connections, sizeof(*rally->sent_at));
+    bool ok = play_all(rally, &rig->spec.shape, timed, error);
     free(rally->sent_at);
     free(rally);
     return ok;
 }
 
-static bool run_untimed(const struct side *side, struct link_spec spec, struct link *link,
-                        struct flow *flow, struct error *error)
+static bool run_untimed(struct rig *rig, struct error *error)
 {
-    return run(side, spec, link, flow, false, error);
+    return run(rig, false, error);
 }
 
-static bool run_timed(const struct side *side, struct link_spec spec, struct link *link,
-                      struct flow *flow, struct error *error)
+static bool run_timed(struct rig *rig, struct error *error)
 {
-    return run(side, spec, link, flow, true, error);
+    return run(rig, true, error);
 }
 
 const struct traffic traffic_exchange = {run_untimed, .timed = false};

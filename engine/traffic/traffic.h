@@ -1,19 +1,36 @@
-/* The traffic loops. Each sends `count` messages of `size` bytes each way on each connection. */
+/* The traffic loops. Each sends `count` messages of `size` bytes on each connection, in the
+ * directions that the case's shape says. */
 #pragma once
 
 #include "traffic/flow.h"
 
+/* What a loop works with. Its caller frees the link and closes the flow, and on a failure first
+ * tells the other sides. */
+struct rig {
+    const struct side *side;
+    struct link_spec spec;
+    struct link *link; /* not yet open; NULL for the kernel's sockets */
+    struct flow flow;
+};
+
 struct traffic {
-    /* Opens the link with the depths that it needs, then the flow, and runs to the last message.
-     * The caller closes both. */
-    bool (*run)(const struct side *side, struct link_spec spec, struct link *link,
-                struct flow *flow, struct error *error);
+    /* Connects, runs to the last message, and disconnects. */
+    bool (*run)(struct rig *rig, struct error *error);
     bool timed; /* it reports latency and bandwidth */
 };
 
-/* The client sends, the server answers, and one message is in flight on each connection. */
+/* The leader sends, the other answers, and one message is in flight on each connection. */
 extern const struct traffic traffic_exchange;
-/* The same, timed by the client. */
+/* The same, timed by the leader. */
 extern const struct traffic traffic_pingpong;
-/* The server sends all its messages without waiting for an answer; then the client does. */
+/* The leader sends all its messages without waiting for an answer; then the other does. */
 extern const struct traffic traffic_burst;
+/* The server reads each message from the client's memory, and writes its answer there. */
+extern const struct traffic traffic_one_sided;
+
+/* On a stream socket, the client and the server take turns at sending `count` messages. */
+extern const struct traffic traffic_stream;
+/* The same, written straight into the other side's memory. */
+extern const struct traffic traffic_mapped_stream;
+/* On a datagram socket, the client sends; the server echoes, or only confirms now and then. */
+extern const struct traffic traffic_datagrams;

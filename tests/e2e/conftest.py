@@ -4,7 +4,7 @@ import re
 import pytest
 
 pytest.register_assert_rewrite("harness")
-from harness import Background, fabcheck, guest  # noqa: E402
+from harness import Background, fabcheck, guest, preload  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -70,6 +70,11 @@ class Lab:
         self.started.append((name, agent, int(agent.line())))
         assert "listening on" in agent.line()
         return self.spare[name]
+
+    def over_double(self, *faces, settings=""):
+        """WHERE, for agents whose devices show these faces."""
+        wrapper = f"{preload(*faces)} {settings} exec"
+        return self.where(*[self.start_agent(name, wrapper) for name in self.agent])
 
     def where(self, *hosts):
         return ["--hosts", ",".join(hosts), "--key-file", self.key]

@@ -13,6 +13,8 @@ import jsonschema
 ROOT = Path(__file__).resolve().parents[2]
 FABCHECK = os.environ["FABCHECK"]
 PATIENCE = 180
+PASS = ("pass", None)
+UNSUPPORTED = ("skip", "unsupported")
 # The kernel for the labs that tests boot; without it, the newest that has soft-RoCE.
 KERNEL = os.environ.get("FABCHECK_TEST_KERNEL")
 KERNEL_OPTION = ["--lab-kernel", KERNEL] if KERNEL else []
@@ -91,6 +93,16 @@ def eventually(condition, patience=60):
 
 def guest(name, script, status=0):
     return fabcheck("lab", "exec", name, "sh", "-ec", script, status=status).stdout
+
+
+def preload(*faces):
+    """Shell text that puts these faces of the double under the command that follows."""
+    paths = [f"{os.environ['FABCHECK_BUILD']}/tests/libdouble_{face}.so" for face in faces]
+    return f"LD_PRELOAD='{':'.join(paths)}' ASAN_OPTIONS=verify_asan_link_order=0"
+
+
+def applied(result, setting):
+    return [end["applied"][setting] for end in result["endpoints"]]
 
 
 class Background:

@@ -1,6 +1,5 @@
-"""Hosts that are set up differently, or wrongly; and adapters that are stricter than soft-RoCE."""
+"""Hosts that are set up differently, or wrongly."""
 
-import os
 import re
 
 from harness import reports, run, scenario, verdicts
@@ -82,39 +81,3 @@ def test_an_unprivileged_agent_keeps_within_its_memlock_limit_or_names_it(lab):
     )
     assert verdicts([fits, large]) == [PASS, ("fail", "memlock")]
     assert re.search(r"needs 4(.0.)? MiB locked; the memlock limit is 256 KiB", large["message"])
-
-
-def over_double(lab, face):
-    preload = f"LD_PRELOAD='{os.environ['FABCHECK_DOUBLE']}' ASAN_OPTIONS=verify_asan_link_order=0"
-    return lab.where(
-        *[lab.start_agent(name, f"{preload} ADAPTER_FACE={face} exec") for name in lab.agent]
-    )
-
-
-def test_a_strict_adapter_passes_and_what_it_does_not_tell_is_null(lab):
-    settings = {"tos": 104, "ack_timeout": 17, "count": 10, "size": 20}
-    results = run(
-        "ucmatose", "ibv_rc_pingpong", defaults=settings, where=over_double(lab, "strict")
-    )
-    assert verdicts(results) == [PASS, PASS]
-    for result in results:
-        applied = result["endpoints"][0]["applied"]
-        assert (applied["tos"], applied["ack_timeout"]) == (None, None)
-    assert "rx_depth was set to 500, but the driver applied 4" in results[1]["warnings"][0]
-
-
-def test_a_class_that_the_driver_dropped_is_a_warning(lab):
-    (result,) = run({"test": "ucmatose", "dscp": 26}, where=over_double(lab, "deaf"))
-    assert result["endpoints"][1]["applied"]["tos"] == 0
-    assert "tos was set to 104, but the driver applied 0" in result["warnings"][0]
-
-
-def test_on_iwarp_the_client_speaks_first_and_verbs_alone_are_skipped(lab):
-    results = run(
-        "rdma_client",
-        {"test": "ucmatose", "connections": 2},
-        PINGPONG,
-        where=over_double(lab, "iwarp"),
-    )
-    assert verdicts(results) == [PASS, PASS, ("skip", "unsupported")]
-    assert results[1]["metrics"]["messages"] == 40

@@ -20,6 +20,8 @@ TEST(every_row_takes_its_bounds_and_nothing_past_them)
         const struct param *row = param_row(id);
         struct error error;
         int64_t value;
+        if (row->type == TYPE_GROUP)
+            continue;
         assert_true(param_parse(id, 0, param_spell(id, row->min).text, &value, &error));
         assert_int_equal(value, row->min);
         assert_true(param_parse(id, 0, param_spell(id, row->max).text, &value, &error));

@@ -4,15 +4,21 @@
 #include "diagnosis/route.h"
 #include "facts.h"
 
-enum {
-    BY_VERBS,
-    BY_CM
-};
+#define BY_VERBS \
+    (struct shape) \
+    { \
+        SETUP_VERBS, .transport = TRANSPORT_RC \
+    }
+#define BY_CM \
+    (struct shape) \
+    { \
+        SETUP_CM, .transport = TRANSPORT_RC \
+    }
 
 struct bench {
-    struct host hosts[SIDES];
+    struct host hosts[ENDS];
     struct params params;
-    struct route routes[SIDES];
+    struct route routes[ENDS];
     struct error error;
     int warnings;
 };
@@ -25,13 +31,13 @@ static struct bench bench_of(const char *server, const char *client)
 }
 
 /* Frees the hosts. */
-static enum cause choose(struct bench *bench, bool by_cm)
+static enum cause choose(struct bench *bench, struct shape shape)
 {
     struct endpoint ends[] = {{&bench->hosts[0], bench->hosts[0].ports},
                               {&bench->hosts[1], bench->hosts[1].ports}};
     cJSON *warnings = cJSON_CreateArray();
     bool ok = endpoint_check(&ends[0], &bench->error) &&
-              route_choose(ends, &bench->params, by_cm, bench->routes, warnings, &bench->error);
+              route_choose(ends, &bench->params, &shape, bench->routes, warnings, &bench->error);
     bench->warnings = cJSON_GetArraySize(warnings);
     cJSON_Delete(warnings);
     host_clear(&bench->hosts[0]);
@@ -39,12 +45,12 @@ static enum cause choose(struct bench *bench, bool by_cm)
     return ok ? CAUSE_NONE : bench->error.cause;
 }
 
-static enum cause cause_for(const char *server, const char *client, bool by_cm, enum param_id id,
-                            int64_t value)
+static enum cause cause_for(const char *server, const char *client, struct shape shape,
+                            enum param_id id, int64_t value)
 {
     struct bench bench = bench_of(server, client);
     bench.params.value[id] = value;
-    return choose(&bench, by_cm);
+    return choose(&bench, shape);
 }
 
 TEST(each_end_takes_its_own_rocev2_gid_in_the_shared_subnet)
@@ -116,6 +122,30 @@ TEST(a_trained_link_that_nobody_configured_lacks_a_subnet_manager)
     assert_int_equal(choose(&bench, BY_VERBS), CAUSE_NO_SUBNET_MANAGER);
 }
 
+TEST(a_datagram_must_fit_the_mtu_with_the_librarys_header)
+{
+    const char *v4 = "x=10.0.0.1/24", *v6 = "x=2001:db8::2/64";
+    const struct shape verbs = {SETUP_VERBS, .transport = TRANSPORT_UD},
+                       rsocket = {SETUP_RSOCKET, .transport = TRANSPORT_UD},
+                       kernel = {SETUP_KERNEL, .transport = TRANSPORT_UD};
+    const struct {
+        const char *port;
+        struct shape shape;
+        int64_t largest;
+    } limits[] = {{v4, verbs, 1024}, {v4, rsocket, 1016}, {v6, rsocket, 1000}};
+    for (size_t i = 0; i < LENGTH(limits); i++) {
+        for (int past = 0; past <= 1; past++) {
+            struct bench bench = bench_of(limits[i].port, limits[i].port);
+            bench.hosts[1].ports[0].mtu = 1024;
+            bench.params.value[PARAM_SIZE] = limits[i].largest + past;
+            assert_int_equal(choose(&bench, limits[i].shape),
+                             past ? CAUSE_MTU_MISMATCH : CAUSE_NONE);
+        }
+    }
+    assert_int_equal(cause_for(v6, v6, rsocket, PARAM_SIZE, 2021), CAUSE_UNSUPPORTED);
+    assert_int_equal(cause_for(v4, v4, kernel, PARAM_SIZE, 60000), CAUSE_NONE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +155,7 @@ int main(void)
         cmocka_unit_test(the_smaller_mtu_is_taken_with_a_warning),
         cmocka_unit_test(what_cannot_work_has_its_cause),
         cmocka_unit_test(a_trained_link_that_nobody_configured_lacks_a_subnet_manager),
+        cmocka_unit_test(a_datagram_must_fit_the_mtu_with_the_librarys_header),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

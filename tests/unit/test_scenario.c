@@ -78,8 +78,11 @@ TEST(a_command_gives_the_same_case_as_keys)
 TEST(the_defaults_are_the_stock_programs)
 {
     struct plan plan;
-    read_into(&plan, "tests: [rdma_client, ucmatose, ibv_rc_pingpong]");
-    const int64_t sizes[] = {16, 100, 4096}, counts[] = {1, 10, 1000};
+    read_into(&plan,
+              "tests: [rdma_client, ucmatose, ibv_rc_pingpong, ibv_uc_pingpong, ibv_ud_pingpong, "
+              "ibv_xsrq_pingpong, rdma_xclient, udaddy, mckey, udpong, rstream, riostream]");
+    const int64_t sizes[] = {16, 100, 4096, 4096, 1024, 4096, 16, 100, 100, 1000, 1000, 1000},
+                  counts[] = {1, 10, 1000, 1000, 1000, 5, 1, 10, 10, 1000, 1000, 1000};
     for (size_t i = 0; i < LENGTH(sizes); i++) {
         assert_int_equal(plan.cases[i].params.value[PARAM_SIZE], sizes[i]);
         assert_int_equal(plan.cases[i].params.value[PARAM_COUNT], counts[i]);
@@ -99,7 +102,7 @@ static const char *const mistakes[][2] = {
     {"tests: [ucmatose]\ntests: [ucmatose]", "2:1: 'tests' is set twice"},
     {"tests: [ucmatose]\n---\ntests: [ucmatose]", "second YAML document"},
     {"tests:\n\t- ucmatose", "has a tab"},
-    {"tests: [ibv_ud_pingpong]", "'fabcheck tests' lists them"},
+    {"tests: [netperf]", "'fabcheck tests' lists them"},
     {"tests: [ucmatos]", "did you mean 'ucmatose'?"},
     {"tests: [{test: ucmatose, ack_timeout: 1, ack-timeout: 2}]", "set twice"},
     {"tests: [{test: ucmatose, size: []}]", "empty list"},
@@ -120,6 +123,15 @@ static const char *const mistakes[][2] = {
     {"tests: [{command: ucmatose -c 2, connections: 3}]", "here and by the command"},
     {"tests: [{command: ibv_rc_pingpong --odp}]", "on-demand paging, which fabcheck lacks"},
     {"tests: [{command: ucmatose; reboot}]", "never run by a shell"},
+    {"tests: [{test: udpong, size: 2033}]", "2032 bytes at most"},
+    {"tests: [{test: udpong, size: 2021, address_format: ipv6}]", "2020 bytes at most"},
+    {"tests: [{test: udpong, size: 15}]", "16 bytes at least"},
+    {"tests: [{test: udpong, expect: {max_latency_p50: 1ms}}]", "set echo: true"},
+    {"tests: [{test: ibv_ud_pingpong, size: 4097}]", "4096 bytes at most"},
+    {"tests: [{test: ibv_srq_pingpong, rx_depth: 15}]", "too few receives for 16"},
+    {"tests: [{test: mckey, group: 10.0.0.1}]", "multicast"},
+    {"tests: [{test: riostream, api: socket}]", "must be rsocket"},
+    {"tests: [{test: ucmatose, port_space: udp}]", "tcp or ib"},
     {"tests: &a [*a]", "inside what it refers to"},
     {"tests: [*a]", "no anchor &a"},
     {"tests: [{test: \"ucmatose\\0x\"}]", "NUL"},

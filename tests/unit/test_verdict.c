@@ -6,6 +6,7 @@
 struct bench {
     struct host host;
     struct params params;
+    struct testimony sides[ENDS + 1];
     struct evidence evidence;
     struct error error;
 };
@@ -18,14 +19,15 @@ static struct bench *good_run(void)
     params_clear(&bench->params);
     bench->params.value[PARAM_SIZE] = 100;
     bench->params.value[PARAM_VERIFY] = VERIFY_ALL;
-    bench->evidence.params = &bench->params;
-    bench->evidence.messages = 20;
-    for (int side = 0; side < SIDES; side++) {
-        struct testimony *testimony = &bench->evidence.sides[side];
+    bench->params.value[PARAM_COUNT] = 10;
+    bench->evidence =
+        (struct evidence){.params = &bench->params, .sides = bench->sides, .side_count = ENDS};
+    for (size_t side = 0; side < LENGTH(bench->sides); side++) {
+        struct testimony *testimony = &bench->sides[side];
         testimony->end = (struct endpoint){&bench->host, bench->host.ports};
         testimony->reported = true;
         outcome_init(&testimony->outcome);
-        testimony->outcome.tally = (struct tally){10, 10, 1000, 1000};
+        testimony->outcome.tally = (struct tally){10, 10, 1000, 1000, 1};
     }
     return bench;
 }
@@ -36,8 +38,8 @@ static void expect_verdict(struct bench *bench, enum cause cause, const char *pa
     bool passed = verdict_decide(&bench->evidence, &bench->error);
     assert_int_equal(passed ? CAUSE_NONE : bench->error.cause, cause);
     assert_contains(bench->error.message, part);
-    for (int side = 0; side < SIDES; side++)
-        outcome_clear(&bench->evidence.sides[side].outcome);
+    for (size_t side = 0; side < LENGTH(bench->sides); side++)
+        outcome_clear(&bench->sides[side].outcome);
     host_clear(&bench->host);
     free(bench);
 }
@@ -45,16 +47,18 @@ static void expect_verdict(struct bench *bench, enum cause cause, const char *pa
 TEST(a_pass_needs_every_count_of_every_side)
 {
     expect_verdict(good_run(), CAUSE_NONE, "");
-    const struct tally short_ones[] = {{9, 10, 1000, 1000},
-                                       {10, 11, 1000, 1000},
-                                       {10, 10, 999, 999},
-                                       {10, 10, 1000, 999},
-                                       {0, 0, 0, 0}};
-    for (int side = 0; side < SIDES; side++) {
+    const struct tally short_ones[] = {{10, 9, 900, 900, 1},
+                                       {10, 11, 1100, 1100, 1},
+                                       {10, 10, 999, 999, 1},
+                                       {10, 10, 1000, 999, 1},
+                                       {10, 10, 1000, 1000, 0},
+                                       {9, 10, 1000, 1000, 1},
+                                       {0}};
+    for (int side = 0; side < ENDS; side++) {
         for (size_t i = 0; i < LENGTH(short_ones); i++) {
             struct bench *bench = good_run();
             bench->evidence.sides[side].outcome.tally = short_ones[i];
-            expect_verdict(bench, CAUSE_UNKNOWN, side_name(side));
+            expect_verdict(bench, CAUSE_UNKNOWN, short_ones[i].sent == 10 ? side_name(side) : "");
         }
         struct bench *bench = good_run();
         bench->evidence.sides[side].reported = false;
@@ -103,6 +107,61 @@ TEST(a_share_of_the_rate_is_judged_and_never_passes_unmeasured)
     }
 }
 
+static void set_received(struct bench *bench, int side, int64_t received)
+{
+    struct tally *tally = &bench->sides[side].outcome.tally;
+    *tally = (struct tally){tally->sent, received, 100 * received, 100 * received, 1};
+}
+
+TEST(loss_is_judged_against_max_loss_but_silence_never_passes)
+{
+    const struct {
+        const char *allowed;
+        int64_t at_server, at_client;
+        enum cause cause;
+        const char *part;
+    } rows[] = {
+        {"0", 10, 10, CAUSE_NONE, ""},
+        {"0", 10, 9, CAUSE_PACKET_LOSS, "(client): 1 of the 10 messages sent to it were lost"},
+        {"3", 8, 9, CAUSE_NONE, ""},
+        {"10%", 8, 9, CAUSE_PACKET_LOSS, "max_loss allows 2"},
+        {"20", 10, 0, CAUSE_PACKET_LOSS, "10 of the 10"},
+        {"20", 0, 0, CAUSE_UNKNOWN, "10 of the 10"},
+    };
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        struct bench *bench = good_run();
+        bench->evidence.shape.transport = TRANSPORT_UD;
+        assert_true(param_parse(PARAM_MAX_LOSS, 0, rows[i].allowed,
+                                &bench->params.value[PARAM_MAX_LOSS], &bench->error));
+        set_received(bench, SIDE_SERVER, rows[i].at_server);
+        set_received(bench, SIDE_CLIENT, rows[i].at_client);
+        expect_verdict(bench, rows[i].cause, rows[i].part);
+    }
+}
+
+TEST(max_loss_excuses_nothing_on_a_reliable_transport)
+{
+    struct bench *bench = good_run();
+    bench->params.value[PARAM_MAX_LOSS] = 5;
+    set_received(bench, SIDE_CLIENT, 9);
+    expect_verdict(bench, CAUSE_UNKNOWN, "received 9 of 10");
+}
+
+TEST(every_receiver_of_a_group_must_have_every_datagram)
+{
+    for (int lost = 0; lost <= 1; lost++) {
+        struct bench *bench = good_run();
+        bench->evidence.shape = (struct shape){SETUP_MULTICAST, TRANSPORT_UD, true, true};
+        bench->evidence.side_count = 3;
+        bench->params.value[PARAM_CLIENTS] = 2;
+        bench->sides[1].outcome.tally.sent = bench->sides[2].outcome.tally.sent = 0;
+        set_received(bench, SIDE_SERVER, 0);
+        set_received(bench, 2, 10 - lost);
+        expect_verdict(bench, lost ? CAUSE_PACKET_LOSS : CAUSE_NONE,
+                       lost ? "(client 2): 1 of" : "");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +169,9 @@ int main(void)
         cmocka_unit_test(a_death_explains_a_timeout_but_not_corruption),
         cmocka_unit_test(a_port_found_down_afterwards_explains_a_failed_request),
         cmocka_unit_test(a_share_of_the_rate_is_judged_and_never_passes_unmeasured),
+        cmocka_unit_test(loss_is_judged_against_max_loss_but_silence_never_passes),
+        cmocka_unit_test(max_loss_excuses_nothing_on_a_reliable_transport),
+        cmocka_unit_test(every_receiver_of_a_group_must_have_every_datagram),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,8 @@ set -e
 mkdir /run/fabcheck/bin "$HOME"
 IFS= read -r program </run/fabcheck/lab/program
 ln -s "$program" /run/fabcheck/bin/fabcheck
+# On Linux 6.12, soft-RoCE's multicast groups do not reach the interface's filter.
+ip link set eth0 allmulticast on
 rdma link add rxe0 type rxe netdev eth0
 # As udev would have it on a real host.
 chmod 666 /dev/infiniband/*

@@ -1,0 +1,56 @@
+/* The shape of a case's traffic: who sends to whom, over what. The controller chooses routes and
+ * checks the counts by it, and the workers build their links from it. */
+#pragma once
+
+#include "model/job.h"
+
+enum setup {
+    SETUP_VERBS,     /* the sides trade addresses as peers, and move their queue pairs themselves */
+    SETUP_CM,        /* rdma_cm connects them */
+    SETUP_MULTICAST, /* each joins a group through rdma_cm */
+    SETUP_RSOCKET,
+    SETUP_KERNEL, /* TCP or UDP */
+};
+
+struct shape {
+    enum setup setup;
+    enum transport transport; /* of sockets: RC is a stream, and UD is datagrams */
+    bool server_leads;        /* else the client sends first */
+    bool one_way;             /* only the leader sends */
+};
+
+/* What one side does in a complete run. */
+struct quota {
+    int64_t sent, received, connections;
+};
+
+static inline bool shape_is_lossy(const struct shape *shape)
+{
+    return shape->transport == TRANSPORT_UC || shape->transport == TRANSPORT_UD;
+}
+
+static inline bool shape_leads(const struct shape *shape, int side)
+{
+    return (side == SIDE_SERVER) == shape->server_leads;
+}
+
+static inline bool shape_sends(const struct shape *shape, int side)
+{
+    return !shape->one_way || shape_leads(shape, side);
+}
+
+static inline bool shape_receives(const struct shape *shape, int side)
+{
+    return !shape->one_way || !shape_leads(shape, side);
+}
+
+struct quota shape_quota(const struct shape *shape, const struct params *params, int side);
+/* How many arrivals one send makes: more than one only in a multicast group. */
+int64_t shape_copies(const struct shape *shape, const struct params *params);
+/* How many messages a complete run delivers, to all sides together. */
+int64_t shape_deliveries(const struct shape *shape, const struct params *params);
+
+/* The largest datagram that librdmacm or the kernel carries, however large the MTU is. */
+int64_t shape_socket_limit(const struct shape *shape, enum family family);
+/* The bytes of an RDMA packet that are not the datagram's own. */
+int shape_datagram_overhead(const struct shape *shape, enum family family);

@@ -1,0 +1,53 @@
+/* What the files that use rdma_cm for a link share. */
+#pragma once
+
+#include "rdma/link_private.h"
+
+/* Requests under way at once: few enough for the server's backlog and its management queue. */
+enum {
+    IN_FLIGHT = 32
+};
+
+/* A copy, so that the event can be acknowledged at once: an id with one outstanding can be neither
+ * destroyed nor migrated. */
+struct cm_event {
+    enum rdma_cm_event_type type;
+    int status;
+    struct rdma_cm_id *id;
+    struct rdma_ud_param datagram; /* without its private data */
+    uint32_t words[3];             /* the start of the private data, in this host's order */
+};
+
+/* The words of a request. They keep strangers out, and give both sides the same numbering. Under
+ * AF_IB the kernel reads the first as its own header, so that one is zero. */
+enum {
+    GREETING_SEED = 1,
+    GREETING_CONNECTION = 2
+};
+
+/* Something that is done to every connection, and the event that ends it. */
+struct cm_step {
+    const char *metric;
+    bool (*start)(struct link *link, struct connection *connection, struct error *error);
+    const char *awaited; /* "connection"; NULL for a step that is over when start() returns */
+    enum rdma_cm_event_type event;
+    /* May be NULL. */
+    bool (*finish)(struct link *link, const struct cm_event *event, struct error *error);
+};
+
+/* cm_events.c */
+bool cm_open_channel(struct link *link, struct error *error);
+/* The next event that is about this case's connections, which must be of this type or that. */
+bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_event_type that,
+              struct cm_event *event, struct error *error);
+bool cm_run_step(struct link *link, const struct cm_step *step, struct error *error);
+
+/* cm_ids.c: opens the channel, binds the anchor, and creates the link's queues on its device. */
+bool cm_prepare(struct link *link, struct error *error);
+bool cm_check_device(const struct link *link, const struct rdma_cm_id *id, struct error *error);
+bool cm_set_option(struct rdma_cm_id *id, int option, int64_t value, const char *action,
+                   struct error *error);
+/* Points a connection's datagrams where rdma_cm says. */
+bool cm_aim(struct link *link, struct connection *connection, const struct rdma_ud_param *where,
+            struct error *error);
+extern const struct cm_step cm_step_create_id, cm_step_bind;

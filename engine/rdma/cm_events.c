@@ -1,0 +1,123 @@
+/* Waiting for rdma_cm's events, each with a deadline. */
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "rdma/cm.h"
+
+bool cm_open_channel(struct link *link, struct error *error)
+{
+    static const char node[] = "/dev/infiniband/rdma_cm";
+    link->cm_channel = rdma_create_event_channel();
+    if (link->cm_channel) {
+        link_unblock(link->cm_channel->fd);
+        return true;
+    }
+    int number = errno;
+    if (access(node, R_OK | W_OK) == 0)
+        return FAIL_ERRNO(error, number, "create an rdma_cm event channel");
+    if (errno == ENOENT)
+        return FAIL_AS(error, CAUSE_NO_DEVICE, "%s is missing; is the module rdma_ucm loaded?",
+                       node);
+    return FAIL_AS(error, CAUSE_NO_PERMISSION, "cannot open %s: %s", node, strerror(errno));
+}
+
+static void copy_event(const struct link *link, const struct rdma_cm_event *event,
+                       struct cm_event *copy)
+{
+    *copy = (struct cm_event){.type = event->event, .status = event->status, .id = event->id};
+    /* For a failure of its own, the library passes on its -1. */
+    if (copy->status == -1 && errno > 0 && errno != EAGAIN)
+        copy->status = -errno;
+    if (link_is(link, TRANSPORT_UD))
+        copy->datagram = event->param.ud;
+    /* Both kinds of parameter begin with the private data. */
+    if (event->param.conn.private_data_len >= sizeof(copy->words))
+        memcpy(copy->words, event->param.conn.private_data, sizeof(copy->words));
+    for (size_t i = 0; i < LENGTH(copy->words); i++)
+        copy->words[i] = be32toh(copy->words[i]);
+}
+
+static bool next_event(struct link *link, int64_t deadline, struct cm_event *copy,
+                       struct error *error)
+{
+    struct rdma_cm_event *event;
+    while (rdma_get_cm_event(link->cm_channel, &event) != 0) {
+        if (errno != EAGAIN)
+            return FAIL_ERRNO(error, errno, "read an rdma_cm event");
+        struct pollfd fd = {.fd = link->cm_channel->fd, .events = POLLIN};
+        if (!watch_poll(&link->side->watch, &fd, 1, deadline, true, error)) {
+            if (error->cause == CAUSE_TIMEOUT)
+                link_check_port(link, error);
+            return false;
+        }
+    }
+    copy_event(link, event, copy);
+    rdma_ack_cm_event(event);
+    return true;
+}
+
+static bool is_invited(const struct link *link, const struct cm_event *event)
+{
+    uint32_t index = event->words[GREETING_CONNECTION];
+    return side_is_server(link->side) && event->words[GREETING_SEED] == link->side->job->seed &&
+           index < link->layout.connections && !link->connections[index].id;
+}
+
+static bool unexpected(struct link *link, const struct cm_event *event, struct error *error)
+{
+    if (!link_check_port(link, error))
+        return false;
+    int number = -event->status;
+    if (event->type == RDMA_CM_EVENT_ADDR_ERROR && device_found_no_route(number))
+        return FAIL_AS(error, CAUSE_UNREACHABLE, "found no route or neighbour for the server (%s)",
+                       strerror(number));
+    if (number > 0)
+        return FAIL(error, "rdma_cm reported %s (%s)", rdma_event_str(event->type),
+                    strerror(number));
+    return FAIL(error, "rdma_cm reported %s (status %d)", rdma_event_str(event->type),
+                event->status);
+}
+
+bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_event_type that,
+              struct cm_event *event, struct error *error)
+{
+    for (int64_t deadline = watch_deadline(&link->side->watch);
+         next_event(link, deadline, event, error);) {
+        if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST && !is_invited(link, event)) {
+            rdma_reject(event->id, NULL, 0);
+            rdma_destroy_id(event->id);
+        } else if ((event->type == this || event->type == that) && event->status >= 0) {
+            return watch_beat(&link->side->watch, error);
+        } else if (event->type != RDMA_CM_EVENT_TIMEWAIT_EXIT &&
+                   event->type != RDMA_CM_EVENT_ADDR_CHANGE) {
+            return unexpected(link, event, error);
+        }
+    }
+    return false;
+}
+
+bool cm_run_step(struct link *link, const struct cm_step *step, struct error *error)
+{
+    int64_t since = clock_now();
+    uint32_t count = link->layout.connections;
+    for (uint32_t started = 0, ended = 0; ended < count; ended++) {
+        while (started < MIN(count, ended + IN_FLIGHT))
+            if (!step->start(link, &link->connections[started++], error) ||
+                !watch_beat(&link->side->watch, error))
+                return false;
+        if (!step->awaited)
+            continue;
+        struct cm_event event;
+        if (!cm_await(link, step->event, step->event, &event, error)) {
+            error_append(error, " while waiting for %s %u of %u", step->awaited, ended + 1, count);
+            return false;
+        }
+        if (step->finish && !step->finish(link, &event, error))
+            return false;
+    }
+    link_record_step(link, step->metric, since);
+    return true;
+}

@@ -1,0 +1,122 @@
+/* Creating rdma_cm ids, and binding them to this side's port. */
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "rdma/cm.h"
+#include "rdma/cm_address.h"
+
+bool cm_check_device(const struct link *link, const struct rdma_cm_id *id, struct error *error)
+{
+    const struct route *route = &link->side->job->route;
+    if (!id->verbs)
+        return FAIL_AS(error, CAUSE_CM_FAILED, "rdma_cm finds no device for %s",
+                       address_show(&route->address).text);
+    const char *device = ibv_get_device_name(id->verbs->device);
+    if (strcmp(device, route->device) == 0 && id->port_num == route->port)
+        return true;
+    return FAIL_AS(error, CAUSE_WRONG_INTERFACE, "rdma_cm takes %s through %s port %d",
+                   address_show(&route->address).text, device, id->port_num);
+}
+
+bool cm_set_option(struct rdma_cm_id *id, int option, int64_t value, const char *action,
+                   struct error *error)
+{
+    uint8_t byte = (uint8_t)value;
+    if (value == UNSET || rdma_set_option(id, RDMA_OPTION_ID, option, &byte, sizeof(byte)) == 0)
+        return true;
+    /* Older kernels take an ACK timeout for RC only. */
+    int number = errno;
+    bool lacking =
+        device_lacks_feature(number) || (number == EINVAL && id->qp_type == IBV_QPT_XRC_SEND);
+    return FAIL_AS(error, lacking ? CAUSE_UNSUPPORTED : CAUSE_UNKNOWN, "cannot %s: %s", action,
+                   strerror(number));
+}
+
+static bool explain_bind(const struct link *link, int number, int port, struct error *error)
+{
+    /* A port that is down has lost its addresses. */
+    const struct side *side = link->side;
+    const struct route *route = &side->job->route;
+    if (!device_check_route(route, error))
+        return false;
+    if (route->gid.type != GID_IB && number == ENODEV &&
+        side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_GID)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED,
+                       "rdma_cm does not bind to a GID (AF_IB) on this port");
+    if (route->gid.type != GID_IB && number == EINVAL && cm_port_space(side) == RDMA_PS_IPOIB)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the port space ipoib is InfiniBand's alone");
+    return FAIL(error, "cannot bind rdma_cm to %s port %d: %s", address_show(&route->address).text,
+                port, strerror(number));
+}
+
+/* XRC's ids are made when they are bound. */
+static bool create_id(const struct link *link, struct rdma_cm_id **id, struct error *error)
+{
+    return link_is(link, TRANSPORT_XRC) ||
+           rdma_create_id(link->cm_channel, id, NULL, cm_port_space(link->side)) == 0 ||
+           FAIL_ERRNO(error, errno, "create an rdma_cm id");
+}
+
+/* Only rdma_create_ep() makes an id of an XRC type. For a client it would resolve the route at
+ * once, too early for a TOS and without a deadline; so both sides ask for a passive one, which is
+ * only bound, and move it to the channel. */
+static bool bind_id(const struct link *link, struct rdma_cm_id **id, int port, struct error *error)
+{
+    struct sockaddr_storage own;
+    socklen_t length = cm_address_own(link->side, port, &own);
+    if (!link_is(link, TRANSPORT_XRC))
+        return rdma_bind_addr(*id, (struct sockaddr *)&own) == 0 ||
+               explain_bind(link, errno, port, error);
+
+    struct rdma_addrinfo wanted = {
+        .ai_flags = RAI_PASSIVE,
+        .ai_family = own.ss_family,
+        .ai_qp_type = link_sends(link) ? IBV_QPT_XRC_SEND : IBV_QPT_XRC_RECV,
+        .ai_port_space = cm_port_space(link->side),
+        .ai_src_len = length,
+        .ai_src_addr = (struct sockaddr *)&own,
+    };
+    if (rdma_create_ep(id, &wanted, NULL, NULL) != 0)
+        return explain_bind(link, errno, port, error);
+    return rdma_migrate_id(*id, link->cm_channel) == 0 ||
+           FAIL_ERRNO(error, errno, "move an rdma_cm id to its channel");
+}
+
+bool cm_prepare(struct link *link, struct error *error)
+{
+    const struct side *side = link->side;
+    int port = side_is_server(side) ? (int)MAX(side_param(side, PARAM_PORT), 0) : 0;
+    if (!cm_open_channel(link, error) || !create_id(link, &link->anchor, error) ||
+        !bind_id(link, &link->anchor, port, error) || !cm_check_device(link, link->anchor, error))
+        return false;
+    link->context = link->anchor->verbs;
+    return link_create_queues(link, error);
+}
+
+bool cm_aim(struct link *link, struct connection *connection, const struct rdma_ud_param *where,
+            struct error *error)
+{
+    struct ibv_ah_attr path = where->ah_attr;
+    connection->remote_qpn = where->qp_num;
+    connection->remote_qkey = where->qkey;
+    if (path.is_global)
+        connection->traffic_class = path.grh.traffic_class;
+    return link_create_handle(link, connection, &path, error);
+}
+
+static bool create_for(struct link *link, struct connection *connection, struct error *error)
+{
+    return create_id(link, &connection->id, error);
+}
+
+static bool bind_for(struct link *link, struct connection *connection, struct error *error)
+{
+    if (!bind_id(link, &connection->id, 0, error))
+        return false;
+    connection->id->context = connection;
+    return true;
+}
+
+const struct cm_step cm_step_create_id = {"step_create_id_ns", .start = create_for};
+const struct cm_step cm_step_bind = {"step_bind_ns", .start = bind_for};

@@ -1,0 +1,43 @@
+/* Ending connections that rdma_cm made. The server hangs up, and the client answers. */
+#include <errno.h>
+
+#include "rdma/cm.h"
+
+static bool migrate(struct link *link, struct error *error)
+{
+    link->first_cm_channel = link->cm_channel;
+    if (!cm_open_channel(link, error))
+        return false;
+    for (uint32_t i = 0, count = link->layout.connections; i <= count; i++) {
+        if (rdma_migrate_id(i < count ? link->connections[i].id : link->anchor, link->cm_channel) !=
+            0)
+            return FAIL_ERRNO(error, errno, "migrate to a new event channel");
+        if (!watch_beat(&link->side->watch, error))
+            return false;
+    }
+    return side_barrier(link->side, "migrated", error);
+}
+
+static bool hang_up(struct link *link, struct connection *connection, struct error *error)
+{
+    return !side_is_server(link->side) || rdma_disconnect(connection->id) == 0 ||
+           FAIL_ERRNO(error, errno, "disconnect");
+}
+
+static bool reply(struct link *link, const struct cm_event *event, struct error *error)
+{
+    (void)error;
+    /* On iWARP the connection may be gone already. */
+    if (!side_is_server(link->side))
+        rdma_disconnect(event->id);
+    return true;
+}
+
+bool disconnect_cm(struct link *link, struct error *error)
+{
+    static const struct cm_step disconnect = {"step_disconnect_ns", hang_up, "disconnect",
+                                              RDMA_CM_EVENT_DISCONNECTED, reply};
+    /* After a migration only the new channel is read, so each event proves that an id has moved. */
+    return (side_param(link->side, PARAM_MIGRATE) <= 0 || migrate(link, error)) &&
+           cm_run_step(link, &disconnect, error);
+}

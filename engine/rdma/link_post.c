@@ -1,0 +1,106 @@
+/* A link's slots, and posting work on them. */
+#include <errno.h>
+
+#include "rdma/link_private.h"
+
+/* A whole cache line, so that the message behind it starts on one. */
+static size_t headroom(const struct link *link)
+{
+    return link_is(link, TRANSPORT_UD) ? memory_stride(ROUTE_HEADER) : 0;
+}
+
+size_t link_slot_stride(const struct link *link, size_t message_size)
+{
+    return memory_stride(headroom(link) + message_size);
+}
+
+bool link_map_slots(struct link *link, size_t slots, size_t message_size, struct error *error)
+{
+    if (link->port.max_msg_sz && message_size > link->port.max_msg_sz)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the port's largest message is %s",
+                       units_size(link->port.max_msg_sz).text);
+    link->message_size = (uint32_t)message_size;
+    /* On iWARP, even the local buffer of a read must be open to remote writes. */
+    int access = link->spec.remote_access ? IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE : 0;
+    return memory_open(&link->memory, link->pd, slots, link_slot_stride(link, message_size), access,
+                       error);
+}
+
+uint8_t *link_slot(const struct link *link, uint32_t slot)
+{
+    return memory_slot(&link->memory, slot) + headroom(link);
+}
+
+struct remote_slot link_share_slot(const struct link *link, uint32_t slot)
+{
+    return (struct remote_slot){(uintptr_t)link_slot(link, slot), link->memory.region->rkey};
+}
+
+/* The immediate data says what link_identify() could not tell from the completion alone. */
+static void address(const struct link *link, const struct request *request,
+                    struct ibv_send_wr *work)
+{
+    const struct connection *connection = &link->connections[request->connection];
+    const struct job *job = link->side->job;
+    if (link_is(link, TRANSPORT_UD)) {
+        work->wr.ud.ah = connection->handle;
+        work->wr.ud.remote_qpn = connection->remote_qpn;
+        work->wr.ud.remote_qkey = connection->remote_qkey;
+    } else if (link_is(link, TRANSPORT_XRC)) {
+        work->qp_type.xrc.remote_srqn = connection->remote_queue;
+    }
+
+    if (request->operation != OPERATION_SEND) {
+        work->opcode = request->operation == OPERATION_READ ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
+        work->wr.rdma.remote_addr = request->remote.address;
+        work->wr.rdma.rkey = request->remote.key;
+    } else if (shape_is_lossy(&link->spec.shape)) {
+        work->opcode = IBV_WR_SEND_WITH_IMM;
+        work->imm_data = htobe32((uint32_t)request->sequence ^ job->seed);
+    } else if (link_is(link, TRANSPORT_XRC) && link->layout.first_connection > 0) {
+        work->opcode = IBV_WR_SEND_WITH_IMM;
+        work->imm_data = htobe32(link->layout.first_connection);
+    }
+}
+
+bool link_post(struct link *link, const struct request *request, struct error *error)
+{
+    const struct connection *connection = &link->connections[request->connection];
+    if (link_is(link, TRANSPORT_UD) && !connection->handle)
+        return FAIL(error, "nothing arrived on connection %u, so it cannot be answered",
+                    request->connection + 1);
+
+    struct ibv_sge piece;
+    struct ibv_send_wr *refused, work = {
+                                     .wr_id = request_id(false, request->connection, request->slot),
+                                     .sg_list = &piece,
+                                     .opcode = IBV_WR_SEND,
+                                     .send_flags = IBV_SEND_SIGNALED,
+                                 };
+    /* A message of no bytes has no scatter entry. */
+    if (request->length > 0) {
+        piece = (struct ibv_sge){(uintptr_t)link_slot(link, request->slot), request->length,
+                                 link->memory.region->lkey};
+        work.num_sge = 1;
+        if (request->length <= link->spec.inline_size && request->operation != OPERATION_READ)
+            work.send_flags |= IBV_SEND_INLINE;
+    }
+    address(link, request, &work);
+    int status = ibv_post_send(connection->qp, &work, &refused);
+    return status == 0 || FAIL_ERRNO(error, status < 0 ? errno : status, "post a send");
+}
+
+bool link_receive(struct link *link, uint32_t queue, uint32_t slot, struct error *error)
+{
+    struct ibv_sge piece;
+    struct ibv_recv_wr *refused, work = {.wr_id = request_id(true, queue, slot), .sg_list = &piece};
+    if (link->message_size > 0) {
+        uint32_t header = link_is(link, TRANSPORT_UD) ? ROUTE_HEADER : 0;
+        piece = (struct ibv_sge){(uintptr_t)link_slot(link, slot) - header,
+                                 header + link->message_size, link->memory.region->lkey};
+        work.num_sge = 1;
+    }
+    int status = link->shared ? ibv_post_srq_recv(link->shared, &work, &refused)
+                              : ibv_post_recv(link->connections[queue].qp, &work, &refused);
+    return status == 0 || FAIL_ERRNO(error, status < 0 ? errno : status, "post a receive");
+}

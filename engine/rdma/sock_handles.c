@@ -1,0 +1,114 @@
+/* The address handles of a datagram rsocket.
+ *
+ * librdmacm makes one for the socket itself without a global route header, which RoCE refuses; and
+ * for its peer it takes the first GID that matches, of whatever RoCE version. It has no option for
+ * either, and does not tell when it has them. So this program defines ibv_create_ah(), which the
+ * library then calls in place of libibverbs'. Until a datagram rsocket is opened, it only passes
+ * the call on. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "rdma/applied.h"
+#include "rdma/device.h"
+#include "rdma/sock_private.h"
+
+#define HELLO_INTERVAL (200 * MILLISECOND)
+
+/* The library's call has no argument that could lead here. A worker has one socket. The peer's
+ * handle is made by the library's thread. */
+static struct {
+    const struct side *side;
+    int gid_index; /* UNSET on InfiniBand */
+    atomic_int made;
+    atomic_int failure, traffic_class; /* of the last */
+} watched;
+
+enum {
+    OWN_HANDLE = 1,
+    BOTH_HANDLES
+};
+
+void sock_watch_handles(const struct side *side, int gid_index)
+{
+    watched.side = side;
+    watched.gid_index = gid_index;
+}
+
+static void complete(struct ibv_ah_attr *path)
+{
+    const struct job *job = watched.side->job;
+    if (watched.gid_index != UNSET) {
+        if (!path->is_global) {
+            path->is_global = 1;
+            path->grh.hop_limit = HOP_LIMIT;
+            memcpy(path->grh.dgid.raw, job->route.gid.address.bytes, sizeof(path->grh.dgid.raw));
+        }
+        path->grh.sgid_index = (uint8_t)watched.gid_index;
+    }
+    if (params_traffic_class(&job->params) != UNSET)
+        path->grh.traffic_class = (uint8_t)params_traffic_class(&job->params);
+    watched.traffic_class = path->is_global ? path->grh.traffic_class : (int)UNSET;
+}
+
+__attribute__((visibility("default"))) struct ibv_ah *ibv_create_ah(struct ibv_pd *pd,
+                                                                    struct ibv_ah_attr *attr)
+{
+    __typeof__(&ibv_create_ah) real =
+        __extension__(__typeof__(real)) dlsym(RTLD_NEXT, "ibv_create_ah");
+    if (!watched.side)
+        return real(pd, attr);
+
+    struct ibv_ah_attr path = *attr;
+    complete(&path);
+    struct ibv_ah *handle = real(pd, &path);
+    watched.failure = handle ? 0 : errno;
+    watched.made += handle != NULL;
+    return handle;
+}
+
+static bool await_peer_handle(struct sock *sock, const void *hello, size_t size,
+                              struct error *error)
+{
+    const struct watch *watch = &sock->side->watch;
+    for (int64_t deadline = watch_deadline(watch), due = 0; watched.made < BOTH_HANDLES;) {
+        if (!side_is_server(sock->side) && clock_now() >= due) {
+            due = clock_now() + HELLO_INTERVAL;
+            if (sock->calls->send(sock->fd, hello, size, MSG_DONTWAIT) < 0 && errno != EAGAIN)
+                return FAIL_ERRNO(error, errno,
+                                  "send the first datagram, which goes by kernel UDP");
+        }
+        if (watch_rest(watch, deadline, error))
+            continue;
+        error_append(
+            error,
+            " while waiting for the other side's queue pair number, which comes by kernel UDP");
+        if (watched.failure)
+            error_append(error, "; an address handle failed with '%s'", strerror(watched.failure));
+        return false;
+    }
+    return true;
+}
+
+bool sock_leave_kernel(struct sock *sock, const void *hello, size_t size, struct error *error)
+{
+    if (sock->rdma) {
+        if (watched.made < OWN_HANDLE)
+            return FAIL_AS(
+                error, CAUSE_UNSUPPORTED,
+                "this librdmacm does not let fabcheck see whether a datagram goes by RDMA");
+        if (!await_peer_handle(sock, hello, size, error) ||
+            !side_barrier(sock->side, "handles", error))
+            return false;
+        /* The rsocket's descriptor is its kernel socket's. */
+        if (shutdown(sock->fd, SHUT_WR) != 0)
+            return FAIL_ERRNO(error, errno, "close the way through kernel UDP");
+        applied_record(sock->side->outcome, applied_class(sock->side, watched.traffic_class), true);
+        applied_record(sock->side->outcome,
+                       (struct setting){"gid_index", UNSET, watched.gid_index, 0}, true);
+    }
+    sock_start_ticks();
+    return true;
+}

@@ -1,0 +1,263 @@
+/* Opening a socket and connecting it. That is done without blocking in every mode: librdmacm takes
+ * an interrupted connect for a failed one, so a blocking one could have no deadline. */
+#include <errno.h>
+#include <fcntl.h>
+#include <infiniband/ib.h>
+#include <netinet/tcp.h>
+#include <rdma/rsocket.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "rdma/applied.h"
+#include "rdma/cm_address.h"
+#include "rdma/device.h"
+#include "rdma/memory.h"
+#include "rdma/sock_private.h"
+
+enum {
+    /* librdmacm's own: its queues' depth, and what it doubles each buffer's size by. */
+    RSOCKET_DEPTH = 384,
+    DOUBLED = 2,
+    /* A network driver may charge a socket for a page for each frame. */
+    FRAME_BYTES = 1200,
+    CHARGE_PER_FRAME = 4608,
+    /* Well within the kernel's queue of frames that await processing. */
+    MOST_FRAMES = 256,
+    SPARE_RECEIVES = 2 /* for late hellos */
+};
+
+struct opening {
+    struct sock *sock;
+    const struct link_spec *granted; /* of an rsocket */
+    bool mapped;
+    int port;
+};
+
+static bool set_option(const struct sock *sock, int level, int name, int64_t value,
+                       const char *action, struct error *error)
+{
+    int number = (int)value;
+    return value == UNSET ||
+           sock->calls->setsockopt(sock->fd, level, name, &number, sizeof(number)) == 0 ||
+           FAIL_ERRNO(error, errno, action);
+}
+
+static int64_t get_option(const struct sock *sock, int level, int name)
+{
+    int value;
+    socklen_t length = sizeof(value);
+    return sock->calls->getsockopt(sock->fd, level, name, &value, &length) == 0 ? value : UNSET;
+}
+
+static bool is_ipv4(const struct sock *sock)
+{
+    return address_family(&sock->side->job->route.address) == FAMILY_IPV4;
+}
+
+static bool set_options(const struct opening *opening, struct error *error)
+{
+    const struct sock *sock = opening->sock;
+    const struct link_spec *granted = opening->granted;
+    int64_t size = side_param(sock->side, PARAM_BUFFER_SIZE);
+    if (!set_option(sock, SOL_SOCKET, SO_SNDBUF, size, "size the send buffer", error) ||
+        !set_option(sock, SOL_SOCKET, SO_RCVBUF, size, "size the receive buffer", error))
+        return false;
+    if (granted)
+        return set_option(sock, SOL_RDMA, RDMA_SQSIZE, granted->send_depth, "size the send queue",
+                          error) &&
+               set_option(sock, SOL_RDMA, RDMA_RQSIZE, granted->receive_depth,
+                          "size the receive queue", error) &&
+               set_option(sock, SOL_RDMA, RDMA_INLINE, granted->inline_size, "set the inline size",
+                          error) &&
+               set_option(sock, SOL_RDMA, RDMA_IOMAPSIZE, opening->mapped ? 1 : UNSET,
+                          "allow a map", error);
+    if (!sock->datagrams)
+        return set_option(sock, SOL_SOCKET, SO_REUSEADDR, true, "reuse the address", error) &&
+               set_option(sock, IPPROTO_TCP, TCP_NODELAY, true, "turn off Nagle's algorithm",
+                          error);
+    return set_option(sock, is_ipv4(sock) ? IPPROTO_IP : IPPROTO_IPV6,
+                      is_ipv4(sock) ? IP_TOS : IPV6_TCLASS,
+                      params_traffic_class(&sock->side->job->params), "set the TOS", error);
+}
+
+static bool set_blocking(const struct sock *sock, bool blocking, struct error *error)
+{
+    return sock->calls->fcntl(sock->fd, F_SETFL, blocking ? 0 : O_NONBLOCK) == 0 ||
+           FAIL_ERRNO(error, errno, "set the socket's mode");
+}
+
+static bool create_and_bind(struct opening *opening, struct error *error)
+{
+    struct sock *sock = opening->sock;
+    struct sockaddr_storage own;
+    socklen_t length = cm_address_own(sock->side, opening->port, &own);
+    sock->fd = sock->calls->socket(own.ss_family, sock->datagrams ? SOCK_DGRAM : SOCK_STREAM, 0);
+    if (sock->fd < 0)
+        return FAIL_ERRNO(error, errno, "create a socket");
+    if (!set_options(opening, error) || !set_blocking(sock, false, error))
+        return false;
+    if (sock->calls->bind(sock->fd, (struct sockaddr *)&own, length) != 0)
+        return FAIL(error, "cannot bind the socket to %s port %d: %s",
+                    address_show(&sock->side->job->route.address).text, opening->port,
+                    strerror(errno));
+    if (own.ss_family != AF_IB) {
+        if (sock->calls->getsockname(sock->fd, (struct sockaddr *)&own, &length) != 0)
+            return FAIL_ERRNO(error, errno, "read the socket's address");
+        opening->port = address_port(&own);
+    }
+    return sock->datagrams || !side_is_server(sock->side) ||
+           sock->calls->listen(sock->fd, 8) == 0 || FAIL_ERRNO(error, errno, "listen");
+}
+
+static bool meet(const struct opening *opening, struct error *error)
+{
+    struct sock *sock = opening->sock;
+    cJSON *mine = cm_address_publish(sock->side, opening->port, error);
+    cJSON *theirs = mine ? side_trade(sock->side, "bound", mine, error) : NULL;
+    bool ok = theirs && cm_address_resolve(sock->side, theirs, &sock->peer, error);
+    cJSON_Delete(theirs);
+    return ok;
+}
+
+/* An rpoll() that has timed out spoils the next, so this one never waits. */
+static bool await_ready(const struct sock *sock, short events, int64_t deadline,
+                        struct error *error)
+{
+    for (struct pollfd fd = {.fd = sock->fd, .events = events};
+         sock->calls->poll(&fd, 1, 0) <= 0;) {
+        if (!watch_rest(&sock->side->watch, deadline, error)) {
+            error_append(error, " while waiting for the connection");
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A stranger's connection is left open and unread. librdmacm cuts an AF_IB address short of its
+ * port. */
+static bool accept_client(struct sock *sock, struct error *error)
+{
+    for (int64_t deadline = watch_deadline(&sock->side->watch);
+         await_ready(sock, POLLIN, deadline, error);) {
+        struct sockaddr_storage from = {0};
+        socklen_t length = sizeof(from);
+        int fd = sock->calls->accept(sock->fd, (struct sockaddr *)&from, &length);
+        if (fd < 0 && errno != EAGAIN && errno != ECONNABORTED)
+            return FAIL_ERRNO(error, errno, "accept");
+        if (fd >= 0 && (sock->peer.ss_family == AF_IB || address_same_socket(&from, &sock->peer))) {
+            sock->fd = fd;
+            return true;
+        }
+        if (!watch_rest(&sock->side->watch, deadline, error))
+            return false;
+    }
+    return false;
+}
+
+static bool dial(struct sock *sock, struct error *error)
+{
+    struct sockaddr_storage own;
+    socklen_t length = cm_address_own(sock->side, 0, &own);
+    int number =
+        sock->calls->connect(sock->fd, (struct sockaddr *)&sock->peer, length) == 0 ? 0 : errno;
+    if (number == EINPROGRESS) {
+        if (!await_ready(sock, POLLOUT, watch_deadline(&sock->side->watch), error))
+            return false;
+        number = (int)get_option(sock, SOL_SOCKET, SO_ERROR);
+    }
+    if (number == EHOSTUNREACH || number == ENETUNREACH)
+        return FAIL_AS(error, CAUSE_UNREACHABLE,
+                       "found no route or neighbour for the other side: %s", strerror(number));
+    if (number)
+        memory_error(error, number, "connect", 0);
+    return number == 0;
+}
+
+static int64_t room_for_datagrams(const struct sock *sock)
+{
+    if (sock->rdma)
+        return get_option(sock, SOL_RDMA, RDMA_RQSIZE) - SPARE_RECEIVES;
+    /* The kernel gives back what has been read only a quarter of the buffer at a time. */
+    int64_t frames =
+        MIN(get_option(sock, SOL_SOCKET, SO_RCVBUF) * 3 / 4 / CHARGE_PER_FRAME, MOST_FRAMES);
+    return frames / howmany(side_param(sock->side, PARAM_SIZE), FRAME_BYTES);
+}
+
+static void read_back(const struct sock *sock)
+{
+    const struct side *side = sock->side;
+    int64_t size = get_option(sock, SOL_SOCKET, SO_RCVBUF);
+    /* The kernel caps the buffers, and a datagram rsocket cuts them to what its queues can use. */
+    applied_record(
+        side->outcome,
+        (struct setting){"buffer_size", UNSET, size == UNSET ? UNSET : size / DOUBLED, 0}, true);
+    if (sock->rdma)
+        applied_record(
+            side->outcome,
+            (struct setting){"inline", UNSET, get_option(sock, SOL_RDMA, RDMA_INLINE), 0}, true);
+    if (sock->rdma && !sock->datagrams)
+        applied_record(side->outcome,
+                       (struct setting){"mtu", UNSET, get_option(sock, IPPROTO_TCP, TCP_MAXSEG), 0},
+                       true);
+    if (!sock->rdma && sock->datagrams)
+        applied_record(side->outcome,
+                       applied_class(side, is_ipv4(sock)
+                                               ? get_option(sock, IPPROTO_IP, IP_TOS)
+                                               : get_option(sock, IPPROTO_IPV6, IPV6_TCLASS)),
+                       true);
+    int64_t keepalive = side_param(side, PARAM_KEEPALIVE);
+    if (keepalive != UNSET)
+        applied_record(side->outcome,
+                       (struct setting){"keepalive", keepalive,
+                                        get_option(sock, IPPROTO_TCP, TCP_KEEPIDLE), 0},
+                       true);
+}
+
+static bool survey_device(struct opening *opening, struct link *link, struct error *error)
+{
+    const struct side *side = opening->sock->side;
+    struct survey survey;
+    size_t buffers = (size_t)(2 * DOUBLED * side_param(side, PARAM_BUFFER_SIZE));
+    if (opening->sock->datagrams)
+        buffers = MIN(buffers, (size_t)2 * RSOCKET_DEPTH * 2 * KIB);
+    if (!link_survey(link, RSOCKET_DEPTH, buffers, &survey, error))
+        return false;
+    opening->granted = link_granted(link);
+    if (opening->sock->datagrams)
+        sock_watch_handles(side, survey.gid_index);
+    if (side_is_server(side) && side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_GID)
+        opening->port = survey.free_port;
+    return true;
+}
+
+bool sock_open(struct sock *sock, const struct side *side, const struct shape *shape,
+               struct link *link, bool mapped, struct error *error)
+{
+    bool rdma = shape->setup == SETUP_RSOCKET, server = side_is_server(side);
+    *sock = (struct sock){.side = side,
+                          .calls = rdma ? &rsocket_calls : &kernel_calls,
+                          .rdma = rdma,
+                          .datagrams = shape->transport == TRANSPORT_UD,
+                          .mode = (enum mode)side_param(side, PARAM_MODE)};
+    struct opening opening = {sock, NULL, mapped,
+                              server ? (int)MAX(side_param(side, PARAM_PORT), 0) : 0};
+    int64_t keepalive = side_param(side, PARAM_KEEPALIVE);
+    sock_hold_ticks();
+    if ((rdma && !survey_device(&opening, link, error)) || !create_and_bind(&opening, error) ||
+        !meet(&opening, error) ||
+        !(server && !sock->datagrams ? accept_client : dial)(sock, error) ||
+        !set_option(sock, IPPROTO_TCP, TCP_KEEPIDLE, keepalive, "set the keep-alive time", error) ||
+        !set_option(sock, SOL_SOCKET, SO_KEEPALIVE, keepalive == UNSET ? UNSET : true,
+                    "turn on keep-alive", error) ||
+        !set_blocking(sock, sock->mode == MODE_BLOCKING, error))
+        return false;
+    side->outcome->tally.connections = 1;
+    if (sock->datagrams)
+        sock->room = MAX(room_for_datagrams(sock), 1);
+    read_back(sock);
+    if (!side_barrier(side, "connected", error))
+        return false;
+    if (!sock->datagrams)
+        sock_start_ticks();
+    return true;
+}

@@ -1,0 +1,190 @@
+/* Moving bytes through a socket, in each mode, with a deadline.
+ *
+ * An rsocket has no time-outs, and after an rpoll() has timed out, Debian 12's ignores the next
+ * one's. So calls are left to block, and a timer's signal interrupts them. */
+#include <errno.h>
+#include <rdma/rsocket.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "rdma/device.h"
+#include "rdma/memory.h"
+#include "rdma/sock_private.h"
+
+#define TICK (50 * MILLISECOND)
+/* A nonblocking wait makes no system call of its own until it has been idle for this long. */
+#define PURE_SPIN MILLISECOND
+
+struct transfer {
+    enum {
+        SEND,
+        WRITE_MAPPED,
+        RECEIVE
+    } kind;
+    uint8_t *data;
+    size_t size, offset;
+    struct sockaddr_storage from;
+};
+
+static void on_tick(int number)
+{
+    (void)number;
+}
+
+static void mask_ticks(int how)
+{
+    sigset_t ticks;
+    sigemptyset(&ticks);
+    sigaddset(&ticks, SIGALRM);
+    pthread_sigmask(how, &ticks, NULL);
+}
+
+void sock_hold_ticks(void)
+{
+    mask_ticks(SIG_BLOCK);
+}
+
+void sock_start_ticks(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_tick}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){clock_timeval(TICK), clock_timeval(TICK)}, NULL);
+    mask_ticks(SIG_UNBLOCK);
+}
+
+void sock_abandon(struct sock *sock)
+{
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    *sock = (struct sock){0};
+}
+
+static ssize_t call(const struct sock *sock, struct transfer *transfer, int flags)
+{
+    socklen_t length = sizeof(transfer->from);
+    if (transfer->kind == SEND)
+        return sock->calls->send(sock->fd, transfer->data, transfer->size, flags);
+    if (transfer->kind == WRITE_MAPPED)
+        return (ssize_t)riowrite(sock->fd, transfer->data, transfer->size, (off_t)transfer->offset,
+                                 flags);
+    return sock->calls->recvfrom(sock->fd, transfer->data, transfer->size, flags,
+                                 sock->datagrams ? (struct sockaddr *)&transfer->from : NULL,
+                                 sock->datagrams ? &length : NULL);
+}
+
+static ssize_t try_once(const struct sock *sock, struct transfer *transfer, bool may_wait)
+{
+    struct pollfd fd = {.fd = sock->fd, .events = transfer->kind == RECEIVE ? POLLIN : POLLOUT};
+    if (may_wait && sock->mode == MODE_ASYNC && sock->calls->poll(&fd, 1, -1) < 0)
+        return -1;
+    return call(sock, transfer, may_wait && sock->mode == MODE_BLOCKING ? 0 : MSG_DONTWAIT);
+}
+
+/* Moves what one call will. `*moved` is SOCK_NOTHING if `patience` ran out. */
+static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t patience,
+                    size_t *moved, struct error *error)
+{
+    const struct watch *watch = &sock->side->watch;
+    bool over = patience == NO_PATIENCE;
+    for (int64_t since = 0;;) {
+        ssize_t count = try_once(sock, transfer, !over);
+        *moved = count < 0 ? SOCK_NOTHING : (size_t)count;
+        if (count >= 0)
+            return watch_beat(watch, error);
+        if (errno != EAGAIN && errno != EINTR && errno != ENOBUFS)
+            return FAIL(error, "the socket failed with '%s'", strerror(errno));
+        if (over)
+            return patience != FULL_PATIENCE || watch_expired(watch, error);
+        if (!watch_check(watch, error))
+            return false;
+
+        int64_t now = clock_now();
+        since = since ? since : now;
+        over = now - since >= MIN(patience, watch->timeout);
+        /* The other side, or a software driver, may need this very core. */
+        if (now - since > PURE_SPIN)
+            sched_yield();
+    }
+}
+
+static bool move_all(const struct sock *sock, struct transfer transfer, struct error *error)
+{
+    for (size_t moved; transfer.size > 0; transfer.size -= moved) {
+        if (!attempt(sock, &transfer, FULL_PATIENCE, &moved, error))
+            return false;
+        if (moved == 0)
+            return FAIL(error, transfer.kind == WRITE_MAPPED
+                                   ? "the other side's map did not arrive intact"
+                                   : "the connection ended");
+        transfer.data += moved;
+        transfer.offset += moved;
+    }
+    return true;
+}
+
+bool sock_send(struct sock *sock, const void *data, size_t size, struct error *error)
+{
+    return move_all(sock, (struct transfer){SEND, (uint8_t *)data, .size = size}, error);
+}
+
+bool sock_receive(struct sock *sock, void *data, size_t size, struct error *error)
+{
+    return move_all(sock, (struct transfer){RECEIVE, data, .size = size}, error);
+}
+
+bool sock_receive_datagram(struct sock *sock, void *data, size_t room, int64_t patience,
+                           size_t *length, struct error *error)
+{
+    struct transfer transfer = {RECEIVE, data, .size = room};
+    if (!attempt(sock, &transfer, patience, length, error))
+        return false;
+    /* librdmacm sends the address inside the datagram, where it can be damaged like the rest. */
+    return *length == SOCK_NOTHING || address_same_socket(&transfer.from, &sock->peer) ||
+           FAIL_AS(error, CAUSE_DATA_CORRUPTION, "a datagram's header names another sender");
+}
+
+bool sock_map(struct sock *sock, void *data, size_t size, struct error *error)
+{
+    if (riomap(sock->fd, data, size, PROT_WRITE, 0, 0) == 0)
+        return true;
+    memory_error(error, errno, "map memory", size);
+    return false;
+}
+
+bool sock_write_mapped(struct sock *sock, const void *data, size_t size, size_t offset,
+                       struct error *error)
+{
+    return move_all(sock, (struct transfer){WRITE_MAPPED, (uint8_t *)data, size, .offset = offset},
+                    error);
+}
+
+bool sock_finish(struct sock *sock, struct error *error)
+{
+    if (!side_barrier(sock->side, "done", error))
+        return false;
+    /* rshutdown() would ask the keep-alive thread, and does not expect that to be interrupted. */
+    mask_ticks(SIG_BLOCK);
+    sock->calls->setsockopt(sock->fd, SOL_SOCKET, SO_KEEPALIVE, &(int){0}, sizeof(int));
+    mask_ticks(SIG_UNBLOCK);
+
+    /* One side shuts down and the other sees it; an rsocket that does both at once may lose the
+     * news. */
+    uint8_t extra;
+    size_t moved = 0;
+    if (!side_is_server(sock->side)) {
+        if (sock->calls->shutdown(sock->fd, SHUT_WR) != 0 && errno != EINTR)
+            return FAIL_ERRNO(error, errno, "shut the connection down");
+    } else if (!attempt(sock, &(struct transfer){RECEIVE, &extra, .size = 1}, FULL_PATIENCE, &moved,
+                        error)) {
+        error_append(error, " while waiting for the end of the stream");
+        return false;
+    }
+    if (!side_is_server(sock->side) &&
+        !attempt(sock, &(struct transfer){RECEIVE, &extra, .size = 1}, NO_PATIENCE, &moved, error))
+        return false;
+    if (moved == 1)
+        return FAIL_AS(error, CAUSE_DATA_CORRUPTION, "more bytes arrived than were sent");
+    return side_barrier(sock->side, "checked", error);
+}

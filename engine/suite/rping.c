@@ -1,0 +1,25 @@
+#include "suite/suite.h"
+
+const struct test test_rping = {
+    .name = "rping",
+    .summary = "Through rdma_cm, the server reads each message from the client's memory, and "
+               "writes one back.",
+    .departures = "The count is 100, not endless. The size is the program's 64, not the man page's "
+                  "100, and may be "
+                  "below 23. The server compares what it reads and writes a pattern of its own, so "
+                  "that a fault "
+                  "has a direction. Retries are 6, not 7.",
+    .spec = {{SETUP_CM, .transport = TRANSPORT_RC}, .events = true, .remote_access = true},
+    .traffic = &traffic_one_sided,
+    .params = PARAM_LIST({PARAM_SIZE, 64, 0}, {PARAM_COUNT, 100, 0}),
+    .flags = FLAGS(FLAG_FOR('p', PARAM_PORT), FLAG_FOR('C', PARAM_COUNT), FLAG_FOR('S', PARAM_SIZE),
+                   {'V', NULL, FLAG_TURNS_ON, .id = PARAM_VERIFY, .value = "all"},
+                   {'s', NULL, FLAG_PICKS_SIDE, .value = "the server"},
+                   {'c', NULL, FLAG_PICKS_SIDE, .value = "the client"},
+                   {'a', NULL, FLAG_PLACES, .value = "the server's address"},
+                   {'I', NULL, FLAG_PLACES, .value = "the client's address"},
+                   {'v', NULL, FLAG_IS_ABSENT, .value = "printing the data"},
+                   {'d', NULL, FLAG_IS_ABSENT, .value = "debugging output"},
+                   {'P', NULL, FLAG_IS_ABSENT, .value = "a persistent server"},
+                   {'q', NULL, FLAG_IS_ABSENT, .value = "a self-managed queue pair"}),
+};

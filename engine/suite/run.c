@@ -1,0 +1,29 @@
+/* One side of a case, from its first counter to its last. */
+#include "base/clock.h"
+#include "rdma/counters.h"
+#include "rdma/device.h"
+#include "suite/suite.h"
+
+void test_run(const struct test *test, const struct side *side, void (*failed)(const struct side *))
+{
+    const struct job *job = side->job;
+    struct rig rig = {.side = side, .spec = test_spec(test, &job->params)};
+    cJSON *counters = counters_read(&job->route);
+    if (rig.spec.shape.setup != SETUP_KERNEL)
+        rig.link = link_new(side, &rig.spec);
+
+    struct error error;
+    bool ok = test->traffic->run(&rig, &error);
+    int64_t quiet_since = clock_now();
+    if (!ok) {
+        side->outcome->error = error;
+        failed(side);
+        /* Requests fail a moment before the kernel says that the port is down. */
+        if (!device_check_route(&job->route, &error) && error.cause == CAUSE_PORT_DOWN)
+            side->outcome->error = error;
+    }
+    flow_close(&rig.flow);
+    link_free(rig.link);
+    counters_since(&job->route, counters, quiet_since, side->outcome->counters);
+    cJSON_Delete(counters);
+}

@@ -1,0 +1,123 @@
+/* What follows from a test's descriptor: its parameters, and its link. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "suite/suite.h"
+
+static const struct test_param *const of_every_test =
+    PARAM_LIST({PARAM_VERIFY, VERIFY_ALL, 0}, {PARAM_TIMEOUT, 10 * SECOND, 0}, {PARAM_REPEAT, 1, 0},
+               {PARAM_REQUIRED, false, 0}, {PARAM_PAIRS, PAIRS_COVER, 0},
+               {PARAM_RAILS, RAILS_SAME, 0}, {PARAM_MAX_LOSS, UNSET, 0});
+
+static const struct test_param *const of_timed_tests =
+    PARAM_LIST({PARAM_MAX_LATENCY_P50, UNSET, 0}, {PARAM_MAX_LATENCY_P99, UNSET, 0},
+               {PARAM_MIN_BANDWIDTH, UNSET, 0});
+
+static const struct test_param *const of_reliable_verbs =
+    PARAM_LIST({PARAM_ACK_TIMEOUT, 14, 0}, {PARAM_RETRY_COUNT, FINITE_RETRIES, 0},
+               {PARAM_RNR_RETRY, FINITE_RETRIES, 0});
+
+static const struct test_param *const of_reliable_cm =
+    PARAM_LIST({PARAM_ACK_TIMEOUT, UNSET, 0}, {PARAM_RETRY_COUNT, FINITE_RETRIES, 0},
+               {PARAM_RNR_RETRY, FINITE_RETRIES, 0});
+
+#define BY_IP (BIT(ADDRESS_AUTO) | BIT(ADDRESS_IP) | BIT(ADDRESS_IPV6))
+
+static const struct test_param *const of_setup[] = {
+    [SETUP_VERBS] = PARAM_LIST({PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0}, {PARAM_SL, 0, 0},
+                               {PARAM_GID_INDEX, UNSET, 0}, {PARAM_PKEY, UNSET, 0},
+                               {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, BY_IP}),
+    [SETUP_CM] = PARAM_LIST({PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0}, {PARAM_PORT, UNSET, 0},
+                            {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, 0}),
+    [SETUP_MULTICAST] = PARAM_LIST({PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0},
+                                   {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, BY_IP}),
+    [SETUP_RSOCKET] = PARAM_LIST({PARAM_API, API_RSOCKET, 0}, {PARAM_MODE, MODE_NONBLOCKING, 0},
+                                 {PARAM_BUFFER_SIZE, 512 * KIB, 0}, {PARAM_PORT, UNSET, 0},
+                                 {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, 0}),
+};
+
+const struct test_param *test_param(const struct test *test, enum param_id id)
+{
+    const struct shape *shape = &test->spec.shape;
+    bool reliable = !shape_is_lossy(shape);
+    const struct test_param *lists[] = {
+        test->params,
+        of_setup[shape->setup],
+        reliable && shape->setup == SETUP_VERBS ? of_reliable_verbs : NULL,
+        reliable && shape->setup == SETUP_CM ? of_reliable_cm : NULL,
+        test->traffic->timed ? of_timed_tests : NULL,
+        of_every_test,
+    };
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        for (const struct test_param *param = lists[i]; param && param->id != PARAMS; param++)
+            if (param->id == id)
+                return param;
+    return NULL;
+}
+
+void test_defaults(const struct test *test, struct params *params)
+{
+    params_clear(params);
+    for (enum param_id id = 0; id < PARAMS; id++) {
+        const struct test_param *param = test_param(test, id);
+        if (param)
+            params->value[id] = param->fallback;
+    }
+}
+
+struct link_spec test_spec(const struct test *test, const struct params *params)
+{
+    const int64_t *value = params->value;
+    struct link_spec spec = test->spec;
+    if (value[PARAM_TRANSPORT] != UNSET)
+        spec.shape.transport = (enum transport)value[PARAM_TRANSPORT];
+    if (value[PARAM_API] == API_SOCKET)
+        spec.shape.setup = SETUP_KERNEL;
+    if (value[PARAM_ECHO] != UNSET)
+        spec.shape.one_way = !value[PARAM_ECHO];
+    if (value[PARAM_EVENTS] != UNSET)
+        spec.events = value[PARAM_EVENTS];
+    if (value[PARAM_INLINE] != UNSET)
+        spec.inline_size = (uint32_t)value[PARAM_INLINE];
+    return spec;
+}
+
+static bool check_datagram(const struct shape *shape, const struct params *params,
+                           struct error *error)
+{
+    const int64_t *value = params->value;
+    int64_t limit = value[PARAM_MTU] == UNSET ? LARGEST_MTU : value[PARAM_MTU];
+    const char *why = value[PARAM_MTU] == UNSET ? "the largest MTU" : "its mtu";
+    if (value[PARAM_API] != UNSET) {
+        limit = shape_socket_limit(
+            shape, value[PARAM_ADDRESS_FORMAT] == ADDRESS_IPV6 ? FAMILY_IPV6 : FAMILY_IPV4);
+        why = shape->setup == SETUP_KERNEL ? "UDP's limit"
+                                           : "past which librdmacm overruns its buffers";
+    }
+    return value[PARAM_SIZE] <= limit ||
+           FAIL(error, "a datagram holds %" PRId64 " bytes at most (%s), not %" PRId64, limit, why,
+                value[PARAM_SIZE]);
+}
+
+bool test_check(const struct test *test, const struct params *params, struct error *error)
+{
+    for (enum param_id id = 0; id < PARAMS; id++) {
+        const struct test_param *param = test_param(test, id);
+        int64_t value = params->value[id];
+        if (value == UNSET ? param && param->fallback != UNSET
+                           : !param || (param->words && !(param->words & BIT(value))))
+            return FAIL(error, "its parameter %s is not as this release has it",
+                        param_row(id)->name);
+    }
+    struct shape shape = test_spec(test, params).shape;
+    if (shape.setup == SETUP_KERNEL && params->value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID)
+        return FAIL(error, "the kernel's sockets take no GID for an address");
+    /* Its byte counts must fit, with room to spare. */
+    double bytes = (double)params->value[PARAM_SIZE] * (double)params->value[PARAM_COUNT] *
+                   (double)llabs(params->value[PARAM_ITERATIONS]) *
+                   (double)llabs(params->value[PARAM_CONNECTIONS]);
+    if (bytes > 1e15)
+        return FAIL(error, "a case moves a petabyte each way at most; 'repeat' runs it again");
+    return (shape.transport != TRANSPORT_UD || check_datagram(&shape, params, error)) &&
+           (!test->check || test->check(params, error));
+}

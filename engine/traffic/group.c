@@ -1,0 +1,66 @@
+#include "traffic/group.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+
+#define FIRST_WAIT (10 * MILLISECOND)
+#define LONGEST_WAIT (200 * MILLISECOND)
+
+static bool send_probes(struct flow *flow, struct error *error)
+{
+    for (uint32_t i = 0; i < flow->layout.connections; i++) {
+        struct completion completion;
+        if (!link_post(flow->link, &(struct request){.connection = i, .sequence = SEQUENCE_PROBE},
+                       error) ||
+            !link_wait(flow->link, FULL_PATIENCE, &completion, error))
+            return false;
+    }
+    return true;
+}
+
+/* Counts `unheard` lanes down, and takes in what else is there. */
+static bool listen_for_probes(struct flow *flow, bool *heard, uint32_t *unheard, int64_t patience,
+                              struct error *error)
+{
+    for (struct completion probe;
+         link_wait(flow->link, *unheard ? patience : NO_PATIENCE, &probe, error);) {
+        if (probe.kind != COMPLETED_ARRIVAL)
+            return true;
+        *unheard -= !heard[probe.connection];
+        heard[probe.connection] = true;
+        if (!flow_restock(flow, &probe, error))
+            return false;
+    }
+    return false;
+}
+
+static bool probe_until_heard(struct flow *flow, bool *heard, struct error *error)
+{
+    const struct side *side = flow->side;
+    int64_t deadline = watch_deadline(&side->watch);
+    uint32_t unheard = flow->layout.lanes;
+    for (int64_t patience = FIRST_WAIT;; patience = MIN(2 * patience, LONGEST_WAIT)) {
+        if (!(flow->outlets ? send_probes(flow, error)
+                            : listen_for_probes(flow, heard, &unheard, patience, error)))
+            return false;
+        if (unheard && clock_now() > deadline) {
+            watch_expired(&side->watch, error);
+            error_append(error, " while waiting for the group's first datagram");
+            return false;
+        }
+        int64_t all_heard = unheard == 0;
+        if (!side_agree_on_least(side, "heard", &all_heard, error))
+            return false;
+        if (all_heard)
+            return true;
+    }
+}
+
+bool group_await(struct flow *flow, struct error *error)
+{
+    bool *heard = xcalloc(flow->layout.lanes, sizeof(*heard));
+    bool ok = probe_until_heard(flow, heard, error);
+    free(heard);
+    return ok;
+}

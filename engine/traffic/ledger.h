@@ -1,0 +1,28 @@
+/* Loss on an unreliable transport. No side can tell a lost message from a late one, so whenever one
+ * has finished a turn or has waited for a while, all meet and compare their tallies. What is
+ * missing is waited for again, and only then written off. It still counts if it comes later. */
+#pragma once
+
+#include "model/peers.h"
+#include "model/shape.h"
+
+struct ledger {
+    const struct side *side;
+    const struct shape *shape;
+    /* Of all sides, at the last meeting: */
+    int64_t received, lost;
+    bool all_sent; /* by the leader */
+    bool hopeless; /* more is lost than `max_loss` allows, so the loops stop */
+    int64_t moved_at;
+};
+
+struct ledger ledger_new(const struct side *side, const struct shape *shape);
+/* How long a loop waits for a message before it settles. */
+int64_t ledger_patience(const struct ledger *ledger);
+
+/* Takes in what arrives, starting nothing new, until nothing has for `patience`. */
+typedef bool ledger_collect(void *context, int64_t patience, struct error *error);
+/* Every side calls it, with none of its sends outstanding. Loss is no error here: the controller
+ * judges it from the tallies. */
+bool ledger_settle(struct ledger *ledger, ledger_collect *collect, void *context,
+                   struct error *error);

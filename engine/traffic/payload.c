@@ -1,0 +1,87 @@
+#include "traffic/payload.h"
+
+#include <inttypes.h>
+
+enum {
+    SAMPLE_BYTES = 64,
+    SIGNAL_CONNECTION = 0xffffff /* no case has so many */
+};
+
+uint64_t payload_outgoing(const struct side *side, uint32_t connection)
+{
+    return pattern_stream(side->job->seed, side_end(side->job->side), connection);
+}
+
+uint64_t payload_incoming(const struct side *side, uint32_t connection)
+{
+    return pattern_stream(side->job->seed, side_is_server(side) ? SIDE_CLIENT : SIDE_SERVER,
+                          connection);
+}
+
+/* `verify` covers a message's first `head` bytes, and those from `tail` on. */
+struct coverage {
+    size_t head, tail;
+};
+
+static struct coverage coverage(const struct side *side, size_t size)
+{
+    int64_t verify = side_param(side, PARAM_VERIFY);
+    if (verify == VERIFY_OFF)
+        return (struct coverage){0, size};
+    if (verify == VERIFY_SAMPLE && size / 2 > SAMPLE_BYTES)
+        return (struct coverage){SAMPLE_BYTES, size - SAMPLE_BYTES};
+    return (struct coverage){size, size};
+}
+
+void payload_fill(const struct side *side, const struct message *message, uint8_t *data)
+{
+    struct coverage covered = coverage(side, message->size);
+    pattern_fill(message, data, 0, covered.head);
+    pattern_fill(message, data, covered.tail, message->size);
+}
+
+bool payload_blame(int64_t sequence, uint32_t connection, struct error *error)
+{
+    error_prepend(error, "message %" PRId64 " on connection %u: ", sequence + 1, connection + 1);
+    return false;
+}
+
+bool payload_verify(const struct side *side, const struct message *message, uint32_t connection,
+                    const uint8_t *data, struct error *error)
+{
+    struct coverage covered = coverage(side, message->size);
+    if (!pattern_check(message, data, 0, covered.head, error) ||
+        !pattern_check(message, data, covered.tail, message->size, error))
+        return payload_blame(message->sequence, connection, error);
+    side->outcome->tally.bytes_verified += (int64_t)(covered.head + message->size - covered.tail);
+    return true;
+}
+
+bool payload_count(const struct side *side, const struct message *message, uint32_t connection,
+                   size_t length, struct error *error)
+{
+    if (length != message->size) {
+        error_set(error, CAUSE_DATA_CORRUPTION, "expected %zu bytes and got %zu", message->size,
+                  length);
+        return payload_blame(message->sequence, connection, error);
+    }
+    side->outcome->tally.received++;
+    side->outcome->tally.bytes_received += (int64_t)length;
+    return true;
+}
+
+void signal_fill(const struct side *side, int64_t sequence, uint8_t *data)
+{
+    struct message signal = {payload_outgoing(side, SIGNAL_CONNECTION), sequence, SIGNAL_SIZE};
+    pattern_fill(&signal, data, 0, SIGNAL_SIZE);
+}
+
+bool signal_verify(const struct side *side, int64_t sequence, const uint8_t *data,
+                   struct error *error)
+{
+    struct message signal = {payload_incoming(side, SIGNAL_CONNECTION), sequence, SIGNAL_SIZE};
+    if (pattern_check(&signal, data, 0, SIGNAL_SIZE, error))
+        return true;
+    error_prepend(error, "a control message: ");
+    return false;
+}

@@ -1,0 +1,27 @@
+/* Writing and comparing as much of a message as the case's `verify` asks for. */
+#pragma once
+
+#include "model/peers.h"
+#include "traffic/pattern.h"
+
+/* The pattern's streams on a connection, by the server's number for it. */
+uint64_t payload_outgoing(const struct side *side, uint32_t connection);
+uint64_t payload_incoming(const struct side *side, uint32_t connection);
+
+void payload_fill(const struct side *side, const struct message *message, uint8_t *data);
+/* Adds what it compared to the side's tally. An error names the message and `connection`. */
+bool payload_verify(const struct side *side, const struct message *message, uint32_t connection,
+                    const uint8_t *data, struct error *error);
+/* Counts an arrival of `length` bytes, which must be the message's size. */
+bool payload_count(const struct side *side, const struct message *message, uint32_t connection,
+                   size_t length, struct error *error);
+/* Puts the message's name before an error's text. Returns false. */
+bool payload_blame(int64_t sequence, uint32_t connection, struct error *error);
+
+/* A signal is a message that only steers a loop. It is compared in full, and never counted. */
+enum {
+    SIGNAL_SIZE = 16
+};
+void signal_fill(const struct side *side, int64_t sequence, uint8_t *data);
+bool signal_verify(const struct side *side, int64_t sequence, const uint8_t *data,
+                   struct error *error);

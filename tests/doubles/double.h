@@ -1,0 +1,25 @@
+/* The faces of the double. Each is a library that is preloaded over real soft-RoCE, and makes it
+ * behave in one way that only other adapters do. They can be stacked. */
+#pragma once
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <infiniband/verbs.h>
+#include <rdma/rdma_cma.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REAL(function) (__extension__(__typeof__(&(function))) dlsym(RTLD_NEXT, #function))
+
+enum {
+    MOST_OBJECTS = 1024
+};
+
+/* Says which of the adapter's rules was broken. Returns `number`, which is in errno too. */
+static inline int refuse(int number, const char *rule)
+{
+    fprintf(stderr, "double: %s\n", rule);
+    return errno = number;
+}
