@@ -24,3 +24,11 @@ tests:
   - test: ibv_rc_pingpong
     count: 100
     events: [false, true]
+
+  # Datagrams, a shared receive queue, reads and writes, and rsockets.
+  - test: ibv_ud_pingpong
+    count: 100
+  - command: ibv_srq_pingpong -q 4 -n 40
+  - command: rping -C 10 -S 4096
+  - command: udpong -C 100 -T echo
+  - command: rstream -C 20

@@ -8,8 +8,9 @@ int command_agent(int argc, char **argv)
     const char *key_path = NULL, *listen = NULL;
     const struct option_row rows[] = {
         {"key-file", "FILE", "the key from 'fabcheck keygen'; there is no mode without one",
-         &key_path},
-        {"listen", "ADDR:PORT", "where to listen (default: every address, port 7470)", &listen},
+         .value = &key_path},
+        {"listen", "ADDR:PORT", "where to listen (default: every address, port 7470)",
+         .value = &listen},
     };
     const struct usage usage = {
         "agent --key-file FILE [--listen ADDR:PORT]",

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "lab/exec.h"
+#include "lab/fault.h"
 
 /* As ssh has it: told apart from most commands' own statuses. */
 enum {
@@ -45,10 +46,10 @@ static int lab_up(int argc, char **argv)
 {
     const char *size = NULL, *kernel_name = NULL, *owner_id = NULL;
     const struct option_row rows[] = {
-        {"lab", "[=N]", "the same as N", &size},
+        {"lab", "[=N]", "the same as N", .value = &size},
         {"lab-kernel", "KERNEL", "the guests' kernel: a release such as 6.1, or a vmlinuz",
-         &kernel_name},
-        {"owner", "PID", "end the lab when this process ends", &owner_id},
+         .value = &kernel_name},
+        {"owner", "PID", "end the lab when this process ends", .value = &owner_id},
     };
     const struct usage usage = {
         "lab up [N] [OPTIONS]",
@@ -120,13 +121,10 @@ static int lab_exec(int argc, char **argv)
 
 static int lab_fault(int argc, char **argv)
 {
-    const struct usage usage = {"lab fault FAULT[,from=GUEST][,to=GUEST]...",
-                                "Replaces the faults on the lab's wire.\n\n"
-                                "  corrupt[=SHARE]   flip a payload bit under a valid CRC, in "
-                                "every packet or in 5% of them\n"
-                                "  cut               drop every frame\n"
-                                "  none              a clean wire",
-                                .fewest_words = 1, .most_words = SIZE_MAX};
+    const struct usage usage = {
+        "lab fault FAULT[,LIMIT...]...",
+        "Replaces the faults on the lab's wire. 'run --lab-fault' takes the same.\n\n",
+        .fewest_words = 1, .most_words = SIZE_MAX, .describe_more = faults_describe};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;

@@ -26,7 +26,10 @@ static void show_synopsis(const struct usage *usage, FILE *out)
 static void show_help(const struct usage *usage)
 {
     show_synopsis(usage, stdout);
-    printf("\n%s\n%s", usage->description, usage->row_count ? "\n" : "");
+    printf("\n%s", usage->description);
+    if (usage->describe_more)
+        usage->describe_more(stdout);
+    fputs(usage->row_count ? "\n\n" : "\n", stdout);
     for (size_t i = 0; i < usage->row_count; i++) {
         const struct option_row *row = &usage->rows[i];
         char *form = xasprintf("--%s%s%s", row->name, row->argument && !is_optional(row) ? " " : "",
@@ -65,17 +68,18 @@ static bool take_option(const struct usage *usage, char ***next, struct error *e
     const struct option_row *row = find_row(usage, word, error);
     if (!row)
         return false;
-    if (*row->value)
+    if (row->value && *row->value)
         return FAIL(error, "--%s is given twice", row->name);
     if (equals && !row->argument)
         return FAIL(error, "--%s takes no value", row->name);
 
     bool needs_value = row->argument && (equals || !is_optional(row));
+    const char **value = row->value ? row->value : APPEND(row->list->words, row->list->count);
     if (equals)
-        *row->value = equals + 1;
+        *value = equals + 1;
     else
-        *row->value = needs_value && **next && strncmp(**next, "--", 2) != 0 ? *(*next)++ : "";
-    return !needs_value || **row->value || FAIL(error, "--%s needs a value", row->name);
+        *value = needs_value && **next && strncmp(**next, "--", 2) != 0 ? *(*next)++ : "";
+    return !needs_value || **value || FAIL(error, "--%s needs a value", row->name);
 }
 
 bool options_parse(const struct usage *usage, int argc, char **argv, struct arguments *arguments)

@@ -2,14 +2,22 @@
 #pragma once
 
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/error.h"
+
+/* The arguments of an option that may be given several times. Free `words`. */
+struct option_list {
+    const char **words;
+    size_t count;
+};
 
 struct option_row {
     const char *name;
     const char *argument; /* as --help calls it: "FILE"; "[=N]" if it is optional; NULL for none */
     const char *help;
-    const char **value; /* gets the argument, or "" without one; stays NULL if not given */
+    const char **value;       /* gets the argument, or "" without one; stays NULL if not given */
+    struct option_list *list; /* in place of `value` */
 };
 
 struct usage {
@@ -18,8 +26,9 @@ struct usage {
     const struct option_row *rows;
     size_t row_count;
     size_t fewest_words, most_words;
-    bool stops_at_word; /* what follows the first word is not ours */
-    bool takes_rest;    /* what follows "--" is a command line of its own */
+    bool stops_at_word;               /* what follows the first word is not ours */
+    bool takes_rest;                  /* what follows "--" is a command line of its own */
+    void (*describe_more)(FILE *out); /* after the description; may be NULL */
 };
 
 /* Both lists point into argv's words, and end with NULL. */

@@ -125,11 +125,12 @@ int command_run(int argc, char **argv)
     struct invocation invocation = {0};
     const struct option_row rows[] = {
         WHERE_OPTIONS(invocation.where),
+        WIRE_OPTIONS(invocation.where),
         {"out", "DIR", "for the journal and the reports (default fabcheck-results)",
-         &invocation.out},
+         .value = &invocation.out},
         {"only", "GLOB", "only the results whose id matches; brackets are literal",
-         &invocation.only},
-        {"seed", "N", "of the payloads (default: a new one)", &invocation.seed},
+         .value = &invocation.only},
+        {"seed", "N", "of the payloads (default: a new one)", .value = &invocation.seed},
     };
     const struct usage usage = {
         "run SCENARIO... WHERE [OPTIONS]\nrun WHERE [OPTIONS] -- TEST [ITS FLAGS]",
@@ -141,8 +142,10 @@ int command_run(int argc, char **argv)
         LENGTH(rows),
         .most_words = SIZE_MAX,
         .takes_rest = true};
-    if (!options_parse(&usage, argc, argv, &invocation.arguments))
+    if (!options_parse(&usage, argc, argv, &invocation.arguments)) {
+        where_clear(&invocation.where);
         return invocation.arguments.status;
+    }
     if (!invocation.out)
         invocation.out = "fabcheck-results";
 

@@ -183,8 +183,8 @@ int command_tests(int argc, char **argv)
 {
     const char *schema = NULL, *markdown = NULL;
     const struct option_row rows[] = {
-        {"schema", NULL, "print the JSON Schema of scenarios", &schema},
-        {"markdown", NULL, "print the reference page", &markdown},
+        {"schema", NULL, "print the JSON Schema of scenarios", .value = &schema},
+        {"markdown", NULL, "print the reference page", .value = &markdown},
     };
     const struct usage usage = {
         "tests [NAME | --schema | --markdown]",

@@ -1,11 +1,14 @@
 #include "cli/where.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/text.h"
-#include "cli/options.h"
 #include "control/protocol.h"
+#include "lab/fault.h"
 
 bool where_is_given(const struct where *where)
 {
@@ -67,13 +70,32 @@ static bool prepare_lab(struct where *where, struct error *error)
     return lab_recipe_prepare(&where->recipe, (int)where->count, where->lab_kernel, error);
 }
 
+/* The capture's file is made here, and emptied only when the run starts. */
+static bool prepare_wire(const struct where *where, struct error *error)
+{
+    struct faults faults = {0};
+    for (size_t i = 0; i < where->lab_faults.count; i++)
+        if (!faults_add(&faults, where->lab_faults.words[i], (int)where->count, error))
+            return false;
+    if (!where->lab_pcap)
+        return true;
+    int fd = open(where->lab_pcap, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return FAIL(error, "cannot write %s: %s", where->lab_pcap, strerror(errno));
+    close(fd);
+    return true;
+}
+
 bool where_prepare(struct where *where, struct error *error)
 {
     int chosen = (where->hosts != NULL) + (where->lab_size != NULL) + (where->local != NULL);
     if (where->key_file && !where->hosts)
         return FAIL(error, "--key-file goes with --hosts");
-    if (where->lab_kernel && !where->lab_size)
-        return FAIL(error, "--lab-kernel goes with --lab");
+    if ((where->lab_kernel || where->lab_pcap || where->lab_faults.count) && !where->lab_size)
+        return FAIL(error, "--lab-%s goes with --lab",
+                    where->lab_kernel ? "kernel"
+                    : where->lab_pcap ? "pcap"
+                                      : "fault");
     if (chosen != 1)
         return FAIL(
             error, "say where to run, with one of:\n"
@@ -83,7 +105,7 @@ bool where_prepare(struct where *where, struct error *error)
                    "  --local                                       this machine, both sides");
     return where->hosts   ? prepare_hosts(where, error)
            : where->local ? prepare_local(where)
-                          : prepare_lab(where, error);
+                          : prepare_lab(where, error) && prepare_wire(where, error);
 }
 
 static bool open_lab(struct where *where, struct terminal *terminal, struct error *error)
@@ -105,6 +127,24 @@ static bool open_lab(struct where *where, struct terminal *terminal, struct erro
     return where->tls != NULL;
 }
 
+/* Not while the guests serve another run, which the faults would hit. */
+static bool borrow_wire(struct where *where, const struct fleet *fleet, struct error *error)
+{
+    if (!where->lab_pcap && !where->lab_faults.count)
+        return true;
+    for (size_t i = 0; i < fleet->count; i++)
+        if (fleet->hosts[i].cause == CAUSE_AGENT_BUSY)
+            return FAIL_AS(error, CAUSE_AGENT_BUSY, "%s: %s", fleet->hosts[i].name,
+                           fleet->hosts[i].message);
+    char *path = where->lab_pcap ? realpath(where->lab_pcap, NULL) : NULL;
+    if (where->lab_pcap && !path)
+        return FAIL(error, "cannot write %s: %s", where->lab_pcap, strerror(errno));
+    where->wire_borrowed =
+        lab_borrow_wire(where->lab, where->lab_faults.words, where->lab_faults.count, path, error);
+    free(path);
+    return where->wire_borrowed;
+}
+
 struct fleet *where_open(struct where *where, bool claim, struct terminal *terminal,
                          struct error *error)
 {
@@ -113,7 +153,10 @@ struct fleet *where_open(struct where *where, bool claim, struct terminal *termi
     terminal_progress(terminal, "Reaching %zu host%s", where->count, PLURAL(where->count));
     struct fleet *fleet = fleet_open(where->targets, where->count, where->tls, claim);
     terminal_settle(terminal);
-    return fleet;
+    if (borrow_wire(where, fleet, error))
+        return fleet;
+    fleet_close(fleet);
+    return NULL;
 }
 
 static void put_option(FILE *out, const char *name, const char *value)
@@ -131,12 +174,18 @@ void where_put_options(const struct where *where, FILE *out)
     if (where->lab_size)
         fprintf(out, " --lab=%zu", where->count);
     put_option(out, " --lab-kernel ", where->lab_kernel);
+    for (size_t i = 0; i < where->lab_faults.count; i++)
+        put_option(out, " --lab-fault ", where->lab_faults.words[i]);
     if (where->local)
         fputs(" --local", out);
 }
 
 void where_clear(struct where *where)
 {
+    struct error error;
+    if (where->wire_borrowed && !lab_return_wire(where->lab, &error))
+        complain("warning: %s", error.message);
+    free(where->lab_faults.words);
     lab_close(where->lab);
     lab_recipe_clear(&where->recipe);
     tls_free(where->tls);

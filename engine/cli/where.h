@@ -1,6 +1,7 @@
 /* WHERE: the options that say which hosts take part. */
 #pragma once
 
+#include "cli/options.h"
 #include "controller/fleet.h"
 #include "lab/lab.h"
 #include "plan/host_list.h"
@@ -9,6 +10,8 @@
 /* Ready for use when zeroed. */
 struct where {
     const char *hosts, *key_file, *lab_size, *lab_kernel, *local; /* as typed */
+    const char *lab_pcap;
+    struct option_list lab_faults;
 
     struct host_list names;
     struct target *targets;
@@ -16,15 +19,19 @@ struct where {
     struct tls *tls;
     struct lab_recipe recipe;
     struct lab *lab;
+    bool wire_borrowed;
 };
 
 // clang-format off
 #define WHERE_OPTIONS(where) \
-    {"hosts", "LIST", "standing agents: a,b:7471,gpu[01-16]", &(where).hosts}, \
-    {"key-file", "FILE", "their key", &(where).key_file}, \
-    {"lab", "[=N]", "N QEMU guests with soft-RoCE (default 2), or the lab that is up", &(where).lab_size}, \
-    {"lab-kernel", "KERNEL", "the guests' kernel: a release such as 6.1, or a vmlinuz", &(where).lab_kernel}, \
-    {"local", NULL, "this machine, both sides", &(where).local}
+    {"hosts", "LIST", "standing agents: a,b:7471,gpu[01-16]", .value = &(where).hosts}, \
+    {"key-file", "FILE", "their key", .value = &(where).key_file}, \
+    {"lab", "[=N]", "N QEMU guests with soft-RoCE (default 2), or the lab that is up", .value = &(where).lab_size}, \
+    {"lab-kernel", "KERNEL", "the guests' kernel: a release such as 6.1, or a vmlinuz", .value = &(where).lab_kernel}, \
+    {"local", NULL, "this machine, both sides", .value = &(where).local}
+#define WIRE_OPTIONS(where) \
+    {"lab-fault", "FAULT", "a fault on the lab's wire, for this run: see 'lab fault --help'", .list = &(where).lab_faults}, \
+    {"lab-pcap", "FILE", "capture the lab's wire, for Wireshark", .value = &(where).lab_pcap}
 // clang-format on
 
 bool where_is_given(const struct where *where);

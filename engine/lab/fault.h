@@ -1,31 +1,68 @@
-/* Faults on the lab's wire. One is written KIND[=SHARE][,from=GUEST][,to=GUEST]:
- * "corrupt", "corrupt=5%,from=lab2", "cut,to=lab1". Their chances come from a fixed seed. */
+/* Faults on the lab's wire. One is written KIND[=VALUE] and then its limits, each after a comma:
+ * "loss=2%", "corrupt=5%,from=lab2", "cut,guest=lab3". faults_describe() lists them. Each fault
+ * draws its chances from a seed of its own. */
 #pragma once
 
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
 enum fault_kind {
+    FAULT_LOSS,
+    FAULT_DELAY,
+    FAULT_DUPLICATE,
+    FAULT_REORDER,
     FAULT_CORRUPT,
+    FAULT_DSCP,
+    FAULT_MTU,
+    FAULT_BLOCK_RDMA,
+    FAULT_BLOCK_CM,
     FAULT_CUT,
     FAULT_KINDS
 };
 
+enum frame_class {
+    FRAMES_ALL,
+    FRAMES_RDMA,
+    FRAMES_CM,
+    FRAMES_DATA,
+    FRAMES_MULTICAST,
+    FRAME_CLASSES
+};
+
 struct fault {
     enum fault_kind kind;
-    int64_t share; /* of the frames that it could touch */
-    int from, to;  /* guests' numbers; 0 is any */
+    int64_t value; /* a share, a time, a DSCP or a size */
+    /* The frames that it touches. */
+    int from, to, guest; /* guests' numbers; 0 is any */
+    enum frame_class only;
+    int dscp; /* -1 is any */
+    unsigned short random_state[3];
+};
+
+enum {
+    MOST_FAULTS = 16
 };
 
 /* Zeroed, it is a clean wire. */
 struct faults {
-    struct fault list[16];
+    struct fault list[MOST_FAULTS];
     size_t count;
-    unsigned short random_state[3];
 };
 
-/* "none" adds nothing. */
+/* What the faults do to one frame. Zeroed, it arrives once and at once. */
+struct fate {
+    bool dropped, doubled;
+    int64_t delay;
+    const char *why; /* the last fault that touched it, or NULL */
+};
+
+/* fault_syntax.c. "none" adds nothing. */
 bool faults_add(struct faults *faults, const char *text, int guests, struct error *error);
-/* May change the frame. False if it is lost. */
-bool faults_apply(struct faults *faults, int from, int to, uint8_t *frame, size_t length);
+void faults_describe(FILE *out);
+const char *fault_name(enum fault_kind kind);
+
+/* fault.c. May change the frame. */
+void faults_apply(struct faults *faults, int from, int to, uint8_t *frame, size_t length,
+                  struct fate *fate);

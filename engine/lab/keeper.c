@@ -26,6 +26,7 @@ struct keeper {
     int booted;
     bool ready;
     struct error failure;
+    const struct caller *borrower; /* whose run has its own faults or capture on the wire */
 };
 
 struct caller {
@@ -76,33 +77,66 @@ static cJSON *state(const struct keeper *keeper)
     return message;
 }
 
-static cJSON *set_faults(struct keeper *keeper, const cJSON *request)
+static bool read_faults(const struct keeper *keeper, const cJSON *request, struct faults *into,
+                        struct error *error)
 {
     struct faults faults = {0};
-    struct error error;
     const cJSON *text;
     cJSON_ArrayForEach (text, json_array(request, "faults"))
-        if (!faults_add(&faults, json_as_text(text), keeper->orders->recipe->guests, &error))
-            return refusal(&error);
-    wire_set_faults(keeper->wire, &faults);
-    return message_new("done");
+        if (!faults_add(&faults, json_as_text(text), keeper->orders->recipe->guests, error))
+            return false;
+    *into = faults;
+    return true;
+}
+
+static bool lend_wire(struct caller *caller, const cJSON *request, struct error *error)
+{
+    struct keeper *keeper = caller->keeper;
+    struct wire_settings *settings = wire_settings(keeper->wire);
+    const char *path = json_text(request, "capture");
+    if (keeper->borrower)
+        return FAIL(error, "another run has its faults or its capture on the lab's wire");
+    keeper->borrower = caller;
+    return read_faults(keeper, request, &settings->of_run, error) &&
+           (!*path ||
+            (settings->capture = capture_open(path, keeper->orders->recipe->guests, error)));
+}
+
+static bool take_wire_back(const struct caller *caller, struct error *error)
+{
+    struct wire_settings *settings = wire_settings(caller->keeper->wire);
+    if (caller->keeper->borrower != caller)
+        return true;
+    bool whole = capture_close(settings->capture, error);
+    *settings = (struct wire_settings){.standing = settings->standing};
+    caller->keeper->borrower = NULL;
+    return whole;
 }
 
 static void on_request(void *context, const cJSON *request)
 {
     struct caller *caller = context;
-    if (json_is(request, "type", "end"))
-        event_base_loopbreak(caller->keeper->loop);
-    else if (json_is(request, "type", "faults"))
-        channel_send(caller->channel, set_faults(caller->keeper, request));
-    else
-        channel_send(caller->channel, state(caller->keeper));
+    struct keeper *keeper = caller->keeper;
+    struct error error;
+    bool ok = true;
+    if (json_is(request, "type", "end")) {
+        event_base_loopbreak(keeper->loop);
+        return;
+    }
+    if (json_is(request, "type", "faults"))
+        ok = read_faults(keeper, request, &wire_settings(keeper->wire)->standing, &error);
+    else if (json_is(request, "type", "borrow"))
+        ok = lend_wire(caller, request, &error);
+    else if (json_is(request, "type", "return"))
+        ok = take_wire_back(caller, &error);
+    channel_send(caller->channel, ok ? state(keeper) : refusal(&error));
 }
 
 static void on_hang_up(void *context, const char *why)
 {
     (void)why;
     struct caller *caller = context;
+    take_wire_back(caller, &(struct error){0});
     if (caller->owns)
         event_base_loopbreak(caller->keeper->loop);
     channel_free(caller->channel);
@@ -226,7 +260,10 @@ void keeper_run(const struct keeper_orders *orders, int starter)
     /* Whoever reads the starter's output must not be left waiting for ours. */
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         process_silence(fd);
-    struct keeper keeper = {.orders = orders, .loop = must(event_base_new())};
+    /* The wire's delays need better than the coarse clock. */
+    struct event_config *config = must(event_config_new());
+    event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER);
+    struct keeper keeper = {.orders = orders, .loop = must(event_base_new_with_config(config))};
     char folder[PATH_MAX];
     if (!take_folder(&keeper, folder)) {
         frame_send(starter, refusal(&keeper.failure), &(struct error){0});
@@ -243,6 +280,7 @@ void keeper_run(const struct keeper_orders *orders, int starter)
         serve(&keeper, starter, !orders->kept);
         event_base_dispatch(keeper.loop);
     }
+    capture_close(wire_settings(keeper.wire)->capture, &(struct error){0});
     for (int i = 0; i < LAB_MOST_GUESTS; i++)
         guest_stop(keeper.guests[i]);
     clear_folder();

@@ -197,17 +197,40 @@ struct lab *lab_attach(struct error *error)
     return NULL;
 }
 
-bool lab_set_faults(struct lab *lab, const char *const *faults, size_t count, struct error *error)
+/* Takes the request. */
+static bool ask_keeper(struct lab *lab, cJSON *request, struct error *error)
 {
-    cJSON *request = message_new("faults"),
-          *list = json_put(request, "faults", cJSON_CreateArray());
-    for (size_t i = 0; i < count; i++)
-        json_push_text(list, "%s", faults[i]);
     cJSON *answer =
         frame_send(lab->fd, request, error) ? await_keeper(lab, ANSWER_PATIENCE, error) : NULL;
     bool ok = answer != NULL;
     cJSON_Delete(answer);
     return ok;
+}
+
+static cJSON *request_faults(const char *type, const char *const *faults, size_t count)
+{
+    cJSON *request = message_new(type), *list = json_put(request, "faults", cJSON_CreateArray());
+    for (size_t i = 0; i < count; i++)
+        json_push_text(list, "%s", faults[i]);
+    return request;
+}
+
+bool lab_set_faults(struct lab *lab, const char *const *faults, size_t count, struct error *error)
+{
+    return ask_keeper(lab, request_faults("faults", faults, count), error);
+}
+
+bool lab_borrow_wire(struct lab *lab, const char *const *faults, size_t count, const char *capture,
+                     struct error *error)
+{
+    cJSON *request = request_faults("borrow", faults, count);
+    json_put_text(request, "capture", capture ? capture : "");
+    return ask_keeper(lab, request, error);
+}
+
+bool lab_return_wire(struct lab *lab, struct error *error)
+{
+    return ask_keeper(lab, message_new("return"), error);
 }
 
 bool lab_end(struct lab *lab, struct error *error)

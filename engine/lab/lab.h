@@ -61,6 +61,11 @@ struct lab *lab_attach(struct error *error);
 
 /* The faults replace those in force; fault.h has their syntax. */
 bool lab_set_faults(struct lab *lab, const char *const *faults, size_t count, struct error *error);
+/* Adds faults, and captures into a file at that absolute path unless it is NULL, until the wire is
+ * returned or this process ends. Returning fails if the capture is not whole. */
+bool lab_borrow_wire(struct lab *lab, const char *const *faults, size_t count, const char *capture,
+                     struct error *error);
+bool lab_return_wire(struct lab *lab, struct error *error);
 /* Returns once the guests are gone. */
 bool lab_end(struct lab *lab, struct error *error);
 void lab_close(struct lab *lab);

@@ -43,32 +43,66 @@ static int extended_headers(uint8_t opcode)
     return lengths[operation] + (datagram ? DETH : 0);
 }
 
-bool roce_parse(struct roce_packet *packet, uint8_t *frame, size_t length)
+static void parse_transport(struct roce_packet *packet)
 {
-    if (length < ETHER_HDR_LEN + IPV4 + UDP + BTH + ICRC)
-        return false;
-    uint8_t *ip = frame + ETHER_HDR_LEN;
-    unsigned type = read16(ip - 2);
-    if (type == ETHERTYPE_IP && ip[0] == 0x45 && ip[9] == IPPROTO_UDP)
-        *packet = (struct roce_packet){ip, IPV4, .length = read16(ip + 2)};
-    else if (type == ETHERTYPE_IPV6 && ip[6] == IPPROTO_UDP)
-        *packet = (struct roce_packet){ip, IPV6, .length = IPV6 + read16(ip + 4)};
-    else
-        return false;
-
     size_t headers = packet->ip_header_length + UDP + BTH;
-    const uint8_t *udp = ip + packet->ip_header_length, *bth = udp + UDP;
-    if (packet->length > length - ETHER_HDR_LEN || packet->length < headers + ICRC ||
-        read16(udp + 2) != ROCE_PORT)
-        return false;
+    const uint8_t *udp = packet->ip + packet->ip_header_length, *bth = udp + UDP;
+    if (packet->length < headers + ICRC || read16(udp + 2) != ROCE_PORT)
+        return;
     int extended = extended_headers(bth[0]);
     size_t trailer = (bth[1] >> 4 & 3) + ICRC;
-    bool management = bth[5] == 0 && read16(bth + 6) == MANAGEMENT_QP;
-    if (extended >= 0 && !management && packet->length > headers + extended + trailer) {
-        packet->payload = ip + headers + extended;
+    packet->is_roce = true;
+    packet->is_management = bth[5] == 0 && read16(bth + 6) == MANAGEMENT_QP;
+    if (extended >= 0 && !packet->is_management && packet->length > headers + extended + trailer) {
+        packet->payload = packet->ip + headers + extended;
         packet->payload_length = packet->length - headers - extended - trailer;
     }
-    return true;
+}
+
+struct roce_packet roce_parse(uint8_t *frame, size_t length)
+{
+    uint8_t *ip = frame + ETHER_HDR_LEN;
+    struct roce_packet packet = {0};
+    if (length >= ETHER_HDR_LEN + IPV4 && read16(ip - 2) == ETHERTYPE_IP && ip[0] == 0x45)
+        packet = (struct roce_packet){ip, IPV4, .length = read16(ip + 2)};
+    else if (length >= ETHER_HDR_LEN + IPV6 && read16(ip - 2) == ETHERTYPE_IPV6)
+        packet = (struct roce_packet){ip, IPV6, .length = IPV6 + read16(ip + 4)};
+    if (packet.ip && packet.length <= length - ETHER_HDR_LEN &&
+        ip[packet.ip_header_length == IPV4 ? 9 : 6] == IPPROTO_UDP)
+        parse_transport(&packet);
+    return packet;
+}
+
+/* Where the DSCP is in the header's first 16 bits. */
+static int dscp_shift(const struct roce_packet *packet)
+{
+    return packet->ip_header_length == IPV4 ? 2 : 6;
+}
+
+int roce_dscp(const struct roce_packet *packet)
+{
+    return (int)(read16(packet->ip) >> dscp_shift(packet) & 0x3f);
+}
+
+static void write16(uint8_t *bytes, unsigned value)
+{
+    bytes[0] = (uint8_t)(value >> 8);
+    bytes[1] = (uint8_t)value;
+}
+
+bool roce_set_dscp(const struct roce_packet *packet, int dscp)
+{
+    uint8_t *ip = packet->ip;
+    unsigned change = (unsigned)(roce_dscp(packet) ^ dscp);
+    write16(ip, read16(ip) ^ change << dscp_shift(packet));
+    if (packet->ip_header_length == IPV4) {
+        unsigned sum = 0;
+        write16(ip + 10, 0);
+        for (int at = 0; at < IPV4; at += 2)
+            sum += read16(ip + at);
+        write16(ip + 10, 0xffff - sum % 0xffff);
+    }
+    return change != 0;
 }
 
 void roce_seal(const struct roce_packet *packet)

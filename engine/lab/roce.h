@@ -7,15 +7,19 @@
 
 /* Points into the frame. */
 struct roce_packet {
-    uint8_t *ip;
+    uint8_t *ip; /* NULL in a frame that is not IP */
     size_t ip_header_length;
-    size_t length; /* from the IP header to the end of the CRC */
+    size_t length; /* from the IP header on */
+    bool is_roce, is_management;
+    /* The user's data: none in acknowledgements and in connection management. */
     uint8_t *payload;
-    size_t
-        payload_length; /* of the user's data: 0 for acknowledgements and connection management */
+    size_t payload_length;
 };
 
-/* False if the Ethernet frame holds anything else. */
-bool roce_parse(struct roce_packet *packet, uint8_t *frame, size_t length);
+/* Takes any Ethernet frame. */
+struct roce_packet roce_parse(uint8_t *frame, size_t length);
+/* Both take any IP packet. The second returns false if that changed nothing. */
+int roce_dscp(const struct roce_packet *packet);
+bool roce_set_dscp(const struct roce_packet *packet, int dscp);
 /* Recomputes the invariant CRC, so that the receiver takes the packet as sound. */
 void roce_seal(const struct roce_packet *packet);

@@ -5,7 +5,10 @@
 #include <event2/bufferevent.h>
 #include <net/ethernet.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/queue.h>
 
+#include "base/clock.h"
 #include "base/units.h"
 #include "lab/lab.h"
 
@@ -21,25 +24,100 @@ struct socket {
     struct bufferevent *stream;
 };
 
+struct held_frame {
+    TAILQ_ENTRY(held_frame) neighbours;
+    int64_t due;
+    int to;
+    struct fate fate;
+    size_t length;
+    uint8_t bytes[];
+};
+
 struct wire {
     struct event_base *loop;
     struct socket sockets[LAB_MOST_GUESTS + 1]; /* by the guest's number */
-    struct faults faults;
+    struct wire_settings settings;
+    TAILQ_HEAD(held_frames, held_frame) held; /* the one that is due first, first */
+    size_t held_bytes;
+    struct event *release;
     uint8_t copy[LARGEST_FRAME];
 };
 
-static void deliver(struct wire *wire, int from, int to, const uint8_t *frame, size_t length)
+static void emit(struct wire *wire, int to, const uint8_t *frame, size_t length,
+                 const struct fate *fate)
 {
     struct bufferevent *stream = wire->sockets[to].stream;
-    if (!stream || to == from ||
-        evbuffer_get_length(bufferevent_get_output(stream)) > LONGEST_QUEUE)
-        return;
-    memcpy(wire->copy, frame, length);
-    if (!faults_apply(&wire->faults, from, to, wire->copy, length))
-        return;
     uint32_t header = htobe32((uint32_t)length);
-    bufferevent_write(stream, &header, HEADER);
-    bufferevent_write(stream, wire->copy, length);
+    char comment[48] = "";
+    if (fate->why)
+        snprintf(comment, sizeof(comment), "%s by the fault %s",
+                 fate->dropped ? "dropped" : "touched", fate->why);
+    for (int copies = fate->doubled && !fate->dropped ? 2 : 1; copies > 0; copies--) {
+        if (wire->settings.capture)
+            capture_frame(wire->settings.capture, to, frame, length, fate->why ? comment : NULL);
+        if (!fate->dropped && stream &&
+            evbuffer_get_length(bufferevent_get_output(stream)) <= LONGEST_QUEUE) {
+            bufferevent_write(stream, &header, HEADER);
+            bufferevent_write(stream, frame, length);
+        }
+    }
+}
+
+static void set_timer(struct wire *wire)
+{
+    if (TAILQ_EMPTY(&wire->held))
+        return;
+    struct timeval wait = clock_timeval(MAX(TAILQ_FIRST(&wire->held)->due - clock_now(), 0));
+    event_add(wire->release, &wait);
+}
+
+static void on_due(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct wire *wire = context;
+    for (struct held_frame *first = TAILQ_FIRST(&wire->held), *next;
+         first && first->due <= clock_now(); first = next) {
+        next = TAILQ_NEXT(first, neighbours);
+        TAILQ_REMOVE(&wire->held, first, neighbours);
+        wire->held_bytes -= first->length;
+        emit(wire, first->to, first->bytes, first->length, &first->fate);
+        free(first);
+    }
+    set_timer(wire);
+}
+
+static void hold(struct wire *wire, int to, size_t length, const struct fate *fate)
+{
+    if (wire->held_bytes > LONGEST_QUEUE)
+        return;
+    struct held_frame *frame = xcalloc(1, sizeof(*frame) + length);
+    *frame = (struct held_frame){
+        .due = clock_now() + fate->delay, .to = to, .fate = *fate, .length = length};
+    memcpy(frame->bytes, wire->copy, length);
+    wire->held_bytes += length;
+
+    struct held_frame *before = TAILQ_LAST(&wire->held, held_frames);
+    while (before && before->due > frame->due)
+        before = TAILQ_PREV(before, held_frames, neighbours);
+    if (before)
+        TAILQ_INSERT_AFTER(&wire->held, before, frame, neighbours);
+    else
+        TAILQ_INSERT_HEAD(&wire->held, frame, neighbours);
+    set_timer(wire);
+}
+
+static void deliver(struct wire *wire, int from, int to, const uint8_t *frame, size_t length)
+{
+    if (!wire->sockets[to].stream || to == from)
+        return;
+    struct fate fate = {0};
+    memcpy(wire->copy, frame, length);
+    faults_apply(&wire->settings.standing, from, to, wire->copy, length, &fate);
+    faults_apply(&wire->settings.of_run, from, to, wire->copy, length, &fate);
+    if (fate.delay && !fate.dropped)
+        hold(wire, to, length, &fate);
+    else
+        emit(wire, to, wire->copy, length, &fate);
 }
 
 static void forward(struct wire *wire, int from, const uint8_t *frame, size_t length)
@@ -79,6 +157,8 @@ struct wire *wire_new(struct event_base *loop)
 {
     struct wire *wire = xcalloc(1, sizeof(*wire));
     wire->loop = loop;
+    wire->release = must(evtimer_new(loop, on_due, wire));
+    TAILQ_INIT(&wire->held);
     return wire;
 }
 
@@ -92,7 +172,7 @@ void wire_plug(struct wire *wire, int guest, int fd)
     bufferevent_enable(socket->stream, EV_READ | EV_WRITE);
 }
 
-void wire_set_faults(struct wire *wire, const struct faults *faults)
+struct wire_settings *wire_settings(struct wire *wire)
 {
-    wire->faults = *faults;
+    return &wire->settings;
 }

@@ -47,6 +47,10 @@ static bool learn_sender(struct link *link, struct connection *connection, struc
     if (ibv_init_ah_from_wc(link->context, (uint8_t)link->side->job->route.port, done, header,
                             &path) != 0)
         return FAIL(error, "cannot tell from a datagram's header where it came from");
+    /* The answer has the case's class, whatever became of it on the way here. */
+    int64_t traffic_class = params_traffic_class(&link->side->job->params);
+    if (traffic_class != UNSET)
+        path.grh.traffic_class = (uint8_t)traffic_class;
     connection->remote_qpn = done->src_qp;
     return link_create_handle(link, connection, &path, error);
 }

@@ -39,6 +39,7 @@ struct pair {
 static struct ibv_context_ops real;
 static struct pair pairs[MOST_OBJECTS];
 static size_t pair_count;
+static bool shares_domain;
 
 static uint32_t own_tag(void)
 {
@@ -60,6 +61,7 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_i
         refuse(EINVAL, "a domain takes a descriptor and flags; a private one, O_CREAT");
         return NULL;
     }
+    shares_domain = attr->fd != -1;
     struct domain *domain = calloc(1, sizeof(*domain));
     if (domain)
         domain->xrcd.context = context;
@@ -193,11 +195,22 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
     return REAL(ibv_modify_qp)(qp, &reliable, attr_mask | added);
 }
 
+/* The stock clients share a domain, so their server may reach one's queue through another's queue
+ * pair. Here that message goes to the other, which cannot tell. */
+static bool reaches(const struct pair *pair, uint32_t queue_number)
+{
+    for (size_t i = 0; i < pair_count; i++)
+        if ((shares_domain || &pairs[i] == pair) && pairs[i].sends &&
+            queue_number == QUEUE_NUMBERS + pairs[i].peer_tag)
+            return pair->sends;
+    return false;
+}
+
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused)
 {
     const struct pair *pair = find(qp);
     for (*refused = request; pair && *refused; *refused = (*refused)->next)
-        if (!pair->sends || (*refused)->qp_type.xrc.remote_srqn != QUEUE_NUMBERS + pair->peer_tag)
+        if (!reaches(pair, (*refused)->qp_type.xrc.remote_srqn))
             return refuse(EINVAL, "a send names the other side's shared queue");
     return real.post_send(qp, request, refused);
 }
@@ -206,6 +219,16 @@ static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_
 {
     return find(qp) ? refuse(EINVAL, "XRC receives on the shared queue")
                     : real.post_recv(qp, request, refused);
+}
+
+static int poll_cq(struct ibv_cq *cq, int room, struct ibv_wc *completions)
+{
+    int count = real.poll_cq(cq, room, completions);
+    for (int i = 0; i < count; i++)
+        for (size_t j = 0; j < pair_count; j++)
+            if (pairs[j].qp->qp_num == (completions[i].qp_num | own_tag() << TAG_SHIFT))
+                completions[i].qp_num = pairs[j].qp->qp_num;
+    return count;
 }
 
 struct ibv_context *ibv_open_device(struct ibv_device *device)
@@ -217,6 +240,7 @@ struct ibv_context *ibv_open_device(struct ibv_device *device)
     real = context->ops;
     context->ops.post_send = post_send;
     context->ops.post_recv = post_recv;
+    context->ops.poll_cq = poll_cq;
     extended->open_xrcd = open_xrcd;
     extended->close_xrcd = close_xrcd;
     extended->create_srq_ex = create_srq_ex;

@@ -105,6 +105,21 @@ def applied(result, setting):
     return [end["applied"][setting] for end in result["endpoints"]]
 
 
+def check_proof(result, one_way=False):
+    """A pass of two sides, whose counts are right and whose packets the ports have counted."""
+    params, metrics = result["params"], result["metrics"]
+    each_way = params["count"] * params.get("connections", 1) * params.get("iterations", 1)
+    messages = each_way * (1 if one_way else 2)
+    assert (result["status"], result["path"], metrics["lost"]) == ("pass", "fabric", 0)
+    assert metrics["messages"] == messages
+    assert metrics["bytes"] == metrics["bytes_verified"] == messages * params["size"]
+    mtu = result["endpoints"][0]["applied"].get("mtu") or 1024
+    server, client = (end["counters"] for end in result["endpoints"])
+    least = each_way * params["size"] // mtu or 1
+    assert server["rcvd_pkts"] >= least <= client["sent_pkts"]
+    assert one_way or client["rcvd_pkts"] >= least <= server["sent_pkts"]
+
+
 class Background:
     """A fabcheck that runs beside the test, with its output in a pipe."""
 

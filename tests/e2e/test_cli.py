@@ -17,7 +17,7 @@ from harness import ROOT, fabcheck
         ("rnu", "did you mean 'run'?"),
         ("run smoke", "--lab[=N]"),
         ("run --local", "name a scenario"),
-        ("run smok --local", "the shipped scenarios are: smoke"),
+        ("run smok --local", "the shipped scenarios are: ack-timeouts, man-pages, qos, smoke"),
         ("run smoke --lab 4", "--lab=4"),
         ("run smoke --lab=0", "1 to 64"),
         ("run smoke --lab --local", "with one of"),
@@ -30,6 +30,10 @@ from harness import ROOT, fabcheck
         ("run smoke --local --seed x", "--seed must be"),
         ("run --local ucmatose -c 4", "after '--'"),
         ("run --local -- ucmatose -c 0", "-c (connections) must be 1 to"),
+        ("run smoke --local --lab-fault cut", "--lab-fault goes with --lab"),
+        ("run smoke --lab --lab-fault los=2%", "did you mean 'loss'?"),
+        ("run smoke --lab=2 --lab-fault cut,guest=lab3", "no guest 'lab3'"),
+        ("run smoke --lab --lab-pcap absent/wire.pcapng", "cannot write absent/wire.pcapng"),
         ("agent", "needs --key-file"),
         ("report absent", "absent/journal.jsonl"),
         ("tests ucmatos", "did you mean 'ucmatose'?"),
@@ -49,7 +53,7 @@ def test_every_command_has_help(command):
 
 def test_tests_lists_them_and_shows_one_by_either_name():
     listed = re.findall(r"^(\w+)(?:, also|$)", fabcheck("tests").stdout, re.M)
-    assert listed == ["rdma_client", "ucmatose", "ibv_rc_pingpong"]
+    assert len(set(listed)) == 15 and {"rdma_client", "udpong", "cmtime"} <= set(listed)
     assert "size: 1 B to 1 GiB; default 16" in fabcheck("tests", "rdma_server").stdout
 
 

@@ -1,4 +1,4 @@
-"""The three tests on a faulty wire."""
+"""The tests on a faulty wire."""
 
 import re
 
@@ -21,6 +21,53 @@ def test_corruption_under_a_valid_crc_fails_every_test_in_either_direction(fault
             r"offset \d+ expected (0x..) and got (0x..)", result["message"]
         ).groups()
         assert bin(int(wanted, 16) ^ int(got, 16)).count("1") == 1
+
+
+def test_corruption_fails_every_test_that_carries_rdma_data():
+    fabcheck("run", "man-pages", "--lab", "--lab-fault", "corrupt", status=1)
+    for result in reports()["results"]:
+        if result["status"] != "skip":
+            spared = result["path"] == "kernel" or result["test"] == "cmtime"
+            assert result["cause"] == (None if spared else "data-corruption"), result["id"]
+
+
+def test_corruption_is_found_in_the_data_itself_and_not_only_in_control_messages():
+    """Each of these begins with control messages, which a rare fault mostly spares."""
+    tests = ["rping", "rstream", "riostream"]
+    where = ["--lab", "--lab-fault", "corrupt=3%"]
+    results = run(*tests, defaults={"size": "32k", "count": 10}, where=where, status=1)
+    assert verdicts(results) == [("fail", "data-corruption")] * 3
+    assert all("of 32768 bytes wrong" in result["message"] for result in results)
+
+
+LOSSY = [
+    {"test": "ibv_uc_pingpong", "size": 1000},
+    "ibv_ud_pingpong",
+    "udaddy",
+    "mckey",
+    {"test": "udpong", "echo": [False, True]},
+]
+
+
+def test_loss_is_counted_exactly_and_judged_by_max_loss():
+    where = ["--lab", "--lab-fault", "loss=8%,only=data"]
+    strict = run(*LOSSY, defaults={"count": 60}, where=where, status=1)
+    assert verdicts(strict) == [("fail", "packet-loss")] * 6
+    for result in run(*LOSSY, defaults={"count": 60, "expect": {"max_loss": "40%"}}, where=where):
+        metrics = result["metrics"]
+        assert metrics["lost"] > 0 and metrics["bytes_verified"] == metrics["bytes"]
+        if result["test"] == "udaddy":
+            assert metrics["messages"] + metrics["lost"] == 120
+        if result["test"] == "mckey" or result["params"].get("echo") is False:
+            assert metrics["messages"] + metrics["lost"] == 60
+
+
+def test_a_duplicated_datagram_is_wrong_data_and_a_late_one_is_not():
+    datagrams, defaults = LOSSY[1:], {"count": 30}
+    doubled = run(*datagrams, defaults=defaults, where=["--lab", "--lab-fault=duplicate"], status=1)
+    assert all("arrived twice" in result["message"] for result in doubled)
+    late = run(*datagrams, defaults=defaults, where=["--lab", "--lab-fault=reorder=30%"])
+    assert [result["metrics"]["lost"] for result in late] == [0] * 5
 
 
 def test_the_adapter_itself_accepts_the_corrupted_frames(fault):

@@ -1,6 +1,6 @@
-"""The three tests on a healthy wire, judged by the guests' own counters."""
+"""Reliable connections on a healthy wire, judged by the guests' own counters."""
 
-from harness import fabcheck, guest, reports, run, verdicts
+from harness import applied, check_proof, fabcheck, guest, reports, run, verdicts
 
 MTU = 1024
 
@@ -9,31 +9,12 @@ def packets_received(name):
     return int(guest(name, "cat /sys/class/infiniband/rxe0/ports/1/hw_counters/rcvd_pkts"))
 
 
-def check_proof(result):
-    params, metrics = result["params"], result["metrics"]
-    each_way = params["count"] * params.get("connections", 1)
-    assert (result["status"], result["path"], metrics["lost"]) == ("pass", "fabric", 0)
-    assert metrics["messages"] == 2 * each_way
-    assert metrics["bytes"] == metrics["bytes_verified"] == 2 * each_way * params["size"]
-    for end in result["endpoints"]:
-        packets = each_way * -(-params["size"] // end["applied"]["mtu"])
-        assert end["counters"]["rcvd_pkts"] >= packets <= end["counters"]["sent_pkts"]
-
-
-def applied(result, setting):
-    return [end["applied"][setting] for end in result["endpoints"]]
-
-
 def test_smoke_passes_and_its_traffic_crosses_the_wire():
     before = packets_received("lab2")
     fabcheck("run", "smoke", "--lab")
     report = reports()
     assert report["complete"] and [host["name"] for host in report["hosts"]] == ["lab1", "lab2"]
-    assert {result["test"] for result in report["results"]} == {
-        "rdma_client",
-        "ucmatose",
-        "ibv_rc_pingpong",
-    }
+    assert len(report["results"]) == 13
     for result in report["results"]:
         check_proof(result)
         assert [(end["role"], end["host"]) for end in result["endpoints"]] == [
@@ -140,4 +121,4 @@ def test_what_the_device_cannot_do_is_a_skip_and_alone_no_success():
 
 def test_plan_shows_the_rail_and_the_round():
     shown = fabcheck("plan", "smoke", "--lab").stdout
-    assert "round 1: lab1:rxe0:1+lab2:rxe0:1" in shown and "8 results" in shown
+    assert "round 1: lab1:rxe0:1+lab2:rxe0:1" in shown and "13 results" in shown

@@ -1,0 +1,80 @@
+"""The stock programs' command lines, through `fabcheck plan`."""
+
+import re
+import subprocess
+
+import pytest
+from harness import fabcheck
+
+TOOLS = """rdma_client rdma_server rdma_xclient rdma_xserver ucmatose udaddy mckey rping cmtime udpong
+    rstream riostream ibv_rc_pingpong ibv_uc_pingpong ibv_ud_pingpong ibv_srq_pingpong
+    ibv_xsrq_pingpong""".split()
+
+
+def plan(line, status=0):
+    return fabcheck("plan", "--", *line.split(), status=status)
+
+
+def ids(line):
+    return [case.removeprefix("command/") for case in plan(line).stdout.splitlines()[:-1]]
+
+
+@pytest.mark.parametrize(
+    "line, case",
+    [
+        ("rdma_xserver -c x -p 9", "rdma_xclient[port=9,transport=xrc]"),
+        ("ibv_xsrq_pingpong --num-tests 7 -c2", "ibv_xsrq_pingpong[clients=2,count=7]"),
+        ("ibv_xsrq_pingpong --num_tests=7 -e", "ibv_xsrq_pingpong[count=7,events=true]"),
+        ("ibv_srq_pingpong -q 4 -n 10", "ibv_srq_pingpong[connections=4,count=3]"),
+        ("udpong -C 5 -T e -T a", "udpong[count=5,echo=true,mode=async]"),
+        (
+            "udpong -C 5 -T echo -T sockets -T block",
+            "udpong[api=socket,count=5,echo=true,mode=blocking]",
+        ),
+        ("udaddy -p 0x111 -t 8", "udaddy[port_space=udp,tos=8]"),
+        ("mckey -M ff12:401b::1 -o", "mckey[group=ff12:401b::1,send_only=true,unmapped=true]"),
+        ("rstream -I 3 -k 5 -f ipv6", "rstream[address_format=ipv6,iterations=3,keepalive=5]"),
+        ("cmtime -t 500 -r 3", "cmtime[resolve_timeout=500ms,retry_count=3]"),
+    ],
+)
+def test_flags_become_parameters(line, case):
+    assert ids(line) == [case]
+
+
+def test_without_a_count_or_a_size_the_socket_programs_sweep():
+    sizes = [64, 128, 192, 256, 384, 512, 768, 1024, 1536]
+    swept = [re.search(r"echo=(\w+),size=(\d+)", case).groups() for case in ids("udpong")]
+    assert swept == [(echo, str(size)) for echo in ["true", "false"] for size in sizes]
+    assert ids("rstream")[0] == "rstream[count=1,iterations=100000,size=64]"
+    assert ids("riostream -S all")[-1] == f"riostream[count=100,iterations=1,size={6 << 20}]"
+
+
+@pytest.mark.parametrize("line", ["ibv_ud_pingpong gpu01", "udaddy -s gpu01", "rping -c -a gpu01"])
+def test_a_server_is_accepted_with_a_note(line):
+    assert "gpu01 has no effect: WHERE decides" in plan(line).stderr
+
+
+@pytest.mark.parametrize(
+    "line, part",
+    [
+        ("rstream -T f", "a forking server, which fabcheck lacks"),
+        ("ibv_rc_pingpong -j", "(--dm) asks for device memory"),
+        ("udpong -T x", "no option 'x'; it has async (a)"),
+        ("udpong -S 4096", "2032 bytes at most"),
+        ("rping -C 0", "must be 1 to"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_by_name(line, part):
+    assert part in plan(line, status=2).stderr
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_every_flag_in_the_installed_programs_own_help_is_known(tool):
+    shown = subprocess.run(
+        [tool, "-?"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    flags = set(re.findall(r"(?<![\w'])(--[a-z][\w-]+|-[a-zA-Z]\b)", shown.stdout))
+    assert flags
+    for flag in flags:
+        told = fabcheck("plan", "--", tool, flag, "--", "x", "y", status=2).stderr
+        assert "has no flag" not in told
