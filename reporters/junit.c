@@ -103,6 +103,9 @@ static void put_output(FILE *out, const cJSON *result)
     const cJSON *item;
     cJSON_ArrayForEach (item, json_array(result, "warnings"))
         put_line(out, "Warning: ", json_as_text(item));
+    if (json_get(result, "expected_failure"))
+        put_line(out, "Failed as expected: ",
+                 json_text(json_get(result, "expected_failure"), "message"));
     put_line(out, "path: ", json_text(result, "path"));
     cJSON_ArrayForEach (item, json_get(result, "metrics")) {
         if (item->string && cJSON_IsNumber(item)) {

@@ -128,7 +128,10 @@ static void show_pass(struct terminal *terminal, const cJSON *result)
 {
     const cJSON *metrics = json_get(result, "metrics");
     struct error proof = {0};
-    if (json_int(metrics, "messages", 0) > 0)
+    const cJSON *expected = json_get(result, "expected_failure");
+    if (expected)
+        error_append(&proof, "%s, as expected", json_text(expected, "cause"));
+    else if (json_int(metrics, "messages", 0) > 0)
         error_append(&proof, "%s verified",
                      units_size(json_int(metrics, "bytes_verified", 0)).text);
     else
@@ -154,9 +157,9 @@ static void show_trouble(struct terminal *terminal, const cJSON *result, enum st
                   json_text(result, "message"));
     /* A dead host fails every case: what to do about it is said once. */
     if (status == STATUS_SKIP || json_is(result, "cause", "interrupted") ||
-        json_is(result, "cause", terminal->last_advice))
+        json_is(result, "advice", terminal->last_advice))
         return;
-    JSON_COPY_TEXT(terminal->last_advice, result, "cause");
+    JSON_COPY_TEXT(terminal->last_advice, result, "advice");
     terminal_note(terminal, INDENT "advice: %s", json_text(result, "advice"));
     terminal_note(terminal, INDENT "reproduce: %s", json_text(result, "reproduce"));
 }

@@ -14,7 +14,7 @@ struct terminal {
     size_t backlog_size, backlog_written;
     bool broken; /* output was lost */
     bool progress_shown;
-    char last_advice[64]; /* the cause that it was for */
+    char last_advice[sizeof((struct error){0}.advice)];
 };
 
 /* For standard output. It holds no memory once something is printed without hurry. */

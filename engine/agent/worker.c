@@ -58,7 +58,9 @@ static void on_failure(const struct side *side)
 
 const struct test *worker_accept(const struct job *job, struct error *error)
 {
-    const struct test *test = suite_require(job->test, error);
+    const struct test *test = suite_find_probe(job->test);
+    if (!test)
+        test = suite_require(job->test, error);
     if (!test || test_check(test, &job->params, error))
         return test;
     error_prepend(error, "the controller and this agent disagree on %s: ", test->name);

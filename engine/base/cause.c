@@ -20,9 +20,10 @@ static const struct {
         {"no-device", STATUS_FAIL,
          "Load the adapter's driver, or add soft-RoCE: rdma link add rxe0 type rxe netdev "
          "INTERFACE. A container needs /dev/infiniband passed in. Without RDMA, use --lab."},
-    [CAUSE_NO_PROVIDER] = {"no-provider", STATUS_FAIL,
-                           "Install the device's user-space provider: the package "
-                           "ibverbs-providers on Debian and Ubuntu."},
+    [CAUSE_NO_PROVIDER] =
+        {"no-provider", STATUS_FAIL,
+         "Install the device's user-space provider: the package "
+         "ibverbs-providers on Debian and Ubuntu, libibverbs on Red Hat and SUSE."},
     [CAUSE_NO_PERMISSION] = {"no-permission", STATUS_FAIL,
                              "Let the agent's user read and write the nodes in /dev/infiniband; "
                              "the package rdma-core has the udev rules."},
@@ -48,18 +49,25 @@ static const struct {
     [CAUSE_MTU_MISMATCH] = {"mtu-mismatch", STATUS_FAIL,
                             "Ask for no more than the port carries, or raise the MTU of the "
                             "interface and of every switch on the path."},
+    [CAUSE_PATH_MTU] = {"path-mtu", STATUS_FAIL,
+                        "Raise the MTU of every switch and router between the two ports, or lower "
+                        "that of their interfaces."},
     [CAUSE_UNREACHABLE] = {"unreachable", STATUS_FAIL,
                            "Check the cabling, VLANs and routes between the two ports."},
+    [CAUSE_RDMA_BLOCKED] = {"rdma-blocked", STATUS_FAIL,
+                            "Let UDP port 4791 through the switches' access lists, and for "
+                            "soft-RoCE through both hosts' firewalls. RoCEv1 crosses no router."},
     [CAUSE_CM_FAILED] = {"cm-failed", STATUS_FAIL,
-                         "Check the device's node GUID with 'ibv_devices': rdma_cm cannot use a "
-                         "device whose GUID is zero, as a new virtual function's is."},
+                         "rdma_cm talks to queue pair 1: look for a filter on that. On InfiniBand, "
+                         "check that the subnet manager answers path queries; on RoCE, that "
+                         "'cma_roce_mode' is the same on both hosts."},
     [CAUSE_WRONG_INTERFACE] = {"wrong-interface", STATUS_FAIL,
                                "Give each port an address of its own, and check that 'ip route get "
                                "PEER from ADDRESS' leaves by that port."},
     [CAUSE_PACKET_LOSS] = {"packet-loss", STATUS_FAIL,
-                           "The receiver had room for every message, so read the discard and error "
-                           "counters of the ports and of the switches between them. Where some "
-                           "loss is expected, set 'max_loss' under 'expect'."},
+                           "Read the discard and error counters of the ports and of the switches "
+                           "between them; on RoCE, check that this class is lossless on each. "
+                           "Where datagrams may be lost, set 'max_loss' under 'expect'."},
     [CAUSE_RECEIVER_NOT_READY] = {"receiver-not-ready", STATUS_FAIL,
                                   "The receives were posted before the send, so look at the "
                                   "receiving adapter and its driver."},
@@ -67,6 +75,10 @@ static const struct {
         {"data-corruption", STATUS_FAIL,
          "Take these ports out of service. The link's CRC did not catch this, so suspect an "
          "adapter, its PCIe slot or host memory; test each port with another partner."},
+    [CAUSE_TOS_REWRITTEN] = {"tos-rewritten", STATUS_FAIL,
+                             "Have every switch port on the path trust DSCP, and check that the "
+                             "sender's driver sets no class for the whole port. If the fabric "
+                             "remarks on purpose, set 'dscp' under 'expect'."},
     [CAUSE_BELOW_THRESHOLD] =
         {"below-threshold", STATUS_FAIL,
          "Check the link's rate and width, the endpoints' counters, and other load on the hosts."},

@@ -13,6 +13,7 @@ void error_set(struct error *error, enum cause cause, const char *format, ...)
     vsnprintf(error->message, sizeof(error->message), format, arguments);
     va_end(arguments);
     error->cause = cause;
+    error->advice[0] = '\0';
 }
 
 void error_append(struct error *error, const char *format, ...)
@@ -32,6 +33,19 @@ void error_prepend(struct error *error, const char *format, ...)
     vsnprintf(error->message, sizeof(error->message), format, arguments);
     va_end(arguments);
     error_append(error, "%s", before.message);
+}
+
+void error_advise(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->advice, sizeof(error->advice), format, arguments);
+    va_end(arguments);
+}
+
+const char *error_advice(const struct error *error)
+{
+    return *error->advice ? error->advice : cause_advice(error->cause);
 }
 
 void complain(const char *format, ...)

@@ -8,11 +8,15 @@
 struct error {
     enum cause cause; /* CAUSE_NONE while nothing is wrong */
     char message[2048];
+    char advice[320]; /* empty where the cause's own will do */
 };
 
 void error_set(struct error *error, enum cause cause, const char *format, ...) PRINTF_LIKE(3, 4);
 void error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_prepend(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+void error_advise(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *error_advice(const struct error *error);
 
 /* For `return FAIL(...)`. Macros, so that the static analyser sees the false. */
 #define FAIL_AS(error, cause, ...) (error_set(error, cause, __VA_ARGS__), false)

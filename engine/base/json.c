@@ -125,9 +125,12 @@ void json_put_error(cJSON *object, const struct error *error)
 {
     json_put_text(object, "cause", cause_name(error->cause));
     json_put_text(object, "message", error->message);
+    if (*error->advice)
+        json_put_text(object, "advice", error->advice);
 }
 
 void json_error(const cJSON *object, struct error *error)
 {
     error_set(error, cause_parse(json_text(object, "cause")), "%s", json_text(object, "message"));
+    error_advise(error, "%s", json_text(object, "advice"));
 }

@@ -37,6 +37,7 @@ void json_put_copy(cJSON *object, const char *key, const cJSON *item);
 cJSON *json_push(cJSON *array, cJSON *item);
 void json_push_text(cJSON *array, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* An error as the members "cause" and "message". Without a cause it reads as CAUSE_UNKNOWN. */
+/* An error as the members "cause", "message" and "advice". Without a cause it reads as
+ * CAUSE_UNKNOWN. */
 void json_put_error(cJSON *object, const struct error *error);
 void json_error(const cJSON *object, struct error *error);

@@ -14,6 +14,7 @@ static const struct {
     {"run", command_run, "run scenarios on hosts, and write the reports"},
     {"plan", command_plan, "check scenarios and show what would run"},
     {"tests", command_tests, "list the tests, their parameters and defaults"},
+    {"doctor", command_doctor, "show each host's ports, and what would stop a test"},
     {"report", command_report, "write the reports again from a run's journal"},
     {"agent", command_agent, "serve controllers on this host"},
     {"keygen", command_keygen, "make the key that agents and controllers share"},

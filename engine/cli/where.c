@@ -133,9 +133,9 @@ static bool borrow_wire(struct where *where, const struct fleet *fleet, struct e
     if (!where->lab_pcap && !where->lab_faults.count)
         return true;
     for (size_t i = 0; i < fleet->count; i++)
-        if (fleet->hosts[i].cause == CAUSE_AGENT_BUSY)
+        if (fleet->hosts[i].trouble.cause == CAUSE_AGENT_BUSY)
             return FAIL_AS(error, CAUSE_AGENT_BUSY, "%s: %s", fleet->hosts[i].name,
-                           fleet->hosts[i].message);
+                           fleet->hosts[i].trouble.message);
     char *path = where->lab_pcap ? realpath(where->lab_pcap, NULL) : NULL;
     if (where->lab_pcap && !path)
         return FAIL(error, "cannot write %s: %s", where->lab_pcap, strerror(errno));

@@ -1,3 +1,3 @@
 fabcheck_module(controller
-  SOURCES fleet.c result.c round.c run.c
+  SOURCES bout.c fleet.c memo.c result.c round.c run.c trial.c
   USES agent diagnosis plan reporters)

@@ -53,7 +53,7 @@ static void on_closed(void *context, const char *why)
     struct error error;
     error_set(&error, served ? CAUSE_AGENT_LOST : CAUSE_AGENT_UNREACHABLE, "%s the agent%s: %s",
               served ? "lost" : "cannot reach", remote->place, why);
-    host_set_problem(remote->host, &error);
+    trouble_set(&remote->host->trouble, &error);
     disconnect(remote);
     const struct fleet_listener *listener = &remote->fleet->listener;
     if (listener->lost)
@@ -75,7 +75,7 @@ static void on_message(void *context, const cJSON *message)
         json_error(message, &refusal);
         if (refusal.cause != CAUSE_AGENT_BUSY)
             refusal.cause = CAUSE_AGENT_UNREACHABLE;
-        host_set_problem(remote->host, &refusal);
+        trouble_set(&remote->host->trouble, &refusal);
         disconnect(remote);
     }
 }

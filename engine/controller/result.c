@@ -1,5 +1,7 @@
 #include "controller/result.h"
 
+#include "diagnosis/verdict.h"
+
 static void put_text_or_null(cJSON *object, const char *key, const char *text)
 {
     json_put(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
@@ -20,18 +22,45 @@ static cJSON *endpoint_of(const struct testimony *testimony, int side)
 
 static cJSON *warnings_of(const struct trial *trial, bool loopback)
 {
-    const struct testimony *sides = trial->evidence.sides;
+    const struct testimony *sides = trial->own.evidence.sides;
     cJSON *warnings = cJSON_Duplicate(trial->warnings, true);
     if (loopback && sides[0].end.host != sides[1].end.host)
         json_push_text(warnings, "%s and %s are one device, so no traffic crosses the fabric",
                        endpoint_label(&sides[0].end).text, endpoint_label(&sides[1].end).text);
-    for (int side = 0; side < trial->evidence.side_count; side++) {
+    for (int side = 0; side < trial->own.evidence.side_count; side++) {
         const cJSON *warning;
         cJSON_ArrayForEach (warning, sides[side].outcome.warnings)
-            json_push_text(warnings, "%s: %s", evidence_label(&trial->evidence, side).text,
+            json_push_text(warnings, "%s: %s", evidence_label(&trial->own.evidence, side).text,
                            json_as_text(warning));
     }
+    verdict_warn(&trial->own.evidence, warnings);
     return warnings;
+}
+
+static void put_count(cJSON *object, const char *key, int64_t count)
+{
+    json_put(object, key, count == UNSET ? cJSON_CreateNull() : cJSON_CreateNumber((double)count));
+}
+
+static cJSON *probes_of(const struct findings *findings)
+{
+    static const char *const names[PROBES] = {"rdma", "ip", "cm"};
+    cJSON *probes = cJSON_CreateArray();
+    for (enum probe probe = 0; probe < PROBES; probe++) {
+        const struct finding *finding = &findings->of[probe];
+        if (!finding->made)
+            continue;
+        cJSON *json = json_push(probes, cJSON_CreateObject());
+        json_put_text(json, "probe", names[probe]);
+        json_put_flag(json, "reused", finding->reused);
+        json_put_int(json, "duration_ns", finding->duration);
+        put_text_or_null(json, "failure", finding->cause ? finding->message : NULL);
+        for (int end = 0; end < ENDS && !finding->cause && probe != PROBE_CM; end++)
+            crossing_to_json(&finding->from[end],
+                             json_put(json, end == SIDE_SERVER ? "from_server" : "from_client",
+                                      cJSON_CreateObject()));
+    }
+    return probes;
 }
 
 static cJSON *metrics_of(const struct evidence *evidence)
@@ -42,9 +71,9 @@ static cJSON *metrics_of(const struct evidence *evidence)
     json_put_int(metrics, "bytes", total.bytes_received);
     json_put_int(metrics, "bytes_verified", total.bytes_verified);
     /* Of a case that was cut short, nobody knows what was still on its way. */
-    int64_t lost = evidence_lost(evidence);
-    json_put(metrics, "lost",
-             lost == UNSET ? cJSON_CreateNull() : cJSON_CreateNumber((double)lost));
+    put_count(metrics, "lost", evidence_lost(evidence));
+    put_count(metrics, "retransmits", evidence_retransmits(evidence));
+    put_count(metrics, "link_errors", evidence_link_errors(evidence));
     json_put_int(metrics, "connections", evidence->sides[SIDE_SERVER].outcome.tally.connections);
     const cJSON *metric;
     cJSON_ArrayForEach (metric, evidence_metrics(evidence))
@@ -64,13 +93,18 @@ static void put_verdict(cJSON *result, const struct evidence *evidence)
     json_put_text(result, "status", status_name(status));
     put_text_or_null(result, "cause", passed ? NULL : cause_name(error.cause));
     put_text_or_null(result, "message", passed ? NULL : error.message);
-    put_text_or_null(result, "advice", passed ? NULL : cause_advice(error.cause));
+    put_text_or_null(result, "advice", passed ? NULL : error_advice(&error));
+    if (passed && error.cause) {
+        cJSON *expected = json_put(result, "expected_failure", cJSON_CreateObject());
+        json_put_text(expected, "cause", cause_name(error.cause));
+        json_put_text(expected, "message", error.message);
+    }
 }
 
 cJSON *result_of(const struct trial *trial, const char *reproduce)
 {
-    const struct evidence *evidence = &trial->evidence;
-    bool loopback = endpoints_share_device(&evidence->sides[0].end, &evidence->sides[1].end);
+    const struct evidence *evidence = &trial->own.evidence;
+    bool loopback = evidence_is_loopback(evidence);
     cJSON *result = cJSON_CreateObject();
     json_put_text(result, "id", trial->id);
     json_put_text(result, "scenario", trial->test_case->scenario);
@@ -88,6 +122,7 @@ cJSON *result_of(const struct trial *trial, const char *reproduce)
     json_put_text(result, "reproduce", reproduce);
     json_put(result, "warnings", warnings_of(trial, loopback));
     json_put(result, "metrics", metrics_of(evidence));
+    json_put(result, "probes", probes_of(&evidence->findings));
     json_put_int(result, "duration_ns", trial->duration);
     return result;
 }

@@ -7,6 +7,7 @@
 struct progress {
     struct run *run;
     struct fleet *fleet;
+    struct court court;
     int64_t next_number;
     size_t case_index;
     struct error error; /* the first that writing the journal gave */
@@ -71,7 +72,6 @@ static void run_round(struct progress *progress, const struct pair *pairs, size_
     const struct test_case *test_case = &run->plan->cases[progress->case_index];
     struct round round = {.trials = xcalloc(count, sizeof(*round.trials)),
                           .first_number = progress->next_number,
-                          .seed = run->seed,
                           .finished = on_finished,
                           .context = progress};
     char *planned = case_id(test_case, NULL);
@@ -84,9 +84,9 @@ static void run_round(struct progress *progress, const struct pair *pairs, size_
         else
             free(id);
     }
-    progress->next_number += (int64_t)round.count;
+    progress->next_number += (int64_t)round.count * BOUTS_PER_TRIAL;
     show_progress(progress);
-    round_run(&round, progress->fleet);
+    round_run(&round, &progress->court);
     for (size_t i = 0; i < round.count; i++)
         trial_clear(&round.trials[i]);
     free(round.trials);
@@ -103,7 +103,7 @@ static bool may_go_on(struct progress *progress)
 
 bool run_plan(struct run *run, struct fleet *fleet, struct error *error)
 {
-    struct progress progress = {.run = run, .fleet = fleet};
+    struct progress progress = {.run = run, .fleet = fleet, .court = {fleet, .seed = run->seed}};
     struct rails rails;
     rails_find(&rails, fleet->hosts, fleet->count);
     record_hosts(&progress, &rails);
@@ -125,6 +125,7 @@ bool run_plan(struct run *run, struct fleet *fleet, struct error *error)
         pairing_clear(&pairing);
     }
     run->terminal->hurried = false;
+    memo_clear(&progress.court.memo);
     rails_clear(&rails);
     *error = progress.error;
     return !error->cause;

@@ -1,3 +1,3 @@
 fabcheck_module(diagnosis
-  SOURCES endpoint.c route.c verdict.c
+  SOURCES checkup.c endpoint.c evidence.c expectations.c inquiry.c path.c proof.c route.c verdict.c
   USES model)

@@ -2,22 +2,29 @@
 
 #include <string.h>
 
+static bool fail_with(const struct trouble *trouble, const char *name, struct error *error)
+{
+    trouble_to_error(trouble, error);
+    error_prepend(error, "%s: ", name);
+    return false;
+}
+
 bool endpoint_check(const struct endpoint *endpoint, struct error *error)
 {
     const struct host *host = endpoint->host;
     const struct port *port = endpoint->port;
     if (endpoint_is_alive(endpoint))
         return true;
-    if (!host_is_reached(host) || (!port && host->cause))
-        return FAIL_AS(error, host->cause, "%s: %s", host->name, host->message);
+    if (!host_is_reached(host) || (!port && host->trouble.cause))
+        return fail_with(&host->trouble, host->name, error);
     if (!port)
         return FAIL_AS(
             error, CAUSE_NO_DEVICE,
             "%s: it has no port that corresponds to the other hosts' by subnet or by device name",
             host->name);
 
-    if (port->cause)
-        return FAIL_AS(error, port->cause, "%s: %s", endpoint_label(endpoint).text, port->message);
+    if (port->trouble.cause)
+        return fail_with(&port->trouble, endpoint_label(endpoint).text, error);
 
     bool trained = strcmp(port->state, "init") == 0 && strcmp(port->physical_state, "link-up") == 0;
     if (port->fabric == FABRIC_INFINIBAND && trained && port->sm_lid == 0)
@@ -33,4 +40,31 @@ bool endpoint_lacks_rdma(const struct endpoint *endpoint)
     return host_is_reached(endpoint->host) &&
            (endpoint->port ? endpoint->port->fabric == FABRIC_OTHER
                            : endpoint->host->port_count == 0);
+}
+
+/* A fault that is the fabric's outranks one that is only fabcheck's; the message tells of both. */
+bool endpoints_check(const struct endpoint ends[ENDS], bool needs_rdma, struct error *error)
+{
+    struct error faults[ENDS] = {{0}};
+    for (int end = 0; end < ENDS; end++)
+        if (needs_rdma || !endpoint_lacks_rdma(&ends[end]))
+            endpoint_check(&ends[end], &faults[end]);
+    int worse = !faults[0].cause || (cause_status(faults[0].cause) != STATUS_FAIL &&
+                                     cause_status(faults[1].cause) == STATUS_FAIL);
+    *error = faults[worse];
+    if (faults[!worse].cause && ends[0].host != ends[1].host)
+        error_append(error, "; %s", faults[!worse].message);
+    return !error->cause;
+}
+
+bool endpoint_check_guid(const struct endpoint *endpoint, struct error *error)
+{
+    if (strcmp(endpoint->port->node_guid, "0000:0000:0000:0000") != 0)
+        return true;
+    error_set(error, CAUSE_CM_FAILED,
+              "%s: the device's node GUID is zero, so rdma_cm cannot use it",
+              endpoint_label(endpoint).text);
+    error_advise(error, "Give it one. For a virtual function: ip link set PF vf N mac ADDRESS (on "
+                        "InfiniBand, node_guid GUID), and then bind its driver again.");
+    return false;
 }

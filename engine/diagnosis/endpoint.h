@@ -1,9 +1,13 @@
 /* Why an endpoint cannot take part in a test. */
 #pragma once
 
-#include "model/host.h"
+#include "model/job.h"
 
 /* True if it can. */
 bool endpoint_check(const struct endpoint *endpoint, struct error *error);
 /* Whether its host is up, but has no RDMA device there that fabcheck can use. */
 bool endpoint_lacks_rdma(const struct endpoint *endpoint);
+/* Both ends of a pair. Without `needs_rdma`, one that lacks it will do. */
+bool endpoints_check(const struct endpoint ends[ENDS], bool needs_rdma, struct error *error);
+/* Whether rdma_cm can tell its device from others. */
+bool endpoint_check_guid(const struct endpoint *endpoint, struct error *error);

@@ -134,6 +134,36 @@ static void match_gid(const struct port *port, struct route *route)
             route->gid = port->gids[i];
 }
 
+/* The best RoCE version under which both ports have their addresses, or GID_IB. */
+static enum gid_type shared_version(const struct endpoint ends[ENDS],
+                                    const struct route routes[ENDS], struct gid gids[ENDS])
+{
+    for (enum gid_type type = GID_ROCE_V2; type > GID_IB; type--) {
+        bool has[ENDS] = {false, false};
+        for (int end = 0; end < ENDS; end++) {
+            const struct port *port = ends[end].port;
+            for (size_t i = 0; i < port->gid_count && !has[end]; i++) {
+                gids[end] = port->gids[i];
+                has[end] = gids[end].type == type &&
+                           address_equal(&gids[end].address, &routes[end].address);
+            }
+        }
+        if (has[0] && has[1])
+            return type;
+    }
+    return GID_IB;
+}
+
+static bool check_versions(const struct choice *choice, struct error *error)
+{
+    const struct endpoint *ends = choice->ends;
+    return ends[0].port->fabric != FABRIC_ROCE ||
+           shared_version(ends, choice->routes, (struct gid[ENDS]){0}) != GID_IB ||
+           FAIL_AS(error, CAUSE_GID_MISMATCH, "%s has only %s, and %s only %s",
+                   endpoint_label(&ends[0]).text, gid_type_name(choice->routes[0].gid.type),
+                   endpoint_label(&ends[1]).text, gid_type_name(choice->routes[1].gid.type));
+}
+
 static bool choose_roce_gids(const struct choice *choice, struct error *error)
 {
     const struct port *server = choice->ends[0].port, *client = choice->ends[1].port;
@@ -263,7 +293,7 @@ static bool choose_addressing(const struct choice *choice, enum setup setup, str
             return false;
         for (int end = 0; end < ENDS; end++)
             match_gid(ends[end].port, &choice->routes[end]);
-        return true;
+        return setup == SETUP_KERNEL || check_versions(choice, error);
     }
     if (fabric == FABRIC_OTHER || fabric == FABRIC_IWARP)
         return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: the device %s", endpoint_label(&ends[0]).text,
@@ -331,7 +361,30 @@ bool route_choose(const struct endpoint ends[ENDS], const struct params *params,
                        endpoint_label(&ends[0]).text, fabric_name(fabric),
                        endpoint_label(&ends[1]).text, fabric_name(ends[1].port->fabric));
     choice.format = format_of(params, ends[0].port);
-    return choose_mtu(&choice, warnings, error) &&
-           choose_addressing(&choice, shape->setup, error) &&
-           (kernel || shape->transport != TRANSPORT_UD || check_datagram(&choice, shape, error));
+    if (!choose_mtu(&choice, warnings, error) || !choose_addressing(&choice, shape->setup, error))
+        return false;
+    for (int end = 0; end < ENDS; end++)
+        for (size_t i = 0; i < ends[end].port->address_count; i++)
+            if (address_equal(&ends[end].port->addresses[i].address, &routes[end].address))
+                memcpy(routes[end].interface, ends[end].port->addresses[i].interface,
+                       sizeof(routes[end].interface));
+    return kernel || shape->transport != TRANSPORT_UD || check_datagram(&choice, shape, error);
+}
+
+bool route_by_verbs(const struct endpoint ends[ENDS], const struct params *params,
+                    struct route routes[ENDS], struct error *error)
+{
+    struct gid gids[ENDS];
+    if (ends[0].port->fabric != FABRIC_ROCE)
+        return choose_addressing(&(struct choice){ends, params, routes, ADDRESS_AUTO}, SETUP_VERBS,
+                                 error);
+    if (routes[0].global)
+        return true;
+    if (shared_version(ends, routes, gids) == GID_IB)
+        return FAIL(error, "the ports share no RoCE version");
+    for (int end = 0; end < ENDS; end++) {
+        routes[end].gid = gids[end];
+        routes[end].global = true;
+    }
+    return true;
 }

@@ -56,6 +56,11 @@ enum family address_family(const struct address *address)
     return link_local ? FAMILY_LINK_LOCAL : FAMILY_IPV6;
 }
 
+int address_header_size(const struct address *address)
+{
+    return address_family(address) == FAMILY_IPV4 ? 20 : 40;
+}
+
 const char *family_name(enum family family)
 {
     static const char *const names[] = {"IPv4", "IPv6", "link-local IPv6"};

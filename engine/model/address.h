@@ -27,6 +27,8 @@ bool address_is_multicast(const struct address *address);
 bool address_is_loopback(const struct address *address);
 bool address_equal(const struct address *a, const struct address *b);
 enum family address_family(const struct address *address);
+/* Of an IP packet from that address. */
+int address_header_size(const struct address *address);
 const char *family_name(enum family family);
 /* The address with all but its first `prefix` bits cleared; IPv4 counts its own 32 bits. */
 struct address address_subnet(const struct address *address, int prefix);

@@ -30,16 +30,45 @@ bool port_is_active(const struct port *port)
     return strcmp(port->state, "active") == 0;
 }
 
-void host_set_problem(struct host *host, const struct error *error)
+static void trouble_clear(struct trouble *trouble)
 {
-    free(host->message);
-    host->cause = error->cause;
-    host->message = xstrdup(error->message);
+    free(trouble->message);
+    free(trouble->advice);
+    *trouble = (struct trouble){0};
+}
+
+void trouble_set(struct trouble *trouble, const struct error *error)
+{
+    trouble_clear(trouble);
+    *trouble =
+        (struct trouble){error->cause, xstrdup(error->message), xstrdup(error_advice(error))};
+}
+
+void trouble_to_error(const struct trouble *trouble, struct error *error)
+{
+    error_set(error, trouble->cause, "%s", trouble->cause ? trouble->message : "");
+    error_advise(error, "%s", trouble->cause ? trouble->advice : "");
+}
+
+static void put_trouble(cJSON *json, const struct trouble *trouble)
+{
+    struct error error;
+    trouble_to_error(trouble, &error);
+    if (trouble->cause)
+        json_put_error(json, &error);
+}
+
+static void read_trouble(struct trouble *trouble, const cJSON *json)
+{
+    struct error error;
+    json_error(json, &error);
+    if (json_get(json, "cause"))
+        trouble_set(trouble, &error);
 }
 
 bool host_is_reached(const struct host *host)
 {
-    return cause_status(host->cause) != STATUS_ERROR;
+    return cause_status(host->trouble.cause) != STATUS_ERROR;
 }
 
 static void put_tables(cJSON *json, const struct port *port)
@@ -50,6 +79,7 @@ static void put_tables(cJSON *json, const struct port *port)
         json_put_text(entry, "address", address_show(&port->addresses[i].address).text);
         json_put_int(entry, "prefix", port->addresses[i].prefix);
         json_put_text(entry, "interface", port->addresses[i].interface);
+        json_put_int(entry, "interface_mtu", port->addresses[i].mtu);
     }
     cJSON *gids = json_put(json, "gids", cJSON_CreateArray());
     for (size_t i = 0; i < port->gid_count; i++) {
@@ -81,10 +111,10 @@ static cJSON *port_to_json(const struct port *port)
         json_put_int(json, "lid", port->lid);
         json_put_int(json, "sm_lid", port->sm_lid);
     }
-    if (port->cause) {
-        json_put_text(json, "cause", cause_name(port->cause));
-        json_put_text(json, "message", port->message);
-    }
+    json_put_text(json, "driver", port->driver);
+    json_put_text(json, "firmware", port->firmware);
+    json_put_text(json, "node_guid", port->node_guid);
+    put_trouble(json, &port->trouble);
     put_tables(json, port);
     return json;
 }
@@ -96,11 +126,15 @@ cJSON *host_to_json(const struct host *host)
     if (*host->kernel) {
         json_put_text(json, "kernel", host->kernel);
         json_put_text(json, "boot_id", host->boot_id);
+        json_put_text(json, "version", host->version);
+        json_put_text(json, "rdma_core", host->rdma_core);
+        json_put(json, "memlock_bytes",
+                 host->memlock < 0 ? cJSON_CreateNull()
+                                   : cJSON_CreateNumber((double)host->memlock));
     }
-    if (host->cause) {
-        json_put_text(json, "cause", cause_name(host->cause));
-        json_put_text(json, "message", host->message);
-    }
+    put_trouble(json, &host->trouble);
+    if (host->cm_trouble.cause)
+        put_trouble(json_put(json, "rdma_cm", cJSON_CreateObject()), &host->cm_trouble);
     cJSON *ports = json_put(json, "ports", cJSON_CreateArray());
     for (size_t i = 0; i < host->port_count; i++)
         json_push(ports, port_to_json(&host->ports[i]));
@@ -115,6 +149,7 @@ static void read_tables(struct port *port, const cJSON *json)
         address->address = address_parse(json_text(entry, "address"));
         address->prefix = (uint8_t)json_int(entry, "prefix", 0);
         JSON_COPY_TEXT(address->interface, entry, "interface");
+        address->mtu = (int)json_int(entry, "interface_mtu", 0);
     }
     cJSON_ArrayForEach (entry, json_array(json, "gids")) {
         struct gid *gid = APPEND(port->gids, port->gid_count);
@@ -140,10 +175,10 @@ static void port_from_json(struct port *port, const cJSON *json)
     port->rate = json_int(json, "rate_bps", 0);
     port->lid = (int)json_int(json, "lid", 0);
     port->sm_lid = (int)json_int(json, "sm_lid", 0);
-    if (json_get(json, "cause")) {
-        port->cause = cause_parse(json_text(json, "cause"));
-        port->message = xstrdup(json_text(json, "message"));
-    }
+    JSON_COPY_TEXT(port->driver, json, "driver");
+    JSON_COPY_TEXT(port->firmware, json, "firmware");
+    JSON_COPY_TEXT(port->node_guid, json, "node_guid");
+    read_trouble(&port->trouble, json);
     read_tables(port, json);
 }
 
@@ -151,11 +186,11 @@ void host_from_json(struct host *host, const cJSON *json)
 {
     JSON_COPY_TEXT(host->kernel, json, "kernel");
     JSON_COPY_TEXT(host->boot_id, json, "boot_id");
-    if (json_get(json, "cause")) {
-        struct error problem;
-        json_error(json, &problem);
-        host_set_problem(host, &problem);
-    }
+    JSON_COPY_TEXT(host->version, json, "version");
+    JSON_COPY_TEXT(host->rdma_core, json, "rdma_core");
+    host->memlock = json_int(json, "memlock_bytes", -1);
+    read_trouble(&host->trouble, json);
+    read_trouble(&host->cm_trouble, json_get(json, "rdma_cm"));
     const cJSON *port;
     cJSON_ArrayForEach (port, json_array(json, "ports"))
         port_from_json(APPEND(host->ports, host->port_count), port);
@@ -164,21 +199,22 @@ void host_from_json(struct host *host, const cJSON *json)
 void host_clear(struct host *host)
 {
     for (size_t i = 0; i < host->port_count; i++) {
-        free(host->ports[i].message);
+        trouble_clear(&host->ports[i].trouble);
         free(host->ports[i].gids);
         free(host->ports[i].pkeys);
         free(host->ports[i].addresses);
     }
     free(host->ports);
     free(host->name);
-    free(host->message);
+    trouble_clear(&host->trouble);
+    trouble_clear(&host->cm_trouble);
     *host = (struct host){0};
 }
 
 bool endpoint_is_alive(const struct endpoint *endpoint)
 {
     return host_is_reached(endpoint->host) && endpoint->port && port_is_active(endpoint->port) &&
-           !endpoint->port->cause;
+           !endpoint->port->trouble.cause;
 }
 
 struct label endpoint_label(const struct endpoint *endpoint)

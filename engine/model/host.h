@@ -30,11 +30,21 @@ struct port_address {
     struct address address; /* never link-local */
     int prefix;
     char interface[16];
+    int mtu; /* of the interface; 0 if unknown */
 };
 
 struct pkey {
     int index, value;
 };
+
+/* An error that is kept for long. Zeroed, there is none. */
+struct trouble {
+    enum cause cause;
+    char *message, *advice;
+};
+
+void trouble_set(struct trouble *trouble, const struct error *error);
+void trouble_to_error(const struct trouble *trouble, struct error *error);
 
 struct port {
     char device[DEVICE_NAME_SIZE];
@@ -44,27 +54,30 @@ struct port {
     char physical_state[24]; /* "link-up", "polling", "disabled", ... */
     int mtu, lid, sm_lid;
     int64_t rate; /* bits a second; 0 if unknown */
+    /* Of its device; empty if unknown. */
+    char driver[32], firmware[64], node_guid[20];
     /* Only the entries that are in use. */
     struct gid *gids;
     struct pkey *pkeys;
     struct port_address *addresses;
     size_t gid_count, pkey_count, address_count;
     /* Why its device cannot be used; then only the name and the state are known. */
-    enum cause cause;
-    char *message;
+    struct trouble trouble;
 };
 
 struct host {
     char *name; /* as the user gave it */
     char kernel[72];
-    char boot_id[40]; /* the same for containers on one machine */
+    char version[32], rdma_core[32]; /* of fabcheck, and of libibverbs; may be empty */
+    int64_t memlock;                 /* its agent's limit in bytes, or -1 for none */
+    char boot_id[40];                /* the same for containers on one machine */
     struct address
         dialled; /* at which the controller reached it; not among the facts that it tells */
     struct port *ports;
     size_t port_count;
     /* Why it has no port to test: its agent is out of reach, or its kernel has no device. */
-    enum cause cause;
-    char *message;
+    struct trouble trouble;
+    struct trouble cm_trouble; /* why rdma_cm cannot be used */
 };
 
 /* One port of one host. `port` is NULL where the host should have one and does not. */
@@ -81,7 +94,6 @@ const char *fabric_name(enum fabric fabric);
 const char *gid_type_name(enum gid_type type);
 bool port_is_active(const struct port *port);
 
-void host_set_problem(struct host *host, const struct error *error);
 /* True unless its agent is unreachable, busy or lost. */
 bool host_is_reached(const struct host *host);
 cJSON *host_to_json(const struct host *host);

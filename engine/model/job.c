@@ -24,12 +24,19 @@ void job_to_json(const struct job *job, cJSON *message)
     json_put_int(message, "device_port", route->port);
     json_put_int(message, "mtu", route->mtu);
     json_put_text(message, "address", address_show(&route->address).text);
+    json_put_text(message, "interface", route->interface);
     json_put_text(message, "gid", address_show(&route->gid.address).text);
     json_put_int(message, "gid_index", route->gid.index);
     json_put_flag(message, "global", route->global);
     json_put_int(message, "gid_type", route->gid.type);
     json_put_int(message, "pkey", route->pkey.value);
     json_put_int(message, "pkey_index", route->pkey.index);
+}
+
+/* The names become parts of paths in sysfs. */
+static bool is_plain(const char *name)
+{
+    return name[0] != '.' && !strchr(name, '/');
 }
 
 bool job_from_json(struct job *job, const cJSON *message, struct error *error)
@@ -42,6 +49,7 @@ bool job_from_json(struct job *job, const cJSON *message, struct error *error)
     route->port = (uint8_t)json_int(message, "device_port", 0);
     route->mtu = (int)json_int(message, "mtu", 0);
     route->address = address_parse(json_text(message, "address"));
+    JSON_COPY_TEXT(route->interface, message, "interface");
     route->gid.address = address_parse(json_text(message, "gid"));
     route->gid.index = (uint8_t)json_int(message, "gid_index", 0);
     route->gid.type = (enum gid_type)json_int(message, "gid_type", 0);
@@ -51,9 +59,9 @@ bool job_from_json(struct job *job, const cJSON *message, struct error *error)
 
     if (!params_from_json(&job->params, json_get(message, "params"), error))
         return false;
-    /* The device's name becomes part of paths in sysfs. */
+
     if (job->side < 0 || job->side > params_clients(&job->params) ||
-        route->gid.type > GID_ROCE_V2 || strchr(route->device, '/') || route->device[0] == '.')
+        route->gid.type > GID_ROCE_V2 || !is_plain(route->device) || !is_plain(route->interface))
         return FAIL(error, "the controller's request is malformed");
     return true;
 }

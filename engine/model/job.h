@@ -23,6 +23,7 @@ struct route {
     int port;
     int mtu;                /* the path MTU, in bytes */
     struct address address; /* what rdma_cm binds to: an IP address, or the GID */
+    char interface[16];     /* that has that IP address, if the port has one */
     struct gid gid;
     bool global; /* packets carry a global route header */
     struct pkey pkey;

@@ -22,6 +22,7 @@ void outcome_clear(struct outcome *outcome)
 void outcome_to_json(const struct outcome *outcome, cJSON *message)
 {
     json_put_error(message, &outcome->error);
+    json_put_int(message, "symptom", outcome->symptom);
     json_put_int(message, "sent", outcome->tally.sent);
     json_put_int(message, "received", outcome->tally.received);
     json_put_int(message, "bytes_received", outcome->tally.bytes_received);
@@ -44,6 +45,7 @@ static void copy_members(cJSON *to, const cJSON *from)
 void outcome_from_json(struct outcome *outcome, const cJSON *message)
 {
     json_error(message, &outcome->error);
+    outcome->symptom = (enum symptom)json_int(message, "symptom", SYMPTOM_NONE);
     outcome->tally = (struct tally){
         .sent = json_int(message, "sent", 0),
         .received = json_int(message, "received", 0),

@@ -11,9 +11,17 @@ struct tally {
     int64_t connections; /* that were made */
 };
 
+/* What a failure was, where its cause does not say that and the path may be to blame. */
+enum symptom {
+    SYMPTOM_NONE,
+    SYMPTOM_BROKEN,     /* a reliable connection gave up */
+    SYMPTOM_CONNECTING, /* rdma_cm did not connect, or did not disconnect */
+};
+
 /* Owns its JSON members, which are never NULL between outcome_init() and outcome_clear(). */
 struct outcome {
     struct error error;
+    enum symptom symptom;
     struct tally tally;
     cJSON *applied;  /* settings as the driver tells them; null where it does not */
     cJSON *counters; /* how far the port's counters moved */

@@ -107,14 +107,36 @@ static const struct param rows[PARAMS] = {
     [PARAM_VERIFY] = {"verify", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("all", "sample", "off"),
                       .help = "What is compared: every byte, the first and last 64 bytes of each "
                               "message, or nothing."},
+    /* Not those that only say that nothing is known: a failure for these would prove nothing. */
+    [PARAM_EXPECTED_CAUSE] =
+        {"cause", TYPE_CHOICE, ROLE_EXPECT,
+         WORDS("unreachable", "rdma-blocked", "pkey-mismatch", "cm-failed", "gid-mismatch",
+               "bad-gid", "mtu-mismatch", "path-mtu", "wrong-interface", "packet-loss",
+               "receiver-not-ready", "data-corruption", "tos-rewritten",
+               "port-down", "no-subnet-manager", "no-device", "no-provider", "no-permission",
+               "memlock"),
+         .single = true,
+         .help = "An isolation test: the case passes only by failing for this cause."},
+    [PARAM_EXPECTED_DSCP] = {"dscp", TYPE_INTEGER, ROLE_EXPECT, 0, 63, .single = true,
+                             .help = "The DSCP that should arrive, on a fabric that remarks on "
+                                     "purpose; left alone, the one that was sent."},
     [PARAM_MAX_LATENCY_P50] = {"max_latency_p50", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR,
                                .single = true, .help = "Fail if the median latency is higher."},
     [PARAM_MAX_LATENCY_P99] = {"max_latency_p99", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR,
                                .single = true,
                                .help = "Fail if the 99th percentile of the latency is higher."},
+    [PARAM_MAX_LINK_ERRORS] =
+        {"max_link_errors", TYPE_INTEGER, ROLE_EXPECT, 0, 1000000000000, .single = true,
+         .help = "Fail if the two ports count more link errors; left alone, any are a warning."},
     [PARAM_MAX_LOSS] = {"max_loss", TYPE_LOSS, ROLE_EXPECT, 0, 1000000000000, .single = true,
                         .help = "Fail if more messages are lost; left alone, 0. Only unreliable "
                                 "transports can lose any and go on."},
+    [PARAM_MAX_RETRANSMITS] =
+        {"max_retransmits", TYPE_INTEGER, ROLE_EXPECT, 0, 1000000000000, .single = true,
+         .help =
+             "Fail if the two ports count more retransmissions; left alone, any are a warning."},
+    [PARAM_MIN_MTU] = {"min_mtu", TYPE_MTU, ROLE_EXPECT, 256, 4096, .single = true,
+                       .help = "Fail if a port's active MTU is smaller."},
     [PARAM_MIN_BANDWIDTH] = {"min_bandwidth", TYPE_BANDWIDTH, ROLE_EXPECT, 1, 100000000000000,
                              .single = true,
                              .help = "Fail if the payload rate in each direction is lower; a "

@@ -45,10 +45,15 @@ enum param_id {
     PARAM_TRANSPORT,
     PARAM_UNMAPPED,
     PARAM_VERIFY,
+    PARAM_EXPECTED_CAUSE,
+    PARAM_EXPECTED_DSCP,
     PARAM_MAX_LATENCY_P50,
     PARAM_MAX_LATENCY_P99,
+    PARAM_MAX_LINK_ERRORS,
     PARAM_MAX_LOSS,
+    PARAM_MAX_RETRANSMITS,
     PARAM_MIN_BANDWIDTH,
+    PARAM_MIN_MTU,
     PARAMS
 };
 
@@ -151,13 +156,19 @@ bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *va
 struct quantity param_spell(enum param_id id, int64_t value);
 
 struct phrase {
-    char text[128];
+    char text[320];
 };
 /* The values that it takes, in words: "0 to 31". */
 struct phrase param_range(enum param_id id, uint64_t words);
 
 /* The share that a TYPE_BANDWIDTH or TYPE_LOSS value stands for, or 0 if it is an amount. */
 int64_t param_share(int64_t value);
+
+/* The time that an ack_timeout stands for. */
+static inline int64_t param_ack_time(int64_t exponent)
+{
+    return INT64_C(4096) << (exponent & 31);
+}
 
 void params_clear(struct params *params);
 /* The traffic class that `tos` or `dscp` asks for, or UNSET. */

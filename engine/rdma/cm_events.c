@@ -2,26 +2,20 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "rdma/cm.h"
 
 bool cm_open_channel(struct link *link, struct error *error)
 {
-    static const char node[] = "/dev/infiniband/rdma_cm";
     link->cm_channel = rdma_create_event_channel();
     if (link->cm_channel) {
         link_unblock(link->cm_channel->fd);
         return true;
     }
     int number = errno;
-    if (access(node, R_OK | W_OK) == 0)
-        return FAIL_ERRNO(error, number, "create an rdma_cm event channel");
-    if (errno == ENOENT)
-        return FAIL_AS(error, CAUSE_NO_DEVICE, "%s is missing; is the module rdma_ucm loaded?",
-                       node);
-    return FAIL_AS(error, CAUSE_NO_PERMISSION, "cannot open %s: %s", node, strerror(errno));
+    return device_check_cm_node(error) &&
+           FAIL_ERRNO(error, number, "create an rdma_cm event channel");
 }
 
 static void copy_event(const struct link *link, const struct rdma_cm_event *event,
@@ -84,12 +78,15 @@ static bool unexpected(struct link *link, const struct cm_event *event, struct e
 bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_event_type that,
               struct cm_event *event, struct error *error)
 {
+    enum symptom *symptom = &link->side->outcome->symptom;
+    *symptom = link->spec.shape.setup == SETUP_CM ? SYMPTOM_CONNECTING : SYMPTOM_NONE;
     for (int64_t deadline = watch_deadline(&link->side->watch);
          next_event(link, deadline, event, error);) {
         if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST && !is_invited(link, event)) {
             rdma_reject(event->id, NULL, 0);
             rdma_destroy_id(event->id);
         } else if ((event->type == this || event->type == that) && event->status >= 0) {
+            *symptom = SYMPTOM_NONE;
             return watch_beat(&link->side->watch, error);
         } else if (event->type != RDMA_CM_EVENT_TIMEWAIT_EXIT &&
                    event->type != RDMA_CM_EVENT_ADDR_CHANGE) {

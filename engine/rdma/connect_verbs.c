@@ -130,6 +130,8 @@ static bool start_to_peer(struct link *link, struct connection *connection, uint
     for (; count > 0; count--, connection++, sender = sender->next, receiver = receiver->next) {
         if (!sender || !receiver)
             return FAIL(error, "the other side has too few connections");
+        if (link->spec.probe && connection != link->connections)
+            attr.ah_attr.sl = attr.ah_attr.grh.traffic_class = 0;
         connection->remote_qpn = (uint32_t)json_as_int(receiver, 0);
         connection->remote_qkey = QKEY;
         connection->remote_queue = (uint32_t)json_int(peer, "queue", 0);

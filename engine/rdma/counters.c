@@ -7,82 +7,50 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "model/counter.h"
 #include "rdma/device.h"
 
-/* Those that tell of traffic, loss and link errors. Adapters have dozens more, and a read can cost
- * a firmware command. */
-static const char *const wanted[] = {
-    /* every InfiniBand-style port */
-    "port_xmit_packets",
-    "port_rcv_packets",
-    "port_xmit_discards",
-    "port_rcv_errors",
-    "symbol_error",
-    "link_error_recovery",
-    "link_downed",
-    /* rxe */
-    "sent_pkts",
-    "rcvd_pkts",
-    "rdma_sends",
-    "rdma_recvs",
-    "completer_retry_err",
-    "retry_exceeded_err",
-    "retry_rnr_exceeded_err",
-    "out_of_seq_request",
-    "rcvd_seq_err",
-    "duplicate_request",
-    "rcvd_rnr_err",
-    "send_rnr_err",
-    "send_err",
-    /* mlx5 */
-    "local_ack_timeout_err",
-    "packet_seq_err",
-    "implied_nak_seq_err",
-    "out_of_sequence",
-    "roce_adp_retrans",
-    "rnr_nak_retry_err",
-    "out_of_buffer",
-    /* bnxt_re, irdma, efa */
-    "to_retransmits",
-    "seq_err_naks_rcvd",
-    "oos_drop_count",
-    "rnr_naks_rcvd",
-    "rx_out_of_buffer",
-    "tcpRetransSegs",
-    "RetransSegs",
-    "rx_drops",
-};
-
-static bool is_wanted(const char *name)
+static void read_counter(const char *folder, const char *name, cJSON *counters)
 {
-    for (size_t i = 0; i < LENGTH(wanted); i++)
-        if (strcmp(name, wanted[i]) == 0)
-            return true;
-    return false;
+    char line[32], *end;
+    if (!file_line(line, sizeof(line), "%s/%s", folder, name))
+        return;
+    int64_t value = strtoll(line, &end, 10);
+    if (end != line)
+        json_put_int(counters, name, value);
 }
 
 static void read_folder(const struct route *route, const char *name, cJSON *counters)
 {
-    char path[PATH_MAX], line[32], *end;
+    char path[PATH_MAX];
     snprintf(path, sizeof(path), SYSFS_RDMA "/%s/ports/%d/%s", route->device, route->port, name);
     DIR *folder = opendir(path);
     if (!folder)
         return;
-    for (struct dirent *entry; (entry = readdir(folder));) {
-        if (!is_wanted(entry->d_name) ||
-            !file_line(line, sizeof(line), "%s/%s", path, entry->d_name))
-            continue;
-        int64_t value = strtoll(line, &end, 10);
-        if (end != line)
-            json_put_int(counters, entry->d_name, value);
-    }
+    for (struct dirent *entry; (entry = readdir(folder));)
+        if (counter_kind(entry->d_name) != COUNTER_UNREAD)
+            read_counter(path, entry->d_name, counters);
     closedir(folder);
+}
+
+/* Those that no cache holds up. An Ethernet port's link is its interface's. */
+static cJSON *read_fresh(const struct route *route)
+{
+    cJSON *counters = cJSON_CreateObject();
+    read_folder(route, "counters", counters);
+    if (*route->interface) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof(path), SYSFS_NET "/%s", route->interface);
+        read_counter(path, "carrier_down_count", counters);
+        snprintf(path, sizeof(path), SYSFS_NET "/%s/statistics", route->interface);
+        read_counter(path, "rx_crc_errors", counters);
+    }
+    return counters;
 }
 
 cJSON *counters_read(const struct route *route)
 {
-    cJSON *counters = cJSON_CreateObject();
-    read_folder(route, "counters", counters);
+    cJSON *counters = read_fresh(route);
     read_folder(route, "hw_counters", counters);
     return counters;
 }
@@ -106,8 +74,7 @@ static bool outwait_cache(const struct route *route, int64_t quiet_since)
 void counters_since(const struct route *route, const cJSON *before, int64_t quiet_since,
                     cJSON *deltas)
 {
-    cJSON *after = cJSON_CreateObject();
-    read_folder(route, "counters", after);
+    cJSON *after = read_fresh(route);
     if (outwait_cache(route, quiet_since))
         read_folder(route, "hw_counters", after);
 

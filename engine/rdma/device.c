@@ -1,7 +1,9 @@
 #include "rdma/device.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 struct ibv_device *device_find(struct ibv_device **listed, const char *name)
 {
@@ -43,6 +45,34 @@ struct ibv_context *device_open_by_name(const char *name, struct error *error)
     if (listed)
         ibv_free_device_list(listed);
     return context;
+}
+
+bool device_node_is_missing(const char *owner, const char *node, struct error *error)
+{
+    error_set(error, CAUSE_NO_DEVICE, "the kernel has %s, but %s is missing", owner, node);
+    error_advise(error,
+                 "Pass it into the container: --device %s, or all of /dev/infiniband. On a host, "
+                 "check that /dev is a devtmpfs.",
+                 node);
+    return false;
+}
+
+bool device_check_cm_node(struct error *error)
+{
+    static const char node[] = "/dev/infiniband/rdma_cm";
+    int fd = open(node, O_RDWR | O_CLOEXEC);
+    if (fd >= 0)
+        return close(fd), true;
+    if (errno == EACCES || errno == EPERM)
+        return FAIL_AS(error, CAUSE_NO_PERMISSION, "cannot open %s: %s", node, strerror(errno));
+    if (errno != ENOENT && errno != ENODEV)
+        return FAIL_ERRNO(error, errno, "open rdma_cm's node");
+    if (access("/sys/class/misc/rdma_cm", F_OK) == 0)
+        return device_node_is_missing("rdma_cm", node, error);
+    error_set(error, CAUSE_NO_DEVICE, "%s is missing, since the module rdma_ucm is not loaded",
+              node);
+    error_advise(error, "Load it: modprobe rdma_ucm");
+    return false;
 }
 
 bool device_check_port(struct ibv_context *context, int port, struct ibv_port_attr *attr,

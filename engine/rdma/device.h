@@ -19,6 +19,11 @@ struct ibv_context *device_open(struct ibv_device **listed, const char *name, st
 
 struct ibv_context *device_open_by_name(const char *name, struct error *error);
 
+/* Whether this process can open rdma_cm's device node. */
+bool device_check_cm_node(struct error *error);
+/* For a node that the kernel has and /dev does not. Returns false. */
+bool device_node_is_missing(const char *owner, const char *node, struct error *error);
+
 /* Both fail with CAUSE_PORT_DOWN unless the port is active. A route may have none. */
 bool device_check_port(struct ibv_context *context, int port, struct ibv_port_attr *attr,
                        struct error *error);

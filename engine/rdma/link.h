@@ -15,6 +15,7 @@ struct link_spec {
     bool events;        /* sleep on a completion channel instead of polling */
     bool remote_access; /* the other side may read and write the slots */
     bool timed_steps;   /* the client reports how long each step of its life took */
+    bool probe;         /* its second connection has no class or SL; a neighbour gets one try */
     /* The device may grant less of these. */
     uint32_t send_depth;    /* of each connection */
     uint32_t receive_depth; /* of each queue */
@@ -89,6 +90,9 @@ bool link_receive(struct link *link, uint32_t queue, uint32_t slot, struct error
  * error. An error's message ends so that " while waiting for ..." can follow. */
 bool link_wait(struct link *link, int64_t patience, struct completion *completion,
                struct error *error);
+
+/* The DSCP in a datagram's header, or -1 on a fabric that has none. */
+int link_arrived_dscp(const struct link *link, const struct completion *arrival);
 
 /* Once no side has anything in flight: checks for bad news, meets the others, and disconnects. */
 bool link_finish(struct link *link, struct error *error);

@@ -94,3 +94,14 @@ bool link_identify(struct link *link, struct ibv_wc *done, struct completion *co
         return identify_on_shared_queue(link, done, completion, error);
     return !shape_is_lossy(&link->spec.shape) || identify_lossy(link, done, completion, error);
 }
+
+int link_arrived_dscp(const struct link *link, const struct completion *arrival)
+{
+    /* An IPv4 header takes the end of the room. */
+    const struct gid *gid = &link->side->job->route.gid;
+    const uint8_t *ip = link_slot(link, arrival->slot) - address_header_size(&gid->address);
+    if (gid->type != GID_ROCE_V2)
+        return -1;
+    return address_family(&gid->address) == FAMILY_IPV4 ? ip[1] >> 2
+                                                        : (ip[0] & 0xf) << 2 | ip[1] >> 6;
+}

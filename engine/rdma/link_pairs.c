@@ -110,7 +110,8 @@ bool link_create_handle(struct link *link, struct connection *connection, struct
                         struct error *error)
 {
     int number = ETIMEDOUT;
-    for (int tries = 0; number == ETIMEDOUT && tries < NEIGHBOUR_TRIES; tries++) {
+    for (int tries = 0; number == ETIMEDOUT && tries < (link->spec.probe ? 1 : NEIGHBOUR_TRIES);
+         tries++) {
         connection->handle = ibv_create_ah(link->pd, path);
         if (connection->handle)
             return true;

@@ -1,5 +1,6 @@
 /* Waiting for a link's completions, and for the events that mean none will come. */
 #include <errno.h>
+#include <inttypes.h>
 #include <sched.h>
 #include <sys/param.h>
 
@@ -61,6 +62,22 @@ bool link_check_events(struct link *link, struct error *error)
     return true;
 }
 
+/* As the driver told them, else as they were asked for. */
+static void tell_retries(const struct side *side, struct error *error)
+{
+    int64_t retries =
+        json_int(side->outcome->applied, "retry_count", side_param(side, PARAM_RETRY_COUNT));
+    int64_t exponent =
+        json_int(side->outcome->applied, "ack_timeout", side_param(side, PARAM_ACK_TIMEOUT));
+    error_append(error, " after %" PRId64 " %s", retries, retries == 1 ? "retry" : "retries");
+    if (exponent > 0)
+        error_append(error, ", with an ACK timeout of %s (4.096 us x 2^%" PRId64 ")",
+                     units_duration(param_ack_time(exponent)).text, exponent);
+    else
+        error_append(error, ", with an ACK timeout that the driver does not tell");
+    side->outcome->symptom = SYMPTOM_BROKEN;
+}
+
 static bool explain_status(struct link *link, const struct ibv_wc *done, bool arrival,
                            struct error *error)
 {
@@ -70,10 +87,13 @@ static bool explain_status(struct link *link, const struct ibv_wc *done, bool ar
     if (!check_device_events(link, error) &&
         (error->cause == CAUSE_PORT_DOWN || done->status == IBV_WC_WR_FLUSH_ERR))
         return false;
-    return FAIL_AS(
-        error, done->status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN,
-        "a %s failed with '%s' (status %d, vendor error %#x)", arrival ? "receive" : "send",
-        ibv_wc_status_str(done->status), done->status, done->vendor_err);
+    error_set(error,
+              done->status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN,
+              "a %s failed with '%s' (status %d, vendor error %#x)", arrival ? "receive" : "send",
+              ibv_wc_status_str(done->status), done->status, done->vendor_err);
+    if (done->status == IBV_WC_RETRY_EXC_ERR)
+        tell_retries(link->side, error);
+    return false;
 }
 
 static bool take_completion(struct link *link, struct completion *completion, struct error *error)

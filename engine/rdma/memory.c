@@ -17,8 +17,7 @@ enum {
     CACHE_LINE = 64
 };
 
-/* INT64_MAX where no limit applies. */
-static int64_t locked_limit(void)
+int64_t memory_locked_limit(void)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = {{0}};
@@ -33,7 +32,7 @@ static int64_t locked_limit(void)
 int64_t memory_budget(void)
 {
     /* The other half of the limit is the margin for what a driver pins unasked. */
-    int64_t half = locked_limit() / 2;
+    int64_t half = memory_locked_limit() / 2;
     return MIN(half, 64 * MIB);
 }
 
@@ -56,7 +55,7 @@ static int64_t pinned_so_far(void)
 void memory_error(struct error *error, int number, const char *action, size_t bytes)
 {
     device_error(error, number, action);
-    int64_t limit = locked_limit();
+    int64_t limit = memory_locked_limit();
     if (limit == INT64_MAX || (number != ENOMEM && number != EPERM))
         return;
     int64_t needed = pinned_so_far() + (int64_t)bytes;

@@ -11,6 +11,8 @@ struct memory {
     struct ibv_mr *region;
 };
 
+/* INT64_MAX where no limit applies. */
+int64_t memory_locked_limit(void);
 /* How many bytes a test may register for messages in flight without nearing the memlock limit. */
 int64_t memory_budget(void);
 size_t memory_stride(size_t message_size);

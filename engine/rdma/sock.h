@@ -38,5 +38,6 @@ bool sock_write_mapped(struct sock *sock, const void *data, size_t size, size_t 
 
 /* Shuts a stream down, and checks that nothing but its end arrives. */
 bool sock_finish(struct sock *sock, struct error *error);
-/* Leaves the socket for the worker's exit to close: rclose() can block for ever. */
+/* Counts TCP's retransmissions, and leaves the socket for the worker's exit to close: rclose() can
+ * block for ever. */
 void sock_abandon(struct sock *sock);

@@ -173,6 +173,15 @@ static bool dial(struct sock *sock, struct error *error)
     return number == 0;
 }
 
+static bool join(struct sock *sock, struct error *error)
+{
+    if ((side_is_server(sock->side) && !sock->datagrams ? accept_client : dial)(sock, error))
+        return true;
+    if (sock->rdma && !sock->datagrams)
+        sock->side->outcome->symptom = SYMPTOM_CONNECTING;
+    return false;
+}
+
 static int64_t room_for_datagrams(const struct sock *sock)
 {
     if (sock->rdma)
@@ -244,8 +253,7 @@ bool sock_open(struct sock *sock, const struct side *side, const struct shape *s
     int64_t keepalive = side_param(side, PARAM_KEEPALIVE);
     sock_hold_ticks();
     if ((rdma && !survey_device(&opening, link, error)) || !create_and_bind(&opening, error) ||
-        !meet(&opening, error) ||
-        !(server && !sock->datagrams ? accept_client : dial)(sock, error) ||
+        !meet(&opening, error) || !join(sock, error) ||
         !set_option(sock, IPPROTO_TCP, TCP_KEEPIDLE, keepalive, "set the keep-alive time", error) ||
         !set_option(sock, SOL_SOCKET, SO_KEEPALIVE, keepalive == UNSET ? UNSET : true,
                     "turn on keep-alive", error) ||

@@ -3,6 +3,7 @@
  * An rsocket has no time-outs, and after an rpoll() has timed out, Debian 12's ignores the next
  * one's. So calls are left to block, and a timer's signal interrupts them. */
 #include <errno.h>
+#include <netinet/tcp.h>
 #include <rdma/rsocket.h>
 #include <sched.h>
 #include <signal.h>
@@ -58,6 +59,10 @@ void sock_start_ticks(void)
 void sock_abandon(struct sock *sock)
 {
     setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    struct tcp_info info;
+    if (sock->calls == &kernel_calls && !sock->datagrams &&
+        getsockopt(sock->fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof(info)}) == 0)
+        json_put_int(sock->side->outcome->counters, "socket_retransmits", info.tcpi_total_retrans);
     *sock = (struct sock){0};
 }
 
@@ -93,8 +98,10 @@ static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t 
         *moved = count < 0 ? SOCK_NOTHING : (size_t)count;
         if (count >= 0)
             return watch_beat(watch, error);
-        if (errno != EAGAIN && errno != EINTR && errno != ENOBUFS)
+        if (errno != EAGAIN && errno != EINTR && errno != ENOBUFS) {
+            sock->side->outcome->symptom = SYMPTOM_BROKEN;
             return FAIL(error, "the socket failed with '%s'", strerror(errno));
+        }
         if (over)
             return patience != FULL_PATIENCE || watch_expired(watch, error);
         if (!watch_check(watch, error))

@@ -1,7 +1,7 @@
 #include "rdma/survey.h"
 
 #include <dirent.h>
-#include <errno.h>
+#include <dlfcn.h>
 #include <ifaddrs.h>
 #include <limits.h>
 #include <string.h>
@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "rdma/absence.h"
 #include "rdma/device.h"
+#include "rdma/memory.h"
 
 /* A device's GID table, and the host's addresses: each is read once. */
 struct tables {
@@ -82,6 +84,9 @@ static void read_addresses(struct port *port, const struct tables *tables)
             address_family(&found.address) == FAMILY_LINK_LOCAL ||
             !address_belongs(port, tables, found.interface, &found.address))
             continue;
+        char mtu[16];
+        file_line(mtu, sizeof(mtu), SYSFS_NET "/%s/mtu", found.interface);
+        found.mtu = (int)strtol(mtu, NULL, 10);
         found.prefix = prefix_length(entry->ifa_netmask);
         *APPEND(port->addresses, port->address_count) = found;
     }
@@ -115,6 +120,24 @@ static int64_t read_rate(const struct port *port)
         return strtoll(line, NULL, 10) * 1000000;
     file_line(line, sizeof(line), SYSFS_RDMA "/%s/ports/%d/rate", port->device, port->number);
     return (int64_t)(strtod(line, NULL) * 1e9);
+}
+
+static void read_identity(struct port *port, const struct ibv_device_attr *device)
+{
+    uint64_t guid = be64toh(device->node_guid);
+    snprintf(port->node_guid, sizeof(port->node_guid), "%04x:%04x:%04x:%04x",
+             (uint16_t)(guid >> 48), (uint16_t)(guid >> 32), (uint16_t)(guid >> 16),
+             (uint16_t)guid);
+    snprintf(port->firmware, sizeof(port->firmware), "%.*s", (int)sizeof(device->fw_ver),
+             device->fw_ver);
+
+    /* A software device has no hardware, and describes itself by its driver's name. */
+    char link[PATH_MAX], target[PATH_MAX];
+    snprintf(link, sizeof(link), SYSFS_RDMA "/%s/device/driver", port->device);
+    if (realpath(link, target))
+        snprintf(port->driver, sizeof(port->driver), "%s", strrchr(target, '/') + 1);
+    else
+        file_line(port->driver, sizeof(port->driver), SYSFS_RDMA "/%s/node_desc", port->device);
 }
 
 static void read_port(struct port *port, struct ibv_context *context,
@@ -157,6 +180,7 @@ static bool read_device(struct host *host, struct ibv_context *context,
         struct port *port = APPEND(host->ports, host->port_count);
         snprintf(port->device, sizeof(port->device), "%s", name);
         port->number = i + 1;
+        read_identity(port, &device);
         read_port(port, context, &ports[i], &tables);
     }
     free(tables.gids);
@@ -165,33 +189,11 @@ static bool read_device(struct host *host, struct ibv_context *context,
                                          strerror((int)-tables.gid_count));
 }
 
-/* libibverbs leaves a device out of its list both when its node is missing and when no provider
- * claims it. */
-static bool explain_unlisted(const char *name, struct error *error)
-{
-    char node[NAME_MAX + 32] = "", owner[DEVICE_NAME_SIZE];
-    DIR *folder = opendir(SYSFS_VERBS);
-    for (struct dirent *entry; folder && (entry = readdir(folder));)
-        if (file_line(owner, sizeof(owner), SYSFS_VERBS "/%s/ibdev", entry->d_name) &&
-            strcmp(owner, name) == 0)
-            snprintf(node, sizeof(node), "/dev/infiniband/%s", entry->d_name);
-    if (folder)
-        closedir(folder);
-
-    if (!*node)
-        return FAIL_AS(error, CAUSE_NO_DEVICE,
-                       "%s has no verbs node; is the module ib_uverbs loaded?", name);
-    if (access(node, F_OK) != 0)
-        return FAIL_AS(error, CAUSE_NO_DEVICE, "the kernel has %s, but %s is missing", name, node);
-    return FAIL_AS(error, CAUSE_NO_PROVIDER,
-                   "the kernel has %s, but libibverbs has no provider for it", name);
-}
-
 static bool survey_device(struct host *host, const char *name, struct ibv_device **listed,
                           const struct ifaddrs *interfaces, struct error *error)
 {
     if (!device_find(listed, name))
-        return explain_unlisted(name, error);
+        return absence_of_device(name, error);
     struct ibv_context *context = device_open(listed, name, error);
     bool ok = context && read_device(host, context, interfaces, error);
     if (context)
@@ -213,16 +215,27 @@ static void add_unusable(struct host *host, const char *name, const struct error
          number == 1;
          number++) {
         struct port *port = APPEND(host->ports, host->port_count);
-        *port = (struct port){.number = number,
-                              .fabric = FABRIC_OTHER,
-                              .physical_state = "unknown",
-                              .cause = why->cause,
-                              .message = xstrdup(why->message)};
+        *port =
+            (struct port){.number = number, .fabric = FABRIC_OTHER, .physical_state = "unknown"};
+        trouble_set(&port->trouble, why);
         snprintf(port->device, sizeof(port->device), "%s", name);
         struct ibv_port_attr attr = {.state = *state ? (enum ibv_port_state)strtol(state, NULL, 10)
                                                      : IBV_PORT_ACTIVE};
         snprintf(port->state, sizeof(port->state), "%s", device_state_name(&attr));
     }
+}
+
+/* The library's file is named for its release: libibverbs.so.1.14.44.0 is rdma-core 44.0. */
+static void read_library_version(struct host *host)
+{
+    Dl_info library;
+    char path[PATH_MAX];
+    if (!dladdr(dlsym(RTLD_DEFAULT, "ibv_wc_status_str"), &library) ||
+        !realpath(library.dli_fname, path))
+        return;
+    const char *version = strstr(path, "libibverbs.so.1.");
+    version = version ? strchr(version + strlen("libibverbs.so.1."), '.') : NULL;
+    snprintf(host->rdma_core, sizeof(host->rdma_core), "%s", version ? version + 1 : "");
 }
 
 void survey_host(struct host *host)
@@ -231,18 +244,22 @@ void survey_host(struct host *host)
     uname(&system);
     snprintf(host->kernel, sizeof(host->kernel), "%s", system.release);
     file_line(host->boot_id, sizeof(host->boot_id), "/proc/sys/kernel/random/boot_id");
+    snprintf(host->version, sizeof(host->version), FABCHECK_VERSION);
+    read_library_version(host);
+    host->memlock = memory_locked_limit() == INT64_MAX ? -1 : memory_locked_limit();
 
     struct error error;
     struct dirent **names = NULL;
     int count = scandir(SYSFS_RDMA, &names, is_visible, versionsort);
     if (count <= 0) {
-        error_set(&error, CAUSE_NO_DEVICE,
-                  "the kernel has no RDMA device (nothing is in " SYSFS_RDMA ")");
-        host_set_problem(host, &error);
+        absence_of_any(system.release, &error);
+        trouble_set(&host->trouble, &error);
         free(names);
         return;
     }
 
+    if (!device_check_cm_node(&error))
+        trouble_set(&host->cm_trouble, &error);
     struct ifaddrs *interfaces = NULL;
     if (getifaddrs(&interfaces) != 0)
         interfaces = NULL;

@@ -99,8 +99,7 @@ const struct test test_udpong = {
     .spec = {{SETUP_RSOCKET, .transport = TRANSPORT_UD}, .inline_size = 64},
     .traffic = &traffic_datagrams,
     .params = PARAM_LIST({PARAM_SIZE, 1000, 0}, {PARAM_COUNT, 1000, 0}, {PARAM_ECHO, false, 0},
-                         {PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0},
-                         {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, BIT(ADDRESS_GID) - 1}),
+                         CLASS_PARAMS, {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, BIT(ADDRESS_GID) - 1}),
     .flags =
         FLAGS(COMMON_FLAGS, FLAG_FOR('S', PARAM_SIZE),
               {'T', NULL, FLAG_CHOOSES,

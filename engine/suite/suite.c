@@ -18,6 +18,15 @@ const struct test *suite_find(const char *name)
     return NULL;
 }
 
+const struct test *suite_find_probe(const char *name)
+{
+    static const struct test *const probes[] = {&test_probe_rdma, &test_probe_ip, &test_probe_cm};
+    for (size_t i = 0; i < LENGTH(probes); i++)
+        if (text_same_word(name, probes[i]->name))
+            return probes[i];
+    return NULL;
+}
+
 const struct test *suite_require(const char *name, struct error *error)
 {
     const struct test *found = suite_find(name);

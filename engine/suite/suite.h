@@ -20,6 +20,10 @@ struct test_param {
         } \
     }
 
+// clang-format off
+#define CLASS_PARAMS {PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0}, {PARAM_EXPECTED_DSCP, UNSET, 0}
+// clang-format on
+
 struct test {
     const char *name, *alias;
     const char *summary;
@@ -44,6 +48,10 @@ enum {
 extern const struct test test_rdma_client, test_rdma_xclient, test_ucmatose, test_ibv_rc_pingpong,
     test_ibv_uc_pingpong, test_ibv_ud_pingpong, test_ibv_srq_pingpong, test_ibv_xsrq_pingpong,
     test_udpong, test_rstream, test_riostream, test_udaddy, test_mckey, test_rping, test_cmtime;
+
+/* They are not in the list, and no scenario can name them. */
+extern const struct test test_probe_rdma, test_probe_ip, test_probe_cm;
+const struct test *suite_find_probe(const char *name);
 
 /* Ends with NULL. */
 extern const struct test *const suite[];

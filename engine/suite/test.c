@@ -4,10 +4,14 @@
 #include "base/clock.h"
 #include "suite/suite.h"
 
-static const struct test_param *const of_every_test =
-    PARAM_LIST({PARAM_VERIFY, VERIFY_ALL, 0}, {PARAM_TIMEOUT, 10 * SECOND, 0}, {PARAM_REPEAT, 1, 0},
-               {PARAM_REQUIRED, false, 0}, {PARAM_PAIRS, PAIRS_COVER, 0},
-               {PARAM_RAILS, RAILS_SAME, 0}, {PARAM_MAX_LOSS, UNSET, 0});
+static const struct test_param *const of_every_test = PARAM_LIST(
+    {PARAM_VERIFY, VERIFY_ALL, 0}, {PARAM_TIMEOUT, 10 * SECOND, 0}, {PARAM_REPEAT, 1, 0},
+    {PARAM_REQUIRED, false, 0}, {PARAM_PAIRS, PAIRS_COVER, 0}, {PARAM_RAILS, RAILS_SAME, 0},
+    {PARAM_MAX_LOSS, UNSET, 0}, {PARAM_MAX_LINK_ERRORS, UNSET, 0}, {PARAM_MIN_MTU, UNSET, 0},
+    {PARAM_EXPECTED_CAUSE, UNSET, 0});
+
+static const struct test_param *const of_reliable_tests =
+    PARAM_LIST({PARAM_MAX_RETRANSMITS, UNSET, 0});
 
 static const struct test_param *const of_timed_tests =
     PARAM_LIST({PARAM_MAX_LATENCY_P50, UNSET, 0}, {PARAM_MAX_LATENCY_P99, UNSET, 0},
@@ -24,16 +28,15 @@ static const struct test_param *const of_reliable_cm =
 #define BY_IP (BIT(ADDRESS_AUTO) | BIT(ADDRESS_IP) | BIT(ADDRESS_IPV6))
 
 static const struct test_param *const of_setup[] = {
-    [SETUP_VERBS] = PARAM_LIST({PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0}, {PARAM_SL, 0, 0},
-                               {PARAM_GID_INDEX, UNSET, 0}, {PARAM_PKEY, UNSET, 0},
-                               {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, BY_IP}),
-    [SETUP_CM] = PARAM_LIST({PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0}, {PARAM_PORT, UNSET, 0},
-                            {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, 0}),
-    [SETUP_MULTICAST] = PARAM_LIST({PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0},
-                                   {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, BY_IP}),
+    [SETUP_VERBS] = PARAM_LIST(CLASS_PARAMS, {PARAM_SL, 0, 0}, {PARAM_GID_INDEX, UNSET, 0},
+                               {PARAM_PKEY, UNSET, 0}, {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, BY_IP}),
+    [SETUP_CM] =
+        PARAM_LIST(CLASS_PARAMS, {PARAM_PORT, UNSET, 0}, {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, 0}),
+    [SETUP_MULTICAST] = PARAM_LIST(CLASS_PARAMS, {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, BY_IP}),
     [SETUP_RSOCKET] = PARAM_LIST({PARAM_API, API_RSOCKET, 0}, {PARAM_MODE, MODE_NONBLOCKING, 0},
                                  {PARAM_BUFFER_SIZE, 512 * KIB, 0}, {PARAM_PORT, UNSET, 0},
                                  {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, 0}),
+    [SETUP_KERNEL] = PARAM_LIST(CLASS_PARAMS),
 };
 
 const struct test_param *test_param(const struct test *test, enum param_id id)
@@ -45,6 +48,7 @@ const struct test_param *test_param(const struct test *test, enum param_id id)
         of_setup[shape->setup],
         reliable && shape->setup == SETUP_VERBS ? of_reliable_verbs : NULL,
         reliable && shape->setup == SETUP_CM ? of_reliable_cm : NULL,
+        reliable ? of_reliable_tests : NULL,
         test->traffic->timed ? of_timed_tests : NULL,
         of_every_test,
     };
@@ -88,7 +92,7 @@ static bool check_datagram(const struct shape *shape, const struct params *param
     const int64_t *value = params->value;
     int64_t limit = value[PARAM_MTU] == UNSET ? LARGEST_MTU : value[PARAM_MTU];
     const char *why = value[PARAM_MTU] == UNSET ? "the largest MTU" : "its mtu";
-    if (value[PARAM_API] != UNSET) {
+    if (shape->setup == SETUP_RSOCKET || shape->setup == SETUP_KERNEL) {
         limit = shape_socket_limit(
             shape, value[PARAM_ADDRESS_FORMAT] == ADDRESS_IPV6 ? FAMILY_IPV6 : FAMILY_IPV4);
         why = shape->setup == SETUP_KERNEL ? "UDP's limit"

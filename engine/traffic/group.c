@@ -47,6 +47,9 @@ static bool probe_until_heard(struct flow *flow, bool *heard, struct error *erro
         if (unheard && clock_now() > deadline) {
             watch_expired(&side->watch, error);
             error_append(error, " while waiting for the group's first datagram");
+            error_advise(error,
+                         "Check multicast on the switches: IGMP snooping needs a querier. "
+                         "Soft-RoCE on Linux 6.12 needs 'ip link set INTERFACE allmulticast on'.");
             return false;
         }
         int64_t all_heard = unheard == 0;

@@ -34,3 +34,6 @@ extern const struct traffic traffic_stream;
 extern const struct traffic traffic_mapped_stream;
 /* On a datagram socket, the client sends; the server echoes, or only confirms now and then. */
 extern const struct traffic traffic_datagrams;
+
+/* The probes: see sounding.h. Each side's metrics are a struct crossing. */
+extern const struct traffic traffic_probe_rdma, traffic_probe_ip;

@@ -26,8 +26,9 @@ static void describe_port(struct port *port, char *words)
     add_gids(port, "fe80::1");
     for (char *prefix; (prefix = strsep(&words, ",")) && *prefix;) {
         const char *address = strsep(&prefix, "/");
-        *APPEND(port->addresses, port->address_count) = (struct port_address){
-            address_parse(address), .prefix = prefix ? (int)strtol(prefix, NULL, 10) : 0};
+        *APPEND(port->addresses, port->address_count) =
+            (struct port_address){address_parse(address), .interface = "eth0",
+                                  .prefix = prefix ? (int)strtol(prefix, NULL, 10) : 0};
         add_gids(port, address);
     }
 }
@@ -36,7 +37,8 @@ struct host facts_host(const char *name, const char *ports)
 {
     struct host host = {.name = xstrdup(name)};
     if (!ports) {
-        host_set_problem(&host, &(struct error){CAUSE_AGENT_UNREACHABLE, "no answer"});
+        trouble_set(&host.trouble,
+                    &(struct error){CAUSE_AGENT_UNREACHABLE, .message = "no answer"});
         return host;
     }
     char *copy = xstrdup(ports), *rest = copy;

@@ -1,0 +1,111 @@
+#include "reporters/doctor.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/where.h"
+#include "diagnosis/checkup.h"
+#include "plan/pairing.h"
+
+struct tally_of_findings {
+    cJSON *list;
+    bool failures, errors;
+};
+
+static void add_finding(void *context, enum severity severity, const struct endpoint *where,
+                        const struct error *finding)
+{
+    struct tally_of_findings *findings = context;
+    cJSON *json = json_push(findings->list, cJSON_CreateObject());
+    json_put_text(json, "severity", severity == SEVERITY_PROBLEM ? "problem" : "note");
+    json_put_text(json, "host", where->host->name);
+    json_put(json, "device",
+             where->port ? cJSON_CreateString(where->port->device) : cJSON_CreateNull());
+    json_put(json, "device_port",
+             where->port ? cJSON_CreateNumber(where->port->number) : cJSON_CreateNull());
+    json_put(json, "cause",
+             finding->cause ? cJSON_CreateString(cause_name(finding->cause)) : cJSON_CreateNull());
+    json_put_text(json, "message", finding->message);
+    json_put_text(json, "advice", error_advice(finding));
+    if (severity == SEVERITY_PROBLEM)
+        *(cause_status(finding->cause) == STATUS_ERROR ? &findings->errors : &findings->failures) =
+            true;
+}
+
+static void examine(const struct fleet *fleet, const struct checkup *checkup)
+{
+    struct rails rails;
+    struct pairing pairing;
+    rails_find(&rails, fleet->hosts, fleet->count);
+    pairing_make(&pairing, &rails, PAIRS_COVER);
+    for (size_t host = 0; host < fleet->count; host++) {
+        checkup_host(checkup, &fleet->hosts[host]);
+        for (size_t i = 0; i < rails.count; i++)
+            checkup_endpoint(checkup, &rails.list[i].members[host], true);
+    }
+    for (size_t i = 0; i < rails.untested_count; i++)
+        checkup_endpoint(checkup, &rails.untested[i], false);
+    for (size_t i = 0; i < pairing.count; i++)
+        checkup_pair(checkup, pairing.pairs[i].ends);
+    pairing_clear(&pairing);
+    rails_clear(&rails);
+}
+
+static int consult(struct where *where, bool as_json)
+{
+    struct terminal terminal;
+    struct error error;
+    terminal_init(&terminal);
+    /* Nothing but the JSON goes to standard output. */
+    struct terminal aside = {.fd = fileno(stderr)};
+    struct fleet *fleet = where_open(where, false, as_json ? &aside : &terminal, &error);
+    if (!fleet) {
+        complain("%s", error.message);
+        return EXIT_UNPROVEN;
+    }
+    cJSON *report = cJSON_CreateObject();
+    json_put_int(report, "format", DOCTOR_FORMAT);
+    json_put_text(report, "version", FABCHECK_VERSION);
+    cJSON *hosts = json_put(report, "hosts", cJSON_CreateArray());
+    for (size_t i = 0; i < fleet->count; i++)
+        json_push(hosts, host_to_json(&fleet->hosts[i]));
+    struct tally_of_findings findings = {.list = json_put(report, "findings", cJSON_CreateArray())};
+    examine(fleet, &(struct checkup){add_finding, &findings});
+    fleet_close(fleet);
+
+    bool written = true;
+    if (as_json) {
+        char *text = json_print(report);
+        written = puts(text) >= 0 && fflush(stdout) == 0;
+        free(text);
+    } else {
+        doctor_show(&terminal, report);
+    }
+    cJSON_Delete(report);
+    return findings.failures                                ? EXIT_FAILED
+           : findings.errors || terminal.broken || !written ? EXIT_UNPROVEN
+                                                            : EXIT_PASSED;
+}
+
+int command_doctor(int argc, char **argv)
+{
+    struct where where = {0};
+    const char *json = NULL;
+    const struct option_row rows[] = {WHERE_OPTIONS(where),
+                                      {"json", NULL, "print it all as JSON", .value = &json}};
+    const struct usage usage = {
+        "doctor [WHERE] [--json]",
+        "Shows each host's RDMA ports, and what would stop a test, with the remedy. Without "
+        "WHERE,\n"
+        "this host. It sends no traffic, and disturbs no run.\n\n"
+        "Exit status: 0 nothing was found that would stop a test; 1 something was; 2 bad usage;\n"
+        "3 a host could not be asked.",
+        rows, .row_count = LENGTH(rows)};
+    struct arguments arguments;
+    if (!options_parse(&usage, argc, argv, &arguments))
+        return arguments.status;
+    if (!where_is_given(&where))
+        where.local = "";
+    struct error error;
+    int status = where_prepare(&where, &error) ? consult(&where, json != NULL) : refuse(&error);
+    where_clear(&where);
+    return status;
+}

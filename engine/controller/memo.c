@@ -1,0 +1,94 @@
+#include "controller/memo.h"
+
+#include <search.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "diagnosis/inquiry.h"
+#include "diagnosis/proof.h"
+
+/* A fabric's faults come and go in a night. */
+#define SHELF_LIFE (5 * MINUTE)
+
+struct memo_entry {
+    /* Compared as bytes; it has no padding. */
+    struct key {
+        struct endpoint ends[ENDS];
+        struct address addresses[ENDS];
+        int64_t partition;
+    } key;
+    struct findings findings;
+    int64_t made_at;
+};
+
+static struct key key_of(const struct evidence *evidence)
+{
+    return (struct key){{evidence->sides[0].end, evidence->sides[1].end},
+                        {evidence->routes[0].address, evidence->routes[1].address},
+                        evidence->params->value[PARAM_PKEY]};
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(struct key));
+}
+
+static struct memo_entry *find(const struct memo *memo, const struct evidence *evidence)
+{
+    struct key key = key_of(evidence);
+    struct memo_entry *const *found = tfind(&key, &memo->tree, compare_keys);
+    return found ? *found : NULL;
+}
+
+void memo_recall(const struct memo *memo, struct evidence *evidence)
+{
+    const struct memo_entry *entry = find(memo, evidence);
+    struct error failure;
+    if (!entry || clock_now() - entry->made_at > SHELF_LIFE || proof_check(evidence, &failure) ||
+        !inquiry_suspects_path(evidence, &failure) ||
+        !inquiry_may_reuse(&entry->findings, evidence))
+        return;
+    evidence->findings = entry->findings;
+    for (enum probe probe = 0; probe < PROBES; probe++)
+        evidence->findings.of[probe].reused = entry->findings.of[probe].made;
+}
+
+/* What a probe could not find out for a passing reason may be found out next time. */
+static bool is_worth_keeping(const struct findings *findings)
+{
+    bool made = false;
+    for (const struct finding *each = findings->of; each < findings->of + PROBES; each++) {
+        if (cause_status(each->cause) == STATUS_ERROR || each->cause == CAUSE_PORT_DOWN)
+            return false;
+        made |= each->made;
+    }
+    return made;
+}
+
+void memo_note(struct memo *memo, const struct evidence *evidence)
+{
+    struct memo_entry *entry = find(memo, evidence);
+    if (proof_check(evidence, &(struct error){0})) {
+        if (entry && inquiry_outdates(&entry->findings, evidence)) {
+            tdelete(entry, &memo->tree, compare_keys);
+            free(entry);
+        }
+        return;
+    }
+    if (!is_worth_keeping(&evidence->findings))
+        return;
+    if (!entry) {
+        entry = xcalloc(1, sizeof(*entry));
+        entry->key = key_of(evidence);
+        must(tsearch(entry, &memo->tree, compare_keys));
+    }
+    if (!evidence->findings.of[inquiry_main_probe(evidence)].reused)
+        entry->made_at = clock_now();
+    entry->findings = evidence->findings;
+}
+
+void memo_clear(struct memo *memo)
+{
+    tdestroy(memo->tree, free);
+    memo->tree = NULL;
+}

@@ -1,0 +1,45 @@
+/* One case on one pair: its own bout, and then those of the probes that the evidence calls for. */
+#pragma once
+
+#include "controller/bout.h"
+#include "controller/memo.h"
+#include "diagnosis/inquiry.h"
+#include "plan/plan.h"
+
+/* What the trials of a run share. */
+struct court {
+    struct fleet *fleet;
+    uint32_t seed;
+    struct memo memo;
+};
+
+enum {
+    BOUTS_PER_TRIAL = 1 + PROBES
+};
+
+struct trial {
+    const struct test_case *test_case;
+    char *id;
+    struct bout own; /* its evidence is the trial's */
+    cJSON *warnings;
+    int64_t started_at, duration;
+    bool over;
+
+    struct court *court;
+    int64_t first_number; /* of its bouts */
+    struct bout probe;
+    struct inquiry inquiry;
+    struct params probe_params;
+    int64_t probe_started_at;
+};
+
+/* Takes `id`. */
+void trial_init(struct trial *trial, const struct test_case *test_case,
+                const struct endpoint ends[ENDS], char *id);
+void trial_clear(struct trial *trial);
+
+void trial_start(struct trial *trial, struct court *court, int64_t first_number);
+/* The bout that is running, or that ran last. */
+struct bout *trial_bout(struct trial *trial);
+/* Once that has ended, starts the next. True, once only, when the evidence is complete. */
+bool trial_advance(struct trial *trial);

@@ -1,0 +1,103 @@
+#include "diagnosis/evidence.h"
+
+#include <sys/param.h>
+
+struct tally evidence_total(const struct evidence *evidence)
+{
+    struct tally total = {0};
+    for (int side = 0; side < evidence->side_count; side++) {
+        const struct tally *tally = &evidence->sides[side].outcome.tally;
+        total.sent += tally->sent;
+        total.received += tally->received;
+        total.bytes_received += tally->bytes_received;
+        total.bytes_verified += tally->bytes_verified;
+    }
+    return total;
+}
+
+int64_t evidence_lost(const struct evidence *evidence)
+{
+    struct tally total = evidence_total(evidence);
+    for (int side = 0; side < evidence->side_count; side++)
+        if (!evidence->sides[side].reported || evidence->sides[side].outcome.error.cause)
+            return UNSET;
+    return MAX(total.sent * shape_copies(&evidence->shape, evidence->params) - total.received, 0);
+}
+
+static struct quantity role_of(const struct evidence *evidence, int side)
+{
+    struct quantity role;
+    snprintf(role.text, sizeof(role.text), "%s", side_name(side));
+    if (side != SIDE_SERVER && evidence->side_count > ENDS)
+        snprintf(role.text, sizeof(role.text), "%s %d", side_name(side), side);
+    return role;
+}
+
+struct label evidence_label(const struct evidence *evidence, int side)
+{
+    struct label label;
+    snprintf(label.text, sizeof(label.text), "%s (%s)",
+             endpoint_label(&evidence->sides[side].end).text, role_of(evidence, side).text);
+    return label;
+}
+
+bool evidence_blame(const struct evidence *evidence, int side, const struct error *failure,
+                    struct error *error)
+{
+    *error = *failure;
+    if (side >= 0)
+        error_prepend(error, "%s: ", evidence_label(evidence, side).text);
+    return false;
+}
+
+const cJSON *evidence_metrics(const struct evidence *evidence)
+{
+    const cJSON *servers = evidence->sides[SIDE_SERVER].outcome.metrics;
+    return servers->child ? servers : evidence->sides[SIDE_CLIENT].outcome.metrics;
+}
+
+bool evidence_is_loopback(const struct evidence *evidence)
+{
+    return endpoints_share_device(&evidence->sides[SIDE_SERVER].end,
+                                  &evidence->sides[SIDE_CLIENT].end);
+}
+
+/* The clients are on one port, and each has seen its counters move. */
+int64_t evidence_count_at(const struct evidence *evidence, int end, enum counter_kind kind)
+{
+    int64_t most = UNSET;
+    for (int side = 0; side < evidence->side_count; side++) {
+        int64_t sum = UNSET;
+        const cJSON *counter;
+        cJSON_ArrayForEach (counter, evidence->sides[side].outcome.counters)
+            if (side_end(side) == end && counter_kind(counter->string) == kind)
+                sum = MAX(sum, 0) + (json_as_int(counter, 0) & INT64_MAX >> 8);
+        most = MAX(most, sum);
+    }
+    return most;
+}
+
+int64_t evidence_count(const struct evidence *evidence, enum counter_kind kind)
+{
+    int64_t server = evidence_count_at(evidence, SIDE_SERVER, kind),
+            client = evidence_count_at(evidence, SIDE_CLIENT, kind);
+    if (server == UNSET || client == UNSET)
+        return UNSET;
+    return kind != COUNTER_SOCKET_RETRANSMITS && evidence_is_loopback(evidence)
+               ? MAX(server, client)
+               : server + client;
+}
+
+int64_t evidence_retransmits(const struct evidence *evidence)
+{
+    if (shape_is_lossy(&evidence->shape))
+        return UNSET;
+    return evidence_count(evidence, evidence->shape.setup == SETUP_KERNEL
+                                        ? COUNTER_SOCKET_RETRANSMITS
+                                        : COUNTER_RETRANSMITS);
+}
+
+int64_t evidence_link_errors(const struct evidence *evidence)
+{
+    return evidence_count(evidence, COUNTER_LINK_ERRORS);
+}

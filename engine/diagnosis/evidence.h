@@ -1,0 +1,70 @@
+/* All that is known of one case on one pair: what its sides reported, and what probes then found.
+ */
+#pragma once
+
+#include "model/counter.h"
+#include "model/crossing.h"
+#include "model/outcome.h"
+#include "model/shape.h"
+
+struct testimony {
+    struct endpoint end;
+    struct outcome outcome;
+    bool reported;      /* the outcome is the worker's complete report */
+    struct error death; /* why the worker or its agent went, if it did not exit well */
+};
+
+enum probe {
+    PROBE_RDMA, /* datagrams, by verbs alone */
+    PROBE_IP,   /* the kernel's UDP */
+    PROBE_CM,   /* one connection through rdma_cm */
+    PROBES
+};
+
+/* What one probe found. */
+struct finding {
+    bool made;
+    bool reused;                /* it was made for an earlier case */
+    struct crossing from[ENDS]; /* all zero if it failed */
+    int64_t duration;
+    /* If it failed: */
+    enum cause cause;
+    char message[320];
+};
+
+struct findings {
+    struct finding of[PROBES];
+    int64_t traffic_class, sl; /* of the case that they were made for */
+};
+
+struct evidence {
+    const struct params *params;
+    struct shape shape;
+    struct testimony *sides;
+    int side_count;
+    struct error first; /* the first failure that the controller heard of */
+    int first_side;     /* or -1 if it is no one side's */
+    bool routed;        /* its workers were started, on `routes` */
+    struct route routes[ENDS];
+    struct findings findings;
+};
+
+/* The sides' tallies added up. */
+struct tally evidence_total(const struct evidence *evidence);
+/* How many messages were sent and did not arrive; UNSET for a case that was cut short. */
+int64_t evidence_lost(const struct evidence *evidence);
+/* "gpu01:mlx5_3:1 (client 2)" */
+struct label evidence_label(const struct evidence *evidence, int side);
+/* Copies a failure into `error` under the name of its side, if that is not -1. Returns false. */
+bool evidence_blame(const struct evidence *evidence, int side, const struct error *failure,
+                    struct error *error);
+/* Those of the side that did the timing. */
+const cJSON *evidence_metrics(const struct evidence *evidence);
+bool evidence_is_loopback(const struct evidence *evidence);
+
+/* How far the counters of that kind moved at one end, or at both. UNSET where a port has none. */
+int64_t evidence_count_at(const struct evidence *evidence, int end, enum counter_kind kind);
+int64_t evidence_count(const struct evidence *evidence, enum counter_kind kind);
+/* Likewise. Retransmissions are UNSET for an unreliable transport too. */
+int64_t evidence_retransmits(const struct evidence *evidence);
+int64_t evidence_link_errors(const struct evidence *evidence);

@@ -1,0 +1,139 @@
+#include "diagnosis/inquiry.h"
+
+#include <sys/param.h>
+
+#include "diagnosis/proof.h"
+
+enum {
+    MANAGEMENT_DATAGRAM = 256,
+    /* The most by which a test's own headers can outgrow a probe's. */
+    HEADER_MARGIN = 24
+};
+
+static bool is_iwarp(const struct evidence *evidence)
+{
+    const struct port *port = evidence->sides[SIDE_SERVER].end.port;
+    return port && port->fabric == FABRIC_IWARP;
+}
+
+enum probe inquiry_main_probe(const struct evidence *evidence)
+{
+    return evidence->shape.setup == SETUP_KERNEL || is_iwarp(evidence) ? PROBE_IP : PROBE_RDMA;
+}
+
+bool inquiry_checks_class(const struct evidence *evidence)
+{
+    const struct params *params = evidence->params;
+    bool has_dscp = inquiry_main_probe(evidence) == PROBE_IP
+                        ? !is_iwarp(evidence)
+                        : evidence->routes[0].gid.type == GID_ROCE_V2;
+    return has_dscp && !evidence_is_loopback(evidence) &&
+           (params_traffic_class(params) != UNSET || params->value[PARAM_EXPECTED_DSCP] != UNSET);
+}
+
+enum symptom inquiry_symptom(const struct evidence *evidence)
+{
+    return evidence->first_side < 0 ? SYMPTOM_NONE
+                                    : evidence->sides[evidence->first_side].outcome.symptom;
+}
+
+bool inquiry_suspects_path(const struct evidence *evidence, const struct error *failure)
+{
+    if (!evidence->routed)
+        return false;
+    if (failure->cause == CAUSE_UNKNOWN)
+        return inquiry_symptom(evidence) != SYMPTOM_NONE ||
+               (shape_is_lossy(&evidence->shape) && evidence_lost(evidence) > 0);
+    return failure->cause == CAUSE_TIMEOUT || failure->cause == CAUSE_UNREACHABLE ||
+           failure->cause == CAUSE_PACKET_LOSS;
+}
+
+static bool connects_by_cm(const struct evidence *evidence)
+{
+    const struct shape *shape = &evidence->shape;
+    return shape->setup == SETUP_CM || (shape->setup == SETUP_RSOCKET && !shape_is_lossy(shape));
+}
+
+bool inquiry_exceeds_limit(const struct evidence *evidence, const struct crossing *crossing)
+{
+    int64_t size =
+        evidence->params->value[PARAM_COUNT] == UNSET ? 0 : evidence->params->value[PARAM_SIZE];
+    /* TCP fills its packets, however small the messages are. */
+    int64_t packet = inquiry_main_probe(evidence) == PROBE_IP
+                         ? (shape_is_lossy(&evidence->shape) ? size : crossing->largest)
+                         : MIN(size, evidence->routes[0].mtu) + HEADER_MARGIN;
+    if (inquiry_symptom(evidence) == SYMPTOM_CONNECTING)
+        packet = 0;
+    return crossing->limit &&
+           MAX(packet, connects_by_cm(evidence) ? MANAGEMENT_DATAGRAM : 0) > crossing->limit;
+}
+
+static bool has_ip_addresses(const struct evidence *evidence)
+{
+    return *evidence->routes[0].interface && *evidence->routes[1].interface;
+}
+
+static bool any_is_dead(const struct finding *finding)
+{
+    return crossing_is_dead(&finding->from[0]) || crossing_is_dead(&finding->from[1]);
+}
+
+static bool carries_case(const struct evidence *evidence, const struct finding *finding)
+{
+    for (int end = 0; end < ENDS; end++)
+        if (finding->from[end].classed == 0 || inquiry_exceeds_limit(evidence, &finding->from[end]))
+            return false;
+    return true;
+}
+
+bool inquiry_next(const struct evidence *evidence, struct inquiry *next)
+{
+    struct error failure;
+    const struct finding *found = evidence->findings.of;
+    enum probe main = inquiry_main_probe(evidence);
+    bool passed = proof_check(evidence, &failure);
+    *next = (struct inquiry){main, !passed};
+    if (passed ? !inquiry_checks_class(evidence) : !inquiry_suspects_path(evidence, &failure))
+        return false;
+    if (passed || !found[main].made)
+        return !found[main].made;
+
+    bool silent =
+        found[main].cause ? found[main].cause == CAUSE_UNREACHABLE : any_is_dead(&found[main]);
+    if (silent && has_ip_addresses(evidence))
+        *next = (struct inquiry){PROBE_IP, false};
+    else if (inquiry_symptom(evidence) == SYMPTOM_CONNECTING &&
+             carries_case(evidence, &found[main]))
+        next->probe = PROBE_CM;
+    return !found[next->probe].made;
+}
+
+static bool has_same_class(const struct findings *earlier, const struct evidence *evidence)
+{
+    return earlier->traffic_class == MAX(params_traffic_class(evidence->params), 0) &&
+           earlier->sl == MAX(evidence->params->value[PARAM_SL], 0);
+}
+
+/* An isolation test passes on its findings, so it makes its own. */
+bool inquiry_may_reuse(const struct findings *earlier, const struct evidence *failed)
+{
+    const struct finding *main = &earlier->of[inquiry_main_probe(failed)];
+    return failed->params->value[PARAM_EXPECTED_CAUSE] == UNSET && main->made &&
+           (has_same_class(earlier, failed) || any_is_dead(main));
+}
+
+/* They stand only as far as they foretold this pass beside the earlier failure. */
+bool inquiry_outdates(const struct findings *earlier, const struct evidence *passed)
+{
+    const struct finding *main = &earlier->of[inquiry_main_probe(passed)];
+    if (!main->made)
+        return false;
+    if (any_is_dead(main))
+        return inquiry_main_probe(passed) == PROBE_RDMA || !earlier->of[PROBE_RDMA].made ||
+               any_is_dead(&earlier->of[PROBE_IP]);
+    if (!has_same_class(earlier, passed))
+        return false;
+    if (earlier->of[PROBE_CM].cause)
+        return connects_by_cm(passed);
+    return !carries_case(passed, main) || !(main->from[0].limit || main->from[1].limit);
+}

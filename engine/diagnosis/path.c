@@ -1,0 +1,275 @@
+#include "diagnosis/path.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "diagnosis/inquiry.h"
+
+/* A busy host can hold a datagram for less than this. */
+#define NOTABLE_DELAY (50 * MILLISECOND)
+
+/* Each rule returns true if it decides, and then has set `error`. */
+struct reading {
+    const struct evidence *evidence;
+    const struct finding *main, *ip, *cm;
+    const char *kind; /* of the main probe's datagrams */
+};
+
+static struct label name_of(const struct evidence *evidence, int end)
+{
+    return endpoint_label(&evidence->sides[end].end);
+}
+
+struct direction {
+    char text[2 * sizeof(struct label) + 32];
+};
+
+static struct direction direction_of(const struct evidence *evidence, const bool from[ENDS])
+{
+    struct direction direction;
+    int sender = !from[0];
+    snprintf(direction.text, sizeof(direction.text),
+             from[0] && from[1] ? "between %s and %s, either way" : "from %s to %s",
+             name_of(evidence, sender).text, name_of(evidence, !sender).text);
+    return direction;
+}
+
+static bool found_a_death(const struct reading *reading, struct error *error)
+{
+    for (const struct finding *each = reading->evidence->findings.of;
+         each < reading->evidence->findings.of + PROBES; each++)
+        if (each->cause == CAUSE_PORT_DOWN || each->cause == CAUSE_NO_DEVICE ||
+            each->cause == CAUSE_BAD_GID || each->cause == CAUSE_AGENT_LOST)
+            return error_set(error, each->cause, "%s", each->message), true;
+    return false;
+}
+
+/* With two interfaces in one subnet, the route may lead to the other and still not be the reason.
+ */
+static bool found_wrong_interface(const struct reading *reading, const bool dead[ENDS],
+                                  struct error *error)
+{
+    const struct evidence *evidence = reading->evidence;
+    for (int end = 0; end < ENDS; end++) {
+        const struct crossing *ip = &reading->ip->from[end];
+        const struct route *own = &evidence->routes[end], *other = &evidence->routes[!end];
+        if (dead[end] && *ip->arrives_at) {
+            error_set(
+                error, CAUSE_WRONG_INTERFACE,
+                "%s: its neighbour entry for %s leads to the interface %s of %s, and not to %s",
+                name_of(evidence, end).text, address_show(&other->address).text, ip->arrives_at,
+                evidence->sides[!end].end.host->name, other->interface);
+            error_advise(error, "Give each interface a subnet of its own. Or have each answer only "
+                                "for its own address: sysctl net.ipv4.conf.all.arp_ignore=1 and "
+                                "arp_announce=2, then 'ip neigh flush all' on the other hosts.");
+            return true;
+        }
+        if (dead[end] && *ip->leaves_by && (ip->by_gateway || !crossing_is_dead(ip))) {
+            error_set(error, CAUSE_WRONG_INTERFACE,
+                      "%s: the route from %s to %s leaves by %s, and not by %s",
+                      name_of(evidence, end).text, address_show(&own->address).text,
+                      address_show(&other->address).text, ip->leaves_by, own->interface);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool found_dead_direction(const struct reading *reading, struct error *error)
+{
+    const struct finding *main = reading->main, *ip = reading->ip;
+    const bool dead[ENDS] = {crossing_is_dead(&main->from[0]), crossing_is_dead(&main->from[1])};
+    if (!dead[0] && !dead[1])
+        return false;
+    if (found_wrong_interface(reading, dead, error))
+        return true;
+    bool ip_tried = ip != main && ip->made && !ip->cause;
+    const bool ip_dead[ENDS] = {dead[0] && crossing_is_dead(&ip->from[0]),
+                                dead[1] && crossing_is_dead(&ip->from[1])};
+    if (ip_tried && (ip_dead[0] || ip_dead[1]))
+        error_set(error, CAUSE_UNREACHABLE, "neither RDMA nor plain UDP crosses %s",
+                  direction_of(reading->evidence, ip_dead).text);
+    else if (main->cause)
+        error_set(error, CAUSE_UNREACHABLE, "%s", main->message);
+    else if (ip_tried)
+        error_set(error, CAUSE_RDMA_BLOCKED, "plain UDP crosses %s, and RDMA does not",
+                  direction_of(reading->evidence, dead).text);
+    else
+        error_set(error, CAUSE_UNREACHABLE, "no %s datagram crosses %s", reading->kind,
+                  direction_of(reading->evidence, dead).text);
+    return true;
+}
+
+static bool found_dead_class(const struct reading *reading, struct error *error)
+{
+    const struct findings *findings = &reading->evidence->findings;
+    bool dead[ENDS];
+    for (int end = 0; end < ENDS; end++)
+        dead[end] = reading->main->from[end].classed == 0 &&
+                    2 * reading->main->from[end].plain >= PLAIN_DATAGRAMS;
+    if (!(dead[0] || dead[1]) || !(findings->traffic_class || findings->sl))
+        return false;
+    error_set(error, reading->main == reading->ip ? CAUSE_UNREACHABLE : CAUSE_RDMA_BLOCKED,
+              "%s datagrams without a class cross %s, and those with DSCP %" PRId64
+              " and SL %" PRId64 " do not",
+              reading->kind, direction_of(reading->evidence, dead).text,
+              findings->traffic_class / 4, findings->sl);
+    error_advise(error, "Follow this class through the switches: its queue, its policer and its "
+                        "priority flow control; on InfiniBand, the SL's virtual lane.");
+    return true;
+}
+
+static bool found_size_limit(const struct reading *reading, struct error *error)
+{
+    const struct crossing *from = reading->main->from;
+    const bool limited[ENDS] = {inquiry_exceeds_limit(reading->evidence, &from[0]),
+                                inquiry_exceeds_limit(reading->evidence, &from[1])};
+    if (!limited[0] && !limited[1])
+        return false;
+    const struct crossing *least =
+        &from[!limited[0] || (limited[1] && from[1].limit < from[0].limit)];
+    error_set(
+        error, CAUSE_PATH_MTU,
+        "%s of up to %d bytes cross %s, and larger ones vanish, though the ports send up to %d",
+        least->overhead ? "IP packets" : "payloads", least->limit + least->overhead,
+        direction_of(reading->evidence, limited).text, least->largest + least->overhead);
+    return true;
+}
+
+static bool found_loss(const struct reading *reading, struct error *error)
+{
+    const struct evidence *evidence = reading->evidence;
+    int sent = ENDS * (CLASSED_DATAGRAMS + PLAIN_DATAGRAMS), lost = sent;
+    for (int end = 0; end < ENDS; end++)
+        lost -= reading->main->from[end].classed + reading->main->from[end].plain;
+    int64_t gaps = evidence_retransmits(evidence) > 0 ? evidence_count(evidence, COUNTER_GAPS) : 0;
+    if (lost > 0)
+        error_set(error, CAUSE_PACKET_LOSS, "a probe lost %d of %d %s datagrams", lost, sent,
+                  reading->kind);
+    else if (gaps > 0)
+        error_set(error, CAUSE_PACKET_LOSS,
+                  "the ports counted %" PRId64 " retransmissions, and %" PRId64
+                  " packets out of sequence",
+                  evidence_retransmits(evidence), gaps);
+    /* So few may all be lost by chance. */
+    else if (evidence_lost(evidence) > 0 && evidence_total(evidence).sent < PLAIN_DATAGRAMS)
+        error_set(error, CAUSE_PACKET_LOSS, "a probe then crossed without loss");
+    else
+        return false;
+    return true;
+}
+
+static bool found_delay(const struct reading *reading, struct error *error)
+{
+    int64_t round_trip = reading->main->from[0].delay + reading->main->from[1].delay;
+    if (round_trip < 2 * NOTABLE_DELAY)
+        return false;
+    error_set(error, CAUSE_TIMEOUT, "the path is slow: a probe's round trip took %s or more",
+              units_duration(round_trip).text);
+    error_advise(error, "Find what holds packets that long, or raise 'ack_timeout' and 'timeout'.");
+    return true;
+}
+
+static bool found_cm_failure(const struct reading *reading, struct error *error)
+{
+    if (cause_status(reading->cm->cause) != STATUS_FAIL ||
+        inquiry_symptom(reading->evidence) != SYMPTOM_CONNECTING)
+        return false;
+    if (reading->main == reading->ip) {
+        error_set(error, CAUSE_RDMA_BLOCKED,
+                  "plain UDP crosses both ways, and a second iWARP connection failed too");
+        error_advise(error, "iWARP is TCP: let the test's port through the switches' access lists, "
+                            "and set 'port' to fix it.");
+    } else {
+        error_set(error, CAUSE_CM_FAILED,
+                  "datagrams cross by verbs, both ways, and a second connection through rdma_cm "
+                  "failed too");
+    }
+    return true;
+}
+
+static struct reading reading_of(const struct evidence *evidence)
+{
+    const struct finding *of = evidence->findings.of;
+    enum probe main = inquiry_main_probe(evidence);
+    return (struct reading){evidence, &of[main], &of[PROBE_IP], &of[PROBE_CM],
+                            main == PROBE_IP ? "UDP" : "RDMA"};
+}
+
+void path_explain(const struct evidence *evidence, struct error *failure)
+{
+    struct reading reading = reading_of(evidence);
+    struct error error;
+    if (!reading.main->made || !inquiry_suspects_path(evidence, failure))
+        return;
+    bool usable = !reading.main->cause || reading.main->cause == CAUSE_UNREACHABLE;
+    bool decided =
+        found_a_death(&reading, &error) ||
+        (usable && (found_dead_direction(&reading, &error) || found_dead_class(&reading, &error) ||
+                    found_size_limit(&reading, &error)));
+    /* The case's own sequence numbers have said more than the rest could. */
+    if (!decided && failure->cause == CAUSE_PACKET_LOSS)
+        return;
+    decided =
+        decided || (usable && (found_loss(&reading, &error) || found_delay(&reading, &error) ||
+                               found_cm_failure(&reading, &error)));
+    if (decided) {
+        error_append(&error, ". The case: %s", failure->message);
+        *failure = error;
+    } else if (!usable) {
+        error_append(failure, ". A probe could not be made: %s", reading.main->message);
+    } else {
+        /* The neighbour that was missing has answered since. */
+        failure->cause = failure->cause == CAUSE_UNREACHABLE ? CAUSE_UNKNOWN : failure->cause;
+        error_append(failure, ". Afterwards, %s datagrams crossed both ways without loss",
+                     reading.kind);
+    }
+}
+
+bool path_check_class(const struct evidence *evidence, struct error *error)
+{
+    struct reading reading = reading_of(evidence);
+    const struct finding *found = reading.main;
+    int64_t sent = MAX(params_traffic_class(evidence->params), 0) / 4,
+            expected = evidence->params->value[PARAM_EXPECTED_DSCP];
+    if (!inquiry_checks_class(evidence) ||
+        (cause_status(found->cause) == STATUS_SKIP && expected == UNSET))
+        return true;
+    if (!found->made || found->cause)
+        return FAIL_AS(error,
+                       found->cause && cause_status(found->cause) != STATUS_SKIP ? found->cause
+                                                                                 : CAUSE_UNKNOWN,
+                       "the traffic passed, but its class could not be checked: %s",
+                       found->message);
+
+    error_set(error, CAUSE_NONE, "%s", "");
+    for (int end = 0; end < ENDS; end++) {
+        if (found->from[end].dscp < 0 ||
+            found->from[end].dscp == (expected == UNSET ? sent : expected))
+            continue;
+        error_append(error, "%sDSCP %" PRId64 " from %s arrives at %s as %d",
+                     error->cause ? "; " : "", sent, name_of(evidence, end).text,
+                     name_of(evidence, !end).text, found->from[end].dscp);
+        error->cause = CAUSE_TOS_REWRITTEN;
+    }
+    if (error->cause && expected != UNSET)
+        error_append(error, "; expect wants %" PRId64, expected);
+    const bool unseen[ENDS] = {found->from[0].dscp < 0, found->from[1].dscp < 0};
+    if (!error->cause && (unseen[0] || unseen[1]))
+        error_set(error, CAUSE_UNKNOWN,
+                  "the traffic passed, but its class could not be checked: no datagram of that "
+                  "class crosses %s",
+                  direction_of(evidence, unseen).text);
+    return !error->cause;
+}
+
+bool path_leaks(const struct evidence *evidence, enum cause cause)
+{
+    struct reading reading = reading_of(evidence);
+    bool leaks = evidence_total(evidence).received > 0;
+    for (int end = 0; end < ENDS; end++)
+        leaks |= reading.main->from[end].classed > 0 ||
+                 (cause == CAUSE_UNREACHABLE && reading.ip->from[end].classed > 0);
+    return leaks && (cause == CAUSE_UNREACHABLE || cause == CAUSE_RDMA_BLOCKED);
+}

@@ -1,0 +1,171 @@
+#include "diagnosis/proof.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "diagnosis/endpoint.h"
+
+/* What a side sees when the other has died, or a port has. */
+static bool may_be_an_echo(enum cause cause)
+{
+    return cause == CAUSE_UNKNOWN || cause == CAUSE_TIMEOUT || cause == CAUSE_UNREACHABLE ||
+           cause_status(cause) == STATUS_SKIP;
+}
+
+static bool explain_failure(const struct evidence *evidence, struct error *error)
+{
+    for (int side = 0; side < evidence->side_count; side++)
+        if (evidence->sides[side].death.cause && may_be_an_echo(evidence->first.cause))
+            return evidence_blame(evidence, side, &evidence->sides[side].death, error);
+
+    for (int side = 0; side < evidence->side_count; side++)
+        if (evidence->sides[side].outcome.error.cause == CAUSE_PORT_DOWN &&
+            may_be_an_echo(evidence->first.cause))
+            return evidence_blame(evidence, side, &evidence->sides[side].outcome.error, error);
+
+    evidence_blame(evidence, evidence->first_side, &evidence->first, error);
+    for (int side = 0; side < evidence->side_count && cause_status(error->cause) == STATUS_FAIL &&
+                       may_be_an_echo(error->cause);
+         side++) {
+        const char *waiting = strstr(evidence->sides[side].outcome.error.message, "waiting for");
+        if (side != evidence->first_side && waiting && side <= SIDE_CLIENT)
+            error_append(error, "; the %s was %s", side_name(side), waiting);
+    }
+    return false;
+}
+
+static bool check_reports(const struct evidence *evidence, struct error *error)
+{
+    for (int side = 0; side < evidence->side_count; side++) {
+        const struct testimony *testimony = &evidence->sides[side];
+        struct error doubt = testimony->death.cause ? testimony->death : testimony->outcome.error;
+        if (!doubt.cause && !testimony->reported)
+            error_set(&doubt, CAUSE_WORKER_CRASHED, "the worker ended without a report");
+        if (doubt.cause)
+            return evidence_blame(evidence, side, &doubt, error);
+    }
+    return true;
+}
+
+/* What the others sent to this side. The server's sends are shared among its clients, unless they
+ * go to a group. */
+static int64_t due_at(const struct evidence *evidence, int side)
+{
+    int64_t by_server = evidence->sides[SIDE_SERVER].outcome.tally.sent;
+    if (side == SIDE_SERVER)
+        return evidence_total(evidence).sent - by_server;
+    return by_server * shape_copies(&evidence->shape, evidence->params) /
+           (evidence->side_count - 1);
+}
+
+static bool check_loss(const struct evidence *evidence, struct error *error)
+{
+    int64_t lost = evidence_lost(evidence);
+    int64_t allowed =
+        params_allowed_loss(evidence->params, shape_deliveries(&evidence->shape, evidence->params));
+    if (!shape_is_lossy(&evidence->shape) || lost == 0)
+        return true;
+    error_set(error, CAUSE_NONE, "%s", "");
+    bool silence = false;
+    for (int side = 0; side < evidence->side_count; side++) {
+        int64_t due = due_at(evidence, side),
+                received = evidence->sides[side].outcome.tally.received;
+        if (received < due)
+            error_append(error,
+                         "%s%s: %" PRId64 " of the %" PRId64 " messages sent to it were lost",
+                         *error->message ? "; " : "", evidence_label(evidence, side).text,
+                         due - received, due);
+        silence |= due > 0 && received == 0;
+    }
+    /* Where nothing crossed at all, the path may as well be cut or blocked. */
+    if (evidence_total(evidence).received == 0) {
+        error->cause = CAUSE_UNKNOWN;
+    } else if (lost > allowed || silence) {
+        error->cause = CAUSE_PACKET_LOSS;
+        if (lost > allowed)
+            error_append(error, "; max_loss allows %" PRId64, allowed);
+    }
+    return !error->cause;
+}
+
+/* No side said that it failed. That is not yet proof that it passed. Only a loss that was allowed
+ * may leave a count short. */
+static bool check_proof(const struct evidence *evidence, int side, struct error *error)
+{
+    const struct tally *tally = &evidence->sides[side].outcome.tally;
+    struct quota quota = shape_quota(&evidence->shape, evidence->params, side);
+    int64_t size = evidence->params->value[PARAM_SIZE],
+            verify = evidence->params->value[PARAM_VERIFY];
+    int64_t slack = shape_is_lossy(&evidence->shape) ? evidence_lost(evidence) : 0;
+    struct error doubt = {0};
+    if (tally->connections != quota.connections)
+        error_set(&doubt, CAUSE_UNKNOWN, "it made %" PRId64 " of %" PRId64 " connections",
+                  tally->connections, quota.connections);
+    else if (tally->sent > quota.sent || tally->sent < quota.sent - slack ||
+             tally->received > due_at(evidence, side) || tally->received < quota.received - slack ||
+             (double)tally->bytes_received != (double)tally->received * (double)size)
+        error_set(&doubt, CAUSE_UNKNOWN,
+                  "it sent %" PRId64 " of %" PRId64 " messages, and received %" PRId64
+                  " of %" PRId64 " (%" PRId64 " bytes)",
+                  tally->sent, quota.sent, tally->received, quota.received, tally->bytes_received);
+    else if (verify == VERIFY_ALL
+                 ? tally->bytes_verified != tally->bytes_received
+                 : verify == VERIFY_SAMPLE && tally->bytes_verified < tally->received)
+        error_set(&doubt, CAUSE_UNKNOWN, "it compared %" PRId64 " of %" PRId64 " bytes",
+                  tally->bytes_verified, tally->bytes_received);
+    return !doubt.cause || evidence_blame(evidence, side, &doubt, error);
+}
+
+static bool check_counts(const struct evidence *evidence, struct error *error)
+{
+    if (!check_loss(evidence, error))
+        return false;
+    for (int side = 0; side < evidence->side_count; side++)
+        if (!check_proof(evidence, side, error))
+            return false;
+    return true;
+}
+
+/* A link that came back is no better for it, even if the case survived. */
+static bool check_flaps(const struct evidence *evidence, struct error *error)
+{
+    for (int end = 0; end < ENDS; end++)
+        if (evidence_count_at(evidence, end, COUNTER_LINK_DOWNS) > 0)
+            return evidence_blame(
+                evidence, end,
+                &(struct error){CAUSE_PORT_DOWN, .message = "the link went down during the case"},
+                error);
+    return true;
+}
+
+/* librdmacm tells devices apart by their GUIDs. */
+static void explain_by_guid(const struct evidence *evidence, struct error *error)
+{
+    for (int end = 0; end < ENDS; end++) {
+        struct error zero;
+        if (evidence->sides[end].end.port &&
+            !endpoint_check_guid(&evidence->sides[end].end, &zero)) {
+            error_append(&zero, ". The case: %s", error->message);
+            *error = zero;
+            return;
+        }
+    }
+}
+
+bool proof_check_reports(const struct evidence *evidence, struct error *error)
+{
+    return evidence->first.cause ? explain_failure(evidence, error)
+                                 : check_reports(evidence, error);
+}
+
+bool proof_check(const struct evidence *evidence, struct error *error)
+{
+    if (proof_check_reports(evidence, error) && check_counts(evidence, error))
+        return check_flaps(evidence, error);
+    if (error->cause == CAUSE_CM_FAILED)
+        explain_by_guid(evidence, error);
+    else if (may_be_an_echo(error->cause) || error->cause == CAUSE_PACKET_LOSS ||
+             error->cause == CAUSE_BAD_GID)
+        check_flaps(evidence, error);
+    return false;
+}

@@ -1,0 +1,25 @@
+/* The probes: tests that only the controller starts, to find out why a case failed. */
+#include "suite/suite.h"
+#include "traffic/sounding.h"
+
+const struct test test_probe_rdma = {
+    .name = "probe-rdma",
+    .spec = {{SETUP_VERBS, .transport = TRANSPORT_UD}, .events = true, .probe = true},
+    .traffic = &traffic_probe_rdma,
+    .params = PARAM_LIST({PARAM_SIZE, SMALL_DATAGRAM, 0}, {PARAM_COUNT, SOUNDING_TAGS, 0},
+                         {PARAM_CONNECTIONS, 2, 0}),
+};
+
+const struct test test_probe_ip = {
+    .name = "probe-ip",
+    .spec = {{SETUP_KERNEL, .transport = TRANSPORT_UD}},
+    .traffic = &traffic_probe_ip,
+    .params = PARAM_LIST({PARAM_SIZE, SMALL_DATAGRAM, 0}),
+};
+
+const struct test test_probe_cm = {
+    .name = "probe-cm",
+    .spec = {{SETUP_CM, .transport = TRANSPORT_RC}, .events = true},
+    .traffic = &traffic_exchange,
+    .params = PARAM_LIST({PARAM_SIZE, 1, 0}),
+};

@@ -1,0 +1,179 @@
+/* Sounding a path with the kernel's UDP, and asking the kernel which way that goes. */
+#include <errno.h>
+#include <netinet/in.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "rdma/device.h"
+#include "rdma/next_hop.h"
+#include "traffic/sounding.h"
+#include "traffic/traffic.h"
+
+enum {
+    UDP_HEADER = 8,
+    LARGEST_PACKET = 9216
+};
+
+static const struct family_options {
+    int level, class, tell_class, discovery, never_fragment, mtu;
+} ipv4 = {IPPROTO_IP, IP_TOS, IP_RECVTOS, IP_MTU_DISCOVER, IP_PMTUDISC_DO, IP_MTU},
+  ipv6 = {IPPROTO_IPV6,      IPV6_TCLASS,      IPV6_RECVTCLASS,
+          IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO, IPV6_MTU};
+
+struct udp_medium {
+    struct medium medium; /* first, so that one points to the other */
+    const struct side *side;
+    const struct family_options *options;
+    int fd;
+    struct sockaddr_storage peer;
+    socklen_t peer_length;
+    uint32_t words[LARGEST_PACKET / sizeof(uint32_t)]; /* the seed, and the tag */
+};
+
+static void set_option(const struct udp_medium *self, int name, int value)
+{
+    setsockopt(self->fd, self->options->level, name, &value, sizeof(value));
+}
+
+/* One that the kernel refuses, for want of a route or by a firewall's rule, is one that is lost. */
+static bool send_datagram(struct medium *medium, int64_t tag, int size, bool plain,
+                          struct error *error)
+{
+    struct udp_medium *self = (struct udp_medium *)medium;
+    const struct job *job = self->side->job;
+    self->words[0] = htobe32(job->seed);
+    self->words[1] = htobe32((uint32_t)tag);
+    set_option(self, self->options->class,
+               plain ? 0 : (int)MAX(params_traffic_class(&job->params), 0));
+    sendto(self->fd, self->words, (size_t)size, 0, (struct sockaddr *)&self->peer,
+           self->peer_length);
+    return watch_beat(&self->side->watch, error);
+}
+
+static bool read_datagram(const struct udp_medium *self, struct sighting *sighting)
+{
+    uint32_t words[2] = {0};
+    _Alignas(struct cmsghdr) uint8_t control[CMSG_SPACE(sizeof(int))];
+    struct msghdr message = {.msg_iov = &(struct iovec){words, sizeof(words)},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof(control)};
+    if (recvmsg(self->fd, &message, 0) < 0 || be32toh(words[0]) != self->side->job->seed)
+        return false;
+    *sighting = (struct sighting){be32toh(words[1]), -1};
+    const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    if (header) {
+        /* IPv4 tells a byte, and IPv6 an int. */
+        int class = *CMSG_DATA(header);
+        if (self->options == &ipv6)
+            memcpy(&class, CMSG_DATA(header), sizeof(class));
+        sighting->dscp = class / 4;
+    }
+    return true;
+}
+
+static bool receive_datagram(struct medium *medium, int64_t patience, struct sighting *sighting,
+                             struct error *error)
+{
+    struct udp_medium *self = (struct udp_medium *)medium;
+    *sighting = (struct sighting){UNSET, -1};
+    for (int64_t deadline = clock_now() + patience;
+         !read_datagram(self, sighting) && clock_now() < deadline;)
+        if (!watch_poll(&self->side->watch, &(struct pollfd){.fd = self->fd, .events = POLLIN}, 1,
+                        deadline, true, error))
+            return error->cause == CAUSE_TIMEOUT;
+    return true;
+}
+
+static bool bind_socket(struct udp_medium *self, int *port, struct error *error)
+{
+    struct sockaddr_storage own;
+    socklen_t length = address_to_socket(&self->side->job->route.address, 0, &own);
+    self->fd = socket(own.ss_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (self->fd < 0 || bind(self->fd, (struct sockaddr *)&own, length) != 0 ||
+        getsockname(self->fd, (struct sockaddr *)&own, &length) != 0)
+        return FAIL_ERRNO(error, errno, "bind a UDP socket");
+    *port = address_port(&own);
+    set_option(self, self->options->tell_class, true);
+    set_option(self, self->options->discovery, self->options->never_fragment);
+    setsockopt(self->fd, SOL_SOCKET, SO_RCVBUF, &(int){LARGEST_VOLLEY * LARGEST_PACKET},
+               sizeof(int));
+    return true;
+}
+
+static bool meet(struct udp_medium *self, int port, struct address *peer, struct error *error)
+{
+    cJSON *mine = cJSON_CreateObject();
+    json_put_text(mine, "address", address_show(&self->side->job->route.address).text);
+    json_put_int(mine, "port", port);
+    cJSON *theirs = side_trade(self->side, "bound", mine, error);
+    if (!theirs)
+        return false;
+    *peer = address_parse(json_text(theirs, "address"));
+    self->peer_length = address_to_socket(peer, (int)json_int(theirs, "port", 0), &self->peer);
+    cJSON_Delete(theirs);
+    return true;
+}
+
+/* Only a connected socket tells it. The probe's own is not, or ICMP errors would fail its sends. */
+static int route_mtu(const struct udp_medium *self)
+{
+    struct sockaddr_storage own;
+    socklen_t length = address_to_socket(&self->side->job->route.address, 0, &own);
+    int fd = socket(own.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0), mtu = 0;
+    if (fd >= 0 && bind(fd, (struct sockaddr *)&own, length) == 0 &&
+        connect(fd, (const struct sockaddr *)&self->peer, self->peer_length) == 0)
+        getsockopt(fd, self->options->level, self->options->mtu, &mtu, &(socklen_t){sizeof(mtu)});
+    if (fd >= 0)
+        close(fd);
+    return MIN(mtu, LARGEST_PACKET);
+}
+
+/* Each side knows where its frames are addressed, and only the other whose address that is. */
+static bool trace(const struct side *side, const struct address *peer, struct crossing *crossing,
+                  struct error *error)
+{
+    const struct route *route = &side->job->route;
+    struct next_hop hop = next_hop_find(route, peer);
+    memcpy(crossing->leaves_by, hop.other_interface, sizeof(crossing->leaves_by));
+    crossing->by_gateway = hop.is_gateway;
+
+    cJSON *addressed =
+        side_trade(side, "neighbour", cJSON_CreateString(hop.hardware_address), error);
+    if (!addressed)
+        return false;
+    struct interface_name owner = next_hop_other_owner(route, json_as_text(addressed));
+    cJSON_Delete(addressed);
+    cJSON *told = side_trade(side, "owner", cJSON_CreateString(owner.text), error);
+    snprintf(crossing->arrives_at, sizeof(crossing->arrives_at), "%s", json_as_text(told));
+    bool ok = told != NULL;
+    cJSON_Delete(told);
+    return ok;
+}
+
+static bool run(struct rig *rig, struct error *error)
+{
+    const struct side *side = rig->side;
+    const struct address *own = &side->job->route.address;
+    struct udp_medium self = {{send_datagram, receive_datagram, 0},
+                              side,
+                              .options = address_family(own) == FAMILY_IPV4 ? &ipv4 : &ipv6};
+    struct crossing crossing = {.overhead = address_header_size(own) + UDP_HEADER};
+    struct address peer;
+    int port;
+    bool ok = bind_socket(&self, &port, error) && meet(&self, port, &peer, error);
+    if (ok)
+        self.medium.largest =
+            (int)MIN(side_param(side, PARAM_SIZE), route_mtu(&self) - crossing.overhead);
+    ok = ok && sounding_run(side, &self.medium, &crossing, error) &&
+         trace(side, &peer, &crossing, error);
+    if (ok)
+        crossing_to_json(&crossing, side->outcome->metrics);
+    if (self.fd >= 0)
+        close(self.fd);
+    return ok;
+}
+
+const struct traffic traffic_probe_ip = {run, .timed = false};

@@ -1,0 +1,30 @@
+/* The loop of the probes. Both sides send volleys of datagrams and tell each other which came:
+ * first small ones; then, if `size` is larger and those crossed, large ones, and if these vanish,
+ * ever closer sizes. The case's `timeout` is how long a volley's first datagram is waited for. */
+#pragma once
+
+#include "model/crossing.h"
+#include "model/peers.h"
+
+enum {
+    LARGEST_VOLLEY = CLASSED_DATAGRAMS + PLAIN_DATAGRAMS,
+    /* A datagram's tag is below this. */
+    SOUNDING_TAGS = 1024
+};
+
+struct sighting {
+    int64_t tag; /* UNSET if nothing came */
+    int dscp;    /* -1 if it cannot be told */
+};
+
+/* What carries the datagrams. It can hold a whole volley unread. */
+struct medium {
+    bool (*send)(struct medium *medium, int64_t tag, int size, bool plain, struct error *error);
+    bool (*receive)(struct medium *medium, int64_t patience, struct sighting *sighting,
+                    struct error *error);
+    int largest; /* payload */
+};
+
+/* Fills in the counts, the class and the sizes of what this side sent. */
+bool sounding_run(const struct side *side, struct medium *medium, struct crossing *crossing,
+                  struct error *error);
