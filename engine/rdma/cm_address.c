@@ -20,11 +20,18 @@ static socklen_t to_socket(const struct side *side, const struct address *addres
                            struct sockaddr_storage *out)
 {
     socklen_t length = address_to_socket(address, port, out);
+    /* On InfiniBand, rdma_cm's TOS option serves IPv4 only: the others' class is in the address. */
+    int64_t class =
+        side->job->route.gid.type == GID_IB ? params_traffic_class(&side->job->params) : UNSET;
+    uint32_t flow = htobe32(class == UNSET ? 0 : (uint32_t) class << 20);
+    if (out->ss_family == AF_INET6)
+        ((struct sockaddr_in6 *)out)->sin6_flowinfo = flow;
     if (side_param(side, PARAM_ADDRESS_FORMAT) != ADDRESS_GID)
         return length;
     struct sockaddr_ib native = {
         .sib_family = AF_IB,
         .sib_pkey = htobe16((uint16_t)side->job->route.pkey.value),
+        .sib_flowinfo = flow,
         .sib_sid = htobe64((uint64_t)cm_port_space(side) << 16 | (uint16_t)port),
         .sib_sid_mask = htobe64(RDMA_IB_IP_PS_MASK | (port ? RDMA_IB_IP_PORT_MASK : 0)),
     };

@@ -56,8 +56,11 @@ static void complete(struct ibv_ah_attr *path)
 __attribute__((visibility("default"))) struct ibv_ah *ibv_create_ah(struct ibv_pd *pd,
                                                                     struct ibv_ah_attr *attr)
 {
-    __typeof__(&ibv_create_ah) real =
-        __extension__(__typeof__(real)) dlsym(RTLD_NEXT, "ibv_create_ah");
+    /* Before glibc 2.36, RTLD_NEXT finds a symbol's oldest version. */
+    void *next = dlsym(RTLD_NEXT, "ibv_create_ah");
+    if (next == dlvsym(RTLD_NEXT, "ibv_create_ah", "IBVERBS_1.0"))
+        next = dlvsym(RTLD_NEXT, "ibv_create_ah", "IBVERBS_1.1");
+    __typeof__(&ibv_create_ah) real = __extension__(__typeof__(real)) next;
     if (!watched.side)
         return real(pd, attr);
 
@@ -106,6 +109,10 @@ bool sock_leave_kernel(struct sock *sock, const void *hello, size_t size, struct
         if (shutdown(sock->fd, SHUT_WR) != 0)
             return FAIL_ERRNO(error, errno, "close the way through kernel UDP");
         applied_record(sock->side->outcome, applied_class(sock->side, watched.traffic_class), true);
+        if (watched.traffic_class == UNSET &&
+            params_traffic_class(&sock->side->job->params) != UNSET)
+            json_push_text(sock->side->outcome->warnings,
+                           "the class was not applied: these datagrams have no header to carry it");
         applied_record(sock->side->outcome,
                        (struct setting){"gid_index", UNSET, watched.gid_index, 0}, true);
     }

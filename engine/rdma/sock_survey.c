@@ -11,6 +11,10 @@ bool link_survey(struct link *link, uint32_t depth, size_t buffers, struct surve
     if (!cm_prepare(link, error) || !link_create_qp(link, link->connections, error) ||
         !memory_open(&link->memory, link->pd, 1, buffers, 0, error))
         return false;
+    if (link_is(link, TRANSPORT_UD) && route->gid.type == GID_IB &&
+        (link->port.flags & IBV_QPF_GRH_REQUIRED))
+        return FAIL_AS(error, CAUSE_UNSUPPORTED,
+                       "the port requires a global route header, which librdmacm's datagrams lack");
     *survey = (struct survey){UNSET, be16toh(rdma_get_src_port(link->anchor))};
 
     /* All of it would stand in the rsocket's way. */

@@ -14,15 +14,20 @@ static const struct test_flag numbered_spaces[] = {
     {0},
 };
 
+static bool check_space(const struct params *params, struct error *error)
+{
+    return params->value[PARAM_PORT_SPACE] != PORT_SPACE_IPOIB ||
+           params->value[PARAM_ADDRESS_FORMAT] != ADDRESS_GID ||
+           FAIL(error, "the port space ipoib takes IP addresses, not GIDs");
+}
+
 const struct test test_udaddy = {
     .name = "udaddy",
     .summary =
         "Datagram paths through rdma_cm; the client sends a burst on each, then the server does.",
-    .departures =
-        "The port is any free one, not 7174. The immediate data is the datagram's number, not the "
-        "sender's queue pair, and one that is lost is counted, where the stock program waits for "
-        "ever. "
-        "Bursts go in windows, as in ucmatose.",
+    .departures = "The port is any free one, not 7174. The immediate data is the datagram's "
+                  "number, not the sender's queue pair, and one that is lost is counted, where "
+                  "the stock program waits for ever. Bursts go in windows, as in ucmatose.",
     .spec = {{SETUP_CM, .transport = TRANSPORT_UD}, .events = true},
     .traffic = &traffic_burst,
     .params = PARAM_LIST({PARAM_SIZE, 100, 0}, {PARAM_COUNT, 10, 0}, {PARAM_CONNECTIONS, 1, 0},
@@ -31,6 +36,7 @@ const struct test test_udaddy = {
                    FLAG_FOR('P', PARAM_PORT_SPACE), FLAG_FOR('c', PARAM_CONNECTIONS),
                    FLAG_FOR('C', PARAM_COUNT), FLAG_FOR('S', PARAM_SIZE), FLAG_FOR('t', PARAM_TOS),
                    {'p', NULL, FLAG_CHOOSES, .options = numbered_spaces}),
+    .check = check_space,
 };
 
 static bool check_group(const struct params *params, struct error *error)
@@ -41,7 +47,7 @@ static bool check_group(const struct params *params, struct error *error)
         return FAIL(error, "a group takes %d connections at most", MOST_GROUP_CONNECTIONS);
     if (params->value[PARAM_UNMAPPED])
         return (given && !ipv4) ||
-               FAIL(error, "unmapped takes a group that is a GID, such as ff12:401b:ffff::1");
+               FAIL(error, "unmapped takes a group that is a GID, such as ff12:4001:ffff::fa00:1");
     return !given || params->value[PARAM_ADDRESS_FORMAT] != (ipv4 ? ADDRESS_IPV6 : ADDRESS_IP) ||
            FAIL(error, "the group and address_format are of different families");
 }
@@ -51,11 +57,9 @@ const struct test test_mckey = {
     .summary =
         "Join a multicast group; the server sends a burst to it, and every client proves delivery.",
     .departures = "In place of a sleep after the join, the sender probes until every receiver has "
-                  "heard it. Each "
-                  "receiving queue pair must get the datagrams of all the sender's, and loss is "
-                  "counted. Other "
-                  "senders' datagrams are ignored. The group is optional, and there can be several "
-                  "receivers.",
+                  "heard it. Each receiving queue pair must get the datagrams of all the "
+                  "sender's, and loss is counted. Other senders' datagrams are ignored. The group "
+                  "is optional, and there can be several receivers.",
     .spec = {{SETUP_MULTICAST, TRANSPORT_UD, .server_leads = true, .one_way = true},
              .events = true},
     .traffic = &traffic_burst,
@@ -64,8 +68,11 @@ const struct test test_mckey = {
                          {PARAM_GROUP, UNSET, 0}, {PARAM_UNMAPPED, false, 0},
                          {PARAM_SEND_ONLY, false, 0}),
     .flags =
-        FLAGS(FLAG_BIND, FLAG_FOR('m', PARAM_GROUP), FLAG_FOR('c', PARAM_CONNECTIONS),
-              FLAG_FOR('C', PARAM_COUNT), FLAG_FOR('S', PARAM_SIZE),
+        FLAGS(FLAG_BIND, FLAG_FOR('c', PARAM_CONNECTIONS), FLAG_FOR('C', PARAM_COUNT),
+              FLAG_FOR('S', PARAM_SIZE),
+              {'m', NULL, FLAG_SETS, .id = PARAM_GROUP,
+               .options = FLAGS({0, "0.0.0.0", FLAG_IS_ABSENT,
+                                 .value = "a group that the subnet manager assigns"})},
               {'M', NULL, FLAG_SETS, .id = PARAM_GROUP,
                .implies = FLAGS({'M', NULL, FLAG_TURNS_ON, .id = PARAM_UNMAPPED, .value = "true"})},
               {'p', NULL, FLAG_CHOOSES, .options = numbered_spaces},

@@ -4,10 +4,10 @@ const struct test test_cmtime = {
     .name = "cmtime",
     .summary = "Make and end many rdma_cm connections, and time each step.",
     .departures = "A connection that fails, or a resolution that times out, fails the case. At "
-                  "most 32 requests are "
-                  "under way at once. Like the stock program it sends no data, unless count is "
-                  "set: then each "
-                  "connection carries that many messages each way.",
+                  "most 32 requests are under way at once. Like the stock program it sends no "
+                  "data, unless count is set: then each connection carries that many messages "
+                  "each way. -r is the connection's retry_count, as in the program; the man page "
+                  "has it retry resolutions.",
     .spec = {{SETUP_CM, .transport = TRANSPORT_RC}, .events = true, .timed_steps = true},
     .traffic = &traffic_exchange,
     .params = PARAM_LIST({PARAM_SIZE, 16, 0}, {PARAM_COUNT, UNSET, 0}, {PARAM_CONNECTIONS, 100, 0},

@@ -51,8 +51,7 @@ const struct test test_ibv_uc_pingpong = {
     .name = "ibv_uc_pingpong",
     .summary = "Timed ping-pong on an unreliable connection.",
     .departures = "As ibv_rc_pingpong. A message carries its number as immediate data, and one "
-                  "that is lost is "
-                  "counted, where the stock program waits for ever.",
+                  "that is lost is counted, where the stock program waits for ever.",
     .spec = {{SETUP_VERBS, .transport = TRANSPORT_UC}, .inline_size = INLINE_SIZE},
     .traffic = &traffic_pingpong,
     .params = PARAM_LIST(COMMON_PARAMS, {PARAM_SIZE, 4096, 0}, {PARAM_COUNT, 1000, 0},
@@ -65,8 +64,7 @@ const struct test test_ibv_ud_pingpong = {
     .name = "ibv_ud_pingpong",
     .summary = "Timed ping-pong of unreliable datagrams.",
     .departures = "As ibv_uc_pingpong. The size is the program's 1024, not the man page's 2048. "
-                  "Datagrams have no "
-                  "path MTU, so mtu only demands that much of both ports.",
+                  "Datagrams have no path MTU, so mtu only demands that much of both ports.",
     .spec = {{SETUP_VERBS, .transport = TRANSPORT_UD}, .inline_size = INLINE_SIZE},
     .traffic = &traffic_pingpong,
     .params = PARAM_LIST(COMMON_PARAMS, {PARAM_SIZE, 1024, 0}, {PARAM_COUNT, 1000, 0},
@@ -87,10 +85,8 @@ const struct test test_ibv_srq_pingpong = {
     .summary =
         "Timed ping-pong on many reliable connections at once, with one shared receive queue.",
     .departures = "As ibv_rc_pingpong. count is of each connection, as in every test; so on a "
-                  "command line, the "
-                  "stock total (-n, or 1000) is divided among them and rounded up. Latency is that "
-                  "of a round trip "
-                  "while the other connections are busy too.",
+                  "command line, the stock total (-n, or 1000) is divided among them and rounded "
+                  "up. Latency is that of a round trip while the other connections are busy too.",
     .spec = {{SETUP_VERBS, .transport = TRANSPORT_RC},
              .shared_queue = true,
              .inline_size = INLINE_SIZE},
@@ -109,10 +105,9 @@ const struct test test_ibv_xsrq_pingpong = {
     .summary =
         "Ping-pong over XRC, between a server's one shared receive queue and each of its clients.",
     .departures = "As ibv_rc_pingpong. The server, which sends first, times the round trips. The "
-                  "XRC domain is "
-                  "private, and no file in /tmp. Every send is signalled. Each client but the "
-                  "first sends its "
-                  "number as immediate data, so that the server knows whose pattern to expect.",
+                  "XRC domain is private, and no file in /tmp. Every send is signalled. Each "
+                  "client but the first sends its number as immediate data, so that the server "
+                  "knows whose pattern to expect.",
     .spec = {{SETUP_VERBS, TRANSPORT_XRC, .server_leads = true}, .inline_size = INLINE_SIZE},
     .traffic = &traffic_pingpong,
     .params = PARAM_LIST(COMMON_PARAMS, {PARAM_SIZE, 4096, 0}, {PARAM_COUNT, 5, 0},

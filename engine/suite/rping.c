@@ -4,11 +4,9 @@ const struct test test_rping = {
     .name = "rping",
     .summary = "Through rdma_cm, the server reads each message from the client's memory, and "
                "writes one back.",
-    .departures = "The count is 100, not endless. The size is the program's 64, not the man page's "
-                  "100, and may be "
-                  "below 23. The server compares what it reads and writes a pattern of its own, so "
-                  "that a fault "
-                  "has a direction. Retries are 6, not 7.",
+    .departures = "The count is 100, not endless. The size is the program's 64, not the man "
+                  "page's 100, and may be below 23. The server compares what it reads and writes "
+                  "a pattern of its own, so that a fault has a direction. Retries are 6, not 7.",
     .spec = {{SETUP_CM, .transport = TRANSPORT_RC}, .events = true, .remote_access = true},
     .traffic = &traffic_one_sided,
     .params = PARAM_LIST({PARAM_SIZE, 64, 0}, {PARAM_COUNT, 100, 0}),

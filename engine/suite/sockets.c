@@ -74,6 +74,9 @@ static bool check_datagrams(const struct params *params, struct error *error)
 {
     if (params->value[PARAM_SIZE] < SMALLEST_DATAGRAM)
         return FAIL(error, "a datagram holds %d bytes at least", SMALLEST_DATAGRAM);
+    if (params->value[PARAM_SIZE] > params->value[PARAM_BUFFER_SIZE])
+        return FAIL(error, "a datagram must fit the socket's buffer_size of %s",
+                    units_size(params->value[PARAM_BUFFER_SIZE]).text);
     return check_latency(params, params->value[PARAM_ECHO], "echo: true", error);
 }
 
@@ -87,15 +90,13 @@ const struct test test_udpong = {
     .name = "udpong",
     .summary = "Timed datagrams on an rsocket or a kernel socket, one way or echoed.",
     .departures = "It runs on RoCE, where the stock program cannot: it completes the address "
-                  "handles that librdmacm "
-                  "makes, and sets the TOS there. Counting starts only once datagrams go by RDMA, "
-                  "and not by the "
-                  "library's silent kernel UDP. The server's credits keep the client from "
-                  "overrunning it, so a "
-                  "lost datagram is the fabric's; it is counted, and never sent again. The size is "
-                  "at most the "
-                  "MTU less 8 and 2032 (IPv6: less 24, and 2020); the sweep skips what the port "
-                  "cannot carry.",
+                  "handles that librdmacm makes, and sets the TOS there. Counting starts only "
+                  "once datagrams go by RDMA, and not by the library's silent kernel UDP. The "
+                  "server's credits keep the client from overrunning it, so a lost datagram is "
+                  "the fabric's; it is counted, and never sent again. The size is at most the MTU "
+                  "less 8 and 2032 (IPv6: less 24, and 2020); the sweep skips what the port "
+                  "cannot carry. librdmacm drops a datagram whose own header is damaged, so that "
+                  "counts as a loss.",
     .spec = {{SETUP_RSOCKET, .transport = TRANSPORT_UD}, .inline_size = 64},
     .traffic = &traffic_datagrams,
     .params = PARAM_LIST({PARAM_SIZE, 1000, 0}, {PARAM_COUNT, 1000, 0}, {PARAM_ECHO, false, 0},
@@ -114,10 +115,9 @@ const struct test test_rstream = {
     .summary = "Timed turns on a stream rsocket or a TCP socket: the client sends its count, then "
                "the server.",
     .departures = "It connects without blocking in every mode, to keep a deadline. Each case of a "
-                  "sweep has its own "
-                  "connection, and fails on its own. Latency is reported at a count of 1 only. "
-                  "librdmacm fixes the "
-                  "retries at 7, and takes no TOS or ACK timeout.",
+                  "sweep has its own connection, and fails on its own. Latency is reported at a "
+                  "count of 1 only. librdmacm fixes the retries at 7, and takes no TOS or ACK "
+                  "timeout.",
     .spec = {{SETUP_RSOCKET, .transport = TRANSPORT_RC}},
     .traffic = &traffic_stream,
     .params = PARAM_LIST(STREAM_PARAMS, {PARAM_KEEPALIVE, UNSET, 0}),
@@ -135,9 +135,8 @@ const struct test test_riostream = {
     .name = "riostream",
     .summary = "As rstream, but each message is written straight into the other side's memory.",
     .departures = "As rstream. Each message in flight has its own slot, and all are compared. A "
-                  "short send tells "
-                  "that they have landed, since on some adapters a write's last byte can land "
-                  "before the rest.",
+                  "short send tells that they have landed, since on some adapters a write's last "
+                  "byte can land before the rest.",
     .spec = {{SETUP_RSOCKET, .transport = TRANSPORT_RC}},
     .traffic = &traffic_mapped_stream,
     .params = PARAM_LIST(STREAM_PARAMS, {PARAM_API, API_RSOCKET, BIT(API_RSOCKET)}),

@@ -52,7 +52,7 @@ static bool burst(struct flow *flow, struct ledger *ledger, bool sending, struct
                     : side_barrier(flow->side, "window done", error)))
             return false;
     }
-    return true;
+    return ledger_close(ledger, flow_collect, flow, error);
 }
 
 /* Opens the link, and agrees on how many messages of a connection may be in flight. */

@@ -1,6 +1,6 @@
 /* Datagrams on a socket. The client has at most a window of them unanswered. With `echo` that is
- * one, and the answer is a datagram as large. Without, it is what the server's buffer holds, and
- * the server sends an uncounted credit for each half window.
+ * one, and the answer is a datagram as large, with the same number. Without, it is what the
+ * server's buffer holds, and the server sends an uncounted credit for each half window.
  *
  * A datagram's first four bytes are its number, in place of its pattern's. A wrong number makes the
  * rest of the pattern wrong, so they are checked too. */
@@ -33,8 +33,8 @@ struct post {
     struct message outgoing, incoming;
     bool filled;
     struct arrivals arrivals;
-    int64_t sent_at; /* of the last datagram with `echo`, else of the first */
-    int64_t done_at; /* when the last credit came */
+    int64_t sent_at[ARRIVALS_REMEMBERED]; /* by number; without `echo`, only the first's */
+    int64_t done_at;                      /* when the last credit came */
     struct histogram round_trips;
     uint8_t source[LARGEST_DATAGRAM], sink[LARGEST_DATAGRAM];
 };
@@ -58,7 +58,7 @@ static bool send_next(struct post *post, struct error *error)
 {
     fill(post);
     if (post->leads && (post->echo || post->outgoing.sequence == 0))
-        post->sent_at = clock_now();
+        post->sent_at[post->outgoing.sequence % ARRIVALS_REMEMBERED] = clock_now();
     if (!sock_send(&post->sock, post->source, post->outgoing.size, error))
         return false;
     post->filled = false;
@@ -77,8 +77,11 @@ static void write_signal(const struct post *post, int64_t credit,
 static bool answer(struct post *post, struct error *error)
 {
     int64_t next = post->arrivals.next;
-    if (post->echo)
+    if (post->echo) {
+        post->filled &= post->outgoing.sequence == post->incoming.sequence;
+        post->outgoing.sequence = post->incoming.sequence;
         return send_next(post, error);
+    }
     if (next < MIN(post->cleared + (post->window + 1) / 2, post->count))
         return true;
     uint8_t signal[NUMBER_SIZE + SIGNAL_SIZE];
@@ -104,15 +107,17 @@ static bool take(struct post *post, size_t length, struct error *error)
     number = be32toh(number);
     if (length == NUMBER_SIZE + SIGNAL_SIZE && (number & SIGNAL_BIT))
         return take_signal(post, number & ~SIGNAL_BIT, error);
-    if (length < NUMBER_SIZE || number >= post->count || (post->leads && !post->echo))
+    if (length < NUMBER_SIZE || number >= (post->leads ? post->outgoing.sequence : post->count) ||
+        (post->leads && !post->echo))
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                        "a datagram of %zu bytes arrived with the number %" PRIu32
                        ", which was not sent",
                        length, number);
 
-    if (post->leads && post->cleared < post->outgoing.sequence) {
-        histogram_add(&post->round_trips, clock_now() - post->sent_at);
-        post->cleared = post->outgoing.sequence;
+    if (post->leads) {
+        histogram_add(&post->round_trips,
+                      clock_now() - post->sent_at[number % ARRIVALS_REMEMBERED]);
+        post->cleared = MAX(post->cleared, number + 1);
     }
     post->incoming.sequence = number;
     if (!arrivals_note(&post->arrivals, number, error))
@@ -168,13 +173,17 @@ static bool play_all(struct post *post, const struct shape *shape, struct error 
         if (post->leads)
             post->cleared = post->outgoing.sequence;
     }
+    /* If the last credit was lost, the time runs to the meeting that found it so. */
+    int64_t met_at = clock_now(), received = ledger.received;
+    if (!ledger_close(&ledger, play, post, error))
+        return false;
+    if (!post->done_at)
+        post->done_at = ledger.received > received ? clock_now() : met_at;
     if (post->leads && post->echo) {
         timing_report_bandwidth(post->side, post->round_trips.count, post->round_trips.sum);
         timing_report_latency(post->side, &post->round_trips);
     } else if (post->leads) {
-        /* If the last credit was lost, the time runs to the meeting that found it so. */
-        timing_report_bandwidth(post->side, ledger.received,
-                                (post->done_at ? post->done_at : clock_now()) - post->sent_at);
+        timing_report_bandwidth(post->side, ledger.received, post->done_at - post->sent_at[0]);
     }
     /* A duplicate of the last datagram would be here by now. */
     return play(post, NO_PATIENCE, error);

@@ -94,18 +94,27 @@ void flow_close(struct flow *flow)
 void flow_fill(struct flow *flow, uint32_t connection)
 {
     struct outlet *outlet = &flow->outlets[connection];
-    struct message message = {outlet->stream, outlet->filled++, flow->size};
+    struct message message = {outlet->stream, outlet->filled + outlet->skew, flow->size};
     payload_fill(flow->side, &message,
-                 link_slot(flow->link, send_slot(flow, connection, message.sequence)));
+                 link_slot(flow->link, send_slot(flow, connection, outlet->filled++)));
+}
+
+void flow_renumber(struct flow *flow, uint32_t connection, int64_t number)
+{
+    struct outlet *outlet = &flow->outlets[connection];
+    if (number != outlet->sent + outlet->skew)
+        outlet->filled = outlet->sent;
+    outlet->skew = number - outlet->sent;
 }
 
 bool flow_send(struct flow *flow, uint32_t connection, struct error *error)
 {
-    int64_t sequence = flow->outlets[connection].sent++;
+    struct outlet *outlet = &flow->outlets[connection];
     struct request request = {.connection = connection,
-                              .slot = send_slot(flow, connection, sequence),
+                              .slot = send_slot(flow, connection, outlet->sent),
                               .length = (uint32_t)flow->size,
-                              .sequence = sequence};
+                              .sequence = outlet->sent + outlet->skew};
+    outlet->sent++;
     flow->sending++;
     return link_post(flow->link, &request, error);
 }

@@ -13,6 +13,7 @@
 /* Messages so far. */
 struct outlet {
     int64_t filled, sent, completed;
+    int64_t skew; /* a message's number, less its place among those that were sent */
     uint64_t stream;
 };
 
@@ -52,6 +53,8 @@ void flow_close(struct flow *flow);
 /* Writes the next message, whose slot must be free; sends the oldest that is written. */
 void flow_fill(struct flow *flow, uint32_t connection);
 bool flow_send(struct flow *flow, uint32_t connection, struct error *error);
+/* On a lossy link: gives the next message to be sent that number. It may need writing again. */
+void flow_renumber(struct flow *flow, uint32_t connection, int64_t number);
 /* Waits for a completion and counts it; an arrival gets its sequence. While a send is outstanding,
  * patience does not run out. A failure says what was awaited. */
 bool flow_wait(struct flow *flow, int64_t patience, struct completion *completion,

@@ -7,7 +7,7 @@
 
 #define FIRST_WAIT (100 * MILLISECOND)
 #define SECOND_LOOK (25 * MILLISECOND)
-/* Before a case fails for loss. */
+/* Before a case fails for loss, or ends with some. */
 #define LAST_LOOK SECOND
 /* 40 Mb/s, which even an emulated wire carries. */
 #define SLOWEST_NS_PER_BYTE 200
@@ -87,7 +87,7 @@ static bool check_progress(struct ledger *ledger, const struct totals *totals, s
 }
 
 /* All sides see the same totals, so all take the same turns through this loop. */
-bool ledger_settle(struct ledger *ledger, ledger_collect *collect, void *context,
+static bool settle(struct ledger *ledger, bool closing, ledger_collect *collect, void *context,
                    struct error *error)
 {
     struct totals totals, before = {UNSET, UNSET};
@@ -97,12 +97,24 @@ bool ledger_settle(struct ledger *ledger, ledger_collect *collect, void *context
         ledger->hopeless = is_too_much(ledger, &totals);
         bool unchanged = totals.due == before.due && totals.received == before.received;
         vain_looks = unchanged ? vain_looks + 1 : 0;
-        if (vain_looks > ledger->hopeless ||
-            (!ledger->hopeless && totals.due - totals.received <= ledger->lost))
+        if (vain_looks > (ledger->hopeless || closing) ||
+            (!ledger->hopeless && totals.due - totals.received <= (closing ? 0 : ledger->lost)))
             break;
         if (!collect(context, allow_for_size(ledger, vain_looks ? LAST_LOOK : SECOND_LOOK), error))
             return false;
     }
     ledger->lost = totals.due - totals.received;
     return check_progress(ledger, &totals, error);
+}
+
+bool ledger_settle(struct ledger *ledger, ledger_collect *collect, void *context,
+                   struct error *error)
+{
+    return settle(ledger, false, collect, context, error);
+}
+
+bool ledger_close(struct ledger *ledger, ledger_collect *collect, void *context,
+                  struct error *error)
+{
+    return ledger->lost == 0 || ledger->hopeless || settle(ledger, true, collect, context, error);
 }

@@ -26,3 +26,6 @@ typedef bool ledger_collect(void *context, int64_t patience, struct error *error
  * judges it from the tallies. */
 bool ledger_settle(struct ledger *ledger, ledger_collect *collect, void *context,
                    struct error *error);
+/* After the last turn in a direction: gives what was written off its last chance to come. */
+bool ledger_close(struct ledger *ledger, ledger_collect *collect, void *context,
+                  struct error *error);

@@ -1,5 +1,8 @@
 /* Ping-pong. Payloads are written and compared outside the round trip that the leader times: the
- * leader does both between round trips, and the other side after it has answered. */
+ * leader does both between round trips, and the other side after it has answered.
+ *
+ * A lossy link has one connection. There an answer has the number of its message, so that a late
+ * one is timed from its own send. */
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -20,7 +23,15 @@ struct rally {
     bool tight;       /* an answer could bring the next message before a receive is posted for it */
     int64_t *sent_at; /* of each connection's unanswered message, or 0 */
     struct histogram round_trips;
+    /* On a lossy link, by each message's place: when the leader sent it, or its number as it came
+     * to the other side. */
+    int64_t history[ARRIVALS_REMEMBERED];
 };
+
+static int64_t *history_of(struct rally *rally, int64_t place)
+{
+    return &rally->history[place % ARRIVALS_REMEMBERED];
+}
 
 static void fill_if_free(struct flow *flow, uint32_t connection)
 {
@@ -37,12 +48,14 @@ static bool send_if_due(struct rally *rally, uint32_t connection, struct error *
     if (rally->leads ? rally->sent_at[connection] || rally->paused
                      : outlet->sent >= flow->lanes[connection].arrived)
         return true;
+    if (flow->arrivals && !rally->leads)
+        flow_renumber(flow, connection, *history_of(rally, outlet->sent));
     fill_if_free(flow, connection);
     if (outlet->filled == outlet->sent ||
         outlet->sent - outlet->completed >= link_granted(flow->link)->send_depth)
         return true;
     if (rally->leads)
-        rally->sent_at[connection] = clock_now();
+        *history_of(rally, outlet->sent) = rally->sent_at[connection] = clock_now();
     return flow_send(flow, connection, error);
 }
 
@@ -50,9 +63,13 @@ static bool lead(struct rally *rally, const struct completion *completion, struc
 {
     int64_t *sent_at = &rally->sent_at[completion->connection];
     if (completion->kind == COMPLETED_ARRIVAL) {
-        if (*sent_at)
-            histogram_add(&rally->round_trips, clock_now() - *sent_at);
-        *sent_at = 0;
+        int64_t since = rally->flow->arrivals ? *history_of(rally, completion->sequence) : *sent_at;
+        if (completion->sequence >= rally->flow->outlets[completion->connection].sent)
+            return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
+                           "an answer arrived to a message that was not sent");
+        histogram_add(&rally->round_trips, clock_now() - since);
+        if (since == *sent_at)
+            *sent_at = 0;
         if (!flow_verify(rally->flow, completion, error) ||
             !flow_restock(rally->flow, completion, error))
             return false;
@@ -64,6 +81,8 @@ static bool follow(struct rally *rally, const struct completion *completion, str
 {
     struct flow *flow = rally->flow;
     bool arrival = completion->kind == COMPLETED_ARRIVAL;
+    if (arrival && flow->arrivals)
+        *history_of(rally, flow->lanes->arrived - 1) = completion->sequence;
     if ((arrival && rally->tight && !flow_restock(flow, completion, error)) ||
         !send_if_due(rally, completion->connection, error) ||
         (arrival && !flow_verify(flow, completion, error)) ||
@@ -114,7 +133,7 @@ static bool play_lossy(struct rally *rally, const struct shape *shape, struct er
         if (!ledger_settle(&ledger, play, rally, error))
             return false;
     }
-    return true;
+    return ledger_close(&ledger, play, rally, error);
 }
 
 static bool play_all(struct rally *rally, const struct shape *shape, bool timed,

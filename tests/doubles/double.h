@@ -11,7 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REAL(function) (__extension__(__typeof__(&(function))) dlsym(RTLD_NEXT, #function))
+/* Before glibc 2.36, RTLD_NEXT finds a symbol's oldest version. */
+static inline __attribute__((always_inline)) void *next_symbol(const char *name)
+{
+    void *next = dlsym(RTLD_NEXT, name), *current = dlvsym(RTLD_NEXT, name, "IBVERBS_1.1");
+    return current && next == dlvsym(RTLD_NEXT, name, "IBVERBS_1.0") ? current : next;
+}
+
+#define REAL(function) (__extension__(__typeof__(&(function))) next_symbol(#function))
 
 enum {
     MOST_OBJECTS = 1024

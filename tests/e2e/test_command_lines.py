@@ -61,6 +61,9 @@ def test_a_server_is_accepted_with_a_note(line):
         ("ibv_rc_pingpong -j", "(--dm) asks for device memory"),
         ("udpong -T x", "no option 'x'; it has async (a)"),
         ("udpong -S 4096", "2032 bytes at most"),
+        ("udpong -T s -B 4096 -S 16000", "must fit the socket's buffer_size of 4 KiB"),
+        ("udaddy -f gid -P ipoib", "takes IP addresses"),
+        ("mckey -m 0.0.0.0", "a group that the subnet manager assigns, which fabcheck lacks"),
         ("rping -C 0", "must be 1 to"),
     ],
 )

@@ -62,6 +62,15 @@ def test_loss_is_counted_exactly_and_judged_by_max_loss():
             assert metrics["messages"] + metrics["lost"] == 60
 
 
+def test_a_message_that_is_only_slow_is_neither_lost_nor_timed_against_a_later_one():
+    defaults = {"count": 6, "expect": {"max_loss": "100%"}}
+    where = ["--lab", "--lab-fault", "delay=200ms,only=data"]
+    results = run(*LOSSY, defaults=defaults, where=where)
+    assert [result["metrics"]["lost"] for result in results] == [0] * 6
+    fastest = [result["metrics"].get("latency_min_ns") for result in results]
+    assert [time >= 200e6 for time in fastest if time is not None] == [True] * 3
+
+
 def test_a_duplicated_datagram_is_wrong_data_and_a_late_one_is_not():
     datagrams, defaults = LOSSY[1:], {"count": 30}
     doubled = run(*datagrams, defaults=defaults, where=["--lab", "--lab-fault=duplicate"], status=1)

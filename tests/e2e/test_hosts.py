@@ -20,7 +20,7 @@ def test_smoke_passes_against_agents_started_by_hand(lab):
     hosts = [lab.start_agent(name, key="own.key") for name in ["lab1", "lab2"]]
     fabcheck("run", "smoke", "--hosts", ",".join(hosts), "--key-file", "own.key")
     results = reports()["results"]
-    assert verdicts(results) == [PASS] * 8
+    assert verdicts(results) == [PASS] * 13
     for result in results:
         assert result["path"] == "fabric"
         assert [end["host"] for end in result["endpoints"]] == hosts
@@ -41,7 +41,7 @@ def test_a_busy_host_says_who_holds_it_whichever_agent_is_asked(lab, background,
         (result,) = run("rdma_client", where=lab.where(host), status=3)
         assert verdicts([result]) == [("error", "agent-busy")]
         assert f"(process {holder.process.pid})" in result["message"]
-    assert "8 results" in fabcheck("plan", "smoke", "--lab").stdout
+    assert "13 results" in fabcheck("plan", "smoke", "--lab").stdout
     holder.process.terminate()
     assert holder.wait() == 3
 

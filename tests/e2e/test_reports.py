@@ -147,11 +147,11 @@ def test_the_view_has_progress_and_colour_only_where_they_belong(nowhere):
     words = ["run", "smoke", *nowhere]
     assert "\x1b[1;35mERROR" in on_a_terminal(words)
     plain = on_a_terminal(words, NO_COLOR="1")
-    assert "[8/8] smoke/" in plain and "\x1b[0m" not in plain
+    assert "[13/13] smoke/" in plain and "\x1b[0m" not in plain
     piped = fabcheck(*words, status=3, text=False).stdout.decode()
     assert not set("\x1b\r") & set(piped)
-    assert piped.count("ERROR  smoke/") == 8
-    assert "Not proven: 0 passed, 0 failed, 0 skipped, 8 errors" in piped
+    assert piped.count("ERROR  smoke/") == 13
+    assert "Not proven: 0 passed, 0 failed, 0 skipped, 13 errors" in piped
 
 
 def test_only_takes_an_id_as_plan_prints_it(nowhere):
