@@ -4,6 +4,7 @@ project(fabcheck VERSION 0.1.0 LANGUAGES C)
 option(BUILD_TESTING "Build the tests (needs cmocka and pytest)" ON)
 option(FABCHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(FABCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FABCHECK_FUZZ "Build the fuzz targets with libFuzzer (needs clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -30,6 +31,10 @@ if(FABCHECK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(FABCHECK_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 add_subdirectory(engine)

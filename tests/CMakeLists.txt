@@ -1,12 +1,28 @@
-foreach(subject arrivals channel fault histogram host_list pairing param pattern route scenario
-                text units verdict)
-  add_executable(test_${subject} unit/test_${subject}.c unit/facts.c)
-  target_link_libraries(test_${subject} PRIVATE diagnosis lab plan PkgConfig::cmocka)
+add_library(unit_support STATIC unit/bench.c unit/facts.c)
+target_link_libraries(unit_support PUBLIC diagnosis lab plan PkgConfig::cmocka)
+foreach(subject arrivals channel checkup fault histogram host_list pairing param path pattern
+                properties route scenario text units verdict)
+  add_executable(test_${subject} unit/test_${subject}.c)
+  target_link_libraries(test_${subject} PRIVATE unit_support)
   add_test(NAME unit.${subject} COMMAND test_${subject})
   set_tests_properties(unit.${subject} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
 
-foreach(face classless infiniband iwarp strict xrc)
+# Without libFuzzer, a target only replays its corpus: the seeds, and what fuzzing has found.
+foreach(target command_line control journal scenario)
+  add_executable(fuzz_${target} fuzz/${target}.c)
+  target_link_libraries(fuzz_${target} PRIVATE controller)
+  if(FABCHECK_FUZZ)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${target} PRIVATE fuzz/replay.c)
+  endif()
+  file(GLOB corpus CONFIGURE_DEPENDS "fuzz/corpus/${target}/*")
+  add_test(NAME unit.fuzz_${target} COMMAND fuzz_${target} ${corpus})
+  set_tests_properties(unit.fuzz_${target} PROPERTIES LABELS unit TIMEOUT 60)
+endforeach()
+
+foreach(face classless deaf infiniband iwarp pause strict xrc)
   add_library(double_${face} MODULE doubles/${face}.c)
   target_link_libraries(double_${face} PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
 endforeach()
@@ -39,9 +55,15 @@ set_tests_properties(lab.up PROPERTIES FIXTURES_SETUP lab)
 set_tests_properties(lab.down PROPERTIES FIXTURES_CLEANUP lab)
 set_tests_properties(lab.up lab.down PROPERTIES
   LABELS lab TIMEOUT 300 ENVIRONMENT "${environment}" RESOURCE_LOCK guests)
-foreach(subject traffic suite sockets doubles faults setups hosts lab_exec)
+foreach(subject traffic suite sockets doubles faults causes setups hosts lab_exec)
   end_to_end(lab ${subject} FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
 endforeach()
+# A sanitizer's heap keeps what is freed, so its size tells nothing.
+if(NOT FABCHECK_SANITIZE)
+  end_to_end(lab endurance FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
+endif()
 
 # These boot labs of their own.
-end_to_end(boot lab_life RESOURCE_LOCK guests DEPENDS lab.down)
+foreach(subject lab_life own_faults)
+  end_to_end(boot ${subject} RESOURCE_LOCK guests DEPENDS lab.down)
+endforeach()

@@ -38,6 +38,7 @@ int main(int argc, char **argv)
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", O_RDWR);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     json_init();
 

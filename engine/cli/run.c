@@ -80,7 +80,7 @@ static int carry_out(struct run *run, struct invocation *invocation)
         json_put_text(end, "reason", error.message);
     json_put_int(end, "results", run->results);
     json_put_int(end, "duration_ns", clock_now() - started);
-    bool ended = journal_append(run->journal, "end", end, &error);
+    bool ended = journal_end(run->journal, end, &error);
     cJSON_Delete(end);
     fleet_close(fleet);
     terminal_settle(run->terminal);
@@ -92,7 +92,10 @@ static int carry_out(struct run *run, struct invocation *invocation)
             "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",
             run->only);
     enum exit_status status = report_folder(invocation->out, run->terminal);
-    return (int)(status == EXIT_USAGE ? EXIT_UNPROVEN : status);
+    /* The journal may lack what could not be written to it. */
+    if (run->failed)
+        return EXIT_FAILED;
+    return status == EXIT_PASSED && ended ? EXIT_PASSED : EXIT_UNPROVEN;
 }
 
 static int prepare_and_run(struct invocation *invocation, struct plan *plan)

@@ -1,8 +1,16 @@
 #include "controller/run.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "controller/result.h"
 #include "plan/pairing.h"
+
+/* Several times what a record takes in the journal, and each side of a result. */
+enum {
+    RECORD_ROOM = 8 * 1024,
+    SIDE_ROOM = 2 * 1024
+};
 
 struct progress {
     struct run *run;
@@ -60,10 +68,21 @@ static void on_finished(void *context, const struct trial *trial)
 
     cJSON *result = result_of(trial, reproduce);
     run->results += record(progress, "result", result);
+    run->failed |= json_is(result, "status", status_name(STATUS_FAIL));
     terminal_result(run->terminal, result);
     show_progress(progress);
     cJSON_Delete(result);
     free(reproduce);
+}
+
+/* No case starts whose result, and the journal's end after it, might find the disk full. */
+static bool reserve_for(struct progress *progress, const struct round *round)
+{
+    size_t bytes = RECORD_ROOM;
+    for (size_t i = 0; i < round->count; i++)
+        bytes += RECORD_ROOM + strlen(progress->run->command_before) +
+                 SIDE_ROOM * (size_t)round->trials[i].own.evidence.side_count;
+    return journal_reserve(progress->run->journal, bytes, &progress->error);
 }
 
 static void run_round(struct progress *progress, const struct pair *pairs, size_t count)
@@ -86,7 +105,8 @@ static void run_round(struct progress *progress, const struct pair *pairs, size_
     }
     progress->next_number += (int64_t)round.count * BOUTS_PER_TRIAL;
     show_progress(progress);
-    round_run(&round, &progress->court);
+    if (reserve_for(progress, &round))
+        round_run(&round, &progress->court);
     for (size_t i = 0; i < round.count; i++)
         trial_clear(&round.trials[i]);
     free(round.trials);

@@ -16,6 +16,7 @@ struct run {
     struct journal *journal;
     struct terminal *terminal;
     int64_t results; /* journalled so far */
+    bool failed;     /* a result was a failure */
 };
 
 /* False if it did not get through the plan: it was interrupted, or the journal cannot be written.

@@ -200,16 +200,21 @@ static void clear_folder(void)
 {
     unlink("key");
     unlink("program");
+    unlink("modules");
     unlink(SOCKET_NAME);
     for (int number = 1; number <= LAB_MOST_GUESTS; number++)
         guest_remove_log(number);
 }
 
-static bool furnish_folder(struct error *error)
+static bool furnish_folder(const struct kernel *kernel, struct error *error)
 {
     clear_folder();
     char *program = process_own_path(), *line = xasprintf("%s\n", program);
-    bool ok = key_generate("key", error) && file_create("program", 0600, line, error);
+    char *modules = xasprintf("%s/lib/modules/%s", kernel->root, kernel->release);
+    bool ok = key_generate("key", error) && file_create("program", 0600, line, error) &&
+              (symlink(modules, "modules") == 0 ||
+               FAIL(error, "cannot make a link to %s: %s", modules, strerror(errno)));
+    free(modules);
     free(line);
     free(program);
     return ok;
@@ -219,7 +224,7 @@ static bool boot(struct keeper *keeper, int starter)
 {
     const struct lab_recipe *recipe = keeper->orders->recipe;
     struct error *error = &keeper->failure;
-    if (!furnish_folder(error) || !watch_owner(keeper, error))
+    if (!furnish_folder(&recipe->kernel, error) || !watch_owner(keeper, error))
         return false;
     for (int i = 0; i < recipe->guests; i++) {
         keeper->guests[i] =

@@ -14,6 +14,7 @@
 struct journal {
     char *folder, *path;
     int folder_fd, fd;
+    off_t size, reserved; /* both from the start of the file */
 };
 
 struct journal *journal_open(const char *folder, struct error *error)
@@ -82,6 +83,25 @@ bool journal_begin(struct journal *journal, const cJSON *header, struct error *e
     return journal_append(journal, "run", header, error);
 }
 
+bool journal_reserve(struct journal *journal, size_t bytes, struct error *error)
+{
+    off_t end = journal->size + (off_t)bytes;
+    if (end <= journal->reserved)
+        return true;
+    if (fallocate(journal->fd, FALLOC_FL_KEEP_SIZE, journal->size, (off_t)bytes) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT))
+        return FAIL(error, "%s has no room for more results: %s", journal->path, strerror(errno));
+    journal->reserved = end;
+    return true;
+}
+
+/* Takes a torn line away, and gives back what was reserved. */
+static bool trim(struct journal *journal)
+{
+    journal->reserved = 0;
+    return ftruncate(journal->fd, journal->size) == 0;
+}
+
 bool journal_append(struct journal *journal, const char *kind, const cJSON *record,
                     struct error *error)
 {
@@ -89,19 +109,30 @@ bool journal_append(struct journal *journal, const char *kind, const cJSON *reco
     char *line = xasprintf("{\"%s\":%s}\n", kind, text);
     bool ok = file_write_all(journal->fd, line, strlen(line)) ||
               FAIL(error, "cannot write %s: %s", journal->path, strerror(errno));
+    if (ok)
+        journal->size += (off_t)strlen(line);
+    else
+        trim(journal);
     free(line);
     free(text);
     return ok;
+}
+
+bool journal_end(struct journal *journal, const cJSON *end, struct error *error)
+{
+    bool ok = journal_append(journal, "end", end, error);
+    trim(journal);
+    /* A network file system may tell only now that it is full. */
+    return ok && (fsync(journal->fd) == 0 || errno == EINVAL ||
+                  FAIL(error, "cannot write %s: %s", journal->path, strerror(errno)));
 }
 
 void journal_close(struct journal *journal)
 {
     if (!journal)
         return;
-    if (journal->fd >= 0) {
-        fsync(journal->fd);
+    if (journal->fd >= 0)
         close(journal->fd);
-    }
     if (journal->folder_fd >= 0)
         close(journal->folder_fd);
     free(journal->folder);

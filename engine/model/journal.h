@@ -15,9 +15,13 @@ struct journal;
 struct journal *journal_open(const char *folder, struct error *error);
 /* Keeps an earlier run's journal under its start time, and begins a new one with `header`. */
 bool journal_begin(struct journal *journal, const cJSON *header, struct error *error);
-/* Appends {"KIND": record}. */
+/* Sets room on the disk aside for records that are still to come, where the file system can. */
+bool journal_reserve(struct journal *journal, size_t bytes, struct error *error);
+/* Appends {"KIND": record}, whole or not at all. */
 bool journal_append(struct journal *journal, const char *kind, const cJSON *record,
                     struct error *error);
+/* Appends the last record, and waits until all are on the disk. */
+bool journal_end(struct journal *journal, const cJSON *end, struct error *error);
 void journal_close(struct journal *journal);
 
 /* The results of one scenario that stand together in the journal. */

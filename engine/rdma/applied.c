@@ -20,7 +20,6 @@ void applied_record(struct outcome *outcome, struct setting setting, bool first)
     json_put(outcome->applied, setting.name,
              setting.told == UNSET ? cJSON_CreateNull() : cJSON_CreateNumber((double)setting.told));
     if (differs)
-        json_push_text(outcome->warnings,
-                       "%s was set to %" PRId64 ", but %" PRId64 " was applied", setting.name,
-                       setting.asked, setting.told);
+        json_push_text(outcome->warnings, "%s was set to %" PRId64 ", but %" PRId64 " was applied",
+                       setting.name, setting.asked, setting.told);
 }

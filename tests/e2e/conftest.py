@@ -71,9 +71,14 @@ class Lab:
         assert "listening on" in agent.line()
         return self.spare[name]
 
+    @staticmethod
+    def preloading(*faces, settings=""):
+        """The wrapper for an agent whose devices show these faces."""
+        return f"{preload(*faces)} {settings} exec"
+
     def over_double(self, *faces, settings=""):
-        """WHERE, for agents whose devices show these faces."""
-        wrapper = f"{preload(*faces)} {settings} exec"
+        """WHERE, for two such agents."""
+        wrapper = self.preloading(*faces, settings=settings)
         return self.where(*[self.start_agent(name, wrapper) for name in self.agent])
 
     def where(self, *hosts):

@@ -68,6 +68,20 @@ def reports(folder="fabcheck-results"):
     return report
 
 
+def doctor(*where, status=0):
+    """The doctor's JSON, once it has been found valid."""
+    report = json.loads(fabcheck("doctor", *where, "--json", status=status).stdout)
+    resolver = jsonschema.RefResolver("", {}, store={"results.schema.json": schema("results")})
+    jsonschema.validate(report, schema("doctor"), resolver=resolver)
+    return report
+
+
+def findings(*where, status=1):
+    """The host and the cause of each problem that the doctor finds."""
+    found = doctor(*where, status=status)["findings"]
+    return [(each["host"], each["cause"]) for each in found if each["severity"] == "problem"]
+
+
 def scenario(*tests, **top):
     Path("s.yaml").write_text(json.dumps({**top, "tests": tests}))
     return "s.yaml"
@@ -89,6 +103,19 @@ def eventually(condition, patience=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.1)
     return value
+
+
+def processes(name, folder):
+    """Those of that name whose current folder is a lab's: this one, or one inside it."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            inside = Path(os.readlink(process / "cwd")).is_relative_to(Path(folder).resolve())
+            if inside and (process / "comm").read_text().startswith(name):
+                found.append(int(process.name))
+        except OSError:
+            pass
+    return [pid for pid in found if pid != os.getpid()]
 
 
 def guest(name, script, status=0):

@@ -98,6 +98,26 @@ def test_an_agent_serves_on_past_garbage_and_silent_connections(agent):
     assert agent.wait() == 0
 
 
+@pytest.mark.parametrize(
+    "frame, reason",
+    [
+        (b"\x01\x00\x00\x01", "past the limit of 16 MiB"),
+        (b"\x00\x00\x00\x03[1]", "not a JSON object"),
+        (b"\x00\x01\x00\x00" + b"[" * 2**16, "not a JSON object"),
+    ],
+    ids=["oversized", "array", "nested"],
+)
+def test_an_agent_serves_on_past_a_bad_frame_under_the_right_key(background, key, frame, reason):
+    listen = ["--listen", "127.0.0.1:0"]
+    agent = background("agent", "--key-file", key, *listen, stderr=subprocess.STDOUT)
+    address = agent.line().split()[-1]
+    secret = ["-psk_identity", "fabcheck", "-psk", Path(key).read_text().strip()]
+    client = ["openssl", "s_client", "-quiet", "-connect", address, *secret]
+    subprocess.run(client, input=frame, capture_output=True, timeout=60)
+    assert reason in agent.line()
+    assert "Rail 1" in reach(address)
+
+
 def test_a_port_in_use_is_named(agent):
     told = fabcheck("agent", "--key-file", "key", "--listen", agent.address, status=2)
     assert "Address already in use" in told.stderr

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ROOT, fabcheck
+from harness import ROOT, doctor, fabcheck
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,8 @@ def test_bad_usage_is_named_and_nothing_is_written(words, part):
 
 
 @pytest.mark.parametrize(
-    "command", ["run", "plan", "tests", "report", "agent", "keygen", "lab", "lab up", "lab exec"]
+    "command",
+    ["run", "plan", "tests", "doctor", "report", "agent", "keygen", "lab", "lab up", "lab exec"],
 )
 def test_every_command_has_help(command):
     assert fabcheck(*command.split(), "--help").stdout.startswith(f"usage: fabcheck {command}")
@@ -91,3 +92,15 @@ def test_a_build_without_tests_looks_for_no_test_dependency():
     subprocess.run(configure, check=True, capture_output=True)
     cache = Path("plain/CMakeCache.txt").read_text()
     assert "libcjson" in cache and not re.search("cmocka_|PYTEST:", cache)
+
+
+def test_the_doctor_is_useful_on_any_machine():
+    has_device = any(Path("/sys/class/infiniband").glob("*"))
+    shown = subprocess.run([os.environ["FABCHECK"], "doctor"], capture_output=True, text=True)
+    report = doctor(status=shown.returncode)
+    (host,) = report["hosts"]
+    assert host["kernel"] == os.uname().release and host["kernel"] in shown.stdout
+    assert bool(host["ports"]) == has_device
+    if not has_device:
+        assert (shown.returncode, report["findings"][0]["cause"]) == (1, "no-device")
+    assert all(finding["message"] in shown.stdout for finding in report["findings"])

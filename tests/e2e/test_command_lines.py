@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from harness import fabcheck
 
-TOOLS = """rdma_client rdma_server rdma_xclient rdma_xserver ucmatose udaddy mckey rping cmtime udpong
-    rstream riostream ibv_rc_pingpong ibv_uc_pingpong ibv_ud_pingpong ibv_srq_pingpong
+TOOLS = """rdma_client rdma_server rdma_xclient rdma_xserver ucmatose udaddy mckey rping cmtime
+udpong     rstream riostream ibv_rc_pingpong ibv_uc_pingpong ibv_ud_pingpong ibv_srq_pingpong
     ibv_xsrq_pingpong""".split()
 
 

@@ -95,22 +95,22 @@ def test_rare_corruption_is_found_past_the_first_message(fault):
 def test_a_cut_link_fails_every_test_and_the_next_run_passes(fault):
     fault("cut")
     results = run(*THREE, defaults={"timeout": "1s"}, status=1)
-    assert [result["status"] for result in results] == ["fail"] * 3
+    assert verdicts(results) == [("fail", "unreachable")] * 3
     assert all("waiting for" in result["message"] for result in results)
     fault("none")
     assert verdicts(run(*THREE)) == [("pass", None)] * 3
 
 
 @pytest.mark.parametrize(
-    "settings, cause, part",
+    "settings, part",
     [
-        ({"retry_count": 1, "timeout": "60s"}, "unknown", "retry counter exceeded"),
-        ({"ack_timeout": 0, "timeout": "2s"}, "timeout", "no progress for 2 s while waiting for"),
-        ({"ack_timeout": 0, "timeout": "2s", "events": True}, "timeout", "no progress for 2 s"),
+        ({"retry_count": 1, "timeout": "60s"}, "retry counter exceeded"),
+        ({"ack_timeout": 0, "timeout": "2s"}, "no progress for 2 s while waiting for"),
+        ({"ack_timeout": 0, "timeout": "2s", "events": True}, "no progress for 2 s"),
     ],
 )
 def test_a_link_that_is_cut_under_traffic_ends_the_case(
-    fault, background, await_traffic, settings, cause, part
+    fault, background, await_traffic, settings, part
 ):
     running = background(
         "run", scenario({"test": "ibv_rc_pingpong", "count": 10**6, **settings}), "--lab"
@@ -119,7 +119,7 @@ def test_a_link_that_is_cut_under_traffic_ends_the_case(
     fault("cut")
     assert running.wait() == 1
     (result,) = reports()["results"]
-    assert result["cause"] == cause and part in result["message"]
+    assert result["cause"] == "unreachable" and part in result["message"]
     assert result["metrics"]["messages"] > 0 and result["metrics"]["lost"] is None
 
 

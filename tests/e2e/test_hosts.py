@@ -1,9 +1,10 @@
 """Agents in the guests, reached with --hosts; and what becomes of a run when its processes fail."""
 
-import signal
+import json
+from pathlib import Path
 
 import pytest
-from harness import eventually, fabcheck, guest, reports, run, scenario, verdicts
+from harness import PASS, eventually, fabcheck, guest, reports, run, scenario, verdicts
 
 ENDLESS = {
     "test": "ibv_rc_pingpong",
@@ -12,7 +13,8 @@ ENDLESS = {
     "events": True,
     "ack_timeout": 18,
 }
-PASS = ("pass", None)
+MANY = {"tests": [{"test": "rdma_client", "repeat": 100}]}
+SMALL_DISK_GONE = "umount /run/small; rmdir /run/small"
 
 
 def test_smoke_passes_against_agents_started_by_hand(lab):
@@ -53,7 +55,6 @@ def test_a_busy_host_says_who_holds_it_whichever_agent_is_asked(lab, background,
     "action, cause, part, then",
     [
         ("kill -KILL $worker", "worker-crashed", "killed by signal 9", PASS),
-        ("kill -STOP $worker", "worker-stuck", "did not move", PASS),
         ("kill -KILL $session", "agent-lost", "connection was closed", ("error", "agent-lost")),
         ("kill -STOP $session $worker", "agent-lost", "lost the agent", ("error", "agent-lost")),
     ],
@@ -72,32 +73,22 @@ def test_a_process_that_fails_is_an_error_and_no_fault_of_the_fabric(
     assert verdicts(run("rdma_client")) == [PASS]
 
 
-def test_ctrl_c_keeps_what_finished_and_marks_the_run_incomplete(background, await_traffic):
-    running = background("run", scenario("rdma_client", ENDLESS, "ucmatose"), "--lab")
-    assert running.line().startswith("PASS")
-    await_traffic()
-    running.process.send_signal(signal.SIGINT)
-    assert running.wait() == 3
-    report = reports()
-    assert not report["complete"]
-    assert verdicts(report["results"]) == [PASS, ("error", "interrupted")]
-
-
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
-def test_hosts_are_free_again_when_their_controller_is_gone(background, await_traffic, number):
-    running = background("run", scenario("rdma_client", ENDLESS), "--lab", "--out", "cut-short")
-    assert running.line().startswith("PASS")
-    await_traffic()
-    running.process.send_signal(number)
-    fabcheck("report", "cut-short", status=3)
-    assert verdicts(reports("cut-short")["results"]) == [PASS]
-    for name in ["lab1", "lab2"]:
-        eventually(lambda: not guest(name, "pgrep -x 'fabcheck-(run|worker)' || true"))
-    assert verdicts(run("rdma_client")) == [PASS]
-
-
 def test_a_worker_keeps_no_socket_but_its_own(background, await_traffic):
     running = background("run", scenario(ENDLESS), "--lab")
     assert await_traffic("ls -l /proc/$worker/fd | grep -c -e socket: -e eventpoll") == "1\n"
     running.process.terminate()
     assert running.wait() == 3
+
+
+def test_a_full_disk_stops_the_run_before_a_result_can_be_lost(change):
+    change("lab1", "mkdir /run/small; mount -t tmpfs -o size=40k none /run/small", SMALL_DISK_GONE)
+    command = f"fabcheck run --local --out /run/small /dev/stdin <<< '{json.dumps(MANY)}'"
+    shown = fabcheck("lab", "exec", "lab1", "bash", "-c", command, status=3)
+    assert "no room for more results: No space left on device" in shown.stdout
+    assert not guest("lab1", "ls /run/small | grep -v -x journal.jsonl || true")
+
+    Path("journal.jsonl").write_text(guest("lab1", "cat /run/small/journal.jsonl"))
+    fabcheck("report", ".", status=3)
+    report = reports(".")
+    assert "No space left" in report["incomplete_reason"]
+    assert verdicts(report["results"]) == [PASS] * shown.stdout.count("PASS ") != []

@@ -6,26 +6,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import KERNEL, KERNEL_OPTION, eventually, fabcheck, reports
+from harness import KERNEL, KERNEL_OPTION, eventually, fabcheck, processes, reports
 
 
 @pytest.fixture(autouse=True)
 def own_folders(monkeypatch, tmp_path):
     monkeypatch.setenv("FABCHECK_LAB_DIR", str(tmp_path / "lab"))
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-
-
-def processes(name):
-    """Those of that name whose current folder is one of this test's labs."""
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            inside = os.readlink(process / "cwd").startswith(os.getcwd() + "/")
-            if inside and (process / "comm").read_text().startswith(name):
-                found.append(int(process.name))
-        except OSError:
-            pass
-    return found
 
 
 def test_a_run_boots_its_own_lab_without_privileges_and_leaves_nothing():
@@ -39,16 +26,16 @@ def test_a_run_boots_its_own_lab_without_privileges_and_leaves_nothing():
         "lab1:rxe0:1+lab3:rxe0:1",
     ]
     assert report["hosts"][0]["kernel"].startswith(KERNEL or "")
-    assert not processes("") and os.listdir() == ["fabcheck-results"]
+    assert not processes("", ".") and os.listdir() == ["fabcheck-results"]
 
 
 @pytest.mark.parametrize("victim", ["run", "keeper"])
 def test_no_guest_outlives_a_killed_owner(background, victim):
     running = background("run", "smoke", "--lab", *KERNEL_OPTION)
-    eventually(lambda: len(processes("qemu-system")) == 2)
-    (keeper,) = processes("fabcheck-lab")
+    eventually(lambda: len(processes("qemu-system", ".")) == 2)
+    (keeper,) = processes("fabcheck-lab", ".")
     os.kill(running.process.pid if victim == "run" else keeper, signal.SIGKILL)
-    eventually(lambda: not processes(""))
+    eventually(lambda: not processes("", "."))
     assert running.wait() == (-signal.SIGKILL if victim == "run" else 3)
 
 
@@ -57,9 +44,9 @@ def test_a_kept_lab_outlives_its_starter_and_ends_with_its_owner():
         shown = fabcheck("lab", "up", "1", "--owner", owner.pid, *KERNEL_OPTION).stdout
         assert fabcheck("lab", "up").stdout == shown
         assert "another lab is up" in fabcheck("lab", "up", "2", status=2).stderr
-        (qemu,) = processes("qemu-system")
+        (qemu,) = processes("qemu-system", ".")
         management = Path(f"/proc/{qemu}/cmdline").read_text()
         assert "restrict=on" in management
         assert management.count("hostfwd=") == management.count("hostfwd=tcp:127.0.0.1:") > 0
-    eventually(lambda: not processes(""))
+    eventually(lambda: not processes("", "."))
     assert not os.path.exists("lab")

@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import pty
+import resource
 import shlex
 import socket
 import subprocess
@@ -176,3 +177,21 @@ def test_a_reader_that_stalls_neither_holds_the_run_up_nor_misses_a_line(nowhere
     journal = Path("fabcheck-results/journal.jsonl")
     eventually(lambda: journal.exists() and '{"end"' in journal.read_text())
     assert running.process.stdout.read().count("ERROR  s/") == 2000
+
+
+def test_a_failure_that_the_journal_cannot_take_still_sets_the_exit_status():
+    slow = {"test": "rstream", "api": "socket", "count": 1, "expect": {"max_latency_p50": "1ns"}}
+    path = scenario({"test": "rstream", "api": "socket", "count": 5}, slow)
+    fabcheck("run", path, "--local", status=1)
+    lines = Path("fabcheck-results/journal.jsonl").read_bytes().splitlines(keepends=True)
+    limit = len(b"".join(lines[:-2])) + 400
+
+    def cramped():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    shown = fabcheck("run", path, "--local", status=1, preexec_fn=cramped)
+    assert "below-threshold" in shown.stdout and "File too large" in shown.stdout
+    fabcheck("report", "fabcheck-results", status=3)
+    report = reports()
+    assert "File too large" in report["incomplete_reason"]
+    assert [result["status"] for result in report["results"]] == ["pass"]

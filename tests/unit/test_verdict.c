@@ -1,48 +1,4 @@
-#include "unit.h"
-
-#include "diagnosis/verdict.h"
-#include "facts.h"
-
-struct bench {
-    struct host host;
-    struct params params;
-    struct testimony sides[ENDS + 1];
-    struct evidence evidence;
-    struct error error;
-};
-
-/* Ten messages of 100 bytes each way, all of them in order. */
-static struct bench *good_run(void)
-{
-    struct bench *bench = xcalloc(1, sizeof(*bench));
-    bench->host = facts_host("a", "x=ib");
-    params_clear(&bench->params);
-    bench->params.value[PARAM_SIZE] = 100;
-    bench->params.value[PARAM_VERIFY] = VERIFY_ALL;
-    bench->params.value[PARAM_COUNT] = 10;
-    bench->evidence =
-        (struct evidence){.params = &bench->params, .sides = bench->sides, .side_count = ENDS};
-    for (size_t side = 0; side < LENGTH(bench->sides); side++) {
-        struct testimony *testimony = &bench->sides[side];
-        testimony->end = (struct endpoint){&bench->host, bench->host.ports};
-        testimony->reported = true;
-        outcome_init(&testimony->outcome);
-        testimony->outcome.tally = (struct tally){10, 10, 1000, 1000, 1};
-    }
-    return bench;
-}
-
-/* Frees the bench. */
-static void expect_verdict(struct bench *bench, enum cause cause, const char *part)
-{
-    bool passed = verdict_decide(&bench->evidence, &bench->error);
-    assert_int_equal(passed ? CAUSE_NONE : bench->error.cause, cause);
-    assert_contains(bench->error.message, part);
-    for (size_t side = 0; side < LENGTH(bench->sides); side++)
-        outcome_clear(&bench->sides[side].outcome);
-    host_clear(&bench->host);
-    free(bench);
-}
+#include "bench.h"
 
 TEST(a_pass_needs_every_count_of_every_side)
 {
@@ -162,6 +118,47 @@ TEST(every_receiver_of_a_group_must_have_every_datagram)
     }
 }
 
+static void count(struct bench *bench, const char *counter, int64_t at_server, int64_t at_client)
+{
+    if (at_server != UNSET)
+        json_put_int(bench->sides[SIDE_SERVER].outcome.counters, counter, at_server);
+    if (at_client != UNSET)
+        json_put_int(bench->sides[SIDE_CLIENT].outcome.counters, counter, at_client);
+}
+
+TEST(counters_are_added_up_and_an_absent_one_is_never_zero)
+{
+    const struct {
+        const char *counter;
+        int64_t at_server, at_client;
+        enum param_id bound;
+        enum cause cause;
+        const char *part;
+    } rows[] = {
+        {"packet_seq_err", 1, 1, PARAM_MAX_RETRANSMITS, CAUSE_NONE, ""},
+        {"packet_seq_err", 1, 2, PARAM_MAX_RETRANSMITS, CAUSE_PACKET_LOSS, "wants 2, and 3 was"},
+        {"packet_seq_err", 0, UNSET, PARAM_MAX_RETRANSMITS, CAUSE_UNKNOWN, "no such counter"},
+        {"symbol_error", 0, 3, PARAM_MAX_LINK_ERRORS, CAUSE_BELOW_THRESHOLD, "wants 2, and 3 was"},
+        {"symbol_error", UNSET, UNSET, PARAM_MAX_LINK_ERRORS, CAUSE_UNKNOWN, "no such counter"},
+        {"link_downed", UNSET, 1, PARAM_MAX_LOSS, CAUSE_PORT_DOWN, "b:x:1 (client): the link went"},
+    };
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        struct bench *bench = good_run();
+        bench->params.value[rows[i].bound] = 2;
+        count(bench, rows[i].counter, rows[i].at_server, rows[i].at_client);
+        expect_verdict(bench, rows[i].cause, rows[i].part);
+    }
+}
+
+TEST(a_zero_node_guid_explains_why_rdma_cm_failed)
+{
+    struct bench *bench = good_run();
+    struct port *port = bench->hosts[1].ports;
+    snprintf(port->node_guid, sizeof(port->node_guid), "0000:0000:0000:0000");
+    bench->evidence.first.cause = CAUSE_CM_FAILED;
+    expect_verdict(bench, CAUSE_CM_FAILED, "b:x:1: the device's node GUID is zero");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +169,8 @@ int main(void)
         cmocka_unit_test(loss_is_judged_against_max_loss_but_silence_never_passes),
         cmocka_unit_test(max_loss_excuses_nothing_on_a_reliable_transport),
         cmocka_unit_test(every_receiver_of_a_group_must_have_every_datagram),
+        cmocka_unit_test(counters_are_added_up_and_an_absent_one_is_never_zero),
+        cmocka_unit_test(a_zero_node_guid_explains_why_rdma_cm_failed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

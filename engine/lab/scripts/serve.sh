@@ -9,6 +9,9 @@ set -e
 mkdir /run/fabcheck/bin "$HOME"
 IFS= read -r program </run/fabcheck/lab/program
 ln -s "$program" /run/fabcheck/bin/fabcheck
+# For modprobe. A kernel from the cache is not installed on the host.
+modules=/lib/modules/$(uname -r)
+[ -e "$modules" ] || { mkdir -p /lib/modules && ln -s /run/fabcheck/lab/modules "$modules"; }
 # On Linux 6.12, soft-RoCE's multicast groups do not reach the interface's filter.
 ip link set eth0 allmulticast on
 rdma link add rxe0 type rxe netdev eth0

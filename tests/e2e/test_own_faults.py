@@ -1,0 +1,140 @@
+"""fabcheck's own processes are killed and frozen, in each phase of a case.
+
+By default every victim, signal and phase is tried once at least. FABCHECK_EVERY_FAULT=1 tries all
+their combinations.
+"""
+
+import itertools
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from conftest import Lab
+from harness import (
+    KERNEL_OPTION,
+    PASS,
+    eventually,
+    fabcheck,
+    guest,
+    processes,
+    reports,
+    run,
+    scenario,
+    verdicts,
+)
+
+# Where the double holds the client's worker. The first case passes each point but the last once.
+PHASES = {
+    "set-up": "open 2",
+    "connection": "connect 2",
+    "traffic": "send 6",
+    "teardown": "destroy 2",
+    "probe": "datagram 1",
+}
+CASES = ["rdma_client", {"test": "ucmatose", "dscp": 26, "timeout": "3s"}, "rdma_client"]
+FREE_WITHIN = 15
+EVERY = list(
+    itertools.product(["controller", "agent", "worker", "guest"], ["KILL", "STOP"], PHASES)
+)
+SOME = [
+    ("controller", "KILL", "connection"),
+    ("controller", "KILL", "probe"),
+    ("controller", "STOP", "teardown"),
+    ("agent", "KILL", "set-up"),
+    ("agent", "KILL", "teardown"),
+    ("agent", "STOP", "probe"),
+    *(("worker", "KILL", phase) for phase in PHASES),
+    ("worker", "STOP", "connection"),
+    ("guest", "KILL", "traffic"),
+    ("guest", "STOP", "set-up"),
+]
+
+
+def emulator_of(name):
+    emulators = processes("qemu-system", os.environ["FABCHECK_LAB_DIR"])
+    mark = f"fabcheck_guest={name.removeprefix('lab')} "
+    (pid,) = [pid for pid in emulators if mark in Path(f"/proc/{pid}/cmdline").read_text()]
+    return pid
+
+
+@pytest.fixture(scope="module")
+def own_lab(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FABCHECK_LAB_DIR", str(tmp_path_factory.mktemp("lab")))
+        yield
+        fabcheck("lab", "down")
+
+
+@pytest.fixture
+def lab(own_lab):
+    """Booted again only after a test has killed a guest."""
+    fabcheck("lab", "up", "--owner", os.getpid(), *KERNEL_OPTION)
+    booted = Lab()
+    yield booted
+    if len(processes("qemu-system", os.environ["FABCHECK_LAB_DIR"])) < 2:
+        fabcheck("lab", "down")
+    else:
+        guest("lab2", "rm -f /run/paused")
+        booted.end_agents()
+
+
+def hold(lab, background, phase):
+    """Starts a run, and returns it with the pids in lab2 once its second case is in that phase."""
+    host = lab.start_agent("lab2", lab.preloading("pause"))
+    guest("lab2", f"echo {PHASES[phase]} >/run/pause-order")
+    running = background("run", scenario(*CASES), *lab.where(lab.agent["lab1"], host), "--out=held")
+    told = guest("lab2", "until [ -s /run/paused ]; do sleep 0.02; done; cat /run/paused")
+    return running, {"worker": told.split()[0], "agent": lab.started[-1][2]}
+
+
+def await_free(names, since):
+    for name in names:
+        eventually(lambda: not guest(name, "pgrep -x 'fabcheck-(run|worker)' || true"))
+    assert time.monotonic() - since < FREE_WITHIN
+
+
+@pytest.mark.parametrize(
+    "victim, how, phase", EVERY if os.environ.get("FABCHECK_EVERY_FAULT") else SOME
+)
+def test_nothing_finished_is_lost_and_the_survivors_are_freed(lab, background, victim, how, phase):
+    running, pids = hold(lab, background, phase)
+    struck = time.monotonic()
+    if victim in pids:
+        guest("lab2", f"kill -{how} {pids[victim]}; rm /run/paused")
+    elif victim == "guest":
+        os.kill(emulator_of("lab2"), getattr(signal, f"SIG{how}"))
+    else:
+        running.process.send_signal(getattr(signal, f"SIG{how}"))
+        guest("lab2", "rm /run/paused")
+    await_free(["lab1"] if victim == "guest" else ["lab1", "lab2"], struck)
+
+    if victim == "controller":
+        fabcheck("report", "held", status=3)
+        rest = []
+    else:
+        assert running.wait() == 3
+        cause = "worker-crashed" if how == "KILL" else "worker-stuck"
+        rest = [("error", cause), PASS] if victim == "worker" else [("error", "agent-lost")] * 2
+    report = reports("held")
+    assert verdicts(report["results"]) == [PASS, *rest]
+    assert report["complete"] == (victim != "controller")
+
+    if (victim, how) == ("guest", "STOP"):
+        os.kill(emulator_of("lab2"), signal.SIGCONT)
+        await_free(["lab2"], time.monotonic())
+    assert verdicts(run("rdma_client", where=["--lab=1"])) == [PASS]
+
+
+@pytest.mark.parametrize("phase", PHASES)
+def test_ctrl_c_keeps_what_finished_and_marks_the_run_incomplete(lab, background, phase):
+    running, _ = hold(lab, background, phase)
+    running.process.send_signal(signal.SIGINT)
+    # The server's worker ends once the controller has acted on the signal, if not before.
+    eventually(lambda: not guest("lab1", "pgrep -x fabcheck-worker || true"))
+    guest("lab2", "rm /run/paused")
+    assert running.wait() == 3
+    report = reports("held")
+    assert not report["complete"]
+    assert verdicts(report["results"]) == [PASS, ("error", "interrupted")]

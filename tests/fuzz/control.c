@@ -1,0 +1,94 @@
+/* A control message, read in each way that an agent or a controller reads one: as the order to
+ * start a job, as the facts of two hosts, and as the report of that job's sides. */
+#include "agent/worker.h"
+#include "control/frame.h"
+#include "controller/result.h"
+#include "diagnosis/checkup.h"
+#include "diagnosis/endpoint.h"
+#include "diagnosis/route.h"
+#include "fuzz.h"
+#include "plan/pairing.h"
+
+static void ignore(void *context, enum severity severity, const struct endpoint *where,
+                   const struct error *finding)
+{
+    (void)context, (void)severity, (void)where;
+    REQUIRE(*finding->message);
+}
+
+static void testify(struct evidence *evidence, const cJSON *message)
+{
+    for (int side = 0; side < evidence->side_count; side++) {
+        outcome_from_json(&evidence->sides[side].outcome, json_get(message, side_name(side)));
+        evidence->sides[side].reported = true;
+    }
+    evidence->first = evidence->sides[SIDE_CLIENT].outcome.error;
+    evidence->first_side = SIDE_CLIENT;
+    for (struct inquiry next; inquiry_next(evidence, &next);) {
+        struct finding *finding = &evidence->findings.of[next.probe];
+        finding->made = true;
+        for (int end = 0; end < ENDS; end++)
+            finding->from[end] = crossing_from_json(evidence->sides[end].outcome.metrics);
+    }
+}
+
+static void judge(const struct test_case *test_case, const struct endpoint ends[ENDS],
+                  const cJSON *message)
+{
+    struct trial trial;
+    trial_init(&trial, test_case, ends, xstrdup("id"));
+    struct evidence *evidence = &trial.own.evidence;
+    evidence->routed = endpoints_check(ends, true, &evidence->first) &&
+                       route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
+                                    trial.warnings, &evidence->first);
+    if (evidence->routed)
+        testify(evidence, message);
+    cJSON *result = result_of(&trial, "");
+    REQUIRE(evidence->routed || !json_is(result, "status", "pass") ||
+            json_get(result, "expected_failure"));
+    cJSON_Delete(result);
+    trial_clear(&trial);
+}
+
+static void read_message(const cJSON *message)
+{
+    struct job job;
+    struct error error;
+    struct test_case test_case = {"scenario", "name", .test = NULL};
+    if (job_from_json(&job, message, &error) && (test_case.test = worker_accept(&job, &error)))
+        test_case.params = job.params;
+
+    struct host hosts[ENDS] = {{.name = xstrdup("a")}, {.name = xstrdup("b")}};
+    const struct checkup checkup = {ignore, NULL};
+    for (int end = 0; end < ENDS; end++) {
+        host_from_json(&hosts[end], json_get(json_get(message, side_name(end)), "host"));
+        cJSON_Delete(host_to_json(&hosts[end]));
+        checkup_host(&checkup, &hosts[end]);
+    }
+    struct rails rails;
+    struct pairing pairing;
+    rails_find(&rails, hosts, ENDS);
+    pairing_make(&pairing, &rails, PAIRS_COVER);
+    for (size_t i = 0; i < pairing.count; i++) {
+        checkup_pair(&checkup, pairing.pairs[i].ends);
+        if (test_case.test)
+            judge(&test_case, pairing.pairs[i].ends, message);
+    }
+    pairing_clear(&pairing);
+    rails_clear(&rails);
+    host_clear(&hosts[0]);
+    host_clear(&hosts[1]);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error error;
+    size_t length;
+    if (size >= FRAME_HEADER && frame_length(data, &length, &error))
+        REQUIRE(length <= 16 * MIB);
+    cJSON *message = frame_decode((const char *)data, size, &error);
+    if (message)
+        read_message(message);
+    cJSON_Delete(message);
+    return 0;
+}

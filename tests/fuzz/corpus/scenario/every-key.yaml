@@ -1,0 +1,19 @@
+version: 1
+name: nightly
+x-base: &base {dscp: 26, ack_timeout: 0x0e}
+defaults: {timeout: 1m30s, verify: sample}
+tests:
+  - rdma_client
+  - test: ucmatose
+    <<: *base
+    connections: [1, 16]
+    size: [100, 64 KiB]
+    repeat: 2
+  - command: udpong -S 1000 -C 500 -T e -T a
+    expect: {max_loss: 0.5%, max_latency_p99: 2.5us}
+  - {name: group, test: mckey, group: "ff12::1", clients: 2, required: yes}
+  - test: ibv_rc_pingpong
+    pkey: 0x8012
+    mtu: 1024
+    expect: {min_bandwidth: 180Gb/s, min_mtu: 4096, max_retransmits: 0}
+  - {test: rping, expect: {cause: unreachable}}

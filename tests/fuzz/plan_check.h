@@ -1,0 +1,27 @@
+/* What must hold of any input that is read into a plan. */
+#pragma once
+
+#include "agent/worker.h"
+#include "fuzz.h"
+#include "plan/scenario.h"
+
+/* Either the input is refused with a reason, or an agent would take its cases as they are. Clears
+ * both. */
+static inline void plan_check(struct plan *plan, struct problems *problems)
+{
+    REQUIRE(problems->count > 0 || plan->count > 0);
+    plan_number(plan, false);
+    for (size_t i = 0; problems->count == 0 && i < plan->count; i += 1 + plan->count / 16) {
+        struct job sent = {.params = plan->cases[i].params}, received;
+        struct error error;
+        cJSON *message = cJSON_CreateObject();
+        snprintf(sent.test, sizeof(sent.test), "%s", plan->cases[i].test->name);
+        job_to_json(&sent, message);
+        REQUIRE(job_from_json(&received, message, &error) && worker_accept(&received, &error));
+        REQUIRE(memcmp(sent.params.value, received.params.value, sizeof(sent.params.value)) == 0);
+        cJSON_Delete(message);
+        free(case_id(&plan->cases[i], NULL));
+    }
+    problems_clear(problems);
+    plan_clear(plan);
+}

@@ -1,0 +1,14 @@
+/* A scenario file. */
+#include "plan_check.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct plan plan;
+    struct problems problems = {0};
+    char *text = fuzz_text(data, size);
+    plan_init(&plan);
+    scenario_read_text(&plan, text, size, "fuzz", &problems);
+    plan_check(&plan, &problems);
+    free(text);
+    return 0;
+}

@@ -1,0 +1,19 @@
+/* The evidence of a made-up case, and the verdict on it. */
+#pragma once
+
+#include "unit.h"
+
+#include "diagnosis/evidence.h"
+
+struct bench {
+    struct host hosts[ENDS];
+    struct params params;
+    struct testimony sides[ENDS + 1];
+    struct evidence evidence;
+    struct error error;
+};
+
+/* Between a:x:1 and b:x:1, by RoCEv2: ten messages of 100 bytes each way, all of them in order. */
+struct bench *good_run(void);
+/* Frees the bench. */
+void expect_verdict(struct bench *bench, enum cause cause, const char *part);

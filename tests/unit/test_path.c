@@ -1,0 +1,146 @@
+#include "bench.h"
+
+#include "diagnosis/inquiry.h"
+
+static const struct crossing clean = {CLASSED_DATAGRAMS, PLAIN_DATAGRAMS, .largest = 4096},
+                             dead = {.dscp = -1};
+
+static struct bench *timed_out(enum symptom symptom)
+{
+    struct bench *bench = good_run();
+    error_set(&bench->evidence.first, CAUSE_TIMEOUT, "no progress");
+    bench->sides[SIDE_SERVER].outcome.error = bench->evidence.first;
+    bench->sides[SIDE_SERVER].outcome.symptom = symptom;
+    return bench;
+}
+
+/* Checks that this is the probe that is asked for next, and answers it. */
+static struct finding *answer(struct bench *bench, enum probe probe, struct crossing from_server,
+                              struct crossing from_client)
+{
+    struct inquiry next;
+    assert_true(inquiry_next(&bench->evidence, &next));
+    assert_int_equal(next.probe, probe);
+    struct finding *finding = &bench->evidence.findings.of[probe];
+    *finding = (struct finding){.made = true, .from = {from_server, from_client}};
+    return finding;
+}
+
+static void conclude(struct bench *bench, enum cause cause, const char *part)
+{
+    assert_false(inquiry_next(&bench->evidence, &(struct inquiry){0}));
+    expect_verdict(bench, cause, part);
+}
+
+TEST(a_failure_that_names_its_own_cause_asks_for_no_probe)
+{
+    conclude(good_run(), CAUSE_NONE, "");
+    const enum cause own[] = {CAUSE_DATA_CORRUPTION, CAUSE_MEMLOCK, CAUSE_AGENT_LOST};
+    for (size_t i = 0; i < LENGTH(own); i++) {
+        struct bench *bench = good_run();
+        bench->evidence.first.cause = own[i];
+        conclude(bench, own[i], "");
+    }
+}
+
+TEST(clean_probes_decide_nothing)
+{
+    struct bench *bench = timed_out(SYMPTOM_BROKEN);
+    bench->evidence.first.cause = CAUSE_UNKNOWN;
+    answer(bench, PROBE_RDMA, clean, clean);
+    conclude(bench, CAUSE_UNKNOWN, "crossed both ways without loss");
+
+    bench = timed_out(SYMPTOM_CONNECTING);
+    answer(bench, PROBE_RDMA, clean, clean);
+    answer(bench, PROBE_CM, dead, dead);
+    conclude(bench, CAUSE_TIMEOUT, "crossed both ways without loss");
+}
+
+TEST(a_probe_that_could_not_be_made_is_no_evidence)
+{
+    struct bench *bench = timed_out(SYMPTOM_NONE);
+    answer(bench, PROBE_RDMA, dead, dead)->cause = CAUSE_MEMLOCK;
+    conclude(bench, CAUSE_TIMEOUT, "A probe could not be made");
+}
+
+TEST(without_ip_addresses_a_dead_path_is_unreachable)
+{
+    struct bench *bench = timed_out(SYMPTOM_NONE);
+    *bench->evidence.routes[1].interface = '\0';
+    answer(bench, PROBE_RDMA, clean, dead);
+    conclude(bench, CAUSE_UNREACHABLE, "no RDMA datagram crosses from b:x:1 to a:x:1");
+}
+
+TEST(a_route_by_another_interface_is_the_cause_only_of_a_dead_direction)
+{
+    struct crossing astray = clean;
+    snprintf(astray.leaves_by, sizeof(astray.leaves_by), "eth7");
+    struct bench *bench = timed_out(SYMPTOM_NONE);
+    answer(bench, PROBE_RDMA, dead, clean);
+    answer(bench, PROBE_IP, astray, clean);
+    conclude(bench, CAUSE_WRONG_INTERFACE, "from 10.0.0.1 to 10.0.0.2 leaves by eth7, and not by");
+
+    bench = timed_out(SYMPTOM_NONE);
+    answer(bench, PROBE_RDMA, clean, dead);
+    answer(bench, PROBE_IP, astray, clean);
+    conclude(bench, CAUSE_RDMA_BLOCKED, "from b:x:1 to a:x:1");
+}
+
+TEST(a_size_limit_is_the_cause_only_of_a_case_that_exceeds_it)
+{
+    struct crossing narrow = clean;
+    narrow.limit = 1000;
+    for (int large = 0; large <= 1; large++) {
+        struct bench *bench = timed_out(SYMPTOM_NONE);
+        bench->params.value[PARAM_SIZE] = large ? 65536 : 100;
+        answer(bench, PROBE_RDMA, narrow, clean);
+        conclude(bench, large ? CAUSE_PATH_MTU : CAUSE_TIMEOUT, large ? "up to 1000 bytes" : "");
+    }
+}
+
+TEST(a_class_that_could_not_be_seen_on_arrival_is_no_pass)
+{
+    struct crossing arrived = clean;
+    arrived.dscp = 26;
+    const struct crossing back[] = {arrived, clean, dead};
+    const enum cause causes[] = {CAUSE_NONE, CAUSE_TOS_REWRITTEN, CAUSE_UNKNOWN};
+    for (size_t i = 0; i < LENGTH(back); i++) {
+        struct bench *bench = good_run();
+        bench->params.value[PARAM_TOS] = 106;
+        answer(bench, PROBE_RDMA, arrived, back[i]);
+        conclude(bench, causes[i], i ? "from b:x:1" : "");
+    }
+}
+
+TEST(findings_are_reused_for_the_same_class_until_a_pass_belies_them)
+{
+    struct findings lossy = {{[PROBE_RDMA] = {true, .from = {clean, clean}}}, .traffic_class = 104},
+                    cut = {{[PROBE_RDMA] = {true, .from = {dead, dead}}}, .traffic_class = 104};
+    struct bench *bench = good_run();
+    assert_false(inquiry_may_reuse(&lossy, &bench->evidence));
+    assert_true(inquiry_may_reuse(&cut, &bench->evidence));
+    assert_true(inquiry_outdates(&cut, &bench->evidence));
+
+    struct findings narrow = {{[PROBE_RDMA] = {true, .from = {clean, clean}}}, .traffic_class = 0};
+    narrow.of[PROBE_RDMA].from[0].limit = 1000;
+    assert_false(inquiry_outdates(&narrow, &bench->evidence));
+    bench->params.value[PARAM_SIZE] = 2000;
+    assert_true(inquiry_outdates(&narrow, &bench->evidence));
+    bench->params.value[PARAM_SIZE] = 100;
+    conclude(bench, CAUSE_NONE, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failure_that_names_its_own_cause_asks_for_no_probe),
+        cmocka_unit_test(clean_probes_decide_nothing),
+        cmocka_unit_test(a_probe_that_could_not_be_made_is_no_evidence),
+        cmocka_unit_test(without_ip_addresses_a_dead_path_is_unreachable),
+        cmocka_unit_test(a_route_by_another_interface_is_the_cause_only_of_a_dead_direction),
+        cmocka_unit_test(a_size_limit_is_the_cause_only_of_a_case_that_exceeds_it),
+        cmocka_unit_test(a_class_that_could_not_be_seen_on_arrival_is_no_pass),
+        cmocka_unit_test(findings_are_reused_for_the_same_class_until_a_pass_belies_them),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
