@@ -12,7 +12,7 @@ const struct test test_probe_rdma = {
 
 const struct test test_probe_ip = {
     .name = "probe-ip",
-    .spec = {{SETUP_KERNEL, .transport = TRANSPORT_UD}},
+    .spec = {.shape = {SETUP_KERNEL, .transport = TRANSPORT_UD}},
     .traffic = &traffic_probe_ip,
     .params = PARAM_LIST({PARAM_SIZE, SMALL_DATAGRAM, 0}),
 };

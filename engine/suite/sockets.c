@@ -118,7 +118,7 @@ const struct test test_rstream = {
                   "sweep has its own connection, and fails on its own. Latency is reported at a "
                   "count of 1 only. librdmacm fixes the retries at 7, and takes no TOS or ACK "
                   "timeout.",
-    .spec = {{SETUP_RSOCKET, .transport = TRANSPORT_RC}},
+    .spec = {.shape = {SETUP_RSOCKET, .transport = TRANSPORT_RC}},
     .traffic = &traffic_stream,
     .params = PARAM_LIST(STREAM_PARAMS, {PARAM_KEEPALIVE, UNSET, 0}),
     .flags = FLAGS(COMMON_FLAGS, STREAM_FLAGS, FLAG_FOR('k', PARAM_KEEPALIVE),
@@ -137,7 +137,7 @@ const struct test test_riostream = {
     .departures = "As rstream. Each message in flight has its own slot, and all are compared. A "
                   "short send tells that they have landed, since on some adapters a write's last "
                   "byte can land before the rest.",
-    .spec = {{SETUP_RSOCKET, .transport = TRANSPORT_RC}},
+    .spec = {.shape = {SETUP_RSOCKET, .transport = TRANSPORT_RC}},
     .traffic = &traffic_mapped_stream,
     .params = PARAM_LIST(STREAM_PARAMS, {PARAM_API, API_RSOCKET, BIT(API_RSOCKET)}),
     .flags = FLAGS(COMMON_FLAGS, STREAM_FLAGS,

@@ -52,10 +52,13 @@ SOME = [
 ]
 
 
+def emulators():
+    return processes("qemu-system", os.environ["FABCHECK_LAB_DIR"])
+
+
 def emulator_of(name):
-    emulators = processes("qemu-system", os.environ["FABCHECK_LAB_DIR"])
     mark = f"fabcheck_guest={name.removeprefix('lab')} "
-    (pid,) = [pid for pid in emulators if mark in Path(f"/proc/{pid}/cmdline").read_text()]
+    (pid,) = [pid for pid in emulators() if mark in Path(f"/proc/{pid}/cmdline").read_text()]
     return pid
 
 
@@ -70,10 +73,11 @@ def own_lab(tmp_path_factory):
 @pytest.fixture
 def lab(own_lab):
     """Booted again only after a test has killed a guest."""
-    fabcheck("lab", "up", "--owner", os.getpid(), *KERNEL_OPTION)
+    if not emulators():
+        fabcheck("lab", "up", "--owner", os.getpid(), *KERNEL_OPTION)
     booted = Lab()
     yield booted
-    if len(processes("qemu-system", os.environ["FABCHECK_LAB_DIR"])) < 2:
+    if len(emulators()) < 2:
         fabcheck("lab", "down")
     else:
         guest("lab2", "rm -f /run/paused")
