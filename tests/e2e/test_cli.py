@@ -104,3 +104,10 @@ def test_the_doctor_is_useful_on_any_machine():
     if not has_device:
         assert (shown.returncode, report["findings"][0]["cause"]) == (1, "no-device")
     assert all(finding["message"] in shown.stdout for finding in report["findings"])
+
+
+def test_the_page_of_causes_has_a_row_for_each():
+    table = (ROOT / "engine/base/cause.c").read_text()
+    causes = set(re.findall(r'{"([a-z-]+)", STATUS_[FSE]', table))
+    rows = set(re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/causes.md").read_text(), re.M))
+    assert rows - {"rdma", "ip", "cm"} == causes
