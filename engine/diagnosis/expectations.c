@@ -12,8 +12,8 @@ static struct quantity plain_number(int64_t number)
 
 struct bound {
     enum param_id id;
-    int64_t measured; /* or UNSET */
     bool is_floor;
+    int64_t measured; /* or UNSET */
     struct quantity (*show)(int64_t);
     const char *unmeasured; /* why it may be */
     enum cause cause;
@@ -53,17 +53,17 @@ bool expectations_check(const struct evidence *evidence, struct error *error)
     static const char untimed[] = "it was not measured", uncounted[] = "a port has no such counter";
     /* A retransmission comes first, since it would explain a slow case too. */
     const struct bound bounds[] = {
-        {PARAM_MAX_RETRANSMITS, evidence_retransmits(evidence), false, plain_number, uncounted,
+        {PARAM_MAX_RETRANSMITS, false, evidence_retransmits(evidence), plain_number, uncounted,
          CAUSE_PACKET_LOSS},
-        {PARAM_MAX_LINK_ERRORS, evidence_link_errors(evidence), false, plain_number, uncounted,
+        {PARAM_MAX_LINK_ERRORS, false, evidence_link_errors(evidence), plain_number, uncounted,
          CAUSE_BELOW_THRESHOLD},
-        {PARAM_MIN_MTU, server && client ? MIN(server->mtu, client->mtu) : UNSET, true,
+        {PARAM_MIN_MTU, true, server && client ? MIN(server->mtu, client->mtu) : UNSET,
          plain_number, "an end has no RDMA port", CAUSE_BELOW_THRESHOLD},
-        {PARAM_MIN_BANDWIDTH, json_int(metrics, "bandwidth_bps", UNSET), true, units_rate, untimed,
+        {PARAM_MIN_BANDWIDTH, true, json_int(metrics, "bandwidth_bps", UNSET), units_rate, untimed,
          CAUSE_BELOW_THRESHOLD},
-        {PARAM_MAX_LATENCY_P50, json_int(metrics, "latency_p50_ns", UNSET), false, units_duration,
+        {PARAM_MAX_LATENCY_P50, false, json_int(metrics, "latency_p50_ns", UNSET), units_duration,
          untimed, CAUSE_BELOW_THRESHOLD},
-        {PARAM_MAX_LATENCY_P99, json_int(metrics, "latency_p99_ns", UNSET), false, units_duration,
+        {PARAM_MAX_LATENCY_P99, false, json_int(metrics, "latency_p99_ns", UNSET), units_duration,
          untimed, CAUSE_BELOW_THRESHOLD},
     };
     struct error missed = {0}, unjudged = {0};

@@ -19,7 +19,7 @@ static uint32_t receive_slot(const struct flow *flow, uint32_t queue, int64_t se
 /* The server's number for the connection that a lane comes from. */
 static uint32_t origin(const struct flow *flow, uint32_t lane)
 {
-    return flow->layout.first_connection + lane % flow->layout.connections;
+    return flow->layout.first_connection + lane % MAX(flow->layout.connections, 1);
 }
 
 static void spoil(struct flow *flow, uint32_t lane, int64_t sequence)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import PASS, eventually, fabcheck, guest, reports, run, scenario, verdicts
+from harness import PASS, fabcheck, guest, reports, run, scenario, verdicts
 
 ENDLESS = {
     "test": "ibv_rc_pingpong",
