@@ -55,7 +55,7 @@ set_tests_properties(lab.up PROPERTIES FIXTURES_SETUP lab)
 set_tests_properties(lab.down PROPERTIES FIXTURES_CLEANUP lab)
 set_tests_properties(lab.up lab.down PROPERTIES
   LABELS lab TIMEOUT 300 ENVIRONMENT "${environment}" RESOURCE_LOCK guests)
-foreach(subject traffic suite sockets doubles faults causes setups hosts lab_exec)
+foreach(subject traffic suite sockets perftest doubles faults causes setups hosts lab_exec)
   end_to_end(lab ${subject} FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
 endforeach()
 # A sanitizer's heap keeps what is freed, so its size tells nothing.

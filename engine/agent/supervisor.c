@@ -7,6 +7,7 @@
 #include <sys/queue.h>
 #include <sys/wait.h>
 
+#include "agent/placement.h"
 #include "agent/worker.h"
 #include "base/process.h"
 #include "control/protocol.h"
@@ -23,6 +24,7 @@ struct ward {
     struct job job;
     pid_t pid;               /* 0 once reaped */
     struct channel *channel; /* NULL once closed */
+    int core;                /* that it is pinned to, or -1 */
     struct pulse *pulse;
     uint_fast64_t beats;
     int64_t moved_at, told_at, killed_at;
@@ -140,6 +142,16 @@ static void on_tick(evutil_socket_t fd, short what, void *context)
         check_on(ward, clock_now());
 }
 
+static int choose_core(const struct ward *ward)
+{
+    int load[CPU_SETSIZE] = {0};
+    const struct ward *other;
+    LIST_FOREACH (other, &ward->supervisor->wards, others)
+        if (other->core >= 0)
+            load[other->core]++;
+    return placement_choose(ward->job.route.device, load);
+}
+
 static bool launch(struct ward *ward, const cJSON *start, struct error *error)
 {
     static const struct channel_handler handler = {on_worker_message, on_worker_closed,
@@ -161,10 +173,12 @@ static bool launch(struct ward *ward, const cJSON *start, struct error *error)
     if (shared == MAP_FAILED)
         return FAIL(error, "%s", strerror(errno));
     ward->pulse = shared;
+    if (test->pinned)
+        ward->core = choose_core(ward);
     int fd;
     ward->pid = process_fork_linked("fabcheck-worker", SIGKILL, &fd, error);
     if (ward->pid == 0)
-        worker_run(test, &ward->job, fd, ward->pulse);
+        worker_run(test, &ward->job, fd, ward->pulse, ward->core);
     if (ward->pid > 0)
         ward->channel = channel_new(ward->supervisor->loop, fd, NULL, &handler, ward);
     return ward->pid > 0;
@@ -174,6 +188,7 @@ static void start(struct supervisor *supervisor, const cJSON *message)
 {
     struct ward *ward = xcalloc(1, sizeof(*ward));
     ward->supervisor = supervisor;
+    ward->core = -1;
     ward->case_number = json_int(message, "case", -1);
     ward->moved_at = ward->told_at = clock_now();
     LIST_INSERT_HEAD(&supervisor->wards, ward, others);

@@ -1,5 +1,6 @@
 #include "agent/worker.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include "control/frame.h"
@@ -67,12 +68,25 @@ const struct test *worker_accept(const struct job *job, struct error *error)
     return NULL;
 }
 
-void worker_run(const struct test *test, const struct job *job, int fd, struct pulse *pulse)
+/* Before anything is allocated, so that its memory is near too. */
+static void pin(int core, struct outcome *outcome)
+{
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(core, &cores);
+    if (sched_setaffinity(0, sizeof(cores), &cores) == 0)
+        json_put_int(outcome->applied, "cpu", core);
+}
+
+void worker_run(const struct test *test, const struct job *job, int fd, struct pulse *pulse,
+                int core)
 {
     int64_t timeout = job->params.value[PARAM_TIMEOUT];
     struct relay relay = {.peers = {gather}, .fd = fd, .patience = timeout + 2 * GRACE};
     struct outcome outcome;
     outcome_init(&outcome);
+    if (core >= 0)
+        pin(core, &outcome);
     struct side side = {job, &relay.peers, {timeout, pulse, fd}, &outcome};
     test_run(test, &side, on_failure);
 

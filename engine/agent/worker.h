@@ -5,6 +5,7 @@
 
 /* The job's test, if the job has all that the test needs and nothing else. */
 const struct test *worker_accept(const struct job *job, struct error *error);
-/* `fd` leads to the supervisor. Exits with 0 once it has reported, whatever the outcome. */
+/* `fd` leads to the supervisor; `core` may be -1. Exits with 0 once it has reported, whatever the
+ * outcome. */
 _Noreturn void worker_run(const struct test *test, const struct job *job, int fd,
-                          struct pulse *pulse);
+                          struct pulse *pulse, int core);

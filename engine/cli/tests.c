@@ -21,15 +21,16 @@ typedef void flag_visitor(const struct test_flag *flag, const char *spelled, voi
 static void visit_flags(const struct test *test, flag_visitor *visit, void *context)
 {
     char spelled[64];
-    for (const struct test_flag *flag = test->flags; flag->letter; flag++) {
-        snprintf(spelled, sizeof(spelled), "-%c%s%s", flag->letter, flag->name ? ", --" : "",
-                 flag->name ? flag->name : "");
+    for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++) {
+        bool both = flag->letter && flag->name;
+        snprintf(spelled, sizeof(spelled), "%s%s%s", flag_spell(flag).text, both ? ", --" : "",
+                 both ? flag->name : "");
         visit(flag, spelled, context);
         if (flag->implies)
             visit(flag->implies, spelled, context);
         for (const struct test_flag *option = flag->options; option && !flag_is_end(option);
              option++) {
-            snprintf(spelled, sizeof(spelled), "-%c %s", flag->letter, option->name);
+            snprintf(spelled, sizeof(spelled), "%s %s", flag_spell(flag).text, option->name);
             visit(option, spelled, context);
         }
     }
@@ -84,6 +85,11 @@ static void show_sweep(const struct test *test)
     int64_t largest = 0;
     for (; test->sweep(count, false, &point); count++)
         largest = point.value[PARAM_SIZE];
+    if (test->sweeps_if_asked) {
+        printf("\n-a takes each power of two from %s to %s.\n",
+               units_size(first.value[PARAM_SIZE]).text, units_size(largest).text);
+        return;
+    }
     printf("\nA command line without a size or a count runs the stock sweep: latency, then "
            "bandwidth, at %zu "
            "sizes from %s to %s.%s\n",
@@ -97,6 +103,8 @@ static void show_remarks(const struct test *test)
         show_sweep(test);
     show_other_flags(test, FLAG_PLACES, FLAG_PICKS_SIDE,
                      "Stock flags that have no effect, since WHERE decides");
+    show_other_flags(test, FLAG_IS_MOOT, FLAG_SETS_MOOT,
+                     "Stock flags that have no effect on the traffic");
     show_other_flags(test, FLAG_IS_ABSENT, FLAG_SETS_ABSENT, "Stock flags that are refused");
     printf("\nUnlike the stock program: %s\n", test->departures);
 }
@@ -139,8 +147,9 @@ static void show_list(void)
 static void show_markdown(void)
 {
     puts("# Tests and parameters\n\n<!-- Made by: fabcheck tests --markdown -->\n\n"
-         "Each test has the name, traffic pattern and defaults of an rdma-core example program, "
-         "which fabcheck\n"
+         "Each test has the name, traffic pattern and defaults of an rdma-core example or a "
+         "perftest "
+         "program, which fabcheck\n"
          "never starts. A default of `-` leaves the setting to the device.\n\n"
          "## Parameters\n\n| Key | Values | Meaning |\n|---|---|---|");
     for (enum param_id id = 0; id < PARAMS; id++)

@@ -20,7 +20,14 @@ void trial_init(struct trial *trial, const struct test_case *test_case,
                 const struct endpoint ends[ENDS], char *id)
 {
     *trial = (struct trial){.test_case = test_case, .id = id, .warnings = cJSON_CreateArray()};
-    bout_init(&trial->own, test_case->test, &test_case->params, ends);
+    trial->params = test_case->params;
+    if (trial->params.value[PARAM_CONNECT] == CONNECT_AUTO && ends[0].port &&
+        ends[0].port->fabric == FABRIC_IWARP) {
+        trial->params.value[PARAM_CONNECT] = CONNECT_CM;
+        if (!test_check(test_case->test, &trial->params, &(struct error){0}))
+            trial->params = test_case->params;
+    }
+    bout_init(&trial->own, test_case->test, &trial->params, ends);
 }
 
 void trial_clear(struct trial *trial)

@@ -20,7 +20,8 @@ enum {
 struct trial {
     const struct test_case *test_case;
     char *id;
-    struct bout own; /* its evidence is the trial's */
+    struct params params; /* the case's, with what its endpoints decide */
+    struct bout own;      /* its evidence is the trial's */
     cJSON *warnings;
     int64_t started_at, duration;
     bool over;

@@ -56,8 +56,9 @@ static bool connects_by_cm(const struct evidence *evidence)
 
 bool inquiry_exceeds_limit(const struct evidence *evidence, const struct crossing *crossing)
 {
+    const int64_t *value = evidence->params->value;
     int64_t size =
-        evidence->params->value[PARAM_COUNT] == UNSET ? 0 : evidence->params->value[PARAM_SIZE];
+        value[PARAM_COUNT] == UNSET && value[PARAM_DURATION] == UNSET ? 0 : value[PARAM_SIZE];
     /* TCP fills its packets, however small the messages are. */
     int64_t packet = inquiry_main_probe(evidence) == PROBE_IP
                          ? (shape_is_lossy(&evidence->shape) ? size : crossing->largest)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "diagnosis/endpoint.h"
 
@@ -61,8 +62,10 @@ static int64_t due_at(const struct evidence *evidence, int side)
 static bool check_loss(const struct evidence *evidence, struct error *error)
 {
     int64_t lost = evidence_lost(evidence);
-    int64_t allowed =
-        params_allowed_loss(evidence->params, shape_deliveries(&evidence->shape, evidence->params));
+    int64_t allowed = params_allowed_loss(evidence->params,
+                                          evidence->params->value[PARAM_DURATION] == UNSET
+                                              ? shape_deliveries(&evidence->shape, evidence->params)
+                                              : evidence_total(evidence).sent);
     if (!shape_is_lossy(&evidence->shape) || lost == 0)
         return true;
     error_set(error, CAUSE_NONE, "%s", "");
@@ -88,12 +91,27 @@ static bool check_loss(const struct evidence *evidence, struct error *error)
     return !error->cause;
 }
 
+/* With a duration, a side sends what it can: but something, and the other gets just that. */
+static struct quota quota_of(const struct evidence *evidence, int side)
+{
+    struct quota quota = shape_quota(&evidence->shape, evidence->params, side);
+    if (evidence->params->value[PARAM_DURATION] == UNSET)
+        return quota;
+    if (shape_sends(&evidence->shape, side))
+        quota.sent = MAX(evidence->sides[side].outcome.tally.sent, quota.connections);
+    quota.received = due_at(evidence, side);
+    return quota;
+}
+
 /* No side said that it failed. That is not yet proof that it passed. Only a loss that was allowed
  * may leave a count short. */
 static bool check_proof(const struct evidence *evidence, int side, struct error *error)
 {
     const struct tally *tally = &evidence->sides[side].outcome.tally;
-    struct quota quota = shape_quota(&evidence->shape, evidence->params, side);
+    struct quota quota = quota_of(evidence, side);
+    /* A write does not announce itself, so a sample is of the last ones only. */
+    int64_t sampled =
+        evidence->shape.operation == OPERATION_WRITE ? MIN(tally->received, 1) : tally->received;
     int64_t size = evidence->params->value[PARAM_SIZE],
             verify = evidence->params->value[PARAM_VERIFY];
     int64_t slack = shape_is_lossy(&evidence->shape) ? evidence_lost(evidence) : 0;
@@ -108,9 +126,8 @@ static bool check_proof(const struct evidence *evidence, int side, struct error 
                   "it sent %" PRId64 " of %" PRId64 " messages, and received %" PRId64
                   " of %" PRId64 " (%" PRId64 " bytes)",
                   tally->sent, quota.sent, tally->received, quota.received, tally->bytes_received);
-    else if (verify == VERIFY_ALL
-                 ? tally->bytes_verified != tally->bytes_received
-                 : verify == VERIFY_SAMPLE && tally->bytes_verified < tally->received)
+    else if (verify == VERIFY_ALL ? tally->bytes_verified != tally->bytes_received
+                                  : verify == VERIFY_SAMPLE && tally->bytes_verified < sampled)
         error_set(&doubt, CAUSE_UNKNOWN, "it compared %" PRId64 " of %" PRId64 " bytes",
                   tally->bytes_verified, tally->bytes_received);
     return !doubt.cause || evidence_blame(evidence, side, &doubt, error);

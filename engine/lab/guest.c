@@ -76,7 +76,7 @@ static _Noreturn void become_qemu(const struct guest *guest, const struct lab_re
         "-kernel", xasprintf("%s/kernel", recipe->image),
         "-initrd", xasprintf("%s/initramfs", recipe->image),
         "-append", xasprintf("console=ttyS0 quiet panic=-1 mitigations=off no_timer_check "
-                             "cryptomgr.notests fabcheck_guest=%d fabcheck_guests=%d",
+                             "nokaslr cryptomgr.notests fabcheck_guest=%d fabcheck_guests=%d",
                              number, recipe->guests),
         "-fsdev", "local,id=host,path=/,readonly=on,security_model=none,multidevs=remap",
         "-device", "virtio-9p-pci,fsdev=host,mount_tag=host",

@@ -35,6 +35,7 @@ static int extended_headers(uint8_t opcode)
         0,    0,    0, IMMEDIATE, 0,    IMMEDIATE,        /* send */
         RETH, 0,    0, IMMEDIATE, RETH, RETH + IMMEDIATE, /* write */
         -1,   AETH, 0, AETH,      AETH,                   /* read: the request, and the responses */
+        -1,   AETH,                                       /* acknowledgements: plain, and atomic */
     };
     size_t operation = opcode & 0x1f;
     bool datagram = opcode >> 5 == 3;

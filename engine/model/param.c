@@ -25,18 +25,27 @@ static const struct param rows[PARAMS] = {
         {"api", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("rsocket", "socket"),
          .help =
              "rsocket goes by RDMA; socket is the kernel's TCP or UDP, and needs no RDMA device."},
+    [PARAM_ATOMIC] = {"atomic", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("fetch_and_add", "cmp_and_swap"),
+                      .help = "The atomic operation."},
+    [PARAM_BIDIRECTIONAL] = {"bidirectional", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
+                             .help = "Both sides send their requests at once."},
     [PARAM_BUFFER_SIZE] =
         {"buffer_size", TYPE_SIZE, ROLE_TRAFFIC, 4 * KIB, 256 * MIB,
          .help = "The socket's send and receive buffers; each is doubled when it is applied."},
     [PARAM_CLIENTS] = {"clients", TYPE_INTEGER, ROLE_TRAFFIC, 1, MOST_CLIENTS,
                        .help =
                            "Clients of the one server, each its own process on the client's port."},
+    [PARAM_CONNECT] =
+        {"connect", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("auto", "verbs", "cm"),
+         .help = "How the queue pairs are connected; auto is verbs, but rdma_cm on iWARP."},
     [PARAM_CONNECTIONS] = {"connections", TYPE_INTEGER, ROLE_TRAFFIC, 1, 16384,
                            .help = "Connections between the two sides."},
     [PARAM_COUNT] = {"count", TYPE_INTEGER, ROLE_TRAFFIC, 1, 1000000000,
                      .help = "Messages that a sender sends on each connection."},
     [PARAM_DSCP] = {"dscp", TYPE_INTEGER, ROLE_TRAFFIC, 0, 63,
                     .help = "The traffic class as a DSCP: the same as a tos of four times this."},
+    [PARAM_DURATION] = {"duration", TYPE_TIMEOUT, ROLE_TRAFFIC, 10 * MILLISECOND, 4 * HOUR,
+                        .help = "Send for this long, in place of a count."},
     [PARAM_ECHO] = {"echo", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
                     .help = "The server answers each datagram; without it, they go one way."},
     [PARAM_EVENTS] = {"events", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
@@ -77,6 +86,9 @@ static const struct param rows[PARAMS] = {
     [PARAM_RAILS] = {"rails", TYPE_CHOICE, ROLE_RUN, WORDS("same"),
                      .help =
                          "Which ports are paired: same pairs those that correspond across hosts."},
+    [PARAM_READ_DEPTH] = {"read_depth", TYPE_INTEGER, ROLE_TRAFFIC, 1, 255,
+                          .help = "Reads or atomics that a connection has on the wire at once; "
+                                  "left alone, as many as both devices allow."},
     [PARAM_REPEAT] = {"repeat", TYPE_INTEGER, ROLE_RUN, 1, 100000, .single = true,
                       .help = "Run each case this many times."},
     [PARAM_REQUIRED] = {"required", TYPE_FLAG, ROLE_RUN, 0, 1, .single = true,
@@ -99,8 +111,11 @@ static const struct param rows[PARAMS] = {
     [PARAM_TOS] = {"tos", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
                    .help = "The type of service, or traffic class: DSCP x 4 + ECN."},
     [PARAM_TRANSPORT] =
-        {"transport", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("rc", "xrc"),
-         .help = "Reliable connections, or extended ones that end in a shared receive queue."},
+        {"transport", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("rc", "xrc", "uc", "ud"),
+         .help = "Reliable connections, extended ones that end in a shared receive queue, "
+                 "unreliable ones, or datagrams."},
+    [PARAM_TX_DEPTH] = {"tx_depth", TYPE_INTEGER, ROLE_TRAFFIC, 1, 16384,
+                        .help = "Requests that are outstanding on each connection."},
     [PARAM_UNMAPPED] =
         {"unmapped", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
          .help = "The group is the multicast GID itself, not an IP address that is mapped to one."},

@@ -11,11 +11,15 @@ enum param_id {
     PARAM_ACK_TIMEOUT,
     PARAM_ADDRESS_FORMAT,
     PARAM_API,
+    PARAM_ATOMIC,
+    PARAM_BIDIRECTIONAL,
     PARAM_BUFFER_SIZE,
     PARAM_CLIENTS,
+    PARAM_CONNECT,
     PARAM_CONNECTIONS,
     PARAM_COUNT,
     PARAM_DSCP,
+    PARAM_DURATION,
     PARAM_ECHO,
     PARAM_EVENTS,
     PARAM_GID_INDEX,
@@ -31,6 +35,7 @@ enum param_id {
     PARAM_PORT,
     PARAM_PORT_SPACE,
     PARAM_RAILS,
+    PARAM_READ_DEPTH,
     PARAM_REPEAT,
     PARAM_REQUIRED,
     PARAM_RESOLVE_TIMEOUT,
@@ -43,6 +48,7 @@ enum param_id {
     PARAM_TIMEOUT,
     PARAM_TOS,
     PARAM_TRANSPORT,
+    PARAM_TX_DEPTH,
     PARAM_UNMAPPED,
     PARAM_VERIFY,
     PARAM_EXPECTED_CAUSE,
@@ -87,7 +93,15 @@ enum mode {
     MODE_NONBLOCKING,
     MODE_ASYNC
 };
-/* The last two are no words: a test has them by its name. */
+enum atomic {
+    ATOMIC_FETCH_ADD,
+    ATOMIC_COMPARE_SWAP
+};
+enum connect {
+    CONNECT_AUTO,
+    CONNECT_VERBS,
+    CONNECT_CM
+};
 enum transport {
     TRANSPORT_RC,
     TRANSPORT_XRC,

@@ -12,6 +12,9 @@ struct peers {
     cJSON *(*gather)(struct peers *peers, const char *step, cJSON *mine, struct error *error);
 };
 
+/* The step of every test after which its traffic starts. The cases of a round leave it together. */
+#define STEP_START "ready"
+
 /* All that a test has to work with. It owns none of it. */
 struct side {
     const struct job *job;

@@ -12,14 +12,23 @@ enum setup {
     SETUP_KERNEL, /* TCP or UDP */
 };
 
+enum operation {
+    OPERATION_SEND,
+    OPERATION_READ,
+    OPERATION_WRITE,
+    OPERATION_ATOMIC,
+};
+
+/* A side "sends" the data that the other gets, whichever of them posts the request. */
 struct shape {
     enum setup setup;
     enum transport transport; /* of sockets: RC is a stream, and UD is datagrams */
     bool server_leads;        /* else the client sends first */
     bool one_way;             /* only the leader sends */
+    enum operation operation; /* of a test that has only one */
 };
 
-/* What one side does in a complete run. */
+/* What one side does in a complete run. Of a case that has a duration, no counts are known. */
 struct quota {
     int64_t sent, received, connections;
 };
@@ -42,6 +51,12 @@ static inline bool shape_sends(const struct shape *shape, int side)
 static inline bool shape_receives(const struct shape *shape, int side)
 {
     return !shape->one_way || !shape_leads(shape, side);
+}
+
+/* Whether its data travels against its requests. */
+static inline bool shape_fetches(const struct shape *shape)
+{
+    return shape->operation == OPERATION_READ || shape->operation == OPERATION_ATOMIC;
 }
 
 struct quota shape_quota(const struct shape *shape, const struct params *params, int side);

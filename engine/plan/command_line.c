@@ -7,7 +7,9 @@
 #include <sys/param.h>
 
 enum {
-    MOST_FLAGS = 32,
+    MOST_FLAGS = 64,
+    /* What getopt_long() returns for the first flag's long form. */
+    FIRST_LONG = 256,
     MOST_WORDS = 128
 };
 
@@ -23,10 +25,12 @@ static void describe(const struct test *test, struct syntax *syntax)
     /* '-' keeps the words in their order; ':' tells a missing argument from an unknown flag. */
     char *letter = stpcpy(syntax->letters, "-:");
     struct option *option = syntax->options;
-    for (const struct test_flag *flag = test->flags; flag->letter; flag++) {
+    for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++) {
         bool takes_argument = flag_takes_argument(flag);
-        *letter++ = flag->letter;
-        if (takes_argument)
+        int code = FIRST_LONG + (int)(flag - test->flags);
+        if (flag->letter)
+            *letter++ = flag->letter;
+        if (flag->letter && takes_argument)
             *letter++ = ':';
         if (!flag->name)
             continue;
@@ -35,8 +39,8 @@ static void describe(const struct test *test, struct syntax *syntax)
             other[i] = (char)(flag->name[i] == '-'   ? '_'
                               : flag->name[i] == '_' ? '-'
                                                      : flag->name[i]);
-        *option++ = (struct option){flag->name, takes_argument, NULL, flag->letter};
-        *option++ = (struct option){other, takes_argument, NULL, flag->letter};
+        *option++ = (struct option){flag->name, takes_argument, NULL, code};
+        *option++ = (struct option){other, takes_argument, NULL, code};
     }
 }
 
@@ -80,8 +84,8 @@ static void refuse_option(struct reading *reading, const struct test_flag *flag,
         if (option->letter)
             error_append(&known, " (%c)", option->letter);
     }
-    problems_add(reading->problems, reading->place, "%s -%c has no option '%.80s'; it has %s",
-                 reading->settings->test->name, flag->letter, word, known.message);
+    problems_add(reading->problems, reading->place, "%s %s has no option '%.80s'; it has %s",
+                 reading->settings->test->name, flag_spell(flag).text, word, known.message);
 }
 
 /* Of two options for one parameter the later counts, as in the stock programs. */
@@ -95,7 +99,7 @@ static void set(struct reading *reading, const struct test_flag *flag,
     if (chosen != flag)
         axis->count = 0;
 
-    char *label = xasprintf("-%c (%s)", flag->letter, param_row(chosen->id)->name);
+    char *label = xasprintf("%s (%s)", flag_spell(flag).text, param_row(chosen->id)->name);
     bool bare = chosen->unit && !argument[strspn(argument, "0123456789")];
     char *text = xasprintf("%s%s", chosen->effect == FLAG_SETS ? argument : chosen->value,
                            bare ? chosen->unit : "");
@@ -112,7 +116,7 @@ static void set(struct reading *reading, const struct test_flag *flag,
 static void apply(struct reading *reading, const struct test_flag *flag, const char *argument)
 {
     const struct test_flag *option = find_option(flag, argument), *chosen = option ? option : flag;
-    char *typed = xasprintf("%s -%c%s%.80s", reading->settings->test->name, flag->letter,
+    char *typed = xasprintf("%s %s%s%.80s", reading->settings->test->name, flag_spell(flag).text,
                             *argument ? " " : "", argument);
     if (flag_sets_param(chosen))
         set(reading, flag, chosen, argument);
@@ -122,10 +126,16 @@ static void apply(struct reading *reading, const struct test_flag *flag, const c
         reading->settings->every_size = true;
     else if (chosen->effect == FLAG_PLACES || chosen->effect == FLAG_PICKS_SIDE)
         json_push_text(reading->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
-    else
+    else if (chosen->effect == FLAG_IS_MOOT || chosen->effect == FLAG_SETS_MOOT)
+        json_push_text(reading->notes, "%s has no effect: it is about the stock program's %s",
+                       typed, chosen->value);
+    else if (flag->letter && flag->name)
         problems_add(reading->problems, reading->place,
-                     "%s%s%s%s asks for %s, which fabcheck lacks", typed, flag->name ? " (--" : "",
-                     flag->name ? flag->name : "", flag->name ? ")" : "", chosen->value);
+                     "%s (--%s) asks for %s, which fabcheck lacks", typed, flag->name,
+                     chosen->value);
+    else
+        problems_add(reading->problems, reading->place, "%s asks for %s, which fabcheck lacks",
+                     typed, chosen->value);
     if (flag->implies)
         set(reading, flag, flag->implies, "");
     free(typed);
@@ -173,9 +183,10 @@ static void read_words(struct reading *reading, char *const *words)
     for (int letter;
          (letter = getopt_long(count, words, syntax.letters, syntax.options, NULL)) != -1;) {
         const struct test_flag *flag = test->flags;
-        while (flag->letter && flag->letter != letter)
+        while (!flag_is_end(flag) && flag->letter != letter &&
+               FIRST_LONG + (flag - test->flags) != letter)
             flag++;
-        if (flag->letter)
+        if (!flag_is_end(flag))
             apply(reading, flag, flag_takes_argument(flag) ? optarg : "");
         else if (letter == 1)
             take_server_name(reading, optarg);
@@ -207,7 +218,7 @@ void command_line_read(struct settings *settings, char *const *words, struct pla
     settings->typed = true;
     struct reading reading = {settings, place, notes, problems, 0, 0};
     read_words(&reading, words);
-    for (const struct test_flag *flag = test->flags; flag->letter; flag++)
+    for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++)
         if (flag->total)
             share_out(&reading, flag);
 }

@@ -50,6 +50,8 @@ static void choose(struct params *params, const struct axis *const *axes, size_t
             params->group = axes[id]->group;
         combination /= axes[id]->count;
     }
+    if (params->value[PARAM_DURATION] != UNSET)
+        params->value[PARAM_COUNT] = UNSET;
 }
 
 struct entry {
@@ -79,6 +81,10 @@ static void add_combinations(struct plan *plan, struct entry *entry)
     for (size_t combination = 0; !plan->full && combination < (size_t)combinations; combination++) {
         struct error error;
         choose(&model->params, entry->axes, combination);
+        /* A sweep of datagrams stops at the largest that there can be. */
+        if (model->swept && model->params.value[PARAM_TRANSPORT] == TRANSPORT_UD &&
+            model->params.value[PARAM_SIZE] > test_largest_datagram(&model->params))
+            continue;
         if (entry->sound && !test_check(model->test, &model->params, &error))
             problems_add(entry->problems, entry->place, "%s: %s", model->test->name, error.message);
         for (int64_t i = 0; i < repeat; i++) {
@@ -133,9 +139,13 @@ void plan_add(struct plan *plan, const char *scenario, const char *name, const s
         entry.sound &= is_sound(test, id, entry.axes[id]);
     }
 
-    bool sweeps = own->typed && test->sweep && !own->axes[PARAM_SIZE].set &&
-                  !own->axes[PARAM_COUNT].set && !own->axes[PARAM_ITERATIONS].set;
-    if (own->every_size && !sweeps)
+    bool sweeps =
+        own->typed && test->sweep && !own->axes[PARAM_SIZE].set &&
+        (test->sweeps_if_asked ? own->every_size
+                               : !own->axes[PARAM_COUNT].set && !own->axes[PARAM_ITERATIONS].set);
+    if (own->every_size && !sweeps && test->sweeps_if_asked)
+        problems_add(problems, place, "%s -a takes every size, so it takes no other", test->name);
+    else if (own->every_size && !sweeps)
         problems_add(
             problems, place,
             "%s -S all sweeps with counts of its own, so it takes no size, count or iterations",

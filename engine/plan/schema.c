@@ -40,6 +40,15 @@ static cJSON *reference(const char *name)
     return json;
 }
 
+/* A parameter and an expectation may have one name. */
+static struct quantity definition_of(enum param_id id)
+{
+    struct quantity name;
+    snprintf(name.text, sizeof(name.text), "%s%s",
+             param_row(id)->role == ROLE_EXPECT ? "expect_" : "", param_row(id)->name);
+    return name;
+}
+
 static void push_spellings(cJSON *list, const char *word)
 {
     json_push_text(list, "%s", word);
@@ -134,9 +143,9 @@ static cJSON *settings_schema(const struct test *test)
             continue;
         const struct param *row = param_row(id);
         cJSON *properties = row->role == ROLE_EXPECT ? expected : own;
-        cJSON *value =
-            json_put(properties, row->name,
-                     param && param->words ? param_schema(id, param->words) : reference(row->name));
+        cJSON *value = json_put(properties, row->name,
+                                param && param->words ? param_schema(id, param->words)
+                                                      : reference(definition_of(id).text));
         char *dashed = xstrdup(row->name);
         for (char *underscore = dashed; (underscore = strchr(underscore, '_'));)
             *underscore = '-';
@@ -180,6 +189,6 @@ cJSON *schema_of_scenarios(void)
     json_put(json_put(definitions, "defaults", settings_schema(NULL)), "type",
              cJSON_CreateStringArray((const char *[]){"object", "null"}, 2));
     for (enum param_id id = 0; id < PARAMS; id++)
-        json_put(definitions, param_row(id)->name, param_schema(id, 0));
+        json_put(definitions, definition_of(id).text, param_schema(id, 0));
     return schema;
 }

@@ -10,6 +10,7 @@ static const struct {
     const char *why;
 } rivals[] = {
     {PARAM_TOS, PARAM_DSCP, "they set the same byte"},
+    {PARAM_COUNT, PARAM_DURATION, "each says when to stop"},
     {PARAM_GID_INDEX, PARAM_ADDRESS_FORMAT, "each chooses the GID"},
 };
 
@@ -34,7 +35,7 @@ static void suggest(const struct settings *settings, const char *name, bool expe
     }
     /* The stock program's long options, such as iters, lead to our name for the same thing. */
     for (const struct test_flag *flag = settings->test ? settings->test->flags : NULL;
-         flag && flag->letter; flag++)
+         flag && !flag_is_end(flag); flag++)
         if (!expect && flag->name && flag_sets_param(flag) && text_same_word(name, flag->name))
             guess.best = param_row(flag->id)->name;
     for (id = 0; id < PARAMS; id++)

@@ -33,8 +33,8 @@ static struct rdma_conn_param settings_of(const struct link *link, const uint32_
     return (struct rdma_conn_param){
         .private_data = words,
         .private_data_len = (uint8_t)(count * sizeof(*words)),
-        .responder_resources = link->spec.remote_access,
-        .initiator_depth = link->spec.remote_access,
+        .responder_resources = link->spec.remote_access ? link_read_depth(link) : 0,
+        .initiator_depth = link->spec.remote_access ? link_read_depth(link) : 0,
         .retry_count = retries ? (uint8_t)side_param(link->side, PARAM_RETRY_COUNT) : 0,
         .rnr_retry_count = retries ? (uint8_t)side_param(link->side, PARAM_RNR_RETRY) : 0,
     };

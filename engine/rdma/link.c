@@ -74,7 +74,9 @@ bool link_open(struct link *link, uint32_t send_depth, uint32_t receive_depth, s
         cJSON_Delete(numbers);
     }
     bool iwarp = link->context->device->transport_type == IBV_TRANSPORT_IWARP;
-    return !(iwarp && link->spec.shape.server_leads) || trade_hello(link, error);
+    bool server_starts = link->spec.both_start ||
+                         (link->spec.shape.server_leads && !shape_fetches(&link->spec.shape));
+    return !(iwarp && server_starts) || trade_hello(link, error);
 }
 
 bool link_finish(struct link *link, struct error *error)

@@ -14,24 +14,21 @@ struct link_spec {
     bool shared_queue;  /* XRC has one in any case */
     bool events;        /* sleep on a completion channel instead of polling */
     bool remote_access; /* the other side may read and write the slots */
+    bool relaxed;       /* a message's bytes may land in any order */
+    bool both_start;    /* either side may be the first to send */
     bool timed_steps;   /* the client reports how long each step of its life took */
     bool probe;         /* its second connection has no class or SL; a neighbour gets one try */
     /* The device may grant less of these. */
     uint32_t send_depth;    /* of each connection */
     uint32_t receive_depth; /* of each queue */
     uint32_t inline_size;
+    uint32_t read_depth; /* reads and atomics on the wire at once; 0 for no more than one */
 };
 
 struct link_layout {
     uint32_t connections, queues, lanes;
     uint32_t lanes_per_queue;
     uint32_t first_connection; /* the server's number for this side's first */
-};
-
-enum operation {
-    OPERATION_SEND,
-    OPERATION_READ,
-    OPERATION_WRITE,
 };
 
 /* Where a slot is, for the other side's reads and writes. */
@@ -46,6 +43,10 @@ struct request {
     /* On a lossy link it travels beside the message: below the case's count, or SEQUENCE_PROBE. */
     int64_t sequence;
     struct remote_slot remote;
+    bool silent; /* it has no completion: a later request's tells of it too */
+    /* An atomic adds `operand`; or with `swaps`, stores it if it finds `expected`. */
+    bool swaps;
+    uint64_t operand, expected;
 };
 
 #define SEQUENCE_PROBE INT64_C(0xffffffff)
@@ -78,9 +79,15 @@ const struct link_spec *link_granted(const struct link *link);
 size_t link_slot_stride(const struct link *link, size_t message_size);
 bool link_map_slots(struct link *link, size_t slots, size_t message_size, struct error *error);
 uint8_t *link_slot(const struct link *link, uint32_t slot);
+/* Meets the other side at `step`. Each tells where one of its slots is; the rest follow that. */
+bool link_trade_slot(const struct link *link, const char *step, uint32_t slot,
+                     struct remote_slot *theirs, struct error *error);
 struct remote_slot link_share_slot(const struct link *link, uint32_t slot);
+/* The slot that is `count` slots further on. */
+struct remote_slot link_remote_slot(const struct link *link, struct remote_slot first,
+                                    size_t count);
 
-/* Every request is signalled. The caller stays within the granted depths. */
+/* The caller stays within the granted depths. */
 bool link_post(struct link *link, const struct request *request, struct error *error);
 bool link_receive(struct link *link, uint32_t queue, uint32_t slot, struct error *error);
 
@@ -90,6 +97,11 @@ bool link_receive(struct link *link, uint32_t queue, uint32_t slot, struct error
  * error. An error's message ends so that " while waiting for ..." can follow. */
 bool link_wait(struct link *link, int64_t patience, struct completion *completion,
                struct error *error);
+
+/* The same, but it also ends, with nothing, once the other side has changed `*byte` from `before`.
+ */
+bool link_wait_for_write(struct link *link, const volatile uint8_t *byte, uint8_t before,
+                         struct completion *completion, struct error *error);
 
 /* The DSCP in a datagram's header, or -1 on a fabric that has none. */
 int link_arrived_dscp(const struct link *link, const struct completion *arrival);

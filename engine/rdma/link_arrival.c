@@ -62,9 +62,11 @@ static bool identify_lossy(struct link *link, struct ibv_wc *done, struct comple
 {
     const struct side *side = link->side;
     completion->sequence = be32toh(done->imm_data) ^ side->job->seed;
-    bool known = (done->wc_flags & IBV_WC_WITH_IMM) &&
-                 (completion->sequence < side_param(side, PARAM_COUNT) ||
-                  completion->sequence == SEQUENCE_PROBE);
+    /* A loop that runs for a duration has to tell them apart itself. */
+    bool known =
+        (done->wc_flags & IBV_WC_WITH_IMM) &&
+        (completion->sequence < side_param(side, PARAM_COUNT) ||
+         side_param(side, PARAM_DURATION) != UNSET || completion->sequence == SEQUENCE_PROBE);
     if (known && link->spec.shape.setup == SETUP_MULTICAST) {
         const struct qp_number *sender = look_up(link, done->src_qp);
         known = sender != NULL;

@@ -1,5 +1,6 @@
 /* A link's slots, and posting work on them. */
 #include <errno.h>
+#include <inttypes.h>
 
 #include "rdma/link_private.h"
 
@@ -20,8 +21,7 @@ bool link_map_slots(struct link *link, size_t slots, size_t message_size, struct
         return FAIL_AS(error, CAUSE_UNSUPPORTED, "the port's largest message is %s",
                        units_size(link->port.max_msg_sz).text);
     link->message_size = (uint32_t)message_size;
-    /* On iWARP, even the local buffer of a read must be open to remote writes. */
-    int access = link->spec.remote_access ? IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE : 0;
+    int access = link_remote_access(link) | (link->spec.relaxed ? IBV_ACCESS_RELAXED_ORDERING : 0);
     return memory_open(&link->memory, link->pd, slots, link_slot_stride(link, message_size), access,
                        error);
 }
@@ -34,6 +34,27 @@ uint8_t *link_slot(const struct link *link, uint32_t slot)
 struct remote_slot link_share_slot(const struct link *link, uint32_t slot)
 {
     return (struct remote_slot){(uintptr_t)link_slot(link, slot), link->memory.region->rkey};
+}
+
+struct remote_slot link_remote_slot(const struct link *link, struct remote_slot first, size_t count)
+{
+    return (struct remote_slot){first.address + count * link->memory.stride, first.key};
+}
+
+bool link_trade_slot(const struct link *link, const char *step, uint32_t slot,
+                     struct remote_slot *theirs, struct error *error)
+{
+    /* As text: an address may have more bits than a JSON number keeps. */
+    char text[32], *key;
+    struct remote_slot mine = link_share_slot(link, slot);
+    snprintf(text, sizeof(text), "%" PRIx64 " %" PRIx32, mine.address, mine.key);
+    cJSON *told = side_trade(link->side, step, cJSON_CreateString(text), error);
+    if (!told)
+        return false;
+    theirs->address = strtoull(json_as_text(told), &key, 16);
+    theirs->key = (uint32_t)strtoul(key, NULL, 16);
+    cJSON_Delete(told);
+    return true;
 }
 
 /* The immediate data says what link_identify() could not tell from the completion alone. */
@@ -50,7 +71,13 @@ static void address(const struct link *link, const struct request *request,
         work->qp_type.xrc.remote_srqn = connection->remote_queue;
     }
 
-    if (request->operation != OPERATION_SEND) {
+    if (request->operation == OPERATION_ATOMIC) {
+        work->opcode = request->swaps ? IBV_WR_ATOMIC_CMP_AND_SWP : IBV_WR_ATOMIC_FETCH_AND_ADD;
+        work->wr.atomic.remote_addr = request->remote.address;
+        work->wr.atomic.rkey = request->remote.key;
+        work->wr.atomic.compare_add = request->swaps ? request->expected : request->operand;
+        work->wr.atomic.swap = request->swaps ? request->operand : 0;
+    } else if (request->operation != OPERATION_SEND) {
         work->opcode = request->operation == OPERATION_READ ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
         work->wr.rdma.remote_addr = request->remote.address;
         work->wr.rdma.rkey = request->remote.key;
@@ -75,14 +102,15 @@ bool link_post(struct link *link, const struct request *request, struct error *e
                                      .wr_id = request_id(false, request->connection, request->slot),
                                      .sg_list = &piece,
                                      .opcode = IBV_WR_SEND,
-                                     .send_flags = IBV_SEND_SIGNALED,
+                                     .send_flags = request->silent ? 0 : IBV_SEND_SIGNALED,
                                  };
     /* A message of no bytes has no scatter entry. */
     if (request->length > 0) {
         piece = (struct ibv_sge){(uintptr_t)link_slot(link, request->slot), request->length,
                                  link->memory.region->lkey};
         work.num_sge = 1;
-        if (request->length <= link->spec.inline_size && request->operation != OPERATION_READ)
+        if (request->length <= link->spec.inline_size &&
+            (request->operation == OPERATION_SEND || request->operation == OPERATION_WRITE))
             work.send_flags |= IBV_SEND_INLINE;
     }
     address(link, request, &work);

@@ -74,6 +74,20 @@ static inline bool link_receives(const struct link *link)
     return shape_receives(&link->spec.shape, link->side->job->side);
 }
 
+/* What the other side may do. On iWARP, even the local buffer of a read must be open to writes. */
+static inline int link_remote_access(const struct link *link)
+{
+    if (!link->spec.remote_access)
+        return 0;
+    return IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE |
+           (link->spec.shape.operation == OPERATION_ATOMIC ? IBV_ACCESS_REMOTE_ATOMIC : 0);
+}
+
+static inline uint8_t link_read_depth(const struct link *link)
+{
+    return link->spec.read_depth ? (uint8_t)link->spec.read_depth : 1;
+}
+
 /* A work request's id: whether it is a receive, its connection or queue, and its slot. It is all
  * that a failed completion is sure to tell. */
 static inline uint64_t request_id(bool receive, uint32_t connection, uint32_t slot)

@@ -45,6 +45,21 @@ static uint32_t receive_queues(const struct link *link)
     return link->spec.shared_queue ? 1 : link->layout.connections;
 }
 
+static bool fit_reads(struct link *link, const struct ibv_device_attr *device, struct error *error)
+{
+    if (link->spec.shape.operation == OPERATION_ATOMIC && device->atomic_cap == IBV_ATOMIC_NONE)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no atomics");
+    if (!link->spec.read_depth)
+        return true;
+    int64_t depth = MIN((int64_t)link->spec.read_depth,
+                        MIN(device->max_qp_init_rd_atom, device->max_qp_rd_atom));
+    if (depth < 1)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no reads");
+    bool agreed = side_agree_on_least(link->side, "reads", &depth, error);
+    link->spec.read_depth = (uint32_t)depth;
+    return agreed;
+}
+
 /* The completion queue has room for every request of every connection, as a flush needs. */
 static bool fit_depths(struct link *link, struct error *error)
 {
@@ -65,7 +80,7 @@ static bool fit_depths(struct link *link, struct error *error)
     entries -= connections * spec->send_depth;
     uint32_t deepest = (uint32_t)(spec->shared_queue ? device.max_srq_wr : device.max_qp_wr);
     spec->receive_depth = MIN(spec->receive_depth, MIN(deepest, entries / receive_queues(link)));
-    return true;
+    return fit_reads(link, &device, error);
 }
 
 /* A side that only sends opens one too: that is how a device is asked whether it has XRC. */

@@ -137,8 +137,10 @@ static bool look_around(struct link *link, int64_t deadline, bool sleep, struct 
 
 struct wait {
     int64_t patience;
-    int64_t since; /* when it was first found idle, or 0 */
-    bool over;     /* the time is up: the next poll is the last */
+    int64_t since;                /* when it was first found idle, or 0 */
+    const volatile uint8_t *byte; /* may be NULL */
+    uint8_t before;
+    bool over; /* the time is up: the next poll is the last */
 };
 
 /* What a wait does after a poll that brought nothing of its own; `empty` if nothing at all. */
@@ -170,12 +172,15 @@ static bool poll_batch(struct link *link, struct error *error)
     return link->polled_count >= 0 || FAIL(error, "the completion queue cannot be polled");
 }
 
-bool link_wait(struct link *link, int64_t patience, struct completion *completion,
-               struct error *error)
+static bool await(struct link *link, struct wait wait, struct completion *completion,
+                  struct error *error)
 {
-    struct wait wait = {.patience = patience, .over = patience == NO_PATIENCE};
     completion->kind = COMPLETED_NOTHING;
     for (unsigned polls = 1;; polls++) {
+        if (wait.byte && *wait.byte != wait.before) {
+            atomic_thread_fence(memory_order_acquire);
+            return watch_beat(&link->side->watch, error);
+        }
         if (link->polled_taken == link->polled_count && !poll_batch(link, error))
             return false;
         bool empty = link->polled_count == 0;
@@ -186,9 +191,22 @@ bool link_wait(struct link *link, int64_t patience, struct completion *completio
                 return watch_beat(&link->side->watch, error);
         }
         if (wait.over)
-            return patience != FULL_PATIENCE ||
+            return wait.patience != FULL_PATIENCE ||
                    (link_check_port(link, error) && watch_expired(&link->side->watch, error));
         if ((link->channel || polls % POLLS_PER_LOOK == 0) && !idle(link, &wait, empty, error))
             return false;
     }
+}
+
+bool link_wait(struct link *link, int64_t patience, struct completion *completion,
+               struct error *error)
+{
+    return await(link, (struct wait){patience, .over = patience == NO_PATIENCE}, completion, error);
+}
+
+bool link_wait_for_write(struct link *link, const volatile uint8_t *byte, uint8_t before,
+                         struct completion *completion, struct error *error)
+{
+    return await(link, (struct wait){FULL_PATIENCE, .byte = byte, .before = before}, completion,
+                 error);
 }

@@ -68,8 +68,14 @@ bool link_read_back(const struct link *link, struct error *error)
         if (!watch_beat(&link->side->watch, error))
             return false;
     }
+    if (link->spec.read_depth)
+        applied_record(link->side->outcome,
+                       (struct setting){"read_depth", side_param(link->side, PARAM_READ_DEPTH),
+                                        link->spec.read_depth, 0},
+                       true);
     int64_t rx_depth = side_param(link->side, PARAM_RX_DEPTH);
-    if (rx_depth != UNSET)
+    /* A pipeline records what it really keeps posted. */
+    if (rx_depth != UNSET && side_param(link->side, PARAM_TX_DEPTH) == UNSET)
         applied_record(link->side->outcome,
                        (struct setting){"rx_depth", rx_depth, link->spec.receive_depth, 0}, true);
     return true;

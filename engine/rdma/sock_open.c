@@ -263,7 +263,7 @@ bool sock_open(struct sock *sock, const struct side *side, const struct shape *s
     if (sock->datagrams)
         sock->room = MAX(room_for_datagrams(sock), 1);
     read_back(sock);
-    if (!side_barrier(side, "connected", error))
+    if (!side_barrier(side, STEP_START, error))
         return false;
     if (!sock->datagrams)
         sock_start_ticks();

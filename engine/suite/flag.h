@@ -10,13 +10,15 @@ enum flag_effect {
     FLAG_WIDENS,      /* the sweep takes every size */
     FLAG_PLACES,      /* its argument names a host, device or port, which WHERE decides */
     FLAG_PICKS_SIDE,  /* likewise, without an argument */
+    FLAG_IS_MOOT,     /* it changes only how the stock program prints or times */
+    FLAG_SETS_MOOT,   /* likewise, with an argument */
     FLAG_IS_ABSENT,   /* fabcheck lacks the feature: it is refused */
     FLAG_SETS_ABSENT, /* likewise, with an argument */
 };
 
 /* A list of them ends with a zeroed one. An option is a flag too: a letter, or a word. */
 struct test_flag {
-    char letter;
+    char letter;      /* 0 for one that has only a long form */
     const char *name; /* the long form, or NULL */
     enum flag_effect effect;
     enum param_id id;
@@ -50,7 +52,17 @@ static inline bool flag_sets_param(const struct test_flag *flag)
 static inline bool flag_takes_argument(const struct test_flag *flag)
 {
     return flag->effect == FLAG_SETS || flag->effect == FLAG_CHOOSES ||
-           flag->effect == FLAG_PLACES || flag->effect == FLAG_SETS_ABSENT;
+           flag->effect == FLAG_PLACES || flag->effect == FLAG_SETS_MOOT ||
+           flag->effect == FLAG_SETS_ABSENT;
+}
+
+/* "-s", or "--size" if it has no letter. */
+static inline struct quantity flag_spell(const struct test_flag *flag)
+{
+    struct quantity spelled = {{'-', flag->letter}};
+    if (!flag->letter)
+        snprintf(spelled.text, sizeof(spelled.text), "--%s", flag->name);
+    return spelled;
 }
 
 /* Those that many programs share. */

@@ -22,8 +22,8 @@ const struct test test_rdma_xclient = {
                   "a deadline.",
     .spec = {{SETUP_CM, TRANSPORT_RC, .one_way = true}, .events = true, .inline_size = 16},
     .traffic = &traffic_burst,
-    .params =
-        PARAM_LIST({PARAM_SIZE, 16, 0}, {PARAM_COUNT, 1, 0}, {PARAM_TRANSPORT, TRANSPORT_RC, 0}),
+    .params = PARAM_LIST({PARAM_SIZE, 16, 0}, {PARAM_COUNT, 1, 0},
+                         {PARAM_TRANSPORT, TRANSPORT_RC, BIT(TRANSPORT_RC) | BIT(TRANSPORT_XRC)}),
     .flags = FLAGS(
         FLAG_SERVER, FLAG_FOR('p', PARAM_PORT),
         {'c', NULL, FLAG_CHOOSES,

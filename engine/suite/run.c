@@ -24,6 +24,7 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
     }
     flow_close(&rig.flow);
     link_free(rig.link);
+    link_free(rig.second_link);
     counters_since(&job->route, counters, quiet_since, side->outcome->counters);
     cJSON_Delete(counters);
 }

@@ -33,6 +33,8 @@ struct test {
     const struct test_param *params; /* besides those that go with its spec and its traffic */
     const struct test_flag *flags;
     bool takes_server_name; /* as a positional argument */
+    bool pinned;            /* its workers each get a core near their device */
+    bool sweeps_if_asked;   /* else a command line without a size or a count sweeps */
     /* Both may be NULL. Refuses values that cannot go together. */
     bool (*check)(const struct params *params, struct error *error);
     /* Sets the parameters of one case of the stock sweep, from 0 on; false past the last. */
@@ -47,7 +49,9 @@ enum {
 
 extern const struct test test_rdma_client, test_rdma_xclient, test_ucmatose, test_ibv_rc_pingpong,
     test_ibv_uc_pingpong, test_ibv_ud_pingpong, test_ibv_srq_pingpong, test_ibv_xsrq_pingpong,
-    test_udpong, test_rstream, test_riostream, test_udaddy, test_mckey, test_rping, test_cmtime;
+    test_udpong, test_rstream, test_riostream, test_udaddy, test_mckey, test_rping, test_cmtime,
+    test_ib_send_bw, test_ib_write_bw, test_ib_read_bw, test_ib_atomic_bw, test_ib_send_lat,
+    test_ib_write_lat, test_ib_read_lat, test_ib_atomic_lat;
 
 /* They are not in the list, and no scenario can name them. */
 extern const struct test test_probe_rdma, test_probe_ip, test_probe_cm;
@@ -66,6 +70,8 @@ const struct test_param *test_param(const struct test *test, enum param_id id);
 void test_defaults(const struct test *test, struct params *params);
 /* Whether the test has exactly these parameters, and their values can go together. */
 bool test_check(const struct test *test, const struct params *params, struct error *error);
+/* By verbs, on any port. */
+int64_t test_largest_datagram(const struct params *params);
 struct link_spec test_spec(const struct test *test, const struct params *params);
 
 /* Runs one side. `failed` is called on a failure before anything is torn down, so that the other

@@ -13,9 +13,10 @@ static const struct test_param *const of_every_test = PARAM_LIST(
 static const struct test_param *const of_reliable_tests =
     PARAM_LIST({PARAM_MAX_RETRANSMITS, UNSET, 0});
 
-static const struct test_param *const of_timed_tests =
-    PARAM_LIST({PARAM_MAX_LATENCY_P50, UNSET, 0}, {PARAM_MAX_LATENCY_P99, UNSET, 0},
-               {PARAM_MIN_BANDWIDTH, UNSET, 0});
+static const struct test_param *const of_latency =
+    PARAM_LIST({PARAM_MAX_LATENCY_P50, UNSET, 0}, {PARAM_MAX_LATENCY_P99, UNSET, 0});
+
+static const struct test_param *const of_bandwidth = PARAM_LIST({PARAM_MIN_BANDWIDTH, UNSET, 0});
 
 static const struct test_param *const of_reliable_verbs =
     PARAM_LIST({PARAM_ACK_TIMEOUT, 14, 0}, {PARAM_RETRY_COUNT, FINITE_RETRIES, 0},
@@ -49,7 +50,8 @@ const struct test_param *test_param(const struct test *test, enum param_id id)
         reliable && shape->setup == SETUP_VERBS ? of_reliable_verbs : NULL,
         reliable && shape->setup == SETUP_CM ? of_reliable_cm : NULL,
         reliable ? of_reliable_tests : NULL,
-        test->traffic->timed ? of_timed_tests : NULL,
+        test->traffic->measures & MEASURES_LATENCY ? of_latency : NULL,
+        test->traffic->measures & MEASURES_BANDWIDTH ? of_bandwidth : NULL,
         of_every_test,
     };
     for (size_t i = 0; i < LENGTH(lists); i++)
@@ -79,6 +81,14 @@ struct link_spec test_spec(const struct test *test, const struct params *params)
         spec.shape.setup = SETUP_KERNEL;
     if (value[PARAM_ECHO] != UNSET)
         spec.shape.one_way = !value[PARAM_ECHO];
+    if (value[PARAM_CONNECT] == CONNECT_CM)
+        spec.shape.setup = SETUP_CM;
+    if (value[PARAM_BIDIRECTIONAL] != UNSET) {
+        spec.both_start = value[PARAM_BIDIRECTIONAL];
+        spec.shape.one_way = !spec.both_start;
+    }
+    if (value[PARAM_READ_DEPTH] != UNSET)
+        spec.read_depth = (uint32_t)value[PARAM_READ_DEPTH];
     if (value[PARAM_EVENTS] != UNSET)
         spec.events = value[PARAM_EVENTS];
     if (value[PARAM_INLINE] != UNSET)
@@ -86,11 +96,16 @@ struct link_spec test_spec(const struct test *test, const struct params *params)
     return spec;
 }
 
+int64_t test_largest_datagram(const struct params *params)
+{
+    return params->value[PARAM_MTU] == UNSET ? LARGEST_MTU : params->value[PARAM_MTU];
+}
+
 static bool check_datagram(const struct shape *shape, const struct params *params,
                            struct error *error)
 {
     const int64_t *value = params->value;
-    int64_t limit = value[PARAM_MTU] == UNSET ? LARGEST_MTU : value[PARAM_MTU];
+    int64_t limit = test_largest_datagram(params);
     const char *why = value[PARAM_MTU] == UNSET ? "the largest MTU" : "its mtu";
     if (shape->setup == SETUP_RSOCKET || shape->setup == SETUP_KERNEL) {
         limit = shape_socket_limit(
@@ -108,7 +123,8 @@ bool test_check(const struct test *test, const struct params *params, struct err
     for (enum param_id id = 0; id < PARAMS; id++) {
         const struct test_param *param = test_param(test, id);
         int64_t value = params->value[id];
-        if (value == UNSET ? param && param->fallback != UNSET
+        bool displaced = id == PARAM_COUNT && params->value[PARAM_DURATION] != UNSET;
+        if (value == UNSET ? param && param->fallback != UNSET && !displaced
                            : !param || (param->words && !(param->words & BIT(value))))
             return FAIL(error, "its parameter %s is not as this release has it",
                         param_row(id)->name);

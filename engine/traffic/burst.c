@@ -88,7 +88,7 @@ static bool run(struct rig *rig, struct error *error)
     int64_t window;
     if (!open_link(rig, &window, error) ||
         !flow_open(flow, rig->side, rig->link, (uint32_t)MAX(window, 1), error) ||
-        !side_barrier(rig->side, "ready", error) ||
+        !side_barrier(rig->side, STEP_START, error) ||
         (shape->setup == SETUP_MULTICAST && !group_await(flow, error)))
         return false;
 
@@ -98,4 +98,4 @@ static bool run(struct rig *rig, struct error *error)
            (shape->one_way || burst(flow, &ledger, !leads, error)) && flow_finish(flow, error);
 }
 
-const struct traffic traffic_burst = {run, .timed = false};
+const struct traffic traffic_burst = {run, .measures = 0};

@@ -214,4 +214,4 @@ static bool run(struct rig *rig, struct error *error)
     return ok;
 }
 
-const struct traffic traffic_datagrams = {run, .timed = true};
+const struct traffic traffic_datagrams = {run, .measures = MEASURES_BOTH};

@@ -135,23 +135,11 @@ static bool meet(struct pinger *pinger, struct error *error)
     bool server = side_is_server(pinger->side);
     if (server && !link_receive(pinger->link, 0, SLOT_NOTE_IN, error))
         return false;
-    /* As text: an address may have more bits than a JSON number keeps. */
-    cJSON *mine = cJSON_CreateArray();
-    for (uint32_t slot = 0; slot < SLOTS; slot++) {
-        pinger->buffers[slot] = link_share_slot(pinger->link, slot);
-        json_push_text(mine, "%" PRIx64 " %" PRIx32, pinger->buffers[slot].address,
-                       pinger->buffers[slot].key);
-    }
-    cJSON *theirs = side_trade(pinger->side, "buffers", mine, error);
-    if (!theirs)
+    struct remote_slot clients = link_share_slot(pinger->link, 0), theirs;
+    if (!link_trade_slot(pinger->link, STEP_START, 0, &theirs, error))
         return false;
-    for (int slot = 0; server && slot < SLOTS; slot++) {
-        char *key;
-        pinger->buffers[slot].address =
-            strtoull(json_as_text(cJSON_GetArrayItem(theirs, slot)), &key, 16);
-        pinger->buffers[slot].key = (uint32_t)strtoul(key, NULL, 16);
-    }
-    cJSON_Delete(theirs);
+    for (uint32_t slot = 0; slot < SLOTS; slot++)
+        pinger->buffers[slot] = link_remote_slot(pinger->link, server ? theirs : clients, slot);
     return true;
 }
 
@@ -189,4 +177,4 @@ static bool run(struct rig *rig, struct error *error)
     return finish(&pinger, error);
 }
 
-const struct traffic traffic_one_sided = {run, .timed = false};
+const struct traffic traffic_one_sided = {run, .measures = 0};

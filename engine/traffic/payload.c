@@ -2,6 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
+
+/* On iWARP, a write completes when it is on its way. */
+#define LANDING_TIME (500 * MILLISECOND)
+
 enum {
     SAMPLE_BYTES = 64,
     SIGNAL_CONNECTION = 0xffffff /* no case has so many */
@@ -54,6 +59,37 @@ bool payload_verify(const struct side *side, const struct message *message, uint
         !pattern_check(message, data, covered.tail, message->size, error))
         return payload_blame(message->sequence, connection, error);
     side->outcome->tally.bytes_verified += (int64_t)(covered.head + message->size - covered.tail);
+    return true;
+}
+
+bool payload_verify_written(const struct side *side, const struct message *message,
+                            uint32_t connection, const uint8_t *data, struct error *error)
+{
+    for (int64_t deadline = 0; !payload_verify(side, message, connection, data, error);) {
+        if (!deadline)
+            deadline = clock_now() + LANDING_TIME;
+        if (!watch_rest(&side->watch, deadline, &(struct error){0}))
+            return false;
+    }
+    return true;
+}
+
+void payload_fill_middle(const struct side *side, const struct message *message, uint8_t *data)
+{
+    struct coverage covered = coverage(side, message->size);
+    if (side_param(side, PARAM_VERIFY) == VERIFY_SAMPLE)
+        pattern_fill(message, data, covered.head, covered.tail);
+}
+
+bool payload_verify_middle(const struct side *side, const struct message *message,
+                           const uint8_t *data, struct error *error)
+{
+    struct coverage covered = coverage(side, message->size);
+    if (side_param(side, PARAM_VERIFY) != VERIFY_SAMPLE)
+        return true;
+    if (!pattern_check(message, data, covered.head, covered.tail, error))
+        return false;
+    side->outcome->tally.bytes_verified += (int64_t)(covered.tail - covered.head);
     return true;
 }
 

@@ -12,6 +12,13 @@ void payload_fill(const struct side *side, const struct message *message, uint8_
 /* Adds what it compared to the side's tally. An error names the message and `connection`. */
 bool payload_verify(const struct side *side, const struct message *message, uint32_t connection,
                     const uint8_t *data, struct error *error);
+/* The same for a write, whose bytes may still be landing when it is known to have come. */
+bool payload_verify_written(const struct side *side, const struct message *message,
+                            uint32_t connection, const uint8_t *data, struct error *error);
+/* The bytes that a sample leaves out, if `verify` is that. */
+void payload_fill_middle(const struct side *side, const struct message *message, uint8_t *data);
+bool payload_verify_middle(const struct side *side, const struct message *message,
+                           const uint8_t *data, struct error *error);
 /* Counts an arrival of `length` bytes, which must be the message's size. */
 bool payload_count(const struct side *side, const struct message *message, uint32_t connection,
                    size_t length, struct error *error);

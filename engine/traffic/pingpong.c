@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "rdma/memory.h"
 #include "traffic/ledger.h"
+#include "traffic/pace.h"
 #include "traffic/timing.h"
 #include "traffic/traffic.h"
 
@@ -136,26 +137,38 @@ static bool play_lossy(struct rally *rally, const struct shape *shape, struct er
     return ledger_close(&ledger, play, rally, error);
 }
 
-static bool play_all(struct rally *rally, const struct shape *shape, bool timed,
+static bool play_reliable(struct rally *rally, struct error *error)
+{
+    struct pace pace = {0};
+    while (pace_extend(&pace, rally->flow->side, error)) {
+        if (pace.over)
+            return true;
+        rally->flow->count = pace.goal;
+        if (!serve_all(rally, error) || !play(rally, FULL_PATIENCE, error))
+            return false;
+    }
+    return false;
+}
+
+static bool play_all(struct rally *rally, const struct shape *shape, int measures,
                      struct error *error)
 {
     struct flow *flow = rally->flow;
     for (uint32_t i = 0; i < flow->layout.connections; i++)
         fill_if_free(flow, i);
-    if (!side_barrier(flow->side, "ready", error))
+    if (!side_barrier(flow->side, STEP_START, error))
         return false;
     int64_t since = clock_now();
-    if (shape_is_lossy(shape) ? !play_lossy(rally, shape, error)
-                              : !serve_all(rally, error) || !play(rally, FULL_PATIENCE, error))
+    if (shape_is_lossy(shape) ? !play_lossy(rally, shape, error) : !play_reliable(rally, error))
         return false;
 
     /* The round trips of several connections overlap, so their sum is no time. */
     const struct histogram *trips = &rally->round_trips;
-    if (timed && rally->leads) {
+    if (rally->leads && (measures & MEASURES_BANDWIDTH))
         timing_report_bandwidth(flow->side, trips->count,
                                 flow->layout.connections > 1 ? clock_now() - since : trips->sum);
+    if (rally->leads && (measures & MEASURES_LATENCY))
         timing_report_latency(flow->side, trips);
-    }
     return side_barrier(flow->side, "done", error) && flow_finish(flow, error);
 }
 
@@ -176,7 +189,7 @@ static bool open_link(struct rig *rig, struct error *error)
                    layout->lanes_per_queue);
 }
 
-static bool run(struct rig *rig, bool timed, struct error *error)
+static bool run(struct rig *rig, int measures, struct error *error)
 {
     struct flow *flow = &rig->flow;
     if (!open_link(rig, error) || !flow_open(flow, rig->side, rig->link, RING, error))
@@ -187,7 +200,7 @@ static bool run(struct rig *rig, bool timed, struct error *error)
     rally->leads = shape_leads(&rig->spec.shape, rig->side->job->side);
     rally->tight = link_granted(rig->link)->receive_depth <= flow->layout.lanes_per_queue;
     rally->sent_at = xcalloc(flow->layout.connections, sizeof(*rally->sent_at));
-    bool ok = play_all(rally, &rig->spec.shape, timed, error);
+    bool ok = play_all(rally, &rig->spec.shape, measures, error);
     free(rally->sent_at);
     free(rally);
     return ok;
@@ -195,13 +208,19 @@ static bool run(struct rig *rig, bool timed, struct error *error)
 
 static bool run_untimed(struct rig *rig, struct error *error)
 {
-    return run(rig, false, error);
+    return run(rig, 0, error);
 }
 
 static bool run_timed(struct rig *rig, struct error *error)
 {
-    return run(rig, true, error);
+    return run(rig, MEASURES_BOTH, error);
 }
 
-const struct traffic traffic_exchange = {run_untimed, .timed = false};
-const struct traffic traffic_pingpong = {run_timed, .timed = true};
+static bool run_for_latency(struct rig *rig, struct error *error)
+{
+    return run(rig, MEASURES_LATENCY, error);
+}
+
+const struct traffic traffic_exchange = {run_untimed, .measures = 0};
+const struct traffic traffic_pingpong = {run_timed, .measures = MEASURES_BOTH};
+const struct traffic traffic_send_latency = {run_for_latency, .measures = MEASURES_LATENCY};

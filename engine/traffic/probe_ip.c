@@ -176,4 +176,4 @@ static bool run(struct rig *rig, struct error *error)
     return ok;
 }
 
-const struct traffic traffic_probe_ip = {run, .timed = false};
+const struct traffic traffic_probe_ip = {run, .measures = 0};

@@ -82,4 +82,4 @@ static bool run(struct rig *rig, struct error *error)
     return true;
 }
 
-const struct traffic traffic_probe_rdma = {run, .timed = false};
+const struct traffic traffic_probe_rdma = {run, .measures = 0};

@@ -208,5 +208,5 @@ static bool run_mapped(struct rig *rig, struct error *error)
     return run(rig, true, error);
 }
 
-const struct traffic traffic_stream = {run_plain, .timed = true};
-const struct traffic traffic_mapped_stream = {run_mapped, .timed = true};
+const struct traffic traffic_stream = {run_plain, .measures = MEASURES_BOTH};
+const struct traffic traffic_mapped_stream = {run_mapped, .measures = MEASURES_BOTH};

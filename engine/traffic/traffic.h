@@ -4,29 +4,45 @@
 
 #include "traffic/flow.h"
 
-/* What a loop works with. Its caller frees the link and closes the flow, and on a failure first
+/* What a loop works with. Its caller frees the links and closes the flow, and on a failure first
  * tells the other sides. */
 struct rig {
     const struct side *side;
     struct link_spec spec;
-    struct link *link; /* not yet open; NULL for the kernel's sockets */
+    struct link *link;        /* not yet open; NULL for the kernel's sockets */
+    struct link *second_link; /* NULL unless the loop makes one */
     struct flow flow;
+};
+
+enum {
+    MEASURES_LATENCY = 1,
+    MEASURES_BANDWIDTH = 2,
+    MEASURES_BOTH = MEASURES_LATENCY | MEASURES_BANDWIDTH
 };
 
 struct traffic {
     /* Connects, runs to the last message, and disconnects. */
     bool (*run)(struct rig *rig, struct error *error);
-    bool timed; /* it reports latency and bandwidth */
+    int measures;
 };
 
 /* The leader sends, the other answers, and one message is in flight on each connection. */
 extern const struct traffic traffic_exchange;
 /* The same, timed by the leader. */
 extern const struct traffic traffic_pingpong;
+/* The same, for its latency alone. */
+extern const struct traffic traffic_send_latency;
 /* The leader sends all its messages without waiting for an answer; then the other does. */
 extern const struct traffic traffic_burst;
 /* The server reads each message from the client's memory, and writes its answer there. */
 extern const struct traffic traffic_one_sided;
+
+/* Each side writes into the other's memory as soon as the other's write has landed. */
+extern const struct traffic traffic_write_latency;
+/* Requests of the shape's operation, as many at once as may be: see pipeline.h. */
+extern const struct traffic traffic_bandwidth;
+/* The same with one at a time, each timed. */
+extern const struct traffic traffic_fetch_latency;
 
 /* On a stream socket, the client and the server take turns at sending `count` messages. */
 extern const struct traffic traffic_stream;

@@ -13,6 +13,7 @@ import jsonschema
 ROOT = Path(__file__).resolve().parents[2]
 FABCHECK = os.environ["FABCHECK"]
 PATIENCE = 180
+SOAK = bool(os.environ.get("FABCHECK_SOAK"))
 PASS = ("pass", None)
 UNSUPPORTED = ("skip", "unsupported")
 # The kernel for the labs that tests boot; without it, the newest that has soft-RoCE.

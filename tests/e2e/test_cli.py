@@ -54,7 +54,7 @@ def test_every_command_has_help(command):
 
 def test_tests_lists_them_and_shows_one_by_either_name():
     listed = re.findall(r"^(\w+)(?:, also|$)", fabcheck("tests").stdout, re.M)
-    assert len(set(listed)) == 15 and {"rdma_client", "udpong", "cmtime"} <= set(listed)
+    assert len(set(listed)) == 23 and {"rdma_client", "udpong", "cmtime"} <= set(listed)
     assert "size: 1 B to 1 GiB; default 16" in fabcheck("tests", "rdma_server").stdout
 
 

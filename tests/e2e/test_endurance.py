@@ -1,8 +1,8 @@
-"""An agent that has served a thousand cases holds what it held after ten."""
+"""An agent that has served many cases holds what it held after ten."""
 
 import signal
 
-from harness import PASS, eventually, guest, reports, scenario, verdicts
+from harness import PASS, SOAK, eventually, guest, reports, scenario, verdicts
 
 HELD = {"test": "ibv_rc_pingpong", "count": 10**6, "size": 8}
 # For the agent, its nursery and its session: descriptors, mappings, children, and KiB of heap.
@@ -42,5 +42,5 @@ def test_nothing_grows_with_the_number_of_cases(lab, background, await_traffic):
     idle = guest("lab2", "rdma resource")
     lab.start_agent("lab2")
     few = census(lab, background, await_traffic, 10)
-    assert census(lab, background, await_traffic, 1000) == few
+    assert census(lab, background, await_traffic, 1000 if SOAK else 100) == few
     assert guest("lab2", "rdma resource") == idle

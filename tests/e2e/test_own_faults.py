@@ -1,6 +1,6 @@
 """fabcheck's own processes are killed and frozen, in each phase of a case.
 
-By default every victim, signal and phase is tried once at least. FABCHECK_EVERY_FAULT=1 tries all
+By default every victim, signal and phase is tried once at least. FABCHECK_SOAK=1 tries all
 their combinations.
 """
 
@@ -15,6 +15,7 @@ from conftest import Lab
 from harness import (
     KERNEL_OPTION,
     PASS,
+    SOAK,
     eventually,
     fabcheck,
     guest,
@@ -99,9 +100,7 @@ def await_free(names, since):
     assert time.monotonic() - since < FREE_WITHIN
 
 
-@pytest.mark.parametrize(
-    "victim, how, phase", EVERY if os.environ.get("FABCHECK_EVERY_FAULT") else SOME
-)
+@pytest.mark.parametrize("victim, how, phase", EVERY if SOAK else SOME)
 def test_nothing_finished_is_lost_and_the_survivors_are_freed(lab, background, victim, how, phase):
     running, pids = hold(lab, background, phase)
     struck = time.monotonic()

@@ -107,7 +107,8 @@ TEST(every_receiver_of_a_group_must_have_every_datagram)
 {
     for (int lost = 0; lost <= 1; lost++) {
         struct bench *bench = good_run();
-        bench->evidence.shape = (struct shape){SETUP_MULTICAST, TRANSPORT_UD, true, true};
+        bench->evidence.shape =
+            (struct shape){SETUP_MULTICAST, TRANSPORT_UD, true, .one_way = true};
         bench->evidence.side_count = 3;
         bench->params.value[PARAM_CLIENTS] = 2;
         bench->sides[1].outcome.tally.sent = bench->sides[2].outcome.tally.sent = 0;

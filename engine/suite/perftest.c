@@ -1,0 +1,215 @@
+/* The bandwidth and latency tests. */
+#include "suite/suite.h"
+
+// clang-format off
+#define OPTION(word, param) {0, word, FLAG_TURNS_ON, .id = (param), .value = (word)}
+#define LACKED(letter, name, what) {letter, name, FLAG_IS_ABSENT, .value = (what)}
+#define LACKED_WITH(letter, name, what) {letter, name, FLAG_SETS_ABSENT, .value = (what)}
+#define MOOT(letter, name, what) {letter, name, FLAG_IS_MOOT, .value = (what)}
+#define TRANSPORTS(...) {'c', "connection", FLAG_CHOOSES, .options = FLAGS(OPTION("rc", PARAM_TRANSPORT), __VA_ARGS__)}
+#define ONLY_RC TRANSPORTS(LACKED(0, "uc", "this test on UC"), LACKED(0, "xrc", "this test on XRC"), LACKED(0, "dc", "DC"))
+#define ANY_TRANSPORT TRANSPORTS(OPTION("uc", PARAM_TRANSPORT), OPTION("ud", PARAM_TRANSPORT), \
+    LACKED(0, "xrc", "this test on XRC"), LACKED(0, "dc", "DC"))
+
+#define COMMON_FLAGS \
+    {'n', "iters", FLAG_SETS, .id = PARAM_COUNT}, \
+    {'D', "duration", FLAG_SETS, .id = PARAM_DURATION}, \
+    {'m', "mtu", FLAG_SETS, .id = PARAM_MTU}, \
+    {'R', "rdma_cm", FLAG_TURNS_ON, .id = PARAM_CONNECT, .value = "cm"}, \
+    {'S', "sl", FLAG_SETS, .id = PARAM_SL}, \
+    {'T', "tos", FLAG_SETS, .id = PARAM_TOS}, \
+    {0, "tclass", FLAG_SETS, .id = PARAM_TOS}, \
+    {'u', "qp-timeout", FLAG_SETS, .id = PARAM_ACK_TIMEOUT}, \
+    {0, "retry_count", FLAG_SETS, .id = PARAM_RETRY_COUNT}, \
+    {'x', "gid-index", FLAG_SETS, .id = PARAM_GID_INDEX}, \
+    {0, "ipv6", FLAG_TURNS_ON, .id = PARAM_ADDRESS_FORMAT, .value = "ipv6"}, \
+    {'d', "ib-dev", FLAG_PLACES, .value = "the device"}, \
+    {'i', "ib-port", FLAG_PLACES, .value = "the device's port"}, \
+    {'p', "port", FLAG_PLACES, .value = "the port for trading addresses"}, \
+    {'z', "com_rdma_cm", FLAG_PICKS_SIDE, .value = "how addresses are traded"}, \
+    MOOT('F', "CPU-freq", "clock"), MOOT(0, "report_gbits", "output"), MOOT(0, "cpu_util", "output"), \
+    {0, "output", FLAG_SETS_MOOT, .value = "output"}, \
+    LACKED_WITH('f', "margin", "a margin that is not timed"), \
+    LACKED(0, "perform_warm_up", "a warm-up"), \
+    LACKED_WITH(0, "pkey_index", "a P_Key by its index; 'pkey' takes its value"), \
+    LACKED_WITH(0, "use_cuda", "GPU memory"), LACKED(0, "odp", "on-demand paging"), \
+    LACKED(0, "use_hugepages", "huge pages")
+#define SIZE_FLAGS {'s', "size", FLAG_SETS, .id = PARAM_SIZE}, {'a', "all", .effect = FLAG_WIDENS}
+#define BANDWIDTH_FLAGS COMMON_FLAGS, \
+    {'b', "bidirectional", FLAG_TURNS_ON, .id = PARAM_BIDIRECTIONAL, .value = "true"}, \
+    {'q', "qp", FLAG_SETS, .id = PARAM_CONNECTIONS}, \
+    {'t', "tx-depth", FLAG_SETS, .id = PARAM_TX_DEPTH}, \
+    MOOT('N', "noPeak", "output"), MOOT(0, "report-both", "output"), \
+    {'Q', "cq-mod", FLAG_SETS_MOOT, .value = "way of signalling"}, \
+    {'l', "post_list", FLAG_SETS_MOOT, .value = "way of posting"}, \
+    LACKED('O', "dualport", "two ports in one test"), LACKED(0, "reversed", "a server that posts"), \
+    LACKED(0, "run_infinitely", "a test without an end; --for repeats a plan"), \
+    LACKED_WITH(0, "rate_limit", "a limit on the rate")
+#define LATENCY_FLAGS COMMON_FLAGS, MOOT('C', "report-cycles", "output"), \
+    MOOT('H', "report-histogram", "output"), MOOT('U', "report-unsorted", "output")
+#define FLAG_EVENTS {'e', "events", FLAG_TURNS_ON, .id = PARAM_EVENTS, .value = "true"}
+#define FLAG_INLINE {'I', "inline_size", FLAG_SETS, .id = PARAM_INLINE}
+#define SEND_FLAGS SIZE_FLAGS, ANY_TRANSPORT, FLAG_EVENTS, FLAG_INLINE, \
+    {'r', "rx-depth", FLAG_SETS, .id = PARAM_RX_DEPTH}, LACKED('g', "mcg", "this test by multicast"), \
+    LACKED(0, "use-srq", "this test with a shared receive queue")
+#define FETCH_FLAGS ONLY_RC, FLAG_EVENTS, {'o', "outs", FLAG_SETS, .id = PARAM_READ_DEPTH}
+#define FLAG_ATOMIC {'A', "atomic_type", FLAG_SETS, .id = PARAM_ATOMIC}
+
+#define COMMON_PARAMS {PARAM_CONNECT, CONNECT_AUTO, 0}, {PARAM_DURATION, UNSET, 0}, {PARAM_MTU, UNSET, 0}, \
+    {PARAM_PORT, UNSET, 0}, {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, 0}, \
+    {PARAM_TRANSPORT, TRANSPORT_RC, BIT(TRANSPORT_RC)}, {PARAM_COUNT, 1000, 0}
+#define BANDWIDTH_PARAMS COMMON_PARAMS, {PARAM_SIZE, 64 * KIB, 0}, {PARAM_VERIFY, VERIFY_SAMPLE, 0}, \
+    {PARAM_BIDIRECTIONAL, false, 0}, {PARAM_CONNECTIONS, 1, 0}, {PARAM_TX_DEPTH, 128, 0}
+#define LATENCY_PARAMS COMMON_PARAMS, {PARAM_SIZE, 2, 0}
+/* Of two rows for one parameter, the first counts. */
+#define SEND_PARAMS {PARAM_TRANSPORT, TRANSPORT_RC, ~BIT(TRANSPORT_XRC)}, {PARAM_EVENTS, false, 0}, \
+    {PARAM_RX_DEPTH, 512, 0}
+#define FETCH_PARAMS {PARAM_EVENTS, false, 0}, {PARAM_READ_DEPTH, UNSET, 0}
+#define ATOMIC_PARAMS FETCH_PARAMS, {PARAM_SIZE, 8, 0}, {PARAM_ATOMIC, ATOMIC_FETCH_ADD, 0}
+
+#define FETCH_SPEC(what) {{SETUP_VERBS, TRANSPORT_RC, .server_leads = true, .one_way = true, .operation = (what)}, \
+    .remote_access = true, .read_depth = UINT8_MAX}
+#define COMMON .takes_server_name = true, .pinned = true, .check = check
+#define SWEPT COMMON, .sweeps_if_asked = true, .sweep = sweep
+// clang-format on
+
+static bool check_connection(const int64_t *value, struct error *error)
+{
+    if (value[PARAM_CONNECT] != CONNECT_CM)
+        return (value[PARAM_PORT] == UNSET && value[PARAM_ADDRESS_FORMAT] != ADDRESS_NAME &&
+                value[PARAM_ADDRESS_FORMAT] != ADDRESS_GID) ||
+               FAIL(error, "a port, or an address by name or GID, takes connect: cm");
+    if (value[PARAM_TRANSPORT] != TRANSPORT_RC)
+        return FAIL(error, "connect: cm takes transport: rc");
+    return (value[PARAM_SL] == 0 && value[PARAM_GID_INDEX] == UNSET && value[PARAM_PKEY] == UNSET &&
+            value[PARAM_MTU] == UNSET) ||
+           FAIL(error, "rdma_cm chooses sl, gid_index, pkey and mtu itself: leave them out, or "
+                       "connect by verbs");
+}
+
+static bool check(const struct params *params, struct error *error)
+{
+    const int64_t *value = params->value;
+    bool lossy = value[PARAM_TRANSPORT] != TRANSPORT_RC, latency = value[PARAM_TX_DEPTH] == UNSET;
+    if (value[PARAM_ATOMIC] != UNSET && value[PARAM_SIZE] != sizeof(uint64_t))
+        return FAIL(error, "an atomic's size is 8");
+    if (lossy && latency && value[PARAM_DURATION] != UNSET)
+        return FAIL(error, "on UC and UD it takes a count, and no duration");
+    return check_connection(value, error);
+}
+
+static bool sweep(size_t index, bool every_size, struct params *point)
+{
+    (void)every_size;
+    point->value[PARAM_SIZE] = INT64_C(2) << index;
+    return point->value[PARAM_SIZE] <= 8 * MIB;
+}
+
+const struct test test_ib_send_bw = {
+    .name = "ib_send_bw",
+    .summary = "The bandwidth of sends: the payload, over the time from the first post to the last "
+               "completion.",
+    .departures =
+        "Each message in flight has a slot of its own, so large ones, or many connections, get "
+        "less "
+        "than the depths that are asked for; `applied` has them. The receiver grants room over a "
+        "reliable connection beside each, so no message finds it unready. A duration is timed "
+        "whole, "
+        "without margins, and there is no peak figure. Retries are 6, not 7. On UD, the size must "
+        "fit the MTU: it is not cut to it.",
+    .spec = {{SETUP_VERBS, .transport = TRANSPORT_RC}, .relaxed = true},
+    .traffic = &traffic_bandwidth,
+    .params = PARAM_LIST(SEND_PARAMS, {PARAM_INLINE, 0, 0}, BANDWIDTH_PARAMS),
+    .flags = FLAGS(BANDWIDTH_FLAGS, SEND_FLAGS),
+    SWEPT,
+};
+
+const struct test test_ib_write_bw = {
+    .name = "ib_write_bw",
+    .summary = "The bandwidth of the client's writes into the server's memory.",
+    .departures = "As ib_send_bw, but the server grants room only under verify: all. Under sample, "
+                  "it compares the messages that are in its memory at the end.",
+    .spec = {{SETUP_VERBS, .operation = OPERATION_WRITE}, .remote_access = true, .relaxed = true},
+    .traffic = &traffic_bandwidth,
+    .params = PARAM_LIST({PARAM_COUNT, 5000, 0}, {PARAM_INLINE, 0, 0}, {PARAM_EVENTS, false, 0},
+                         BANDWIDTH_PARAMS),
+    .flags = FLAGS(BANDWIDTH_FLAGS, SIZE_FLAGS, ONLY_RC, FLAG_INLINE, FLAG_EVENTS),
+    SWEPT,
+};
+
+const struct test test_ib_read_bw = {
+    .name = "ib_read_bw",
+    .summary = "The bandwidth of the client's reads from the server's memory.",
+    .departures = "As ib_send_bw, but no room needs granting.",
+    .spec = {{SETUP_VERBS, TRANSPORT_RC, .server_leads = true, .operation = OPERATION_READ},
+             .remote_access = true,
+             .relaxed = true,
+             .read_depth = UINT8_MAX},
+    .traffic = &traffic_bandwidth,
+    .params = PARAM_LIST(FETCH_PARAMS, BANDWIDTH_PARAMS),
+    .flags = FLAGS(BANDWIDTH_FLAGS, SIZE_FLAGS, FETCH_FLAGS),
+    SWEPT,
+};
+
+const struct test test_ib_atomic_bw = {
+    .name = "ib_atomic_bw",
+    .summary = "The rate of the client's atomics on the server's memory.",
+    .departures =
+        "As ib_read_bw. A connection's atomics all act on one word, so that every result, "
+        "and the word's last value, can be checked.",
+    .spec = FETCH_SPEC(OPERATION_ATOMIC),
+    .traffic = &traffic_bandwidth,
+    .params = PARAM_LIST(ATOMIC_PARAMS, BANDWIDTH_PARAMS),
+    .flags = FLAGS(BANDWIDTH_FLAGS, FETCH_FLAGS, FLAG_ATOMIC),
+    COMMON,
+};
+
+const struct test test_ib_send_lat = {
+    .name = "ib_send_lat",
+    .summary = "The latency of a send: half a round trip.",
+    .departures =
+        "Each round trip is timed from its post to its answer, so that payloads are "
+        "written and compared outside it. The largest samples count too. A duration gives "
+        "percentiles as well. Retries are 6, not 7.",
+    .spec = {.shape = {SETUP_VERBS, .transport = TRANSPORT_RC}},
+    .traffic = &traffic_send_latency,
+    .params = PARAM_LIST(SEND_PARAMS, {PARAM_INLINE, 236, 0}, LATENCY_PARAMS),
+    .flags = FLAGS(LATENCY_FLAGS, SEND_FLAGS),
+    SWEPT,
+};
+
+const struct test test_ib_write_lat = {
+    .name = "ib_write_lat",
+    .summary =
+        "The latency of a write, until the other side sees its last byte: half a round trip.",
+    .departures = "As ib_send_lat.",
+    .spec = {{SETUP_VERBS, .operation = OPERATION_WRITE},
+             .remote_access = true,
+             .both_start = true},
+    .traffic = &traffic_write_latency,
+    .params = PARAM_LIST({PARAM_INLINE, 220, 0}, LATENCY_PARAMS),
+    .flags = FLAGS(LATENCY_FLAGS, SIZE_FLAGS, ONLY_RC, FLAG_INLINE),
+    SWEPT,
+};
+
+const struct test test_ib_read_lat = {
+    .name = "ib_read_lat",
+    .summary = "The latency of a read: a whole round trip.",
+    .departures = "As ib_send_lat.",
+    .spec = FETCH_SPEC(OPERATION_READ),
+    .traffic = &traffic_fetch_latency,
+    .params = PARAM_LIST(FETCH_PARAMS, LATENCY_PARAMS),
+    .flags = FLAGS(LATENCY_FLAGS, SIZE_FLAGS, FETCH_FLAGS),
+    SWEPT,
+};
+
+const struct test test_ib_atomic_lat = {
+    .name = "ib_atomic_lat",
+    .summary = "The latency of an atomic: a whole round trip.",
+    .departures = "As ib_send_lat. Every result is checked.",
+    .spec = FETCH_SPEC(OPERATION_ATOMIC),
+    .traffic = &traffic_fetch_latency,
+    .params = PARAM_LIST(ATOMIC_PARAMS, LATENCY_PARAMS),
+    .flags = FLAGS(LATENCY_FLAGS, FETCH_FLAGS, FLAG_ATOMIC),
+    COMMON,
+};

@@ -1,0 +1,29 @@
+#include "traffic/pace.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+
+/* So that a path which slows down cannot make the case much longer. */
+#define LONGEST_BATCH SECOND
+enum {
+    FASTEST_GROWTH = 8
+};
+
+bool pace_extend(struct pace *pace, const struct side *side, struct error *error)
+{
+    int64_t duration = side_param(side, PARAM_DURATION);
+    if (duration == UNSET || pace->goal == 0) {
+        *pace = (struct pace){duration == UNSET ? side_param(side, PARAM_COUNT) : 1, pace->goal > 0,
+                              clock_now()};
+        return true;
+    }
+    int64_t elapsed = clock_now() - pace->since, left = MIN(duration - elapsed, LONGEST_BATCH);
+    double growth = MIN((double)left / (double)MAX(elapsed, 1), FASTEST_GROWTH);
+    int64_t batch = left > 0 ? 1 + (int64_t)(growth * (double)pace->goal) : 0;
+    if (!side_agree_on_least(side, "more", &batch, error))
+        return false;
+    pace->goal += batch;
+    pace->over = batch == 0;
+    return true;
+}
