@@ -1,3 +1,3 @@
 fabcheck_module(reporters
-  SOURCES doctor.c json.c junit.c reports.c terminal.c
+  SOURCES doctor.c json.c junit.c reports.c suspect.c terminal.c xml.c
   USES model)

@@ -62,7 +62,8 @@ static void show_host(struct terminal *terminal, const cJSON *host)
 {
     int64_t memlock = json_int(host, "memlock_bytes", -1);
     if (!json_get(host, "kernel")) {
-        terminal_note(terminal, "%s  could not be asked\n", json_text(host, "name"));
+        terminal_note(terminal, "%s  %s\n", json_text(host, "name"),
+                      json_flag(host, "excluded") ? "is excluded" : "could not be asked");
         return;
     }
     terminal_note(terminal, "%s  Linux %s, rdma-core %s, fabcheck %s, memlock %s",

@@ -36,6 +36,10 @@ static void put_head(FILE *out, const struct digest *digest)
     cJSON *summary = json_put(head, "summary", cJSON_CreateObject());
     for (enum status status = 0; status < STATUSES; status++)
         json_put_int(summary, status_name(status), digest->counts[status]);
+    json_put_int(head, "known_failures",
+                 digest->effects[STATUS_SKIP] - digest->counts[STATUS_SKIP]);
+    json_put(head, "suspects",
+             digest->suspects ? cJSON_Duplicate(digest->suspects, true) : cJSON_CreateArray());
 
     /* Without its closing brace, since the arrays follow. */
     char *text = json_print(head);

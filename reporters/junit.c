@@ -2,42 +2,44 @@
  * the root has no `skipped`; times have three decimals and a dot; the whole explanation is element
  * text, since GitLab ignores the message attribute; suites are not nested. */
 #include <inttypes.h>
+#include <search.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "reporters/reports.h"
+#include "reporters/suspect.h"
+#include "reporters/xml.h"
+
+/* GitLab takes 30 MB. A run that would not fit is written in groups. */
+#define LARGEST_FILE (24 * MIB)
+#define ROOM_FOR_FAILURES (16 * MIB)
+enum {
+    MOST_CASES = 100000, /* more could never fit */
+    MOST_GROUPS = 5000,
+    MOST_SUSPECTS = 1000
+};
+
+static const char *const elements[STATUSES] = {NULL, "failure", "skipped", "error"};
+
+/* Results of one test entry, with one status and cause. */
+struct group {
+    char *scenario, *name, *cause;
+    enum status effect;
+    int64_t count, duration;
+};
 
 struct writer {
     FILE *out;
     const struct digest *digest;
     size_t next_section;
     int64_t left_in_section;
+    struct group **groups;
+    size_t group_count;
+    void *group_tree;
 };
-
-static void put_text(FILE *out, const char *text)
-{
-    char *clean = text_scrub(xstrdup(text));
-    for (const char *at = clean; *at; at++) {
-        const char *entity = *at == '&'   ? "&amp;"
-                             : *at == '<' ? "&lt;"
-                             : *at == '>' ? "&gt;"
-                             : *at == '"' ? "&quot;"
-                                          : NULL;
-        if (entity)
-            fputs(entity, out);
-        else
-            fputc(*at, out);
-    }
-    free(clean);
-}
-
-static void put_attribute(FILE *out, const char *name, const char *text)
-{
-    fprintf(out, " %s=\"", name);
-    put_text(out, text);
-    fputc('"', out);
-}
 
 static void put_time(FILE *out, int64_t duration)
 {
@@ -57,11 +59,11 @@ static int64_t put_counts(FILE *out, const int64_t counts[STATUSES])
 static int64_t open_suite(const struct writer *writer, const struct section *section)
 {
     fputs("  <testsuite", writer->out);
-    put_attribute(writer->out, "name", section->scenario);
+    xml_put_attribute(writer->out, "name", section->scenario);
     int64_t tests = put_counts(writer->out, section->counts);
     fprintf(writer->out, " skipped=\"%" PRId64 "\"", section->counts[STATUS_SKIP]);
     put_time(writer->out, section->duration);
-    put_attribute(writer->out, "timestamp", json_text(writer->digest->header, "started"));
+    xml_put_attribute(writer->out, "timestamp", json_text(writer->digest->header, "started"));
     fputs(">\n", writer->out);
     return tests;
 }
@@ -73,27 +75,23 @@ static void put_class_name(FILE *out, const char *scenario, const char *name)
     for (char *dot = class_name; (dot = strchr(dot, '.')); dot++)
         if (dot != class_name + strlen(scenario))
             *dot = '_';
-    put_attribute(out, "classname", class_name);
+    xml_put_attribute(out, "classname", class_name);
     free(class_name);
-}
-
-static void put_line(FILE *out, const char *label, const char *text)
-{
-    fputs(label, out);
-    put_text(out, text);
-    fputc('\n', out);
 }
 
 static void put_explanation(FILE *out, const char *element, const cJSON *result)
 {
     fprintf(out, "      <%s", element);
-    put_attribute(out, "type", json_text(result, "cause"));
-    put_attribute(out, "message", json_text(result, "message"));
+    xml_put_attribute(out, "type", json_text(result, "cause"));
+    xml_put_attribute(out, "message", json_text(result, "message"));
     fputc('>', out);
-    put_text(out, json_text(result, "cause"));
-    put_line(out, ": ", json_text(result, "message"));
-    put_line(out, "Advice: ", json_text(result, "advice"));
-    put_line(out, "Reproduce: ", json_text(result, "reproduce"));
+    xml_put_text(out, json_text(result, "cause"));
+    xml_put_line(out, ": ", json_text(result, "message"));
+    xml_put_line(out, "Advice: ", json_text(result, "advice"));
+    if (json_get(result, "known_failure"))
+        xml_put_line(out, "Known failure: ", json_text(result, "known_failure"));
+    if (json_get(result, "reproduce"))
+        xml_put_line(out, "Reproduce: ", json_text(result, "reproduce"));
     fprintf(out, "</%s>\n", element);
 }
 
@@ -102,41 +100,171 @@ static void put_output(FILE *out, const cJSON *result)
     fputs("      <system-out>", out);
     const cJSON *item;
     cJSON_ArrayForEach (item, json_array(result, "warnings"))
-        put_line(out, "Warning: ", json_as_text(item));
+        xml_put_line(out, "Warning: ", json_as_text(item));
     if (json_get(result, "expected_failure"))
-        put_line(out, "Failed as expected: ",
-                 json_text(json_get(result, "expected_failure"), "message"));
-    put_line(out, "path: ", json_text(result, "path"));
+        xml_put_line(out, "Failed as expected: ",
+                     json_text(json_get(result, "expected_failure"), "message"));
+    xml_put_line(out, "path: ", json_text(result, "path"));
     cJSON_ArrayForEach (item, json_get(result, "metrics")) {
         if (item->string && cJSON_IsNumber(item)) {
-            put_text(out, item->string);
+            xml_put_text(out, item->string);
             fprintf(out, ": %" PRId64 "\n", json_as_int(item, 0));
         }
     }
     fputs("</system-out>\n", out);
 }
 
-static void put_case(const cJSON *result, void *context)
+static void open_case(FILE *out, const char *scenario, const char *name, const char *id,
+                      int64_t duration)
 {
-    static const char *const elements[STATUSES] = {NULL, "failure", "skipped", "error"};
+    fputs("    <testcase", out);
+    put_class_name(out, scenario, name);
+    xml_put_attribute(out, "name", id);
+    put_time(out, duration);
+    fputs(">\n", out);
+}
+
+static void put_case(FILE *out, const cJSON *result)
+{
+    open_case(out, json_text(result, "scenario"), json_text(result, "name"),
+              json_text(result, "id"), json_int(result, "duration_ns", 0));
+    if (elements[result_effect(result)])
+        put_explanation(out, elements[result_effect(result)], result);
+    put_output(out, result);
+    fputs("    </testcase>\n", out);
+}
+
+static void put_in_its_suite(const cJSON *result, void *context)
+{
     struct writer *writer = context;
-    FILE *out = writer->out;
+    if (ftello(writer->out) > LARGEST_FILE)
+        return;
     if (writer->left_in_section == 0 && writer->next_section < writer->digest->section_count)
         writer->left_in_section =
             open_suite(writer, &writer->digest->sections[writer->next_section++]);
-
-    fputs("    <testcase", out);
-    put_class_name(out, json_text(result, "scenario"), json_text(result, "name"));
-    put_attribute(out, "name", json_text(result, "id"));
-    put_time(out, json_int(result, "duration_ns", 0));
-    fputs(">\n", out);
-    enum status status;
-    if (status_parse(json_text(result, "status"), &status) && elements[status])
-        put_explanation(out, elements[status], result);
-    put_output(out, result);
-    fputs("    </testcase>\n", out);
+    put_case(writer->out, result);
     if (--writer->left_in_section == 0)
-        fputs("  </testsuite>\n", out);
+        fputs("  </testsuite>\n", writer->out);
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+    const struct group *a = left, *b = right;
+    int order = (int)a->effect - (int)b->effect;
+    order = order ? order : strcmp(a->cause, b->cause);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->scenario, b->scenario);
+}
+
+static struct group *group_of(struct writer *writer, const cJSON *result)
+{
+    struct group key = {(char *)json_text(result, "scenario"), (char *)json_text(result, "name"),
+                        (char *)json_text(result, "cause"), .effect = result_effect(result)};
+    struct group *const *found = tfind(&key, &writer->group_tree, compare_groups);
+    if (!found && writer->group_count >= MOST_GROUPS) {
+        key.scenario = key.name = key.cause = (char *)"others";
+        found = tfind(&key, &writer->group_tree, compare_groups);
+    }
+    if (found)
+        return *found;
+    struct group *group = *APPEND(writer->groups, writer->group_count) = xcalloc(1, sizeof(*group));
+    *group = (struct group){xstrdup(key.scenario), xstrdup(key.name), xstrdup(key.cause),
+                            .effect = key.effect};
+    must(tsearch(group, &writer->group_tree, compare_groups));
+    return group;
+}
+
+static void put_or_group(const cJSON *result, void *context)
+{
+    struct writer *writer = context;
+    enum status effect = result_effect(result);
+    if ((effect == STATUS_FAIL || effect == STATUS_ERROR) &&
+        ftello(writer->out) < ROOM_FOR_FAILURES) {
+        put_case(writer->out, result);
+        return;
+    }
+    struct group *group = group_of(writer, result);
+    group->count++;
+    group->duration += json_int(result, "duration_ns", 0) & INT64_MAX >> 24;
+}
+
+/* Frees it. Its name does not hold its count, so that it is the same case from night to night. */
+static void put_group(FILE *out, struct group *group)
+{
+    char *id = xasprintf("%s/%s: %s%s%s", group->scenario, group->name, status_name(group->effect),
+                         *group->cause ? ", " : "", group->cause);
+    const char *element = elements[group->effect] ? elements[group->effect] : "system-out";
+    open_case(out, group->scenario, group->name, id, group->duration);
+    fprintf(out, "      <%s>%" PRId64 " result%s, which results.json lists</%s>\n    </testcase>\n",
+            element, group->count, PLURAL(group->count), element);
+    free(id);
+    free(group->scenario);
+    free(group->name);
+    free(group->cause);
+}
+
+/* The suite's counts are of the results, and so more than its cases. */
+static bool put_grouped(struct writer *writer, struct error *error)
+{
+    struct section all = {.scenario = (char[]){"results"},
+                          .duration = json_int(writer->digest->end, "duration_ns", 0)};
+    memcpy(all.counts, writer->digest->effects, sizeof(all.counts));
+    open_suite(writer, &all);
+    bool ok = digest_replay(writer->digest, "result", put_or_group, writer, error);
+    for (size_t i = 0; i < writer->group_count; i++)
+        put_group(writer->out, writer->groups[i]);
+    fputs("  </testsuite>\n", writer->out);
+    tdestroy(writer->group_tree, free);
+    free(writer->groups);
+    return ok;
+}
+
+static bool put_results(struct writer *writer, struct error *error)
+{
+    off_t start = ftello(writer->out);
+    if (writer->digest->lines < MOST_CASES) {
+        if (!digest_replay(writer->digest, "result", put_in_its_suite, writer, error))
+            return false;
+        if (ftello(writer->out) <= LARGEST_FILE)
+            return true;
+        if (fseeko(writer->out, start, SEEK_SET) != 0 || ftruncate(fileno(writer->out), start) != 0)
+            return FAIL(error, "cannot write junit.xml again in groups");
+    }
+    return put_grouped(writer, error);
+}
+
+static enum status status_of_suspect(const cJSON *suspect)
+{
+    return cause_status(cause_parse(json_text(suspect, "cause"))) == STATUS_ERROR ? STATUS_ERROR
+                                                                                  : STATUS_FAIL;
+}
+
+/* They come first, as cases of their own, since CI pages show little else. */
+static struct section count_suspects(const struct digest *digest)
+{
+    struct section section = {.scenario = (char *)"suspects"};
+    const cJSON *suspect;
+    int count = 0;
+    cJSON_ArrayForEach (suspect,
+                        (digest_exit_status(digest) == EXIT_PASSED ? NULL : digest->suspects))
+        if (count++ < MOST_SUSPECTS)
+            section.counts[status_of_suspect(suspect)]++;
+    return section;
+}
+
+static void put_suspects(const struct writer *writer, const struct section *section)
+{
+    int64_t count = section->counts[STATUS_FAIL] + section->counts[STATUS_ERROR];
+    if (count == 0)
+        return;
+    open_suite(writer, section);
+    for (const cJSON *suspect = writer->digest->suspects->child; count-- > 0;
+         suspect = suspect->next) {
+        open_case(writer->out, "fabcheck", "suspects", suspect_name(suspect).text, 0);
+        put_explanation(writer->out, elements[status_of_suspect(suspect)], suspect);
+        fputs("    </testcase>\n", writer->out);
+    }
+    fputs("  </testsuite>\n", writer->out);
 }
 
 /* A CI page shows green unless a case is red, so a run that proves too little gets a red case. */
@@ -147,26 +275,29 @@ static void put_shortfall(const struct writer *writer, const char *type, const c
     fputs("    <testcase classname=\"fabcheck.run\" name=\"the run as a whole\" time=\"0.000\">\n  "
           "    <error",
           writer->out);
-    put_attribute(writer->out, "type", type);
-    put_attribute(writer->out, "message", why);
-    put_line(writer->out, ">The run proves too little: ", why);
+    xml_put_attribute(writer->out, "type", type);
+    xml_put_attribute(writer->out, "message", why);
+    xml_put_line(writer->out, ">The run proves too little: ", why);
     fputs("</error>\n    </testcase>\n  </testsuite>\n", writer->out);
 }
 
 static bool write_junit(FILE *out, const struct digest *digest, struct error *error)
 {
     int64_t counts[STATUSES];
-    memcpy(counts, digest->counts, sizeof(counts));
+    memcpy(counts, digest->effects, sizeof(counts));
     const char *incomplete = digest_why_incomplete(digest);
     bool empty = !counts[STATUS_PASS] && !counts[STATUS_FAIL] && !counts[STATUS_ERROR];
-    counts[STATUS_ERROR] += incomplete || empty;
+    struct section suspects = count_suspects(digest);
+    counts[STATUS_FAIL] += suspects.counts[STATUS_FAIL];
+    counts[STATUS_ERROR] += suspects.counts[STATUS_ERROR] + (incomplete || empty);
 
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"fabcheck\"", out);
     put_counts(out, counts);
     put_time(out, json_int(digest->end, "duration_ns", 0));
     fputs(">\n", out);
     struct writer writer = {.out = out, .digest = digest};
-    bool ok = digest_replay(digest, "result", put_case, &writer, error);
+    put_suspects(&writer, &suspects);
+    bool ok = put_results(&writer, error);
     if (incomplete || empty)
         put_shortfall(&writer, incomplete ? "incomplete" : "nothing-passed",
                       incomplete ? incomplete : "nothing passed");

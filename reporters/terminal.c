@@ -12,12 +12,14 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "reporters/suspect.h"
 
 #define ERASE_LINE "\r\033[K"
 #define INDENT "       "
 enum {
     LINE = 4096,
-    MOST_UNTESTED_SHOWN = 8
+    MOST_UNTESTED_SHOWN = 8,
+    MOST_SUSPECTS_SHOWN = 32
 };
 
 static const struct {
@@ -155,6 +157,10 @@ static void show_trouble(struct terminal *terminal, const cJSON *result, enum st
     terminal_note(terminal, "  %s", json_text(result, "id"));
     terminal_note(terminal, INDENT "%s: %s", json_text(result, "cause"),
                   json_text(result, "message"));
+    if (json_get(result, "known_failure")) {
+        terminal_note(terminal, INDENT "known: %s", json_text(result, "known_failure"));
+        return;
+    }
     /* A dead host fails every case: what to do about it is said once. */
     if (status == STATUS_SKIP || json_is(result, "cause", "interrupted") ||
         json_is(result, "advice", terminal->last_advice))
@@ -169,7 +175,8 @@ void terminal_result(struct terminal *terminal, const cJSON *result)
     enum status status;
     if (!status_parse(json_text(result, "status"), &status))
         return;
-    put_label(terminal, status, looks[status].label);
+    put_label(terminal, result_effect(result),
+              json_get(result, "known_failure") ? "KNOWN" : looks[status].label);
     if (status == STATUS_PASS)
         show_pass(terminal, result);
     else
@@ -188,25 +195,51 @@ static void list_untested(const cJSON *port, void *context)
 {
     struct untested *untested = context;
     if (untested->count++ < MOST_UNTESTED_SHOWN)
-        error_append(&untested->list, " %s:%s:%" PRId64 " (%s)", json_text(port, "host"),
-                     json_text(port, "device"), json_int(port, "device_port", 0),
+        error_append(&untested->list, " %s (%s)", record_label(port).text,
                      json_text(port, "state"));
+}
+
+static void show_suspects(struct terminal *terminal, const cJSON *suspects)
+{
+    int count = cJSON_GetArraySize(suspects), shown = 0;
+    const cJSON *suspect;
+    const char *last_advice = "";
+    cJSON_ArrayForEach (suspect, suspects) {
+        if (shown++ == MOST_SUSPECTS_SHOWN) {
+            terminal_note(terminal, "and %d more, in results.json", count - MOST_SUSPECTS_SHOWN);
+            break;
+        }
+        int64_t failures = json_int(suspect, "failures", 0);
+        put_label(terminal, STATUS_FAIL, "SUSPECT");
+        terminal_note(terminal, " %s: %s, in %" PRId64 " result%s", suspect_name(suspect).text,
+                      suspect_causes(suspect).text, failures, PLURAL(failures));
+        terminal_note(terminal, INDENT " %s", json_text(suspect, "message"));
+        if (!json_is(suspect, "advice", last_advice))
+            terminal_note(terminal, INDENT " advice: %s", json_text(suspect, "advice"));
+        last_advice = json_text(suspect, "advice");
+    }
+    if (count)
+        terminal_note(terminal, "%s", "");
 }
 
 void terminal_summary(struct terminal *terminal, const struct digest *digest)
 {
     struct untested untested = {0};
     terminal_note(terminal, "%s", "");
+    show_suspects(terminal, digest->suspects);
     if (digest_replay(digest, "untested", list_untested, &untested, &(struct error){0}) &&
         untested.count)
-        terminal_note(terminal, "%d untested port%s, on no rail:%s%s", untested.count,
-                      PLURAL(untested.count), untested.list.message,
-                      untested.count > MOST_UNTESTED_SHOWN ? " ..." : "");
+        terminal_note(terminal, "%d untested, excluded or on no rail:%s%s", untested.count,
+                      untested.list.message, untested.count > MOST_UNTESTED_SHOWN ? " ..." : "");
     const char *incomplete = digest_why_incomplete(digest);
     if (incomplete)
         terminal_note(terminal, "Incomplete: %s", incomplete);
 
     const int64_t *counts = digest->counts;
+    int64_t known = digest->effects[STATUS_SKIP] - counts[STATUS_SKIP];
+    if (known)
+        terminal_note(terminal, "%" PRId64 " of the failures and errors %s known", known,
+                      known == 1 ? "is" : "are");
     enum exit_status verdict = digest_exit_status(digest);
     put_label(terminal,
               verdict == EXIT_PASSED   ? STATUS_PASS

@@ -2,15 +2,21 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/queue.h>
 
 #include "agent/nursery.h"
 #include "control/channel.h"
 #include "control/listener.h"
+#include "control/protocol.h"
 
 /* Past this many connections that have not shown the key, the oldest makes room. */
 enum {
     MOST_STRANGERS = 128
+};
+/* How long an agent for one run waits for it. */
+enum {
+    ONCE_SECONDS = 120
 };
 
 struct visitor {
@@ -26,6 +32,8 @@ struct agent {
     struct tls *tls;
     struct nursery nursery;
     TAILQ_HEAD(, visitor) visitors;
+    bool once;
+    struct event *forgotten; /* ends it if no controller comes */
     struct error *error;
 };
 
@@ -33,6 +41,8 @@ static void dismiss(struct visitor *visitor, const char *why)
 {
     complain("%s %s: %s", visitor->session ? "the run ended for" : "turned away", visitor->peer,
              why);
+    if (visitor->session && visitor->agent->once)
+        event_base_loopbreak(visitor->agent->loop);
     TAILQ_REMOVE(&visitor->agent->visitors, visitor, others);
     channel_free(visitor->controller);
     channel_free(visitor->session);
@@ -63,6 +73,7 @@ static void from_controller(void *context, const cJSON *message)
             return;
         }
         complain("serving %s", visitor->peer);
+        event_del(agent->forgotten);
         visitor->session = channel_new(agent->loop, fd, NULL, &handler, visitor);
     }
     channel_forward(visitor->session, message);
@@ -109,7 +120,13 @@ static void serve(struct agent *agent, const struct listener *listener)
     };
     for (size_t i = 0; i < LENGTH(endings); i++)
         event_add(endings[i], NULL);
-    printf("fabcheck agent: listening on %s\n", listener_name(listener));
+    agent->forgotten = must(evtimer_new(agent->loop, on_end, agent));
+    if (agent->once) {
+        event_add(agent->forgotten, &(struct timeval){.tv_sec = ONCE_SECONDS});
+        printf(AGENT_READY "%s\n", strrchr(listener_name(listener), ':') + 1);
+    } else {
+        printf("fabcheck agent: listening on %s\n", listener_name(listener));
+    }
     fflush(stdout);
 
     event_base_dispatch(agent->loop);
@@ -119,11 +136,13 @@ static void serve(struct agent *agent, const struct listener *listener)
     }
     for (size_t i = 0; i < LENGTH(endings); i++)
         event_free(endings[i]);
+    event_free(agent->forgotten);
 }
 
-bool agent_serve(const struct tcp_address *address, const char *key_path, struct error *error)
+bool agent_serve(const struct tcp_address *address, const char *key_path, bool once,
+                 struct error *error)
 {
-    struct agent agent = {.error = error};
+    struct agent agent = {.once = once, .error = error};
     TAILQ_INIT(&agent.visitors);
     error->cause = CAUSE_NONE;
     /* Before the key is read, so that no session or worker has ever had it in memory. */

@@ -3,5 +3,9 @@
 
 #include "control/dial.h"
 
-/* Serves until SIGINT or SIGTERM. Fails if it cannot start or cannot go on. */
-bool agent_serve(const struct tcp_address *address, const char *key_path, struct error *error);
+/* Serves until SIGINT or SIGTERM; with `once`, one run. Fails if it cannot start or cannot go on.
+ */
+bool agent_serve(const struct tcp_address *address, const char *key_path, bool once,
+                 struct error *error);
+/* stdio.c: serves the one controller at the other end of standard input and output. */
+bool agent_serve_stdio(struct error *error);

@@ -22,10 +22,9 @@ static bool admit(struct session *session, const cJSON *hello, struct host *host
 {
     int64_t protocol = json_int(hello, "protocol", 0);
     if (protocol != PROTOCOL_VERSION)
-        return FAIL_AS(error, CAUSE_AGENT_UNREACHABLE,
+        return FAIL_AS(error, CAUSE_AGENT_INCOMPATIBLE,
                        "its fabcheck " FABCHECK_VERSION
-                       " speaks protocol %d, and the controller %" PRId64
-                       "; install the same release on both",
+                       " speaks protocol %d, and the controller %" PRId64,
                        PROTOCOL_VERSION, protocol);
     survey_host(host);
     if (host->port_count == 0 || !json_flag(hello, "claim"))

@@ -91,7 +91,13 @@ static const struct {
     [CAUSE_AGENT_UNREACHABLE] = {"agent-unreachable", STATUS_ERROR,
                                  "Start 'fabcheck agent --key-file F' on the host, with the "
                                  "controller's key, and let its port through the firewall."},
-    [CAUSE_AGENT_BUSY] = {"agent-busy", STATUS_ERROR, "Run again when the other run has ended."},
+    [CAUSE_AGENT_MISSING] = {"agent-missing", STATUS_ERROR,
+                             "Install fabcheck on the host, or say where it is with --agent-path."},
+    [CAUSE_AGENT_INCOMPATIBLE] =
+        {"agent-incompatible", STATUS_ERROR,
+         "Install the controller's release of fabcheck on the host, built for its system."},
+    [CAUSE_AGENT_BUSY] = {"agent-busy", STATUS_ERROR,
+                          "Run again when the other run has ended, or give --wait."},
     [CAUSE_AGENT_LOST] =
         {"agent-lost", STATUS_ERROR,
          "Check that the host is up, and read the agent's output and the kernel log there."},

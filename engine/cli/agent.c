@@ -5,12 +5,17 @@
 
 int command_agent(int argc, char **argv)
 {
-    const char *key_path = NULL, *listen = NULL;
+    const char *key_path = NULL, *listen = NULL, *stdio = NULL, *once = NULL;
     const struct option_row rows[] = {
-        {"key-file", "FILE", "the key from 'fabcheck keygen'; there is no mode without one",
+        {"key-file", "FILE",
+         "the key from 'fabcheck keygen'; nothing is served over TCP without one",
          .value = &key_path},
         {"listen", "ADDR:PORT", "where to listen (default: every address, port 7470)",
          .value = &listen},
+        {"stdio", NULL, "for --ssh: serve one run over standard input and output", .value = &stdio},
+        {"once", NULL,
+         "for --slurm: serve one run on any free port, with a key from standard input",
+         .value = &once},
     };
     const struct usage usage = {
         "agent --key-file FILE [--listen ADDR:PORT]",
@@ -23,6 +28,14 @@ int command_agent(int argc, char **argv)
 
     struct error error;
     struct tcp_address address;
+    if ((stdio || once) && (key_path || listen || (stdio && once))) {
+        complain("--%s takes no other option", stdio ? "stdio" : "once");
+        return EXIT_USAGE;
+    }
+    if (stdio)
+        return agent_serve_stdio(&error) ? 0 : refuse(&error);
+    if (once)
+        return agent_serve(&(struct tcp_address){"", 0}, "-", true, &error) ? 0 : refuse(&error);
     if (!key_path) {
         complain("an agent needs --key-file; 'fabcheck keygen FILE' makes a key");
         return EXIT_USAGE;
@@ -33,5 +46,5 @@ int command_agent(int argc, char **argv)
                                                               : xstrdup(listen ? listen : "");
     bool ok = tcp_address_parse(&address, text, DEFAULT_AGENT_PORT, &error);
     free(text);
-    return ok && agent_serve(&address, key_path, &error) ? 0 : refuse(&error);
+    return ok && agent_serve(&address, key_path, false, &error) ? 0 : refuse(&error);
 }

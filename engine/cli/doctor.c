@@ -16,11 +16,7 @@ static void add_finding(void *context, enum severity severity, const struct endp
     struct tally_of_findings *findings = context;
     cJSON *json = json_push(findings->list, cJSON_CreateObject());
     json_put_text(json, "severity", severity == SEVERITY_PROBLEM ? "problem" : "note");
-    json_put_text(json, "host", where->host->name);
-    json_put(json, "device",
-             where->port ? cJSON_CreateString(where->port->device) : cJSON_CreateNull());
-    json_put(json, "device_port",
-             where->port ? cJSON_CreateNumber(where->port->number) : cJSON_CreateNull());
+    endpoint_to_json(where, json);
     json_put(json, "cause",
              finding->cause ? cJSON_CreateString(cause_name(finding->cause)) : cJSON_CreateNull());
     json_put_text(json, "message", finding->message);
@@ -30,23 +26,23 @@ static void add_finding(void *context, enum severity severity, const struct endp
             true;
 }
 
-static void examine(const struct fleet *fleet, const struct checkup *checkup)
+static void examine(const struct where *where, const struct checkup *checkup)
 {
-    struct rails rails;
+    const struct rails *rails = &where->rails;
     struct pairing pairing;
-    rails_find(&rails, fleet->hosts, fleet->count);
-    pairing_make(&pairing, &rails, PAIRS_COVER);
-    for (size_t host = 0; host < fleet->count; host++) {
-        checkup_host(checkup, &fleet->hosts[host]);
-        for (size_t i = 0; i < rails.count; i++)
-            checkup_endpoint(checkup, &rails.list[i].members[host], true);
+    pairing_make(&pairing, rails, (struct pairing_rule){.pattern = PAIRS_COVER});
+    for (size_t host = 0; host < rails->host_count; host++) {
+        if (!where->facts[host].excluded)
+            checkup_host(checkup, &where->facts[host]);
+        for (size_t i = 0; i < rails->count; i++)
+            if (!rails->list[i].vacant[host])
+                checkup_endpoint(checkup, &rails->list[i].members[host], true);
     }
-    for (size_t i = 0; i < rails.untested_count; i++)
-        checkup_endpoint(checkup, &rails.untested[i], false);
-    for (size_t i = 0; i < pairing.count; i++)
+    for (size_t i = 0; i < rails->untested_count; i++)
+        checkup_endpoint(checkup, &rails->untested[i], false);
+    for (size_t i = 0; i < pairing.stored; i++)
         checkup_pair(checkup, pairing.pairs[i].ends);
     pairing_clear(&pairing);
-    rails_clear(&rails);
 }
 
 static int consult(struct where *where, bool as_json)
@@ -56,8 +52,7 @@ static int consult(struct where *where, bool as_json)
     terminal_init(&terminal);
     /* Nothing but the JSON goes to standard output. */
     struct terminal aside = {.fd = fileno(stderr)};
-    struct fleet *fleet = where_open(where, false, as_json ? &aside : &terminal, &error);
-    if (!fleet) {
+    if (!where_open(where, false, as_json ? &aside : &terminal, &error)) {
         complain("%s", error.message);
         return EXIT_UNPROVEN;
     }
@@ -65,11 +60,11 @@ static int consult(struct where *where, bool as_json)
     json_put_int(report, "format", DOCTOR_FORMAT);
     json_put_text(report, "version", FABCHECK_VERSION);
     cJSON *hosts = json_put(report, "hosts", cJSON_CreateArray());
-    for (size_t i = 0; i < fleet->count; i++)
-        json_push(hosts, host_to_json(&fleet->hosts[i]));
+    for (size_t i = 0; i < where->names.count; i++)
+        json_push(hosts, host_to_json(&where->facts[i]));
     struct tally_of_findings findings = {.list = json_put(report, "findings", cJSON_CreateArray())};
-    examine(fleet, &(struct checkup){add_finding, &findings});
-    fleet_close(fleet);
+    examine(where, &(struct checkup){add_finding, &findings});
+    where_close(where);
 
     bool written = true;
     if (as_json) {
@@ -100,9 +95,11 @@ int command_doctor(int argc, char **argv)
         "3 a host could not be asked.",
         rows, .row_count = LENGTH(rows)};
     struct arguments arguments;
-    if (!options_parse(&usage, argc, argv, &arguments))
+    if (!options_parse(&usage, argc, argv, &arguments)) {
+        where_clear(&where);
         return arguments.status;
-    if (!where_is_given(&where))
+    }
+    if (!where_names_hosts(&where))
         where.local = "";
     struct error error;
     int status = where_prepare(&where, &error) ? consult(&where, json != NULL) : refuse(&error);

@@ -23,13 +23,13 @@ static void show_lab(const struct lab *lab)
     }
 }
 
-static int boot_kept(int guests, const char *kernel, pid_t owner)
+static int boot_kept(struct lab_size size, const char *kernel, pid_t owner)
 {
     struct lab_recipe recipe;
     struct error error;
     int status = 0;
     struct lab *lab = NULL;
-    if (!lab_recipe_prepare(&recipe, guests, kernel, &error))
+    if (!lab_recipe_prepare(&recipe, size, kernel, &error))
         status = EXIT_USAGE;
     else if ((lab = lab_boot_kept(&recipe, owner, &error)))
         show_lab(lab);
@@ -44,9 +44,10 @@ static int boot_kept(int guests, const char *kernel, pid_t owner)
 
 static int lab_up(int argc, char **argv)
 {
-    const char *size = NULL, *kernel_name = NULL, *owner_id = NULL;
+    const char *size = NULL, *rail_count = NULL, *kernel_name = NULL, *owner_id = NULL;
     const struct option_row rows[] = {
         {"lab", "[=N]", "the same as N", .value = &size},
+        {"lab-rails", "N", "devices in each guest (default 1)", .value = &rail_count},
         {"lab-kernel", "KERNEL", "the guests' kernel: a release such as 6.1, or a vmlinuz",
          .value = &kernel_name},
         {"owner", "PID", "end the lab when this process ends", .value = &owner_id},
@@ -63,19 +64,23 @@ static int lab_up(int argc, char **argv)
 
     struct error error;
     struct kernel kernel;
-    int64_t guests = 0, owner = 0;
+    int64_t guests = 0, rails = 0, owner = 0;
     if ((size && *size &&
          !option_number("the number of guests", size, 1, LAB_MOST_GUESTS, &guests, &error)) ||
+        (rail_count &&
+         !option_number("--lab-rails", rail_count, 1, LAB_MOST_RAILS, &rails, &error)) ||
         (owner_id && !option_number("--owner", owner_id, 1, INT32_MAX, &owner, &error)) ||
         (kernel_name && !kernel_find(&kernel, kernel_name, &error)))
         return refuse(&error);
     struct lab *lab = lab_attach(&error);
     if (!lab)
         return error.cause ? refuse(&error)
-                           : boot_kept(guests ? (int)guests : LAB_DEFAULT_GUESTS, kernel_name,
-                                       (pid_t)owner);
+                           : boot_kept((struct lab_size){guests ? (int)guests : LAB_DEFAULT_GUESTS,
+                                                         rails ? (int)rails : 1},
+                                       kernel_name, (pid_t)owner);
 
     bool same = !owner && (!guests || guests == lab->guest_count) &&
+                (!rails || rails == lab->rails) &&
                 (!kernel_name || strcmp(kernel.image, lab->kernel_image) == 0);
     if (same)
         show_lab(lab);

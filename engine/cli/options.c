@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "model/journal.h"
@@ -34,7 +35,7 @@ static void show_help(const struct usage *usage)
         const struct option_row *row = &usage->rows[i];
         char *form = xasprintf("--%s%s%s", row->name, row->argument && !is_optional(row) ? " " : "",
                                row->argument ? row->argument : "");
-        printf("  %-22s %s\n", form, row->help);
+        printf("  %-24s %s\n", form, row->help);
         free(form);
     }
 }
@@ -114,7 +115,8 @@ bool options_parse(const struct usage *usage, int argc, char **argv, struct argu
 
 int refuse(const struct error *error)
 {
-    complain("%s", error->message);
+    if (*error->message)
+        complain("%s", error->message);
     return EXIT_USAGE;
 }
 
@@ -123,4 +125,24 @@ bool option_number(const char *name, const char *text, int64_t min, int64_t max,
 {
     return (units_parse_integer(text, value) && *value >= min && *value <= max) ||
            FAIL(error, "%s must be %" PRId64 " to %" PRId64 ", not '%s'", name, min, max, text);
+}
+
+bool option_duration(const char *name, const char *text, int64_t *value, struct error *error)
+{
+    return (units_parse_duration(text, value) && *value <= 365 * 24 * HOUR) ||
+           FAIL(error, "%s must be a time with its unit, such as 10m or 12h, not '%s'", name, text);
+}
+
+void option_put(FILE *out, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    fprintf(out, " --%s ", name);
+    text_put_shell_word(out, value);
+}
+
+void option_put_list(FILE *out, const char *name, const struct option_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        option_put(out, name, list->words[i]);
 }

@@ -41,7 +41,11 @@ struct arguments {
 
 /* False after --help or a mistake, which it has printed. It reorders argv. */
 bool options_parse(const struct usage *usage, int argc, char **argv, struct arguments *arguments);
-/* Prints the message, and returns the exit status for bad usage. */
+/* Prints the message, unless it is empty, and returns the exit status for bad usage. */
 int refuse(const struct error *error);
 bool option_number(const char *name, const char *text, int64_t min, int64_t max, int64_t *value,
                    struct error *error);
+bool option_duration(const char *name, const char *text, int64_t *value, struct error *error);
+/* Writes " --NAME VALUE" as a shell would need it; nothing for NULL. */
+void option_put(FILE *out, const char *name, const char *value);
+void option_put_list(FILE *out, const char *name, const struct option_list *list);

@@ -3,7 +3,7 @@
 #include "cli/shipped.h"
 #include "plan/scenario.h"
 
-static bool tell(struct problems *problems, const char *source)
+bool request_tell(struct problems *problems, const char *source)
 {
     bool clean = problems->count == 0;
     problems_print(problems, source, stderr);
@@ -21,12 +21,60 @@ static bool read_scenario(struct plan *plan, const char *name)
         return false;
     }
     scenario_read_file(plan, path, &problems);
-    bool ok = tell(&problems, path);
+    bool ok = request_tell(&problems, path);
     free(path);
     return ok;
 }
 
-bool request_read(struct plan *plan, const struct arguments *arguments)
+static bool read_overrides(struct plan *plan, const struct option_list *overrides)
+{
+    bool ok = true;
+    for (size_t i = 0; i < overrides->count; i++) {
+        struct problems problems = {0};
+        char *source = xasprintf("fabcheck: --set %s", overrides->words[i]);
+        scenario_read_override(plan, overrides->words[i], &problems);
+        ok &= request_tell(&problems, source);
+        free(source);
+    }
+    return ok;
+}
+
+static bool check_overrides_apply(const struct plan *plan)
+{
+    bool ok = true;
+    for (enum param_id id = 0; id < PARAMS; id++) {
+        bool applies = !plan->overrides.axes[id].set;
+        for (size_t i = 0; !applies && i < plan->count; i++)
+            applies = test_param(plan->cases[i].test, id);
+        if (!applies)
+            complain("--set %s: none of these tests has it", param_row(id)->name);
+        ok &= applies;
+    }
+    return ok;
+}
+
+bool request_check_pairs(const struct plan *plan, const struct host_list *names,
+                         struct error *error)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        const cJSON *pair, *end;
+        cJSON_ArrayForEach (pair, (i > 0 && plan->cases[i].pairs == plan->cases[i - 1].pairs
+                                       ? NULL
+                                       : plan->cases[i].pairs)) {
+            cJSON_ArrayForEach (end, pair) {
+                if (!host_list_locate(names, json_as_text(end), &(size_t){0}, &(const char *){NULL},
+                                      error)) {
+                    error_prepend(error, "%s: a pair's %s ", plan->cases[i].stem, end->string);
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+bool request_read(struct plan *plan, const struct arguments *arguments,
+                  const struct option_list *overrides)
 {
     bool has_command = arguments->rest && *arguments->rest, ok = true;
     if (has_command == (arguments->count > 0)) {
@@ -34,13 +82,17 @@ bool request_read(struct plan *plan, const struct arguments *arguments)
                  has_command ? ", not both" : "");
         return false;
     }
+    if (!read_overrides(plan, overrides))
+        return false;
     for (size_t i = 0; i < arguments->count; i++)
         ok &= read_scenario(plan, arguments->words[i]);
     if (has_command) {
         struct problems problems = {0};
         scenario_read_command(plan, arguments->rest, &problems);
-        ok = tell(&problems, "fabcheck");
+        ok = request_tell(&problems, "fabcheck");
     }
+    ok = ok && check_overrides_apply(plan);
+    plan_number(plan);
     const cJSON *note;
     cJSON_ArrayForEach (note, (ok ? plan->notes : NULL))
         complain("note: %s", json_as_text(note));

@@ -2,7 +2,20 @@
 #pragma once
 
 #include "cli/options.h"
+#include "plan/host_list.h"
 #include "plan/plan.h"
 
-/* Prints every mistake, and returns false if there was one. */
-bool request_read(struct plan *plan, const struct arguments *arguments);
+#define SET_OPTION(overrides) \
+    { \
+        "set", "KEY=VALUE", "in every test that has KEY; 'none' takes it out; may be repeated", \
+            .list = &(overrides) \
+    }
+
+/* Prints every mistake, and returns false if there was one. The plan is then numbered. */
+bool request_read(struct plan *plan, const struct arguments *arguments,
+                  const struct option_list *overrides);
+/* Whether each pair that the plan lists is of these hosts. */
+bool request_check_pairs(const struct plan *plan, const struct host_list *names,
+                         struct error *error);
+/* Prints them and clears them. True if there was none. */
+bool request_tell(struct problems *problems, const char *source);

@@ -12,18 +12,23 @@ enum {
     LONGEST_KEY_FILE = 1024
 };
 
-bool key_generate(const char *path, struct error *error)
+bool key_draw(struct key_text *text, struct error *error)
 {
     struct key key;
     if (RAND_priv_bytes(key.bytes, sizeof(key.bytes)) != 1)
         return FAIL(error, "OpenSSL has no random bytes to give");
-    char text[KEY_DIGITS + 2];
     for (size_t i = 0; i < sizeof(key.bytes); i++)
-        snprintf(text + 2 * i, 4, "%02x\n", key.bytes[i]);
-    return file_create(path, 0600, text, error);
+        snprintf(text->line + 2 * i, 4, "%02x\n", key.bytes[i]);
+    return true;
 }
 
-static bool parse(struct key *key, const char *text)
+bool key_generate(const char *path, struct error *error)
+{
+    struct key_text text;
+    return key_draw(&text, error) && file_create(path, 0600, text.line, error);
+}
+
+bool key_parse(struct key *key, const char *text)
 {
     static const char spaces[] = " \t\r\n", byte_order_mark[] = "\xef\xbb\xbf";
     if (strncmp(text, byte_order_mark, 3) == 0)
@@ -36,14 +41,20 @@ static bool parse(struct key *key, const char *text)
     return text[strspn(text, spaces)] == '\0';
 }
 
+static char *read_line(size_t size)
+{
+    char *text = xcalloc(size, 1);
+    return fgets(text, (int)size, stdin) ? text : memset(text, 0, size);
+}
+
 bool key_load(struct key *key, const char *path, struct error *error)
 {
-    size_t size;
-    char *text = file_read(path, LONGEST_KEY_FILE, &size, error);
+    size_t size = LONGEST_KEY_FILE;
+    char *text = strcmp(path, "-") == 0 ? read_line(size) : file_read(path, size, &size, error);
     if (!text)
         return false;
     bool ok =
-        parse(key, text) ||
+        key_parse(key, text) ||
         FAIL(error,
              "%s is not a key: that is 64 hexadecimal digits, as 'fabcheck keygen' writes them",
              path);

@@ -19,3 +19,7 @@ enum {
 /* Deadlines nest. A worker gives up on the fabric after the case's timeout; its supervisor gives up
  * on it one grace later; a side that waits for it, two; the controller, three. */
 #define GRACE (5 * SECOND)
+
+/* An agent that a controller has started says this, and one more word, on a line of standard
+ * output. */
+#define AGENT_READY "fabcheck agent: ready "

@@ -51,18 +51,24 @@ static bool configure(struct tls *tls)
            SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_CHACHA20_POLY1305_SHA256");
 }
 
-struct tls *tls_new(enum tls_role role, const char *key_path, struct error *error)
+struct tls *tls_new_with(enum tls_role role, const struct key *key, struct error *error)
 {
     struct tls *tls = xcalloc(1, sizeof(*tls));
-    tls->role = role;
-    if (key_load(&tls->key, key_path, error)) {
-        tls->context = SSL_CTX_new(role == TLS_SERVER ? TLS_server_method() : TLS_client_method());
-        if (tls->context && configure(tls))
-            return tls;
-        error_set(error, CAUSE_UNKNOWN, "cannot set up TLS 1.3: %s", tls_explain(ERR_get_error()));
-    }
+    *tls = (struct tls){SSL_CTX_new(role == TLS_SERVER ? TLS_server_method() : TLS_client_method()),
+                        role, *key};
+    if (tls->context && configure(tls))
+        return tls;
+    error_set(error, CAUSE_UNKNOWN, "cannot set up TLS 1.3: %s", tls_explain(ERR_get_error()));
     tls_free(tls);
     return NULL;
+}
+
+struct tls *tls_new(enum tls_role role, const char *key_path, struct error *error)
+{
+    struct key key;
+    struct tls *tls = key_load(&key, key_path, error) ? tls_new_with(role, &key, error) : NULL;
+    OPENSSL_cleanse(&key, sizeof(key));
+    return tls;
 }
 
 SSL *tls_session(struct tls *tls)

@@ -14,6 +14,7 @@ struct tls;
 
 /* Reads the key. */
 struct tls *tls_new(enum tls_role role, const char *key_path, struct error *error);
+struct tls *tls_new_with(enum tls_role role, const struct key *key, struct error *error);
 /* The caller owns the session; `tls` outlives it. */
 SSL *tls_session(struct tls *tls) NEVER_NULL;
 /* Why a handshake failed, from OpenSSL's error code. */

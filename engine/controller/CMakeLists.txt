@@ -1,3 +1,4 @@
 fabcheck_module(controller
-  SOURCES bout.c fleet.c memo.c result.c round.c run.c trial.c
+  SOURCES bout.c course.c fleet.c forecast.c heat.c login.c memo.c reach.c result.c round.c run.c
+          slurm.c trial.c waiting.c
   USES agent diagnosis plan reporters)

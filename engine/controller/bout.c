@@ -88,22 +88,18 @@ static void end_side(struct bout *bout, int side, const struct error *death)
     }
 }
 
-static void gather(struct bout *bout, int arriving, const cJSON *request)
+static void answer_all(struct bout *bout)
 {
-    cJSON_Delete(bout->gathering[arriving]);
-    bout->gathering[arriving] = cJSON_Duplicate(request, true);
-    for (int side = 0; side < bout->evidence.side_count; side++)
-        if (!bout->gathering[side] || bout->evidence.first.cause)
-            return;
-
+    char step[64];
+    JSON_COPY_TEXT(step, bout->gathering[SIDE_SERVER], "step");
     cJSON *answer = message_new("gathered"),
           *values = json_put(answer, "values", cJSON_CreateArray());
     for (int side = 0; side < bout->evidence.side_count; side++) {
         struct error error;
-        if (!json_is(bout->gathering[side], "step", json_text(request, "step"))) {
+        if (!json_is(bout->gathering[side], "step", step)) {
             error_set(&error, CAUSE_WORKER_CRASHED,
-                      "the sides are out of step: one is at '%s' and one at '%s'",
-                      json_text(request, "step"), json_text(bout->gathering[side], "step"));
+                      "the sides are out of step: one is at '%s' and one at '%s'", step,
+                      json_text(bout->gathering[side], "step"));
             fail(bout, -1, &error);
         }
         cJSON *value = cJSON_DetachItemFromObjectCaseSensitive(bout->gathering[side], "value");
@@ -114,6 +110,27 @@ static void gather(struct bout *bout, int arriving, const cJSON *request)
     for (int side = 0; side < bout->evidence.side_count && !bout->evidence.first.cause; side++)
         tell(bout, side, cJSON_Duplicate(answer, true));
     cJSON_Delete(answer);
+}
+
+static void gather(struct bout *bout, int arriving, const cJSON *request)
+{
+    cJSON_Delete(bout->gathering[arriving]);
+    bout->gathering[arriving] = cJSON_Duplicate(request, true);
+    for (int side = 0; side < bout->evidence.side_count; side++)
+        if (!bout->gathering[side] || bout->evidence.first.cause)
+            return;
+    bout->at_start = bout->holds_start && json_is(request, "step", STEP_START);
+    if (!bout->at_start)
+        answer_all(bout);
+}
+
+void bout_release(struct bout *bout)
+{
+    if (bout->at_start && !bout->evidence.first.cause) {
+        bout->moved_at = clock_now();
+        answer_all(bout);
+    }
+    bout->holds_start = bout->at_start = false;
 }
 
 static void hear(struct bout *bout, int side, const cJSON *message)
@@ -165,6 +182,13 @@ const struct host *bout_patrol(struct bout *bout)
         return NULL;
     if (bout->fleet->interruptions)
         fail(bout, -1, &(struct error){CAUSE_INTERRUPTED, .message = "the run was interrupted"});
+    /* It waits for other bouts, which have deadlines of their own. */
+    for (int side = 0;
+         bout->at_start && !bout->evidence.first.cause && side < bout->evidence.side_count;
+         side++) {
+        bout->moved_at = clock_now();
+        tell(bout, side, message_new("progress"));
+    }
     bool overdue =
         clock_now() - bout->moved_at > bout->evidence.params->value[PARAM_TIMEOUT] + 3 * GRACE;
     for (int side = 0; side < bout->evidence.side_count; side++) {

@@ -14,6 +14,8 @@ struct bout {
     int64_t moved_at;
     bool *running;
     cJSON **gathering; /* each side's request, while it waits for the others */
+    bool holds_start;  /* its sides stay at STEP_START until bout_release() */
+    bool at_start;
 };
 
 /* `params` outlives it. */
@@ -24,6 +26,7 @@ void bout_clear(struct bout *bout);
 
 /* On the evidence's routes. */
 void bout_start(struct bout *bout, struct fleet *fleet, int64_t number, uint32_t seed);
+void bout_release(struct bout *bout);
 bool bout_is_running(const struct bout *bout);
 
 void bout_hear(struct bout *bout, const struct host *host, const cJSON *message);

@@ -1,44 +1,26 @@
-#include "controller/fleet.h"
-
-#include <errno.h>
+/* The channels to the hosts, from their hello to their goodbye. */
 #include <pwd.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "agent/session.h"
-#include "base/process.h"
 #include "control/protocol.h"
+#include "controller/fleet_private.h"
 
-/* A name lookup, a connection to each address and a handshake have deadlines of their own. */
-#define WELCOME_PATIENCE (90 * SECOND)
-
-struct remote {
-    struct fleet *fleet;
-    struct host *host;
-    struct tls *tls;
-    const cJSON *hello; /* until the fleet is open */
-    char place[300];
-    enum {
-        GREETING,
-        SERVING,
-        GONE
-    } state;
-    struct dial *dial;
-    struct channel *channel;
-    pid_t session; /* of a local host */
-};
-
-static void disconnect(struct remote *remote)
+/* A login gets until `deadline` to end by itself. */
+static void disconnect(struct remote *remote, int64_t deadline)
 {
     remote->state = GONE;
+    remote->fleet->logins -= remote->logging_in;
+    remote->logging_in = false;
     dial_free(remote->dial);
     channel_free(remote->channel);
+    login_free(remote->login, deadline);
     remote->dial = NULL;
     remote->channel = NULL;
+    remote->login = NULL;
     if (remote->session > 0) {
         kill(remote->session, SIGKILL);
         waitpid(remote->session, NULL, WNOHANG);
@@ -46,18 +28,41 @@ static void disconnect(struct remote *remote)
     }
 }
 
-static void on_closed(void *context, const char *why)
+void remote_fail(struct remote *remote, const struct error *error)
 {
-    struct remote *remote = context;
+    trouble_set(&remote->host->trouble, error);
+    disconnect(remote, 0);
+    const struct fleet_listener *listener = &remote->fleet->listener;
+    if (listener->lost)
+        listener->lost(listener->context, remote->host);
+}
+
+void remote_give_up(struct remote *remote, const char *why)
+{
     bool served = remote->state == SERVING;
     struct error error;
     error_set(&error, served ? CAUSE_AGENT_LOST : CAUSE_AGENT_UNREACHABLE, "%s the agent%s: %s",
               served ? "lost" : "cannot reach", remote->place, why);
-    trouble_set(&remote->host->trouble, &error);
-    disconnect(remote);
-    const struct fleet_listener *listener = &remote->fleet->listener;
-    if (listener->lost)
-        listener->lost(listener->context, remote->host);
+    if (!served && remote->target->launcher == LAUNCH_SSH)
+        error_advise(&error, "Check that 'ssh -o BatchMode=yes HOST true' works: that takes a key "
+                             "without a prompt, and the host's key in known_hosts.");
+    else if (!served && remote->target->launcher == LAUNCH_SLURM)
+        error_advise(
+            &error,
+            "Check the node with sinfo, and that this host can open TCP connections to it.");
+    remote_fail(remote, &error);
+}
+
+static void on_closed(void *context, const char *why)
+{
+    struct remote *remote = context;
+    /* After a goodbye, it is no trouble. */
+    if (remote->state == GONE) {
+        channel_free(remote->channel);
+        remote->channel = NULL;
+    } else {
+        remote_give_up(remote, why);
+    }
 }
 
 static void on_message(void *context, const cJSON *message)
@@ -67,53 +72,23 @@ static void on_message(void *context, const cJSON *message)
     if (remote->state == SERVING) {
         if (listener->message)
             listener->message(listener->context, remote->host, message);
-    } else if (json_is(message, "type", "welcome")) {
+    } else if (remote->state == GREETING && json_is(message, "type", "welcome")) {
         host_from_json(remote->host, json_get(message, "host"));
         remote->state = SERVING;
-    } else {
+    } else if (remote->state == GREETING) {
         struct error refusal;
         json_error(message, &refusal);
-        if (refusal.cause != CAUSE_AGENT_BUSY)
+        if (refusal.cause != CAUSE_AGENT_BUSY && refusal.cause != CAUSE_AGENT_INCOMPATIBLE)
             refusal.cause = CAUSE_AGENT_UNREACHABLE;
-        trouble_set(&remote->host->trouble, &refusal);
-        disconnect(remote);
+        remote_fail(remote, &refusal);
     }
 }
 
-static void on_connected(void *context, int fd, const char *why)
+void remote_greet(struct remote *remote, int fd, struct tls *tls)
 {
     static const struct channel_handler handler = {on_message, on_closed, .heartbeats = true};
-    struct remote *remote = context;
-    if (fd < 0) {
-        on_closed(remote, why);
-        return;
-    }
-    struct sockaddr_storage peer = {0};
-    getpeername(fd, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)});
-    remote->host->dialled =
-        remote->tls ? address_from_socket((struct sockaddr *)&peer) : address_parse("127.0.0.1");
-    remote->channel = channel_new(remote->fleet->loop, fd, remote->tls, &handler, remote);
-    channel_forward(remote->channel, remote->hello);
-}
-
-static void launch_local(struct remote *remote)
-{
-    struct error error;
-    int ends[2];
-    if (!process_socket_pair(ends, &error)) {
-        on_closed(remote, error.message);
-        return;
-    }
-    remote->session = session_fork(ends[1]);
-    close(ends[1]);
-    on_connected(remote, ends[0], NULL);
-}
-
-static void launch_tcp(struct remote *remote, const struct tcp_address *address, struct tls *tls)
-{
-    snprintf(remote->place, sizeof(remote->place), " at %s port %d", address->host, address->port);
-    remote->tls = tls;
-    remote->dial = dial_start(remote->fleet->loop, address, on_connected, remote);
+    remote->channel = channel_new(remote->fleet->loop, fd, tls, &handler, remote);
+    channel_forward(remote->channel, remote->fleet->hello);
 }
 
 static cJSON *hello_new(bool claim)
@@ -156,46 +131,26 @@ static void listen_for_signals(struct fleet *fleet)
     event_add(fleet->tick, &(struct timeval){.tv_usec = 500000});
 }
 
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
-struct fleet *fleet_open(const struct target *targets, size_t count, struct tls *tls, bool claim)
+struct fleet *fleet_open(const struct fleet_orders *orders)
 {
     struct fleet *fleet = xcalloc(1, sizeof(*fleet));
-    fleet->count = count;
-    fleet->hosts = xcalloc(count, sizeof(*fleet->hosts));
-    fleet->remotes = xcalloc(count, sizeof(*fleet->remotes));
+    fleet->orders = *orders;
+    fleet->count = orders->count;
+    fleet->hosts = xcalloc(fleet->count, sizeof(*fleet->hosts));
+    fleet->remotes = xcalloc(fleet->count, sizeof(*fleet->remotes));
     fleet->loop = must(event_base_new());
-    raise_descriptor_limit();
-
-    cJSON *hello = hello_new(claim);
-    for (size_t i = 0; i < count; i++) {
-        struct remote *remote = &fleet->remotes[i];
-        *remote = (struct remote){.fleet = fleet, .host = &fleet->hosts[i], .hello = hello};
-        remote->host->name = xstrdup(targets[i].name);
-        if (targets[i].launcher == LAUNCH_LOCAL)
-            launch_local(remote);
-        else
-            launch_tcp(remote, &targets[i].address, tls);
+    fleet->hello = hello_new(orders->claim);
+    for (size_t i = 0; i < fleet->count; i++) {
+        const struct target *target = &orders->targets[i];
+        fleet->hosts[i] =
+            (struct host){xstrdup(target->name), .excluded = target->launcher == LAUNCH_NONE};
+        fleet->remotes[i] = (struct remote){fleet, &fleet->hosts[i], target,
+                                            .state = fleet->hosts[i].excluded ? GONE : QUEUED};
     }
+    reach_start_local(fleet);
     /* After the fork of a local session: libevent's signal handling belongs to one loop. */
     listen_for_signals(fleet);
-
-    int64_t deadline = clock_now() + WELCOME_PATIENCE;
-    for (struct remote *remote = fleet->remotes; remote < fleet->remotes + count; remote++) {
-        while (remote->state == GREETING && !fleet->interruptions && clock_now() < deadline)
-            fleet_step(fleet);
-        if (remote->state == GREETING)
-            on_closed(remote,
-                      fleet->interruptions ? "the run was interrupted" : "it did not say hello");
-    }
-    cJSON_Delete(hello);
+    reach_all(fleet);
     return fleet;
 }
 
@@ -221,7 +176,22 @@ void fleet_drop(struct fleet *fleet, const struct host *host, const char *why)
 {
     struct remote *remote = &fleet->remotes[host - fleet->hosts];
     if (remote->state != GONE)
-        on_closed(remote, why);
+        remote_give_up(remote, why);
+}
+
+void fleet_release(struct fleet *fleet)
+{
+    for (size_t i = 0; i < fleet->count; i++) {
+        fleet_send(fleet, &fleet->hosts[i], message_new("bye"));
+        fleet->remotes[i].state = GONE;
+    }
+    /* An agent closes once its ports are free, so a run that starts right after finds them so. */
+    int64_t deadline = clock_now() + GRACE;
+    for (size_t i = 0; i < fleet->count; i++)
+        while (fleet->remotes[i].channel && fleet->interruptions < 2 && clock_now() < deadline)
+            fleet_step(fleet);
+    for (size_t i = 0; i < fleet->count; i++)
+        disconnect(&fleet->remotes[i], fleet->interruptions < 2 ? deadline : 0);
 }
 
 void fleet_close(struct fleet *fleet)
@@ -229,17 +199,10 @@ void fleet_close(struct fleet *fleet)
     if (!fleet)
         return;
     fleet->listener = (struct fleet_listener){0};
+    fleet_release(fleet);
     for (size_t i = 0; i < fleet->count; i++)
-        fleet_send(fleet, &fleet->hosts[i], message_new("bye"));
-    /* An agent closes once its ports are free, so a run that starts right after finds them so. */
-    int64_t deadline = clock_now() + GRACE;
-    for (size_t i = 0; i < fleet->count; i++) {
-        while (fleet->remotes[i].state != GONE && fleet->interruptions < 2 &&
-               clock_now() < deadline)
-            fleet_step(fleet);
-        disconnect(&fleet->remotes[i]);
         host_clear(&fleet->hosts[i]);
-    }
+    cJSON_Delete(fleet->hello);
     for (size_t i = 0; i < LENGTH(fleet->signals); i++)
         event_free(fleet->signals[i]);
     event_free(fleet->tick);

@@ -8,11 +8,25 @@
 /* How a host's session is reached. */
 struct target {
     const char *name;
-    enum {
+    enum launcher {
         LAUNCH_TCP,
-        LAUNCH_LOCAL
+        LAUNCH_LOCAL,
+        LAUNCH_SSH,   /* `address` has [USER@]HOST, and a port or 0 */
+        LAUNCH_SLURM, /* `name` is the node's, and `address` has its host */
+        LAUNCH_NONE   /* it is excluded */
     } launcher;
     struct tcp_address address;
+};
+
+/* All that it points to outlives the fleet. */
+struct fleet_orders {
+    const struct target *targets;
+    size_t count;
+    struct tls *tls;
+    const char *key;        /* for the agents that srun starts */
+    const char *agent_path; /* on the hosts; NULL to look for it */
+    bool claim;             /* the hosts' RDMA ports, until fleet_close(); else no case can start */
+    int64_t wait;           /* for agents that are busy or cannot be reached */
 };
 
 /* A host that is lost has the reason as its cause by the time that `lost` is called. */
@@ -28,15 +42,18 @@ struct fleet {
     int interruptions; /* SIGINT, SIGTERM and SIGHUP so far */
     struct fleet_listener listener;
 
+    struct fleet_orders orders;
+    cJSON *hello;
+    size_t next_queued, logins; /* that are in progress */
     struct event_base *loop;
     struct remote *remotes;
     struct event *signals[3], *tick;
 };
 
-/* Returns once every host has told its facts or has a cause. With `claim`, their RDMA ports are
- * this run's until fleet_close(); without, no case can be started. `tls` outlives the fleet. */
-struct fleet *fleet_open(const struct target *targets, size_t count, struct tls *tls,
-                         bool claim) NEVER_NULL;
+/* Raises the limit on open files, and fails if it is still too low for those hosts. */
+bool fleet_afford(const struct target *targets, size_t count, struct error *error);
+/* Returns once every host has told its facts or has a cause. */
+struct fleet *fleet_open(const struct fleet_orders *orders) NEVER_NULL;
 /* Takes the message. */
 void fleet_send(struct fleet *fleet, const struct host *host, cJSON *message);
 /* Handles what happens next; returns within a second. */

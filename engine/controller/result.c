@@ -1,6 +1,7 @@
 #include "controller/result.h"
 
 #include "diagnosis/verdict.h"
+#include "model/speed.h"
 
 static void put_text_or_null(cJSON *object, const char *key, const char *text)
 {
@@ -9,12 +10,9 @@ static void put_text_or_null(cJSON *object, const char *key, const char *text)
 
 static cJSON *endpoint_of(const struct testimony *testimony, int side)
 {
-    const struct port *port = testimony->end.port;
     cJSON *endpoint = cJSON_CreateObject();
     json_put_text(endpoint, "role", side_name(side));
-    json_put_text(endpoint, "host", testimony->end.host->name);
-    put_text_or_null(endpoint, "device", port ? port->device : NULL);
-    json_put(endpoint, "device_port", port ? cJSON_CreateNumber(port->number) : cJSON_CreateNull());
+    endpoint_to_json(&testimony->end, endpoint);
     json_put_copy(endpoint, "applied", testimony->outcome.applied);
     json_put_copy(endpoint, "counters", testimony->outcome.counters);
     return endpoint;
@@ -81,19 +79,28 @@ static cJSON *metrics_of(const struct evidence *evidence)
     return metrics;
 }
 
+void result_set_status(cJSON *result, enum status status, const struct error *error)
+{
+    bool passed = status == STATUS_PASS;
+    json_put_text(result, "status", status_name(status));
+    put_text_or_null(result, "cause", passed ? NULL : cause_name(error->cause));
+    put_text_or_null(result, "message", passed ? NULL : error->message);
+    put_text_or_null(result, "advice", passed ? NULL : error_advice(error));
+}
+
 static void put_verdict(cJSON *result, const struct evidence *evidence)
 {
     struct error error;
     bool passed = verdict_decide(evidence, &error);
     enum status status = passed ? STATUS_PASS : cause_status(error.cause);
-    if (status == STATUS_SKIP && evidence->params->value[PARAM_REQUIRED]) {
+    if (status == STATUS_SKIP &&
+        (evidence->params->value[PARAM_REQUIRED] || evidence->references.passed_before)) {
         status = STATUS_FAIL;
-        error_append(&error, "; the case is required");
+        error_append(&error, evidence->params->value[PARAM_REQUIRED]
+                                 ? "; the case is required"
+                                 : "; it passed in the baseline");
     }
-    json_put_text(result, "status", status_name(status));
-    put_text_or_null(result, "cause", passed ? NULL : cause_name(error.cause));
-    put_text_or_null(result, "message", passed ? NULL : error.message);
-    put_text_or_null(result, "advice", passed ? NULL : error_advice(&error));
+    result_set_status(result, status, &error);
     if (passed && error.cause) {
         cJSON *expected = json_put(result, "expected_failure", cJSON_CreateObject());
         json_put_text(expected, "cause", cause_name(error.cause));
@@ -101,7 +108,7 @@ static void put_verdict(cJSON *result, const struct evidence *evidence)
     }
 }
 
-cJSON *result_of(const struct trial *trial, const char *reproduce)
+cJSON *result_of(const struct trial *trial)
 {
     const struct evidence *evidence = &trial->own.evidence;
     bool loopback = evidence_is_loopback(evidence);
@@ -119,9 +126,14 @@ cJSON *result_of(const struct trial *trial, const char *reproduce)
     for (int side = 0; side < evidence->side_count; side++)
         json_push(endpoints, endpoint_of(&evidence->sides[side], side));
     put_verdict(result, evidence);
-    json_put_text(result, "reproduce", reproduce);
     json_put(result, "warnings", warnings_of(trial, loopback));
     json_put(result, "metrics", metrics_of(evidence));
+    const struct references *references = &evidence->references;
+    if (references->passed_before)
+        speed_to_json(
+            (struct speed){references->baseline > 0 ? references->baseline : UNSET,
+                           !(trial->test_case->test->traffic->measures & MEASURES_BANDWIDTH)},
+            json_put(result, "baseline", cJSON_CreateObject()));
     json_put(result, "probes", probes_of(&evidence->findings));
     json_put_int(result, "duration_ns", trial->duration);
     return result;

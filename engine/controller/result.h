@@ -3,5 +3,7 @@
 
 #include "controller/round.h"
 
-/* The caller deletes it. `reproduce` is a command that runs this trial again. */
-cJSON *result_of(const struct trial *trial, const char *reproduce);
+/* All but `reproduce`. The caller deletes it. */
+cJSON *result_of(const struct trial *trial);
+/* With its cause, message and advice, unless it is a pass. */
+void result_set_status(cJSON *result, enum status status, const struct error *error);

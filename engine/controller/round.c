@@ -5,10 +5,23 @@
 struct referee {
     const struct round *round;
     size_t running;
+    size_t awaited; /* trials that have neither reached their start nor failed */
 };
+
+static void start_together(struct referee *referee, struct trial *trial)
+{
+    const struct bout *own = &trial->own;
+    if (trial->arrived || (bout_is_running(own) && !own->at_start && !own->evidence.first.cause))
+        return;
+    trial->arrived = true;
+    if (--referee->awaited == 0)
+        for (size_t i = 0; i < referee->round->count; i++)
+            bout_release(&referee->round->trials[i].own);
+}
 
 static void advance(struct referee *referee, struct trial *trial)
 {
+    start_together(referee, trial);
     if (!trial_advance(trial))
         return;
     referee->running--;
@@ -54,9 +67,10 @@ static void patrol(struct referee *referee, struct fleet *fleet, bool held_up)
 void round_run(const struct round *round, struct court *court)
 {
     struct fleet *fleet = court->fleet;
-    struct referee referee = {round, round->count};
+    struct referee referee = {round, round->count, round->count};
     fleet->listener = (struct fleet_listener){on_message, on_lost, &referee};
     for (size_t i = 0; i < round->count; i++) {
+        round->trials[i].own.holds_start = true;
         trial_start(&round->trials[i], court, round->first_number + (int64_t)i * BOUTS_PER_TRIAL);
         advance(&referee, &round->trials[i]);
     }

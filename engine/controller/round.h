@@ -1,4 +1,4 @@
-/* Runs trials side by side, and hands each the messages of its workers. */
+/* Runs trials side by side from a common start, and hands each the messages of its workers. */
 #pragma once
 
 #include "controller/trial.h"

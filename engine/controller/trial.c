@@ -16,10 +16,12 @@ enum {
     LARGEST_UDP_PROBE = 9216
 };
 
-void trial_init(struct trial *trial, const struct test_case *test_case,
-                const struct endpoint ends[ENDS], char *id)
+void trial_init(struct trial *trial, const struct test_case *test_case, const struct pair *pair,
+                char *id)
 {
-    *trial = (struct trial){.test_case = test_case, .id = id, .warnings = cJSON_CreateArray()};
+    const struct endpoint *ends = pair->ends;
+    *trial = (struct trial){
+        .test_case = test_case, .pair = *pair, .id = id, .warnings = cJSON_CreateArray()};
     trial->params = test_case->params;
     if (trial->params.value[PARAM_CONNECT] == CONNECT_AUTO && ends[0].port &&
         ends[0].port->fabric == FABRIC_IWARP) {
@@ -60,9 +62,11 @@ void trial_start(struct trial *trial, struct court *court, int64_t first_number)
     trial->court = court;
     trial->first_number = first_number;
     trial->started_at = clock_now();
-    if (endpoints_check(ends, evidence->shape.setup != SETUP_KERNEL, failure) &&
-        route_choose(ends, evidence->params, &evidence->shape, evidence->routes, trial->warnings,
-                     failure))
+    if (trial->params.value[PARAM_RAILS] == RAILS_CROSS && court->rail_count < 2)
+        error_set(failure, CAUSE_UNSUPPORTED, "rails: cross takes two rails, and there is one");
+    else if (endpoints_check(ends, evidence->shape.setup != SETUP_KERNEL, failure) &&
+             route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
+                          trial->warnings, failure))
         bout_start(&trial->own, court->fleet, first_number, case_seed(trial));
     /* A port need not carry every size of a sweep. */
     else if (trial->test_case->swept && failure->cause == CAUSE_MTU_MISMATCH)
@@ -80,6 +84,8 @@ static void choose_probe_params(struct trial *trial, const struct test *test)
     for (size_t i = 0; i < LENGTH(kept); i++)
         if (test_param(test, kept[i]) && evidence->params->value[kept[i]] != UNSET)
             value[kept[i]] = evidence->params->value[kept[i]];
+    if (params_traffic_class(evidence->params) == UNSET && evidence_traffic_class(evidence))
+        value[PARAM_TOS] = evidence_traffic_class(evidence);
     if (test == &test_probe_cm && evidence->params->value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID)
         value[PARAM_ADDRESS_FORMAT] = ADDRESS_GID;
     else if (test != &test_probe_cm && trial->inquiry.diagnoses)

@@ -4,12 +4,14 @@
 #include "controller/bout.h"
 #include "controller/memo.h"
 #include "diagnosis/inquiry.h"
+#include "model/pair.h"
 #include "plan/plan.h"
 
 /* What the trials of a run share. */
 struct court {
     struct fleet *fleet;
     uint32_t seed;
+    size_t rail_count;
     struct memo memo;
 };
 
@@ -19,11 +21,13 @@ enum {
 
 struct trial {
     const struct test_case *test_case;
+    struct pair pair;
     char *id;
     struct params params; /* the case's, with what its endpoints decide */
     struct bout own;      /* its evidence is the trial's */
     cJSON *warnings;
     int64_t started_at, duration;
+    bool arrived; /* at its round's common start, or out of it */
     bool over;
 
     struct court *court;
@@ -35,8 +39,8 @@ struct trial {
 };
 
 /* Takes `id`. */
-void trial_init(struct trial *trial, const struct test_case *test_case,
-                const struct endpoint ends[ENDS], char *id);
+void trial_init(struct trial *trial, const struct test_case *test_case, const struct pair *pair,
+                char *id);
 void trial_clear(struct trial *trial);
 
 void trial_start(struct trial *trial, struct court *court, int64_t first_number);

@@ -27,7 +27,7 @@ bool endpoint_check(const struct endpoint *endpoint, struct error *error)
         return fail_with(&port->trouble, endpoint_label(endpoint).text, error);
 
     bool trained = strcmp(port->state, "init") == 0 && strcmp(port->physical_state, "link-up") == 0;
-    if (port->fabric == FABRIC_INFINIBAND && trained && port->sm_lid == 0)
+    if (port->fabric == FABRIC_INFINIBAND && trained)
         return FAIL_AS(error, CAUSE_NO_SUBNET_MANAGER,
                        "%s: the link is up, but no subnet manager has configured the port",
                        endpoint_label(endpoint).text);

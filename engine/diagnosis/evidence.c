@@ -56,6 +56,14 @@ const cJSON *evidence_metrics(const struct evidence *evidence)
     return servers->child ? servers : evidence->sides[SIDE_CLIENT].outcome.metrics;
 }
 
+int64_t evidence_traffic_class(const struct evidence *evidence)
+{
+    int64_t asked = params_traffic_class(evidence->params);
+    return asked == UNSET
+               ? json_int(evidence->sides[SIDE_CLIENT].outcome.applied, "tos", 0) & UINT8_MAX
+               : asked;
+}
+
 bool evidence_is_loopback(const struct evidence *evidence)
 {
     return endpoints_share_device(&evidence->sides[SIDE_SERVER].end,
@@ -68,11 +76,15 @@ int64_t evidence_count_at(const struct evidence *evidence, int end, enum counter
     int64_t most = UNSET;
     for (int side = 0; side < evidence->side_count; side++) {
         int64_t sum = UNSET;
+        bool stuck = false;
         const cJSON *counter;
-        cJSON_ArrayForEach (counter, evidence->sides[side].outcome.counters)
-            if (side_end(side) == end && counter_kind(counter->string) == kind)
-                sum = MAX(sum, 0) + (json_as_int(counter, 0) & INT64_MAX >> 8);
-        most = MAX(most, sum);
+        cJSON_ArrayForEach (counter, evidence->sides[side].outcome.counters) {
+            if (side_end(side) != end || counter_kind(counter->string) != kind)
+                continue;
+            sum = MAX(sum, 0) + (json_as_int(counter, 0) & INT64_MAX >> 8);
+            stuck |= cJSON_IsNull(counter);
+        }
+        most = MAX(most, stuck && sum == 0 ? UNSET : sum);
     }
     return most;
 }

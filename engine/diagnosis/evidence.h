@@ -37,6 +37,14 @@ struct findings {
     int64_t traffic_class, sl; /* of the case that they were made for */
 };
 
+/* What a result is measured against, beside its `expect`. Speeds are as in speed.h, and 0 if
+ * unknown. */
+struct references {
+    int64_t peers, baseline;
+    bool has_baseline, passed_before;
+    int sharers; /* pairs that have its server's port at once; 0 for one */
+};
+
 struct evidence {
     const struct params *params;
     struct shape shape;
@@ -47,6 +55,7 @@ struct evidence {
     bool routed;        /* its workers were started, on `routes` */
     struct route routes[ENDS];
     struct findings findings;
+    struct references references;
 };
 
 /* The sides' tallies added up. */
@@ -60,6 +69,8 @@ bool evidence_blame(const struct evidence *evidence, int side, const struct erro
                     struct error *error);
 /* Those of the side that did the timing. */
 const cJSON *evidence_metrics(const struct evidence *evidence);
+/* The one that was asked for, else the one that rdma_cm chose by itself, else 0. */
+int64_t evidence_traffic_class(const struct evidence *evidence);
 bool evidence_is_loopback(const struct evidence *evidence);
 
 /* How far the counters of that kind moved at one end, or at both. UNSET where a port has none. */

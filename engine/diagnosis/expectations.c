@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+static const char untimed[] = "it was not measured", uncounted[] = "a port has no such counter";
+
 static struct quantity plain_number(int64_t number)
 {
     struct quantity shown;
@@ -16,65 +18,129 @@ struct bound {
     int64_t measured; /* or UNSET */
     struct quantity (*show)(int64_t);
     const char *unmeasured; /* why it may be */
-    enum cause cause;
+    int64_t whole;          /* what a share is of */
 };
 
-/* A miss is added to those in `error`. False if it cannot be judged. */
-static bool judge(const struct bound *bound, int64_t asked, int64_t rate, struct error *error)
+/* A share of a speed is more of a latency. */
+static int64_t share_of(int64_t whole, int64_t share, bool is_floor)
 {
-    const char *name = param_row(bound->id)->name;
-    int64_t share = param_share(asked);
-    int64_t wanted = share ? (int64_t)((double)rate * (double)share / WHOLE) : asked;
-    if (bound->measured == UNSET || (share && rate <= 0)) {
-        error_set(error, CAUSE_UNKNOWN, "%s cannot be judged: %s", name,
-                  bound->measured == UNSET ? bound->unmeasured : "a port does not tell its rate");
-        error_advise(error,
+    double part = is_floor ? (double)share / WHOLE : (double)WHOLE / (double)share;
+    return (int64_t)MIN((double)whole * part, (double)(INT64_MAX / 2));
+}
+
+struct judgement {
+    struct error missed, unjudged;
+};
+
+static void judge(const struct params *params, struct bound bound, struct judgement *judgement)
+{
+    const char *name = param_row(bound.id)->name;
+    int64_t asked = params->value[bound.id], share = param_share(asked);
+    int64_t wanted = share ? share_of(bound.whole, share, bound.is_floor) : asked;
+    struct error *error = &judgement->missed;
+    if (asked == UNSET)
+        return;
+    if (bound.measured == UNSET || (share && bound.whole <= 0)) {
+        error_set(&judgement->unjudged, CAUSE_UNKNOWN, "%s cannot be judged: %s", name,
+                  bound.measured == UNSET ? bound.unmeasured : "a port does not tell its rate");
+        error_advise(&judgement->unjudged,
                      "Take %s out of this case, or run it where that can be read. A device that is "
                      "shared into another network namespace shows no counters.",
                      name);
-        return false;
+        return;
     }
-    if (bound->is_floor ? bound->measured >= wanted : bound->measured <= wanted)
-        return true;
-    error_append(error, "%s%s wants %s", error->cause ? "; " : "", name, bound->show(wanted).text);
+    if (bound.is_floor ? bound.measured >= wanted : bound.measured <= wanted)
+        return;
+    error_append(error, "%s%s wants %s", error->cause ? "; " : "", name, bound.show(wanted).text);
     if (share)
-        error_append(error, " (%s of %s)", param_spell(bound->id, asked).text,
-                     units_rate(rate).text);
-    error_append(error, ", and %s was measured", bound->show(bound->measured).text);
-    error->cause = error->cause ? error->cause : bound->cause;
-    return true;
+        error_append(error, " (%s of %s%s)", param_spell(bound.id, asked).text,
+                     bound.is_floor ? "" : "the speed of ", bound.show(bound.whole).text);
+    error_append(error, ", and %s was measured", bound.show(bound.measured).text);
+    if (!error->cause)
+        error->cause =
+            bound.id == PARAM_MAX_RETRANSMITS ? CAUSE_PACKET_LOSS : CAUSE_BELOW_THRESHOLD;
+}
+
+/* Without a reference there is nothing to judge, and a warning says so. */
+static void judge_relative(const struct params *params, enum param_id id, struct speed own,
+                           int64_t reference, struct judgement *judgement)
+{
+    if (reference > 0)
+        judge(params,
+              (struct bound){id, !own.is_latency, own.value,
+                             own.is_latency ? units_duration : units_rate, untimed, reference},
+              judgement);
+}
+
+static void judge_ports(const struct evidence *evidence, struct judgement *judgement)
+{
+    const struct port *server = evidence->sides[SIDE_SERVER].end.port,
+                      *client = evidence->sides[SIDE_CLIENT].end.port;
+    const struct bound bounds[] = {
+        {PARAM_MAX_RETRANSMITS, false, evidence_retransmits(evidence), plain_number, uncounted, 0},
+        {PARAM_MAX_LINK_ERRORS, false, evidence_link_errors(evidence), plain_number, uncounted, 0},
+        {PARAM_MIN_MTU, true, server && client ? MIN(server->mtu, client->mtu) : UNSET,
+         plain_number, "an end has no RDMA port", 0},
+    };
+    for (size_t i = 0; i < LENGTH(bounds); i++)
+        judge(evidence->params, bounds[i], judgement);
+}
+
+static void judge_speed(const struct evidence *evidence, struct judgement *judgement)
+{
+    const struct port *server = evidence->sides[SIDE_SERVER].end.port,
+                      *client = evidence->sides[SIDE_CLIENT].end.port;
+    const struct references *references = &evidence->references;
+    const cJSON *metrics = evidence_metrics(evidence);
+    struct speed speed = speed_of(metrics);
+    const struct bound bounds[] = {
+        {PARAM_MIN_BANDWIDTH, true, speed.is_latency ? UNSET : speed.value, units_rate, untimed,
+         server && client ? MIN(server->rate / MAX(references->sharers, 1), client->rate) : 0},
+        {PARAM_MAX_LATENCY_P50, false, json_int(metrics, "latency_p50_ns", UNSET), units_duration,
+         untimed, 0},
+        {PARAM_MAX_LATENCY_P99, false, json_int(metrics, "latency_p99_ns", UNSET), units_duration,
+         untimed, 0},
+    };
+    for (size_t i = 0; i < LENGTH(bounds); i++)
+        judge(evidence->params, bounds[i], judgement);
+    judge_relative(evidence->params, PARAM_MIN_VS_PEERS, speed, references->peers, judgement);
+    judge_relative(evidence->params, PARAM_MIN_VS_BASELINE, speed, references->baseline, judgement);
+}
+
+static bool conclude(const struct judgement *judgement, struct error *error)
+{
+    *error = judgement->missed.cause ? judgement->missed : judgement->unjudged;
+    return !error->cause;
 }
 
 bool expectations_check(const struct evidence *evidence, struct error *error)
 {
-    const struct port *server = evidence->sides[SIDE_SERVER].end.port,
-                      *client = evidence->sides[SIDE_CLIENT].end.port;
-    const cJSON *metrics = evidence_metrics(evidence);
-    static const char untimed[] = "it was not measured", uncounted[] = "a port has no such counter";
+    struct judgement judgement = {0};
     /* A retransmission comes first, since it would explain a slow case too. */
-    const struct bound bounds[] = {
-        {PARAM_MAX_RETRANSMITS, false, evidence_retransmits(evidence), plain_number, uncounted,
-         CAUSE_PACKET_LOSS},
-        {PARAM_MAX_LINK_ERRORS, false, evidence_link_errors(evidence), plain_number, uncounted,
-         CAUSE_BELOW_THRESHOLD},
-        {PARAM_MIN_MTU, true, server && client ? MIN(server->mtu, client->mtu) : UNSET,
-         plain_number, "an end has no RDMA port", CAUSE_BELOW_THRESHOLD},
-        {PARAM_MIN_BANDWIDTH, true, json_int(metrics, "bandwidth_bps", UNSET), units_rate, untimed,
-         CAUSE_BELOW_THRESHOLD},
-        {PARAM_MAX_LATENCY_P50, false, json_int(metrics, "latency_p50_ns", UNSET), units_duration,
-         untimed, CAUSE_BELOW_THRESHOLD},
-        {PARAM_MAX_LATENCY_P99, false, json_int(metrics, "latency_p99_ns", UNSET), units_duration,
-         untimed, CAUSE_BELOW_THRESHOLD},
-    };
-    struct error missed = {0}, unjudged = {0};
-    for (const struct bound *bound = bounds; bound < bounds + LENGTH(bounds); bound++) {
-        int64_t asked = evidence->params->value[bound->id];
-        struct error judged = missed;
-        if (asked != UNSET)
-            *(judge(bound, asked, server && client ? MIN(server->rate, client->rate) : 0, &judged)
-                  ? &missed
-                  : &unjudged) = judged;
-    }
-    *error = missed.cause ? missed : unjudged;
-    return !error->cause;
+    judge_ports(evidence, &judgement);
+    judge_speed(evidence, &judgement);
+    return conclude(&judgement, error);
+}
+
+bool expectations_only_slow(const struct evidence *evidence)
+{
+    struct judgement ports = {0}, speed = {0};
+    judge_ports(evidence, &ports);
+    judge_speed(evidence, &speed);
+    return !ports.missed.cause && speed.missed.cause;
+}
+
+bool expectations_check_peers(const struct params *params, struct speed own, int64_t peers,
+                              struct error *error)
+{
+    struct judgement judgement = {0};
+    judge_relative(params, PARAM_MIN_VS_PEERS, own, peers, &judgement);
+    return conclude(&judgement, error);
+}
+
+struct speed expectations_peers_limit(const struct params *params, struct speed peers)
+{
+    peers.value =
+        share_of(peers.value, param_share(params->value[PARAM_MIN_VS_PEERS]), !peers.is_latency);
+    return peers;
 }

@@ -111,16 +111,34 @@ bool inquiry_next(const struct evidence *evidence, struct inquiry *next)
 
 static bool has_same_class(const struct findings *earlier, const struct evidence *evidence)
 {
-    return earlier->traffic_class == MAX(params_traffic_class(evidence->params), 0) &&
+    return earlier->traffic_class == evidence_traffic_class(evidence) &&
            earlier->sl == MAX(evidence->params->value[PARAM_SL], 0);
 }
 
-/* An isolation test passes on its findings, so it makes its own. */
+static bool found_a_fault(const struct findings *findings, const struct finding *main,
+                          const struct evidence *failed)
+{
+    bool found = findings->of[PROBE_CM].cause && inquiry_symptom(failed) == SYMPTOM_CONNECTING;
+    for (const struct crossing *from = main->from; from < main->from + ENDS; from++)
+        found |= from->classed < CLASSED_DATAGRAMS || inquiry_exceeds_limit(failed, from);
+    return found;
+}
+
+/* Only a fault that would explain this failure too. An isolation test passes on its findings, so it
+ * makes its own. */
 bool inquiry_may_reuse(const struct findings *earlier, const struct evidence *failed)
 {
     const struct finding *main = &earlier->of[inquiry_main_probe(failed)];
-    return failed->params->value[PARAM_EXPECTED_CAUSE] == UNSET && main->made &&
-           (has_same_class(earlier, failed) || any_is_dead(main));
+    if (failed->params->value[PARAM_EXPECTED_CAUSE] != UNSET || !main->made ||
+        (main->cause && main->cause != CAUSE_UNREACHABLE))
+        return false;
+    if (any_is_dead(main))
+        return evidence_total(failed).received == 0 ||
+               !(crossing_is_dead(&main->from[0]) && crossing_is_dead(&main->from[1]));
+    /* Where the case counted its own losses, a probe adds nothing but the absence of worse. */
+    return has_same_class(earlier, failed) &&
+           (found_a_fault(earlier, main, failed) ||
+            (evidence_lost(failed) > 0 && evidence_total(failed).received > 0));
 }
 
 /* They stand only as far as they foretold this pass beside the earlier failure. */

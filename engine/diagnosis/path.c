@@ -65,7 +65,9 @@ static bool found_wrong_interface(const struct reading *reading, const bool dead
                                 "arp_announce=2, then 'ip neigh flush all' on the other hosts.");
             return true;
         }
-        if (dead[end] && *ip->leaves_by && (ip->by_gateway || !crossing_is_dead(ip))) {
+        /* Ports that are meant to be apart have only the default route to each other. */
+        bool astray = ip->by_gateway && evidence->params->value[PARAM_EXPECTED_CAUSE] == UNSET;
+        if (dead[end] && *ip->leaves_by && (astray || !crossing_is_dead(ip))) {
             error_set(error, CAUSE_WRONG_INTERFACE,
                       "%s: the route from %s to %s leaves by %s, and not by %s",
                       name_of(evidence, end).text, address_show(&own->address).text,
@@ -231,7 +233,7 @@ bool path_check_class(const struct evidence *evidence, struct error *error)
 {
     struct reading reading = reading_of(evidence);
     const struct finding *found = reading.main;
-    int64_t sent = MAX(params_traffic_class(evidence->params), 0) / 4,
+    int64_t sent = evidence_traffic_class(evidence) / 4,
             expected = evidence->params->value[PARAM_EXPECTED_DSCP];
     if (!inquiry_checks_class(evidence) ||
         (cause_status(found->cause) == STATUS_SKIP && expected == UNSET))
@@ -269,7 +271,17 @@ bool path_leaks(const struct evidence *evidence, enum cause cause)
     struct reading reading = reading_of(evidence);
     bool leaks = evidence_total(evidence).received > 0;
     for (int end = 0; end < ENDS; end++)
-        leaks |= reading.main->from[end].classed > 0 ||
-                 (cause == CAUSE_UNREACHABLE && reading.ip->from[end].classed > 0);
+        leaks |= !crossing_is_dead(&reading.main->from[end]) ||
+                 (cause == CAUSE_UNREACHABLE && !crossing_is_dead(&reading.ip->from[end]));
     return leaks && (cause == CAUSE_UNREACHABLE || cause == CAUSE_RDMA_BLOCKED);
+}
+
+const struct finding *path_failed_probe(const struct evidence *evidence, enum cause cause)
+{
+    for (enum probe probe = 0; probe < PROBE_CM; probe++) {
+        const struct finding *finding = &evidence->findings.of[probe];
+        if (finding->cause && finding->cause != CAUSE_UNREACHABLE && finding->cause != cause)
+            return finding;
+    }
+    return NULL;
 }

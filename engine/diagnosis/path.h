@@ -9,3 +9,5 @@ void path_explain(const struct evidence *evidence, struct error *failure);
 bool path_check_class(const struct evidence *evidence, struct error *error);
 /* Whether anything got through that an isolation test with that cause forbids. */
 bool path_leaks(const struct evidence *evidence, enum cause cause);
+/* A probe of that test which could not look for leaks; or NULL. */
+const struct finding *path_failed_probe(const struct evidence *evidence, enum cause cause);

@@ -293,7 +293,10 @@ static bool choose_addressing(const struct choice *choice, enum setup setup, str
             return false;
         for (int end = 0; end < ENDS; end++)
             match_gid(ends[end].port, &choice->routes[end]);
-        return setup == SETUP_KERNEL || check_versions(choice, error);
+        /* rdma_cm takes the partition of the address's interface; there must at least be one. */
+        return setup == SETUP_KERNEL ||
+               (check_versions(choice, error) &&
+                (fabric != FABRIC_INFINIBAND || choose_pkeys(choice, error)));
     }
     if (fabric == FABRIC_OTHER || fabric == FABRIC_IWARP)
         return FAIL_AS(error, CAUSE_UNSUPPORTED, "%s: the device %s", endpoint_label(&ends[0]).text,

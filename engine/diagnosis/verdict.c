@@ -1,8 +1,10 @@
 #include "diagnosis/verdict.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
+#include "diagnosis/endpoint.h"
 #include "diagnosis/expectations.h"
 #include "diagnosis/inquiry.h"
 #include "diagnosis/path.h"
@@ -13,8 +15,13 @@ static bool check_isolation(const struct evidence *evidence, struct error *error
 {
     struct quantity expected =
         param_spell(PARAM_EXPECTED_CAUSE, evidence->params->value[PARAM_EXPECTED_CAUSE]);
+    const struct finding *failed = path_failed_probe(evidence, error->cause);
     if (error->cause == cause_parse(expected.text) && !path_leaks(evidence, error->cause))
-        return true;
+        return !failed ||
+               FAIL_AS(error,
+                       cause_status(failed->cause) == STATUS_ERROR ? failed->cause : CAUSE_UNKNOWN,
+                       "the case failed as expected, but the path could not be probed: %s",
+                       failed->message);
     if (error->cause == cause_parse(expected.text) || !error->cause) {
         error_prepend(error, "expect wants %s, and %s", expected.text,
                       error->cause ? "some traffic crosses: " : "the case passed");
@@ -52,10 +59,47 @@ void verdict_warn(const struct evidence *evidence, cJSON *warnings)
         json_push_text(warnings, "it survived %" PRId64 " retransmission%s", retransmits,
                        PLURAL(retransmits));
 
+    if (value[PARAM_MIN_VS_BASELINE] != UNSET && evidence->references.has_baseline &&
+        evidence->references.baseline <= 0)
+        json_push_text(warnings,
+                       "min_vs_baseline was not checked: the baseline has no figure for this id");
+
     const struct finding *found = &evidence->findings.of[inquiry_main_probe(evidence)];
     if (cause_status(found->cause) == STATUS_SKIP)
         json_push_text(warnings, "the class was not checked on arrival: %s", found->message);
     if (value[PARAM_EXPECTED_DSCP] != UNSET && !inquiry_checks_class(evidence))
         json_push_text(warnings,
                        "expect's dscp was not checked: that takes RoCEv2 between two devices");
+}
+
+bool verdict_is_slow(const struct evidence *evidence)
+{
+    struct error error;
+    return evidence->params->value[PARAM_EXPECTED_CAUSE] == UNSET &&
+           proof_check(evidence, &error) && path_check_class(evidence, &error) &&
+           expectations_only_slow(evidence);
+}
+
+static bool is_of_one_host(enum cause cause)
+{
+    return cause == CAUSE_NO_DEVICE || cause == CAUSE_NO_PROVIDER || cause == CAUSE_NO_PERMISSION ||
+           cause == CAUSE_PORT_DOWN || cause == CAUSE_MEMLOCK || cause == CAUSE_BAD_GID ||
+           (cause_status(cause) == STATUS_ERROR && cause != CAUSE_INTERRUPTED);
+}
+
+bool verdict_confession(const struct evidence *evidence, int end, struct error *error)
+{
+    const struct endpoint *endpoint = &evidence->sides[end].end;
+    if (!evidence->routed)
+        return !(evidence->shape.setup == SETUP_KERNEL && endpoint_lacks_rdma(endpoint)) &&
+               !endpoint_check(endpoint, error);
+    if (verdict_decide(evidence, error) || !is_of_one_host(error->cause))
+        return false;
+    /* Such a failure is told under the name of its side. */
+    for (int side = 0; side < evidence->side_count; side++) {
+        struct label label = evidence_label(evidence, side);
+        if (side_end(side) == end && strncmp(error->message, label.text, strlen(label.text)) == 0)
+            return true;
+    }
+    return false;
 }

@@ -59,7 +59,7 @@ static void put_block(struct capture *capture, uint32_t type, struct bytes field
     put(capture, &length, sizeof(length));
 }
 
-struct capture *capture_open(const char *path, int guests, struct error *error)
+struct capture *capture_open(const char *path, struct lab_size size, struct error *error)
 {
     FILE *file = fopen(path, "we");
     if (!file) {
@@ -77,9 +77,9 @@ struct capture *capture_open(const char *path, int guests, struct error *error)
     const uint16_t interface[4] = {LINK_ETHERNET};
     put_block(capture, BLOCK_SECTION, (struct bytes){&section, sizeof(section)}, (struct bytes){0},
               0, NULL);
-    for (int guest = 1; guest <= guests; guest++) {
-        char name[24];
-        snprintf(name, sizeof(name), "to-lab%d", guest);
+    for (int port = 0; port < size.guests * size.rails; port++) {
+        char name[40];
+        snprintf(name, sizeof(name), "to-lab%d:rxe%d", port / size.rails + 1, port % size.rails);
         put_block(capture, BLOCK_INTERFACE, (struct bytes){interface, sizeof(interface)},
                   (struct bytes){0}, OPTION_INTERFACE_NAME, name);
     }
@@ -92,8 +92,8 @@ void capture_frame(struct capture *capture, int to, const uint8_t *frame, size_t
     struct timeval now;
     gettimeofday(&now, NULL);
     uint64_t microseconds = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_usec;
-    const uint32_t fields[] = {(uint32_t)to - 1, (uint32_t)(microseconds >> 32),
-                               (uint32_t)microseconds, (uint32_t)length, (uint32_t)length};
+    const uint32_t fields[] = {(uint32_t)to, (uint32_t)(microseconds >> 32), (uint32_t)microseconds,
+                               (uint32_t)length, (uint32_t)length};
     put_block(capture, BLOCK_PACKET, (struct bytes){fields, sizeof(fields)},
               (struct bytes){frame, length}, OPTION_COMMENT, comment);
 }

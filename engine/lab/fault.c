@@ -2,6 +2,7 @@
 #include "lab/fault.h"
 
 #include <net/ethernet.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/units.h"
@@ -10,11 +11,17 @@
 /* Long enough for an emulated guest to send its next frame. */
 #define OVERTAKING_TIME (5 * MILLISECOND)
 
-static bool touches(const struct fault *fault, int from, int to, const struct roce_packet *packet,
-                    const uint8_t *frame)
+static bool is_among(struct lab_port port, struct lab_port limit)
 {
-    if ((fault->from && fault->from != from) || (fault->to && fault->to != to) ||
-        (fault->guest && fault->guest != from && fault->guest != to))
+    return !limit.guest ||
+           (port.guest == limit.guest && (limit.rail < 0 || port.rail == limit.rail));
+}
+
+static bool touches(const struct fault *fault, struct lab_port from, struct lab_port to,
+                    const struct roce_packet *packet, const uint8_t *frame)
+{
+    if (!is_among(from, fault->from) || !is_among(to, fault->to) ||
+        !(is_among(from, fault->guest) || is_among(to, fault->guest)))
         return false;
     if (fault->dscp >= 0 && !(packet->ip && roce_dscp(packet) == fault->dscp))
         return false;
@@ -57,6 +64,11 @@ static bool strike(struct fault *fault, const struct roce_packet *packet, size_t
     case FAULT_DELAY:
         fate->delay += fault->value;
         return true;
+    case FAULT_RATE:
+        fault->busy_until =
+            MAX(fault->busy_until, clock_now()) + 8 * (int64_t)length * SECOND / fault->value;
+        fate->delay += MAX(fault->busy_until - clock_now(), 0);
+        return true;
     case FAULT_DUPLICATE:
         return draw(fault) && (fate->doubled = true);
     case FAULT_REORDER:
@@ -72,8 +84,8 @@ static bool strike(struct fault *fault, const struct roce_packet *packet, size_t
     }
 }
 
-void faults_apply(struct faults *faults, int from, int to, uint8_t *frame, size_t length,
-                  struct fate *fate)
+void faults_apply(struct faults *faults, struct lab_port from, struct lab_port to, uint8_t *frame,
+                  size_t length, struct fate *fate)
 {
     if (faults->count == 0)
         return;

@@ -7,10 +7,12 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "lab/size.h"
 
 enum fault_kind {
     FAULT_LOSS,
     FAULT_DELAY,
+    FAULT_RATE,
     FAULT_DUPLICATE,
     FAULT_REORDER,
     FAULT_CORRUPT,
@@ -33,12 +35,13 @@ enum frame_class {
 
 struct fault {
     enum fault_kind kind;
-    int64_t value; /* a share, a time, a DSCP or a size */
+    int64_t value; /* a share, a time, a rate, a DSCP or a size */
     /* The frames that it touches. */
-    int from, to, guest; /* guests' numbers; 0 is any */
+    struct lab_port from, to, guest; /* guest 0 is any, and so is rail -1 */
     enum frame_class only;
     int dscp; /* -1 is any */
     unsigned short random_state[3];
+    int64_t busy_until; /* of a rate */
 };
 
 enum {
@@ -59,10 +62,10 @@ struct fate {
 };
 
 /* fault_syntax.c. "none" adds nothing. */
-bool faults_add(struct faults *faults, const char *text, int guests, struct error *error);
+bool faults_add(struct faults *faults, const char *text, struct lab_size size, struct error *error);
 void faults_describe(FILE *out);
 const char *fault_name(enum fault_kind kind);
 
 /* fault.c. May change the frame. */
-void faults_apply(struct faults *faults, int from, int to, uint8_t *frame, size_t length,
-                  struct fate *fate);
+void faults_apply(struct faults *faults, struct lab_port from, struct lab_port to, uint8_t *frame,
+                  size_t length, struct fate *fate);

@@ -16,6 +16,8 @@ static const struct value_type a_share = {"SHARE", "a share of the frames, such 
                                           units_parse_share, 1, WHOLE},
                                a_time = {"TIME", "a time of up to 10 s, such as 20ms",
                                          units_parse_duration, 1, 10 * SECOND},
+                               a_rate = {"RATE", "a rate of 10kb/s or more, such as 2Mb/s",
+                                         units_parse_rate, 10000, INT64_MAX},
                                a_dscp = {"N", "a DSCP of 0 to 63", units_parse_integer, 0, 63},
                                a_size = {"BYTES", "a size of 64 to 65535 bytes", units_parse_size,
                                          64, 65535},
@@ -31,6 +33,8 @@ static const struct kind {
 } kinds[FAULT_KINDS] = {
     [FAULT_LOSS] = {"loss", &a_share, -1, FRAMES_ALL, "drop that share of the frames"},
     [FAULT_DELAY] = {"delay", &a_time, -1, FRAMES_ALL, "hold every frame that long"},
+    [FAULT_RATE] = {"rate", &a_rate, -1, FRAMES_ALL,
+                    "queue the frames, and pass them on at that rate"},
     [FAULT_DUPLICATE] = {"duplicate", &a_share, WHOLE, FRAMES_ALL, "deliver frames twice"},
     [FAULT_REORDER] = {"reorder", &a_share, -1, FRAMES_ALL,
                        "hold that share back for 5 ms, so that later ones overtake"},
@@ -65,6 +69,7 @@ void faults_describe(FILE *out)
           "After a fault come its limits, each after a comma, as in loss=2%,from=lab2:\n\n"
           "  guest=GUEST            only that guest's frames, in both directions\n"
           "  from=GUEST, to=GUEST   only that direction\n"
+          "                         GUEST is lab2, or one port of it: lab2:rxe1\n"
           "  only=FRAMES            rdma, cm, data (RDMA but for cm) or multicast\n"
           "  class=N                only packets with that DSCP\n"
           "  seed=N                 other chances",
@@ -100,14 +105,21 @@ static bool parse_kind(struct fault *fault, const char *name, const char *value,
            parse_value(kind->name, kind->type, value, &fault->value, error);
 }
 
-static bool parse_guest(const char *name, int guests, int *guest, struct error *error)
+static bool parse_port(const char *name, struct lab_size size, struct lab_port *port,
+                       struct error *error)
 {
-    int64_t number;
-    if (strncmp(name, "lab", 3) != 0 || !units_parse_integer(name + 3, &number) || number < 1 ||
-        number > guests)
-        return FAIL(error, "there is no guest '%.40s'; the lab has lab1 to lab%d", name, guests);
-    *guest = (int)number;
-    return true;
+    for (port->guest = 1; port->guest <= size.guests; port->guest++) {
+        for (port->rail = -1; port->rail < size.rails; port->rail++) {
+            char spelled[40];
+            snprintf(spelled, sizeof(spelled), port->rail < 0 ? "lab%d" : "lab%d:rxe%d",
+                     port->guest, port->rail);
+            if (strcmp(name, spelled) == 0)
+                return true;
+        }
+    }
+    return FAIL(error,
+                "there is no guest '%.40s'; the lab has lab1 to lab%d, each with rxe0 to rxe%d",
+                name, size.guests, size.rails - 1);
 }
 
 static bool parse_class(struct fault *fault, const char *name, struct error *error)
@@ -121,16 +133,16 @@ static bool parse_class(struct fault *fault, const char *name, struct error *err
     return FAIL(error, "only takes rdma, cm, data or multicast, not '%.40s'", name);
 }
 
-static bool parse_limit(struct fault *fault, const char *name, const char *value, int guests,
-                        int64_t *seed, struct error *error)
+static bool parse_limit(struct fault *fault, const char *name, const char *value,
+                        struct lab_size size, int64_t *seed, struct error *error)
 {
     int64_t dscp;
-    int *guest = text_same_word(name, "from")    ? &fault->from
-                 : text_same_word(name, "to")    ? &fault->to
-                 : text_same_word(name, "guest") ? &fault->guest
-                                                 : NULL;
+    struct lab_port *guest = text_same_word(name, "from")    ? &fault->from
+                             : text_same_word(name, "to")    ? &fault->to
+                             : text_same_word(name, "guest") ? &fault->guest
+                                                             : NULL;
     if (value && guest)
-        return parse_guest(value, guests, guest, error);
+        return parse_port(value, size, guest, error);
     if (value && text_same_word(name, "only"))
         return parse_class(fault, value, error);
     if (text_same_word(name, "seed"))
@@ -146,7 +158,7 @@ static bool parse_limit(struct fault *fault, const char *name, const char *value
     return true;
 }
 
-bool faults_add(struct faults *faults, const char *text, int guests, struct error *error)
+bool faults_add(struct faults *faults, const char *text, struct lab_size size, struct error *error)
 {
     if (text_same_word(text, "none"))
         return true;
@@ -162,10 +174,11 @@ bool faults_add(struct faults *faults, const char *text, int guests, struct erro
         bool first = value == copy + strspn(text, " ");
         const char *name = strsep(&value, "=");
         ok = first ? parse_kind(&fault, name, value, error)
-                   : parse_limit(&fault, name, value, guests, &seed, error);
+                   : parse_limit(&fault, name, value, size, &seed, error);
     }
     free(copy);
-    if (ok && fault.from && fault.from == fault.to)
+    if (ok && fault.from.guest && fault.from.guest == fault.to.guest &&
+        (size.rails == 1 || (fault.from.rail >= 0 && fault.from.rail == fault.to.rail)))
         return FAIL(error, "a guest's frames to itself never reach the wire");
     /* From neighbouring states, the first draws are neighbours too. */
     uint64_t state = ((uint64_t)seed + 1) * UINT64_C(0xbf58476d1ce4e5b9) >> 16;

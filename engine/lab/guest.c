@@ -59,35 +59,45 @@ static bool kvm_may_work(void)
 }
 
 static _Noreturn void become_qemu(const struct guest *guest, const struct lab_recipe *recipe,
-                                  int number, int console, int fabric)
+                                  int number, int console, const int *fabrics)
 {
     dup2(console, STDOUT_FILENO);
     dup2(console, STDERR_FILENO);
-    fcntl(fabric, F_SETFD, 0);
     char *management = xstrdup("user,id=management,restrict=on,ipv6=off");
     for (int door = 0; door < DOORS; door++)
         management = xasprintf("%s,hostfwd=tcp:127.0.0.1:%d-" GUEST_MANAGEMENT_ADDRESS ":%d",
                                management, guest->facts.ports[door], FIRST_GUEST_PORT + door);
     // clang-format off
-    process_exec((const char *[]){
+    const char *argv[64 + 4 * LAB_MOST_RAILS] = {
         recipe->qemu, "-name", guest->facts.name,
         "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-serial", "stdio",
         "-machine", kvm_may_work() ? "accel=kvm:tcg" : "accel=tcg", "-cpu", "max", "-m", "1024",
         "-kernel", xasprintf("%s/kernel", recipe->image),
         "-initrd", xasprintf("%s/initramfs", recipe->image),
         "-append", xasprintf("console=ttyS0 quiet panic=-1 mitigations=off no_timer_check "
-                             "nokaslr cryptomgr.notests fabcheck_guest=%d fabcheck_guests=%d",
-                             number, recipe->guests),
+                             "nokaslr cryptomgr.notests fabcheck_guest=%d fabcheck_guests=%d "
+                             "fabcheck_rails=%d", number, recipe->size.guests, recipe->size.rails),
         "-fsdev", "local,id=host,path=/,readonly=on,security_model=none,multidevs=remap",
         "-device", "virtio-9p-pci,fsdev=host,mount_tag=host",
         "-fsdev", "local,id=lab,path=.,readonly=on,security_model=none",
         "-device", "virtio-9p-pci,fsdev=lab,mount_tag=lab",
-        "-netdev", xasprintf("socket,id=fabric,fd=%d", fabric),
-        "-device", xasprintf("virtio-net-pci,netdev=fabric,romfile=,mac=" WIRE_MAC_FORMAT, number),
-        "-netdev", management,
-        "-device", "virtio-net-pci,netdev=management,romfile=",
-        NULL});
+        "-netdev", management};
     // clang-format on
+    const char **next = argv;
+    while (*next)
+        next++;
+    /* The interfaces are numbered in this order. */
+    for (int rail = 0; rail < recipe->size.rails; rail++) {
+        fcntl(fabrics[rail], F_SETFD, 0);
+        *next++ = "-netdev";
+        *next++ = xasprintf("socket,id=rail%d,fd=%d", rail, fabrics[rail]);
+        *next++ = "-device";
+        *next++ = xasprintf("virtio-net-pci,netdev=rail%d,romfile=,mac=" WIRE_MAC_FORMAT, rail,
+                            rail, number);
+    }
+    *next++ = "-device";
+    *next = "virtio-net-pci,netdev=management,romfile=";
+    process_exec(argv);
 }
 
 static void report_failure(struct guest *guest, const char *what)
@@ -150,22 +160,29 @@ static void on_deadline(evutil_socket_t fd, short what, void *context)
 static bool launch(struct guest *guest, const struct lab_recipe *recipe, int number,
                    struct wire *wire, struct error *error)
 {
-    int console[2], fabric[2];
+    /* The guest's ends: of its console, and then of its rails. */
+    int ends[2], own[1 + LAB_MOST_RAILS] = {0};
+    size_t count = 0;
     for (int door = 0; door < DOORS; door++)
         if (!hold_port(&guest->held_ports[door], &guest->facts.ports[door], error))
             return false;
-    if (!process_socket_pair(console, error) || !process_socket_pair(fabric, error))
-        return false;
-    guest->console = console[0];
-    wire_plug(wire, number, fabric[0]);
+    for (int rail = -1; rail < recipe->size.rails; rail++) {
+        if (!process_socket_pair(ends, error))
+            return false;
+        own[count++] = ends[1];
+        if (rail < 0)
+            guest->console = ends[0];
+        else
+            wire_plug(wire, (struct lab_port){number, rail}, ends[0]);
+    }
 
-    guest->pid = process_fork("qemu", SIGKILL, (int[]){console[1], fabric[1]}, 2);
+    guest->pid = process_fork("qemu", SIGKILL, own, count);
     if (guest->pid == 0)
-        become_qemu(guest, recipe, number, console[1], fabric[1]);
+        become_qemu(guest, recipe, number, own[0], own + 1);
     if (guest->pid < 0)
         error_set(error, CAUSE_UNKNOWN, "cannot fork: %s", strerror(errno));
-    close(console[1]);
-    close(fabric[1]);
+    while (count > 0)
+        close(own[--count]);
     return guest->pid > 0;
 }
 
@@ -183,7 +200,7 @@ struct guest *guest_start(struct event_base *loop, const struct lab_recipe *reci
         guest_stop(guest);
         return NULL;
     }
-    guest->patience = keeper_boot_patience(recipe->guests);
+    guest->patience = keeper_boot_patience(recipe->size.guests);
     struct timeval patience = clock_timeval(guest->patience);
     guest->output = must(event_new(loop, guest->console, EV_READ | EV_PERSIST, on_output, guest));
     guest->deadline = must(evtimer_new(loop, on_deadline, guest));

@@ -67,8 +67,9 @@ static cJSON *state(const struct keeper *keeper)
     cJSON *message = message_new("state"),
           *guests = json_put(message, "guests", cJSON_CreateArray());
     json_put_text(message, "kernel", keeper->orders->recipe->kernel.image);
+    json_put_int(message, "rails", keeper->orders->recipe->size.rails);
     json_put_int(message, "build", keeper_build_stamp());
-    for (int i = 0; i < keeper->orders->recipe->guests; i++) {
+    for (int i = 0; i < keeper->orders->recipe->size.guests; i++) {
         const struct lab_guest *facts = guest_facts(keeper->guests[i]);
         cJSON *entry = json_push(guests, cJSON_CreateObject());
         json_put_text(entry, "name", facts->name);
@@ -83,7 +84,7 @@ static bool read_faults(const struct keeper *keeper, const cJSON *request, struc
     struct faults faults = {0};
     const cJSON *text;
     cJSON_ArrayForEach (text, json_array(request, "faults"))
-        if (!faults_add(&faults, json_as_text(text), keeper->orders->recipe->guests, error))
+        if (!faults_add(&faults, json_as_text(text), keeper->orders->recipe->size, error))
             return false;
     *into = faults;
     return true;
@@ -99,7 +100,7 @@ static bool lend_wire(struct caller *caller, const cJSON *request, struct error 
     keeper->borrower = caller;
     return read_faults(keeper, request, &settings->of_run, error) &&
            (!*path ||
-            (settings->capture = capture_open(path, keeper->orders->recipe->guests, error)));
+            (settings->capture = capture_open(path, keeper->orders->recipe->size, error)));
 }
 
 static bool take_wire_back(const struct caller *caller, struct error *error)
@@ -174,7 +175,7 @@ static void on_guest(void *context, const struct error *failure)
         return;
     if (failure)
         keeper->failure = *failure;
-    if (failure || ++keeper->booted == keeper->orders->recipe->guests)
+    if (failure || ++keeper->booted == keeper->orders->recipe->size.guests)
         event_base_loopbreak(keeper->loop);
 }
 
@@ -226,7 +227,7 @@ static bool boot(struct keeper *keeper, int starter)
     struct error *error = &keeper->failure;
     if (!furnish_folder(&recipe->kernel, error) || !watch_owner(keeper, error))
         return false;
-    for (int i = 0; i < recipe->guests; i++) {
+    for (int i = 0; i < recipe->size.guests; i++) {
         keeper->guests[i] =
             guest_start(keeper->loop, recipe, i + 1, keeper->wire, on_guest, keeper, error);
         if (!keeper->guests[i])
@@ -274,7 +275,7 @@ void keeper_run(const struct keeper_orders *orders, int starter)
         frame_send(starter, refusal(&keeper.failure), &(struct error){0});
         _exit(1);
     }
-    keeper.wire = wire_new(keeper.loop);
+    keeper.wire = wire_new(keeper.loop, orders->recipe->size);
     watch(&keeper, SIGTERM, EV_SIGNAL, on_end);
     watch(&keeper, SIGINT, EV_SIGNAL, on_end);
     watch(&keeper, SIGHUP, EV_SIGNAL, on_end);

@@ -33,10 +33,10 @@ static bool check_program(const char *name, const char *package, struct error *e
     return found;
 }
 
-bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kernel,
+bool lab_recipe_prepare(struct lab_recipe *recipe, struct lab_size size, const char *kernel,
                         struct error *error)
 {
-    *recipe = (struct lab_recipe){.guests = guests};
+    *recipe = (struct lab_recipe){.size = size};
     struct utsname system;
     uname(&system);
     if (strcmp(system.machine, "x86_64") != 0)
@@ -114,6 +114,7 @@ static bool read_state(struct lab *lab, int64_t patience, struct error *error)
     if (!state)
         return false;
     JSON_COPY_TEXT(lab->kernel_image, state, "kernel");
+    lab->rails = (int)json_int(state, "rails", 1);
     const cJSON *entry;
     lab->guest_count = 0;
     cJSON_ArrayForEach (entry, json_array(state, "guests")) {
@@ -138,7 +139,8 @@ static struct lab *boot(struct lab *lab, const struct keeper_orders *orders, str
     if (lab->keeper == 0)
         keeper_run(orders, lab->fd);
     if (lab->keeper > 0 &&
-        read_state(lab, keeper_boot_patience(orders->recipe->guests) + ANSWER_PATIENCE, error)) {
+        read_state(lab, keeper_boot_patience(orders->recipe->size.guests) + ANSWER_PATIENCE,
+                   error)) {
         if (orders->kept)
             lab->keeper = 0;
         return lab;

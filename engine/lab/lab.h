@@ -5,11 +5,7 @@
 #include <sys/types.h>
 
 #include "lab/kernel.h"
-
-enum {
-    LAB_DEFAULT_GUESTS = 2,
-    LAB_MOST_GUESTS = 64
-};
+#include "lab/size.h"
 
 /* The ports of a guest that are reached from the host's loopback address. */
 enum door {
@@ -27,14 +23,14 @@ enum {
 
 /* All that a lab is made from, found and built before anything starts. */
 struct lab_recipe {
-    int guests;
+    struct lab_size size;
     struct kernel kernel;
     char *qemu, *image;
 };
 
 /* `kernel` is as for kernel_find(). A failure names the package that is missing. The recipe needs
  * lab_recipe_clear() either way. */
-bool lab_recipe_prepare(struct lab_recipe *recipe, int guests, const char *kernel,
+bool lab_recipe_prepare(struct lab_recipe *recipe, struct lab_size size, const char *kernel,
                         struct error *error);
 void lab_recipe_clear(struct lab_recipe *recipe);
 
@@ -47,7 +43,7 @@ struct lab {
     char *folder, *key_path;
     char kernel_image[PATH_MAX];
     struct lab_guest guests[LAB_MOST_GUESTS];
-    int guest_count;
+    int guest_count, rails;
     int fd;       /* to the keeper */
     pid_t keeper; /* if this process started it */
 };

@@ -10,7 +10,6 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "lab/lab.h"
 
 enum {
     HEADER = 4,
@@ -21,6 +20,7 @@ enum {
 
 struct socket {
     struct wire *wire;
+    struct lab_port port;
     struct bufferevent *stream;
 };
 
@@ -35,13 +35,19 @@ struct held_frame {
 
 struct wire {
     struct event_base *loop;
-    struct socket sockets[LAB_MOST_GUESTS + 1]; /* by the guest's number */
+    struct lab_size size;
+    struct socket sockets[LAB_MOST_GUESTS * LAB_MOST_RAILS]; /* by place_of() */
     struct wire_settings settings;
     TAILQ_HEAD(held_frames, held_frame) held; /* the one that is due first, first */
     size_t held_bytes;
     struct event *release;
     uint8_t copy[LARGEST_FRAME];
 };
+
+static int place_of(const struct wire *wire, struct lab_port port)
+{
+    return (port.guest - 1) * wire->size.rails + port.rail;
+}
 
 static void emit(struct wire *wire, int to, const uint8_t *frame, size_t length,
                  const struct fate *fate)
@@ -112,8 +118,9 @@ static void deliver(struct wire *wire, int from, int to, const uint8_t *frame, s
         return;
     struct fate fate = {0};
     memcpy(wire->copy, frame, length);
-    faults_apply(&wire->settings.standing, from, to, wire->copy, length, &fate);
-    faults_apply(&wire->settings.of_run, from, to, wire->copy, length, &fate);
+    struct lab_port source = wire->sockets[from].port, destination = wire->sockets[to].port;
+    faults_apply(&wire->settings.standing, source, destination, wire->copy, length, &fate);
+    faults_apply(&wire->settings.of_run, source, destination, wire->copy, length, &fate);
     if (fate.delay && !fate.dropped)
         hold(wire, to, length, &fate);
     else
@@ -122,12 +129,12 @@ static void deliver(struct wire *wire, int from, int to, const uint8_t *frame, s
 
 static void forward(struct wire *wire, int from, const uint8_t *frame, size_t length)
 {
-    static const uint8_t guest_prefix[] = {0x52, 0x54, 0x00, 0xfa, 0x00};
+    static const uint8_t guest_prefix[] = {0x52, 0x54, 0x00, 0xfa};
     if (length < ETHER_HDR_LEN || length > LARGEST_FRAME)
         return;
-    int addressee = frame[sizeof(guest_prefix)];
+    int addressee = place_of(wire, (struct lab_port){frame[5], frame[4]});
     bool known = memcmp(frame, guest_prefix, sizeof(guest_prefix)) == 0;
-    for (int to = 1; to <= LAB_MOST_GUESTS; to++)
+    for (int to = 0; to < wire->size.guests * wire->size.rails; to++)
         if (!known || to == addressee)
             deliver(wire, from, to, frame, length);
 }
@@ -153,18 +160,20 @@ static void on_unplugged(struct bufferevent *stream, short what, void *context)
     bufferevent_free(stream);
 }
 
-struct wire *wire_new(struct event_base *loop)
+struct wire *wire_new(struct event_base *loop, struct lab_size size)
 {
     struct wire *wire = xcalloc(1, sizeof(*wire));
+    wire->size = size;
     wire->loop = loop;
     wire->release = must(evtimer_new(loop, on_due, wire));
     TAILQ_INIT(&wire->held);
     return wire;
 }
 
-void wire_plug(struct wire *wire, int guest, int fd)
+void wire_plug(struct wire *wire, struct lab_port port, int fd)
 {
-    struct socket *socket = &wire->sockets[guest];
+    struct socket *socket = &wire->sockets[place_of(wire, port)];
+    socket->port = port;
     evutil_make_socket_nonblocking(fd);
     socket->wire = wire;
     socket->stream = must(bufferevent_socket_new(wire->loop, fd, BEV_OPT_CLOSE_ON_FREE));

@@ -1,4 +1,4 @@
-/* The lab's fabric: an Ethernet switch between the guests' sockets, which can be told to
+/* The lab's fabric: an Ethernet switch between all ports of all rails, which can be told to
  * misbehave. It lasts as long as the keeper. */
 #pragma once
 
@@ -7,8 +7,8 @@
 #include "lab/capture.h"
 #include "lab/fault.h"
 
-/* The address of the guest of that number. */
-#define WIRE_MAC_FORMAT "52:54:00:fa:00:%02x"
+/* A port's address, from its rail and its guest. */
+#define WIRE_MAC_FORMAT "52:54:00:fa:%02x:%02x"
 
 struct wire;
 
@@ -19,7 +19,7 @@ struct wire_settings {
     struct capture *capture;
 };
 
-struct wire *wire_new(struct event_base *loop) NEVER_NULL;
+struct wire *wire_new(struct event_base *loop, struct lab_size size) NEVER_NULL;
 /* Takes the socket, on which QEMU sends each frame after its length in four big-endian bytes. */
-void wire_plug(struct wire *wire, int guest, int fd);
+void wire_plug(struct wire *wire, struct lab_port port, int fd);
 struct wire_settings *wire_settings(struct wire *wire);

@@ -62,3 +62,11 @@ enum counter_kind counter_kind(const char *name)
             return counters[i].kind;
     return COUNTER_UNREAD;
 }
+
+int64_t counter_ceiling(const char *name)
+{
+    if (strcmp(name, "symbol_error") == 0 || strcmp(name, "port_rcv_errors") == 0)
+        return UINT16_MAX;
+    return strcmp(name, "link_error_recovery") == 0 || strcmp(name, "link_downed") == 0 ? UINT8_MAX
+                                                                                        : INT64_MAX;
+}

@@ -1,6 +1,8 @@
 /* The port counters that fabcheck reads, and what each tells of. */
 #pragma once
 
+#include <stdint.h>
+
 enum counter_kind {
     COUNTER_UNREAD,
     COUNTER_OTHER,
@@ -12,3 +14,5 @@ enum counter_kind {
 };
 
 enum counter_kind counter_kind(const char *name);
+/* InfiniBand's error counters stop there, and do not wrap. */
+int64_t counter_ceiling(const char *name);

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/text.h"
+
 static const char *const fabric_names[] = {"infiniband", "roce", "iwarp", "other"};
 static const char *const gid_type_names[] = {"IB", "RoCEv1", "RoCEv2"};
 
@@ -28,6 +30,17 @@ static int name_index(const char *name, const char *const *names, size_t count)
 bool port_is_active(const struct port *port)
 {
     return strcmp(port->state, "active") == 0;
+}
+
+bool port_matches(const struct port *port, const char *glob)
+{
+    char numbered[DEVICE_NAME_SIZE + 16];
+    snprintf(numbered, sizeof(numbered), "%s:%d", port->device, port->number);
+    bool matches = text_matches(glob, port->device) || text_matches(glob, numbered) ||
+                   (*port->interface && text_matches(glob, port->interface));
+    for (size_t i = 0; i < port->address_count; i++)
+        matches |= text_matches(glob, port->addresses[i].interface);
+    return matches;
 }
 
 static void trouble_clear(struct trouble *trouble)
@@ -68,7 +81,7 @@ static void read_trouble(struct trouble *trouble, const cJSON *json)
 
 bool host_is_reached(const struct host *host)
 {
-    return cause_status(host->trouble.cause) != STATUS_ERROR;
+    return !host->excluded && cause_status(host->trouble.cause) != STATUS_ERROR;
 }
 
 static void put_tables(cJSON *json, const struct port *port)
@@ -111,6 +124,8 @@ static cJSON *port_to_json(const struct port *port)
         json_put_int(json, "lid", port->lid);
         json_put_int(json, "sm_lid", port->sm_lid);
     }
+    json_put_text(json, "interface", port->interface);
+    json_put_text(json, "physical_function", port->function);
     json_put_text(json, "driver", port->driver);
     json_put_text(json, "firmware", port->firmware);
     json_put_text(json, "node_guid", port->node_guid);
@@ -132,6 +147,8 @@ cJSON *host_to_json(const struct host *host)
                  host->memlock < 0 ? cJSON_CreateNull()
                                    : cJSON_CreateNumber((double)host->memlock));
     }
+    if (host->excluded)
+        json_put_flag(json, "excluded", true);
     put_trouble(json, &host->trouble);
     if (host->cm_trouble.cause)
         put_trouble(json_put(json, "rdma_cm", cJSON_CreateObject()), &host->cm_trouble);
@@ -175,6 +192,8 @@ static void port_from_json(struct port *port, const cJSON *json)
     port->rate = json_int(json, "rate_bps", 0);
     port->lid = (int)json_int(json, "lid", 0);
     port->sm_lid = (int)json_int(json, "sm_lid", 0);
+    JSON_COPY_TEXT(port->interface, json, "interface");
+    JSON_COPY_TEXT(port->function, json, "physical_function");
     JSON_COPY_TEXT(port->driver, json, "driver");
     JSON_COPY_TEXT(port->firmware, json, "firmware");
     JSON_COPY_TEXT(port->node_guid, json, "node_guid");
@@ -228,11 +247,23 @@ struct label endpoint_label(const struct endpoint *endpoint)
     return label;
 }
 
+void endpoint_to_json(const struct endpoint *endpoint, cJSON *json)
+{
+    const struct port *port = endpoint->port;
+    json_put(json, "host",
+             endpoint->host ? cJSON_CreateString(endpoint->host->name) : cJSON_CreateNull());
+    json_put(json, "device", port ? cJSON_CreateString(port->device) : cJSON_CreateNull());
+    json_put(json, "device_port", port ? cJSON_CreateNumber(port->number) : cJSON_CreateNull());
+}
+
 bool endpoints_share_device(const struct endpoint *a, const struct endpoint *b)
 {
     bool one_machine = a->host == b->host ||
                        (*a->host->boot_id && strcmp(a->host->boot_id, b->host->boot_id) == 0);
     if (!a->port || !b->port)
         return a->host == b->host;
-    return one_machine && strcmp(a->port->device, b->port->device) == 0;
+    /* An adapter switches between its virtual functions itself. */
+    return one_machine &&
+           (strcmp(a->port->device, b->port->device) == 0 ||
+            (*a->port->function && strcmp(a->port->function, b->port->function) == 0));
 }

@@ -52,10 +52,12 @@ struct port {
     enum fabric fabric;
     char state[16];          /* "active", "down", "init", "armed" */
     char physical_state[24]; /* "link-up", "polling", "disabled", ... */
+    char interface[16];      /* its network interface, even while it is down; may be empty */
     int mtu, lid, sm_lid;
     int64_t rate; /* bits a second; 0 if unknown */
     /* Of its device; empty if unknown. */
     char driver[32], firmware[64], node_guid[20];
+    char function[16]; /* its PCI address; of a virtual function, that of the physical one */
     /* Only the entries that are in use. */
     struct gid *gids;
     struct pkey *pkeys;
@@ -78,6 +80,7 @@ struct host {
     /* Why it has no port to test: its agent is out of reach, or its kernel has no device. */
     struct trouble trouble;
     struct trouble cm_trouble; /* why rdma_cm cannot be used */
+    bool excluded;             /* by the user, so it was not asked */
 };
 
 /* One port of one host. `port` is NULL where the host should have one and does not. */
@@ -93,8 +96,10 @@ struct label {
 const char *fabric_name(enum fabric fabric);
 const char *gid_type_name(enum gid_type type);
 bool port_is_active(const struct port *port);
+/* Whether the glob matches "mlx5_0", "mlx5_0:1" or one of its interfaces. */
+bool port_matches(const struct port *port, const char *glob);
 
-/* True unless its agent is unreachable, busy or lost. */
+/* True unless it is excluded, or its agent is unreachable, busy or lost. */
 bool host_is_reached(const struct host *host);
 cJSON *host_to_json(const struct host *host);
 /* Fills in all but the name. */
@@ -104,5 +109,7 @@ void host_clear(struct host *host);
 bool endpoint_is_alive(const struct endpoint *endpoint);
 /* "gpu01:mlx5_3:1", or "gpu01" without a port. */
 struct label endpoint_label(const struct endpoint *endpoint);
+/* Adds the members host, device and device_port; null for what it lacks. */
+void endpoint_to_json(const struct endpoint *endpoint, cJSON *json);
 /* Whether both are on one device of one machine, whatever their hosts are called. */
 bool endpoints_share_device(const struct endpoint *a, const struct endpoint *b);

@@ -24,10 +24,13 @@ bool journal_append(struct journal *journal, const char *kind, const cJSON *reco
 bool journal_end(struct journal *journal, const cJSON *end, struct error *error);
 void journal_close(struct journal *journal);
 
+/* What a result counts as: its status, but a known failure is a skip. */
+enum status result_effect(const cJSON *result);
+
 /* The results of one scenario that stand together in the journal. */
 struct section {
     char *scenario;
-    int64_t counts[STATUSES];
+    int64_t counts[STATUSES]; /* by result_effect() */
     int64_t duration;
 };
 
@@ -35,8 +38,10 @@ struct section {
 struct digest {
     char *path;
     cJSON *header;
-    cJSON *end; /* NULL if the run never got there */
+    cJSON *end;      /* NULL if the run never got there */
+    cJSON *suspects; /* an array; may be NULL */
     int64_t counts[STATUSES];
+    int64_t effects[STATUSES]; /* by result_effect() */
     struct section *sections;
     size_t section_count;
     size_t lines;         /* read; a live run may have added more since */

@@ -7,9 +7,17 @@
 #include "base/clock.h"
 #include "model/journal.h"
 
-/* Shows up to `limit` lines that are not blank to `visit`, as NULL where they are not JSON. */
-static bool read_lines(const char *path, size_t limit, void (*visit)(const cJSON *, void *),
-                       void *context, struct error *error)
+/* Whether the line is as it was written, and of another kind: then it need not be parsed. */
+static bool is_other_kind(const char *line, const char *kind)
+{
+    return kind && strncmp(line, "{\"", 2) == 0 && line[2 + strcspn(line + 2, "\"\\")] == '"' &&
+           (strncmp(line + 2, kind, strlen(kind)) != 0 || line[2 + strlen(kind)] != '"');
+}
+
+/* Shows up to `limit` lines that are not blank to `visit`, as NULL where they are not JSON. `kind`
+ * may be NULL. */
+static bool read_lines(const char *path, size_t limit, const char *kind,
+                       void (*visit)(const cJSON *, void *), void *context, struct error *error)
 {
     FILE *file = fopen(path, "re");
     if (!file)
@@ -19,7 +27,7 @@ static bool read_lines(const char *path, size_t limit, void (*visit)(const cJSON
     for (ssize_t length; limit > 0 && (length = getline(&line, &capacity, file)) >= 0;) {
         if (strspn(line, " \r\n") == (size_t)length)
             continue;
-        cJSON *json = json_parse(line, length);
+        cJSON *json = is_other_kind(line, kind) ? NULL : json_parse(line, length);
         visit(json, context);
         cJSON_Delete(json);
         limit--;
@@ -33,6 +41,14 @@ static bool read_lines(const char *path, size_t limit, void (*visit)(const cJSON
 static bool result_is_whole(const cJSON *result, enum status *status)
 {
     return *json_text(result, "id") && status_parse(json_text(result, "status"), status);
+}
+
+enum status result_effect(const cJSON *result)
+{
+    enum status status;
+    if (!status_parse(json_text(result, "status"), &status))
+        return STATUS_ERROR;
+    return status != STATUS_PASS && json_get(result, "known_failure") ? STATUS_SKIP : status;
 }
 
 static void count_result(struct digest *digest, const cJSON *result)
@@ -51,7 +67,8 @@ static void count_result(struct digest *digest, const cJSON *result)
     int64_t duration = json_int(result, "duration_ns", 0);
     if (duration > 0 && duration < INT64_MAX - section->duration)
         section->duration += duration;
-    section->counts[status]++;
+    section->counts[result_effect(result)]++;
+    digest->effects[result_effect(result)]++;
     digest->counts[status]++;
 }
 
@@ -64,16 +81,22 @@ static void digest_line(const cJSON *line, void *context)
     else if (!line || json_get(line, "run") || digest->end)
         digest->damaged_lines++;
 
-    if (json_get(line, "result"))
-        count_result(digest, json_get(line, "result"));
-    else if (json_get(line, "end") && !digest->end)
-        digest->end = cJSON_Duplicate(json_get(line, "end"), true);
+    /* Its kind is its first member's name. */
+    const char *kind = line && line->child ? line->child->string : "";
+    if (strcmp(kind, "result") == 0) {
+        count_result(digest, line->child);
+    } else if (strcmp(kind, "suspects") == 0) {
+        cJSON_Delete(digest->suspects);
+        digest->suspects = cJSON_Duplicate(json_array(line->child, "list"), true);
+    } else if (strcmp(kind, "end") == 0 && !digest->end) {
+        digest->end = cJSON_Duplicate(line->child, true);
+    }
 }
 
 bool digest_read(struct digest *digest, const char *folder, struct error *error)
 {
     *digest = (struct digest){.path = xasprintf("%s/" JOURNAL_NAME, folder)};
-    if (!read_lines(digest->path, SIZE_MAX, digest_line, digest, error))
+    if (!read_lines(digest->path, SIZE_MAX, NULL, digest_line, digest, error))
         return false;
     int64_t format = json_int(digest->header, "format", 0);
     if (format < 1)
@@ -93,6 +116,7 @@ void digest_clear(struct digest *digest)
     free(digest->path);
     cJSON_Delete(digest->header);
     cJSON_Delete(digest->end);
+    cJSON_Delete(digest->suspects);
     *digest = (struct digest){0};
 }
 
@@ -120,6 +144,8 @@ static void replay_line(const cJSON *line, void *context)
 {
     const struct replay *replay = context;
     const cJSON *record = json_get(line, replay->kind);
+    if (record && record != line->child)
+        return;
     enum status status;
     if (record && (strcmp(replay->kind, "result") != 0 || result_is_whole(record, &status)))
         replay->visit(record, replay->context);
@@ -130,14 +156,14 @@ bool digest_replay(const struct digest *digest, const char *kind,
                    struct error *error)
 {
     struct replay replay = {kind, visit, context};
-    return read_lines(digest->path, digest->lines, replay_line, &replay, error);
+    return read_lines(digest->path, digest->lines, kind, replay_line, &replay, error);
 }
 
 enum exit_status digest_exit_status(const struct digest *digest)
 {
-    if (digest->counts[STATUS_FAIL])
+    if (digest->effects[STATUS_FAIL])
         return EXIT_FAILED;
-    if (digest->counts[STATUS_ERROR] || !digest->counts[STATUS_PASS] ||
+    if (digest->effects[STATUS_ERROR] || !digest->counts[STATUS_PASS] ||
         digest_why_incomplete(digest))
         return EXIT_UNPROVEN;
     return EXIT_PASSED;

@@ -73,9 +73,11 @@ static const struct param rows[PARAMS] = {
                     .help = "How a socket waits: in the call, by trying again, or in poll."},
     [PARAM_MTU] = {"mtu", TYPE_MTU, ROLE_TRAFFIC, 256, 4096,
                    .help = "The path MTU; left alone, the smaller active MTU of the two ports."},
-    [PARAM_PAIRS] = {"pairs", TYPE_CHOICE, ROLE_RUN, WORDS("cover", "loopback"),
-                     .help = "Who talks to whom: cover gives each endpoint a partner on another "
-                             "host, loopback pairs it with itself."},
+    [PARAM_PAIRS] =
+        {"pairs", TYPE_CHOICE, ROLE_RUN,
+         WORDS("cover", "loopback", "ring", "all", "bisection", "incast", "listed"),
+         .untyped = BIT(PAIRS_LISTED),
+         .help = "Who talks to whom: one of these patterns, or a list of {server: a, client: b}."},
     [PARAM_PKEY] = {"pkey", TYPE_PKEY, ROLE_TRAFFIC, 1, 0xffff,
                     .help = "The partition, whose index each end looks up; left alone, the first "
                             "that both share."},
@@ -83,9 +85,9 @@ static const struct param rows[PARAMS] = {
                     .help = "The server's port; left alone, any free one."},
     [PARAM_PORT_SPACE] = {"port_space", TYPE_CHOICE, ROLE_TRAFFIC,
                           WORDS("tcp", "ib", "udp", "ipoib"), .help = "The rdma_cm port space."},
-    [PARAM_RAILS] = {"rails", TYPE_CHOICE, ROLE_RUN, WORDS("same"),
-                     .help =
-                         "Which ports are paired: same pairs those that correspond across hosts."},
+    [PARAM_RAILS] =
+        {"rails", TYPE_CHOICE, ROLE_RUN, WORDS("same", "cross", "all"),
+         .help = "Whether the two ports of a pair are on one rail, on different ones, or either."},
     [PARAM_READ_DEPTH] = {"read_depth", TYPE_INTEGER, ROLE_TRAFFIC, 1, 255,
                           .help = "Reads or atomics that a connection has on the wire at once; "
                                   "left alone, as many as both devices allow."},
@@ -156,6 +158,12 @@ static const struct param rows[PARAMS] = {
                              .single = true,
                              .help = "Fail if the payload rate in each direction is lower; a "
                                      "percentage is of the slower port's rate."},
+    [PARAM_MIN_VS_BASELINE] =
+        {"min_vs_baseline", TYPE_SHARE, ROLE_EXPECT, 1, WHOLE, .single = true,
+         .help = "Fail if it has less than this share of the speed that it had in --baseline."},
+    [PARAM_MIN_VS_PEERS] =
+        {"min_vs_peers", TYPE_SHARE, ROLE_EXPECT, 1, WHOLE, .single = true,
+         .help = "Fail if it has less than this share of the case's median speed over all pairs."},
 };
 
 _Static_assert(PARAMS <= 64, "params.given has a bit for each parameter");
@@ -179,9 +187,14 @@ int64_t param_share(int64_t value)
     return value < UNSET ? UNSET - value : 0;
 }
 
-static bool word_allowed(uint64_t words, int64_t index)
+static bool word_allowed(const struct param *row, uint64_t words, int64_t index)
 {
-    return !words || (words & BIT(index));
+    return (words ? words : ~row->untyped) & BIT(index);
+}
+
+bool param_allows_word(enum param_id id, uint64_t words, int64_t index)
+{
+    return word_allowed(&rows[id], words, index);
 }
 
 static bool parse_choice(const struct param *row, uint64_t words, const char *text, int64_t *value)
@@ -191,7 +204,7 @@ static bool parse_choice(const struct param *row, uint64_t words, const char *te
     if (units_parse_flag(text, &flag) && !flag)
         text = "off";
     for (*value = 0; row->words[*value]; (*value)++)
-        if (word_allowed(words, *value) && text_same_word(text, row->words[*value]))
+        if (word_allowed(row, words, *value) && text_same_word(text, row->words[*value]))
             return true;
     return false;
 }
@@ -222,6 +235,8 @@ static bool parse_number(enum param_type type, const char *text, int64_t *value)
         return units_parse_duration(text, value);
     case TYPE_BANDWIDTH:
         return units_parse_rate(text, value);
+    case TYPE_SHARE:
+        return false;
     default:
         return units_parse_integer(text, value);
     }
@@ -237,7 +252,7 @@ static bool parse(const struct param *row, uint64_t words, const char *text, int
         return address_is_multicast(&group);
     }
     int64_t share;
-    if ((row->type == TYPE_BANDWIDTH || row->type == TYPE_LOSS) &&
+    if ((row->type == TYPE_BANDWIDTH || row->type == TYPE_LOSS || row->type == TYPE_SHARE) &&
         units_parse_share(text, &share)) {
         *value = share ? UNSET - share : 0;
         return share >= row->min && share <= WHOLE;
@@ -255,7 +270,7 @@ bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *va
     error_set(error, CAUSE_UNKNOWN, "must be %s, not '%.80s'", param_range(id, words).text, text);
     struct guess guess = {.typed = text};
     for (int i = 0; row->words && row->words[i]; i++)
-        if (word_allowed(words, i))
+        if (word_allowed(row, words, i))
             guess_offer(&guess, row->words[i]);
     if (guess.best)
         error_append(error, "; did you mean '%s'?", guess.best);
@@ -298,6 +313,7 @@ struct quantity param_spell(enum param_id id, int64_t value)
         return spell_duration(value);
     case TYPE_BANDWIDTH:
     case TYPE_LOSS:
+    case TYPE_SHARE:
         if (param_share(value))
             snprintf(text, size, "%.7g%%", (double)param_share(value) * 100 / WHOLE);
         else
@@ -314,9 +330,9 @@ static struct phrase list_words(const struct param *row, uint64_t words)
     struct phrase phrase = {""};
     int left = 0;
     for (int i = 0; row->words[i]; i++)
-        left += word_allowed(words, i);
+        left += word_allowed(row, words, i);
     for (int i = 0; row->words[i]; i++) {
-        if (!word_allowed(words, i))
+        if (!word_allowed(row, words, i))
             continue;
         size_t used = strlen(phrase.text);
         left--;
@@ -347,6 +363,8 @@ struct phrase param_range(enum param_id id, uint64_t words)
         return (struct phrase){"a rate such as 180Gb/s, or a share such as 90%"};
     case TYPE_LOSS:
         return (struct phrase){"a number of messages, or a share such as 0.1%"};
+    case TYPE_SHARE:
+        return (struct phrase){"a share such as 93%"};
     case TYPE_GROUP:
         return (struct phrase){"a multicast address, such as 239.1.2.3 or ff15::1"};
     case TYPE_SIZE:

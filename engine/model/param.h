@@ -60,6 +60,8 @@ enum param_id {
     PARAM_MAX_RETRANSMITS,
     PARAM_MIN_BANDWIDTH,
     PARAM_MIN_MTU,
+    PARAM_MIN_VS_BASELINE,
+    PARAM_MIN_VS_PEERS,
     PARAMS
 };
 
@@ -73,10 +75,17 @@ enum address_format {
 };
 enum pairs {
     PAIRS_COVER,
-    PAIRS_LOOPBACK
+    PAIRS_LOOPBACK,
+    PAIRS_RING,
+    PAIRS_ALL,
+    PAIRS_BISECTION,
+    PAIRS_INCAST,
+    PAIRS_LISTED
 };
 enum rails_mode {
-    RAILS_SAME
+    RAILS_SAME,
+    RAILS_CROSS,
+    RAILS_ALL
 };
 enum port_space {
     PORT_SPACE_TCP,
@@ -125,6 +134,7 @@ enum param_type {
     TYPE_LATENCY,   /* nanoseconds; the unit is required */
     TYPE_BANDWIDTH, /* bits a second, or a share of the port's rate: see param_share() */
     TYPE_LOSS,      /* messages, or a share of them */
+    TYPE_SHARE,     /* only a share */
     TYPE_GROUP,     /* 1; the multicast address itself is `group` in struct params */
 };
 
@@ -142,6 +152,7 @@ struct param {
     const char *help;
     const char *const *words; /* of a choice; ends with NULL */
     bool single;              /* takes no list */
+    uint64_t untyped; /* a bit for each word that stands for something else that was typed */
 };
 
 enum {
@@ -162,10 +173,11 @@ struct params {
 const struct param *param_row(enum param_id id);
 /* Finds a name in any spelling, among the keys under `expect` or among the others. */
 bool param_find(const char *name, bool expect, enum param_id *id);
-/* `words` has a bit for each word of a choice that is allowed; 0 allows all. The message of an
- * error reads on from the parameter's name: "must be ...". */
+/* `words` has a bit for each word of a choice that is allowed; 0 allows all that can be typed. The
+ * message of an error reads on from the parameter's name: "must be ...". */
 bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *value,
                  struct error *error);
+bool param_allows_word(enum param_id id, uint64_t words, int64_t index);
 /* The one spelling of a value, which param_parse() reads back exactly. */
 struct quantity param_spell(enum param_id id, int64_t value);
 
@@ -175,7 +187,8 @@ struct phrase {
 /* The values that it takes, in words: "0 to 31". */
 struct phrase param_range(enum param_id id, uint64_t words);
 
-/* The share that a TYPE_BANDWIDTH or TYPE_LOSS value stands for, or 0 if it is an amount. */
+/* The share that a TYPE_BANDWIDTH, TYPE_LOSS or TYPE_SHARE value stands for, or 0 if it is an
+ * amount. */
 int64_t param_share(int64_t value);
 
 /* The time that an ack_timeout stands for. */

@@ -71,7 +71,7 @@ static bool read_member(struct params *params, const cJSON *member, bool expect,
         return FAIL(error, "this release of fabcheck has no parameter '%s'",
                     member->string ? member->string : "");
     char *text = cJSON_IsString(member) ? xstrdup(member->valuestring) : json_print(member);
-    bool ok = param_parse(id, 0, text, &params->value[id], error);
+    bool ok = param_parse(id, UINT64_MAX, text, &params->value[id], error);
     if (!ok)
         error_prepend(error, "%s ", member->string);
     else if (param_row(id)->type == TYPE_GROUP)

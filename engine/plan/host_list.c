@@ -1,25 +1,47 @@
 #include "plan/host_list.h"
 
 #include <ctype.h>
+#include <search.h>
 #include <string.h>
+
+#include "base/text.h"
 
 enum {
     LONGEST_HOST = 255,
     MOST_DIGITS = 9
 };
 
+struct item {
+    const char *name;
+    size_t place;
+};
+
+static int compare_entries(const void *left, const void *right)
+{
+    return strcasecmp(((const struct item *)left)->name, ((const struct item *)right)->name);
+}
+
+static const struct item *find(const struct host_list *list, const char *name)
+{
+    struct item *const *found = tfind(&(struct item){name, 0}, &list->index, compare_entries);
+    return found ? *found : NULL;
+}
+
 static bool append(struct host_list *list, const char *name, struct error *error)
 {
     if (list->count == MOST_HOSTS)
         return FAIL(error, "the list is past the limit of 8,192 hosts");
     for (const char *letter = name; *letter; letter++)
-        if (!isalnum((unsigned char)*letter) &&
-            !strchr(*name == '[' ? "-._:%[]" : "-._:%", *letter))
+        if (*name == '-' || (!isalnum((unsigned char)*letter) && !strchr("-._:%", *letter) &&
+                             !(strchr("[]", *letter) && strchr(name, ':')) &&
+                             !(list->also_allowed && strchr(list->also_allowed, *letter))))
             return FAIL(error, "'%s' is not a host's name or address", name);
-    for (size_t i = 0; i < list->count; i++)
-        if (strcasecmp(list->names[i], name) == 0)
-            return FAIL(error, "the host '%s' is listed twice", name);
-    *APPEND(list->names, list->count) = xstrdup(name);
+    if (find(list, name))
+        return FAIL(error, "the host '%s' is listed twice", name);
+    struct item *entry = xcalloc(1, sizeof(*entry));
+    entry->place = list->count;
+    entry->name = *APPEND(list->names, list->count) = xstrdup(name);
+    must(tsearch(entry, &list->index, compare_entries));
     return true;
 }
 
@@ -98,8 +120,31 @@ bool host_list_add(struct host_list *list, const char *text, struct error *error
     return list->count > before || FAIL(error, "the list of hosts is empty");
 }
 
+bool host_list_locate(const struct host_list *list, const char *text, size_t *host,
+                      const char **port, struct error *error)
+{
+    char *name = xstrdup(text);
+    const struct item *entry;
+    for (char *colon; !(entry = find(list, name)) && (colon = strrchr(name, ':'));)
+        *colon = '\0';
+    if (entry) {
+        *host = entry->place;
+        *port = text[strlen(name)] ? text + strlen(name) + 1 : NULL;
+    } else if (error) {
+        struct guess guess = {.typed = name};
+        for (size_t i = 0; i < list->count; i++)
+            guess_offer(&guess, list->names[i]);
+        error_set(error, CAUSE_UNKNOWN, "'%.300s' is on none of this run's hosts", text);
+        if (guess.best)
+            error_append(error, "; did you mean '%s'?", guess.best);
+    }
+    free(name);
+    return entry != NULL;
+}
+
 void host_list_clear(struct host_list *list)
 {
+    tdestroy(list->index, free);
     for (size_t i = 0; i < list->count; i++)
         free(list->names[i]);
     free(list->names);

@@ -1,103 +1,190 @@
-#include "plan/pairing.h"
+/* The patterns whose pairs are stored, and their rounds. */
+#include "plan/pairing_private.h"
 
 #include <sys/param.h>
 
-struct seat {
-    int next_round;
-    bool tested; /* has a live partner */
-};
-
-struct matcher {
-    struct pairing *pairing;
-    const struct rail *rail;
-    size_t host_count;
-    struct seat *seats;  /* by host, for this rail */
-    bool *told_portless; /* by the client's host, for all rails */
-};
-
-static bool is_alive(const struct matcher *matcher, size_t host)
+/* A host's places without a port are all one endpoint, so the same pair could come up again. */
+static bool came_up_before(const struct pairing *pairing, const struct pair *pair)
 {
-    return endpoint_is_alive(&matcher->rail->members[host]);
+    size_t rails = pairing->rails->count;
+    for (size_t i = 0; !(pair->ends[0].port && pair->ends[1].port) && i < rails * rails; i++) {
+        size_t server = pair->seats[0] / rails * rails + i / rails,
+               client = pair->seats[1] / rails * rails + i % rails;
+        struct pair other = pair_of(pairing, server, client);
+        if (mode_allows(pairing, server, client) && !is_vacant(pairing, server) &&
+            !is_vacant(pairing, client) && other.ends[0].port == pair->ends[0].port &&
+            other.ends[1].port == pair->ends[1].port)
+            return server != pair->seats[0] || client != pair->seats[1];
+    }
+    return false;
 }
 
-static void match(struct matcher *matcher, size_t one, size_t other)
+void pairing_add(struct pairing *pairing, size_t server, size_t client)
 {
-    size_t server = MIN(one, other), client = MAX(one, other);
-    const struct endpoint *members = matcher->rail->members;
-    /* Without a port in it, the pair would be the same one on every rail. */
-    if (!members[server].port && !members[client].port) {
-        if (matcher->told_portless[client])
-            return;
-        matcher->told_portless[client] = true;
-    }
-    struct pair *pair = APPEND(matcher->pairing->pairs, matcher->pairing->count);
-    *pair = (struct pair){{members[server], members[client]}, 0};
-    if (is_alive(matcher, server) && is_alive(matcher, client)) {
-        pair->round = MAX(matcher->seats[server].next_round, matcher->seats[client].next_round);
-        matcher->seats[server] = matcher->seats[client] = (struct seat){pair->round + 1, true};
+    struct pair pair = pair_of(pairing, server, client);
+    if (!is_vacant(pairing, server) && !is_vacant(pairing, client) &&
+        !came_up_before(pairing, &pair))
+        *APPEND(pairing->pairs, pairing->stored) = pair;
+}
+
+/* The hosts of a pattern's pair of that number. False past its last. */
+static bool hosts_of(enum pairs pattern, size_t hosts, size_t number, size_t pair[ENDS])
+{
+    size_t half = hosts / 2, evens = hosts - half;
+    switch (pattern) {
+    case PAIRS_COVER:
+        pair[0] = number < half ? 2 * number : 0;
+        pair[1] = MIN(2 * number + 1, hosts - 1);
+        return number < evens;
+    case PAIRS_RING:
+        pair[0] = number < evens ? 2 * number : 2 * (number - evens) + 1;
+        pair[1] = (pair[0] + 1) % hosts;
+        return number < hosts;
+    case PAIRS_BISECTION:
+        pair[0] = number % half;
+        pair[1] = half + number;
+        return number < evens;
+    case PAIRS_INCAST:
+        pair[0] = 0;
+        pair[1] = number + 1;
+        return pair[1] < hosts;
+    default:
+        pair[0] = pair[1] = number;
+        return number < hosts;
     }
 }
 
-static void match_the_stranded(struct matcher *matcher)
+static void add_pattern(struct pairing *pairing)
 {
-    size_t count = matcher->host_count, waiting = count;
-    for (size_t host = 0; host < count; host++) {
-        if (!is_alive(matcher, host) || matcher->seats[host].tested)
+    size_t rails = pairing->rails->count, hosts[ENDS];
+    for (size_t shift = first_shift(pairing); shift < shifts_end(pairing); shift++)
+        for (size_t rail = 0; rail < rails; rail++)
+            for (size_t i = 0;
+                 hosts_of(pairing->rule.pattern, pairing->rails->host_count, i, hosts); i++)
+                if (hosts[0] != hosts[1] || rail + shift < rails)
+                    pairing_add(pairing, seat_of(pairing, hosts[0], rail),
+                                seat_of(pairing, hosts[1], (rail + shift) % rails));
+}
+
+/* Another that has none either, if there is one. `seat` itself if there is nobody. */
+static size_t find_partner(const struct pairing *pairing, const bool *tested, size_t seat)
+{
+    size_t rails = pairing->rails->count, seats = rails * pairing->rails->host_count, found = seat;
+    for (size_t other = 0; other < seats; other++) {
+        if (other / rails == seat / rails || (tested[other] && found != seat) ||
+            !mode_allows(pairing, seat, other) || !is_alive(pairing, other))
             continue;
-        if (waiting < count)
-            match(matcher, waiting, host);
-        waiting = waiting < count ? count : host;
+        if (!tested[other])
+            return other;
+        found = other;
     }
-    for (size_t host = 0; waiting < count && host < count; host++) {
-        if (host != waiting && is_alive(matcher, host)) {
-            match(matcher, waiting, host);
-            return;
+    return found;
+}
+
+static void match_the_stranded(struct pairing *pairing)
+{
+    size_t seats = pairing->rails->count * pairing->rails->host_count;
+    bool *tested = xcalloc(seats, sizeof(bool));
+    for (size_t i = 0; i < pairing->stored; i++) {
+        const size_t *both = pairing->pairs[i].seats;
+        if (is_alive(pairing, both[0]) && is_alive(pairing, both[1]))
+            tested[both[0]] = tested[both[1]] = true;
+    }
+    for (size_t seat = 0; seat < seats; seat++) {
+        size_t partner =
+            tested[seat] || !is_alive(pairing, seat) ? seat : find_partner(pairing, tested, seat);
+        if (partner != seat) {
+            pairing_add(pairing, MIN(seat, partner), MAX(seat, partner));
+            tested[seat] = tested[partner] = true;
         }
     }
+    free(tested);
 }
 
-static void cover(struct matcher *matcher)
+/* Each pair takes the first round from which both its ends are free. A dead one needs no turn. */
+static void give_rounds(struct pairing *pairing)
 {
-    for (size_t host = 0; host < matcher->host_count; host += 2)
-        match(matcher, host, (host + 1) % matcher->host_count);
-    match_the_stranded(matcher);
+    size_t rails = pairing->rails->count;
+    size_t *free_from = xcalloc(rails * pairing->rails->host_count, sizeof(size_t));
+    bool *shares = xcalloc(rails * pairing->rails->host_count, sizeof(bool));
+    for (struct pair *pair = pairing->pairs; pair < pairing->pairs + pairing->stored; pair++) {
+        size_t server = pair->seats[0], client = pair->seats[1];
+        if (endpoint_is_alive(&pair->ends[0]) && endpoint_is_alive(&pair->ends[1])) {
+            pair->round = MAX(free_from[server] - shares[server], free_from[client]);
+            free_from[server] = free_from[client] = pair->round + 1;
+            shares[client] = false;
+            shares[server] = pairing->rule.pattern == PAIRS_INCAST;
+        }
+        pairing->rounds = MAX(pairing->rounds, pair->round + 1);
+    }
+    free(shares);
+    free(free_from);
 }
 
 static void sort_by_round(struct pairing *pairing)
 {
-    struct pairing sorted = {0};
-    for (int round = 0; sorted.count < pairing->count; round++)
-        for (size_t i = 0; i < pairing->count; i++)
-            if (pairing->pairs[i].round == round)
-                *APPEND(sorted.pairs, sorted.count) = pairing->pairs[i];
+    size_t *starts = xcalloc(pairing->rounds + 1, sizeof(size_t));
+    struct pair *sorted = xcalloc(pairing->stored, sizeof(*sorted));
+    for (size_t i = 0; i < pairing->stored; i++)
+        starts[pairing->pairs[i].round + 1]++;
+    for (size_t round = 1; round < pairing->rounds; round++)
+        starts[round] += starts[round - 1];
+    for (size_t i = 0; i < pairing->stored; i++)
+        sorted[starts[pairing->pairs[i].round]++] = pairing->pairs[i];
     free(pairing->pairs);
-    *pairing = sorted;
+    free(starts);
+    pairing->pairs = sorted;
 }
 
-void pairing_make(struct pairing *pairing, const struct rails *rails, enum pairs pattern)
+static bool is_computed(const struct pairing *pairing)
 {
-    *pairing = (struct pairing){0};
-    struct matcher matcher = {.pairing = pairing, .host_count = rails->host_count};
-    matcher.told_portless = xcalloc(rails->host_count, sizeof(bool));
-    for (size_t i = 0; i < rails->count; i++) {
-        matcher.rail = &rails->list[i];
-        matcher.seats = xcalloc(rails->host_count, sizeof(*matcher.seats));
-        if (pattern == PAIRS_COVER)
-            cover(&matcher);
-        for (size_t host = 0; pattern == PAIRS_LOOPBACK && host < rails->host_count; host++)
-            match(&matcher, host, host);
-        free(matcher.seats);
+    return pairing->rule.pattern == PAIRS_ALL && !pairing->rule.listed;
+}
+
+void pairing_make(struct pairing *pairing, const struct rails *rails, struct pairing_rule rule)
+{
+    *pairing = (struct pairing){.rails = rails, .rule = rule};
+    if (rails->host_count == 1)
+        pairing->rule.pattern = PAIRS_LOOPBACK;
+    if (is_computed(pairing)) {
+        pairing_count_all(pairing);
+        return;
     }
-    free(matcher.told_portless);
-    sort_by_round(pairing);
+    if (rule.listed)
+        pairing_add_list(pairing);
+    else
+        add_pattern(pairing);
+    if (!rule.listed && pairing->rule.pattern != PAIRS_LOOPBACK)
+        match_the_stranded(pairing);
+    pairing->count = (int64_t)pairing->stored;
+    if (pairing->stored) {
+        give_rounds(pairing);
+        sort_by_round(pairing);
+    }
 }
 
-size_t pairing_round_length(const struct pairing *pairing, size_t start)
+static size_t start_of(const struct pairing *pairing, size_t round)
 {
-    size_t end = start;
-    while (end < pairing->count && pairing->pairs[end].round == pairing->pairs[start].round)
-        end++;
-    return end - start;
+    size_t low = 0, high = pairing->stored;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (pairing->pairs[middle].round < round)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const struct pair *pairing_round(struct pairing *pairing, size_t round, size_t *count)
+{
+    if (is_computed(pairing)) {
+        pairing_compute_round(pairing, round);
+        *count = pairing->stored;
+        return pairing->pairs;
+    }
+    *count = start_of(pairing, round + 1) - start_of(pairing, round);
+    return pairing->pairs + start_of(pairing, round);
 }
 
 void pairing_clear(struct pairing *pairing)

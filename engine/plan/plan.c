@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 void plan_init(struct plan *plan)
@@ -135,17 +136,20 @@ void plan_add(struct plan *plan, const char *scenario, const char *name, const s
     if (own->shared_count)
         entry.model.params.value[PARAM_COUNT] = own->shared_count;
     for (enum param_id id = 0; id < PARAMS; id++) {
-        entry.axes[id] = settings_axis(own, defaults, id, problems);
+        entry.axes[id] = settings_axis(&plan->overrides, own, defaults, id, problems);
         entry.sound &= is_sound(test, id, entry.axes[id]);
     }
+    entry.model.pairs = entry.axes[PARAM_PAIRS] ? entry.axes[PARAM_PAIRS]->pairs : NULL;
 
     bool sweeps =
         own->typed && test->sweep && !own->axes[PARAM_SIZE].set &&
+        !plan->overrides.axes[PARAM_SIZE].count &&
         (test->sweeps_if_asked ? own->every_size
                                : !own->axes[PARAM_COUNT].set && !own->axes[PARAM_ITERATIONS].set);
-    if (own->every_size && !sweeps && test->sweeps_if_asked)
+    bool in_vain = own->every_size && !sweeps && !plan->overrides.axes[PARAM_SIZE].count;
+    if (in_vain && test->sweeps_if_asked)
         problems_add(problems, place, "%s -a takes every size, so it takes no other", test->name);
-    else if (own->every_size && !sweeps)
+    else if (in_vain)
         problems_add(
             problems, place,
             "%s -S all sweeps with counts of its own, so it takes no size, count or iterations",
@@ -160,41 +164,36 @@ void plan_add(struct plan *plan, const char *scenario, const char *name, const s
         add_combinations(plan, &entry);
 }
 
-static int compare_ids(const struct test_case *a, const struct test_case *b, bool one_host)
-{
-    int order = strcmp(a->stem, b->stem);
-    if (order || one_host)
-        return order;
-    return (a->params.value[PARAM_PAIRS] == PAIRS_LOOPBACK) -
-           (b->params.value[PARAM_PAIRS] == PAIRS_LOOPBACK);
-}
-
-static int compare_cases(const void *left, const void *right, void *one_host)
+static int compare_cases(const void *left, const void *right)
 {
     const struct test_case *a = *(struct test_case *const *)left,
                            *b = *(struct test_case *const *)right;
-    int order = compare_ids(a, b, *(bool *)one_host);
+    int order = strcmp(a->stem, b->stem);
     return order ? order : (a > b) - (a < b);
 }
 
-void plan_number(struct plan *plan, bool one_host)
+void plan_number(struct plan *plan)
 {
     struct test_case **sorted = xcalloc(plan->count, sizeof(struct test_case *));
     for (size_t i = 0; i < plan->count; i++)
         sorted[i] = &plan->cases[i];
-    qsort_r(sorted, plan->count, sizeof(struct test_case *), compare_cases, &one_host);
+    qsort(sorted, plan->count, sizeof(struct test_case *), compare_cases);
     for (size_t i = 0; i < plan->count; i++)
-        sorted[i]->ordinal = i > 0 && compare_ids(sorted[i - 1], sorted[i], one_host) == 0
+        sorted[i]->ordinal = i > 0 && strcmp(sorted[i - 1]->stem, sorted[i]->stem) == 0
                                  ? sorted[i - 1]->ordinal + 1
                                  : 1;
+    for (size_t i = plan->count; i-- > 0;)
+        sorted[i]->twins = i + 1 < plan->count && sorted[i + 1]->ordinal > 1 ? sorted[i + 1]->twins
+                                                                             : sorted[i]->ordinal;
     free(sorted);
 }
 
-char *case_id(const struct test_case *test_case, const struct endpoint *ends)
+char *case_id(const struct test_case *test_case, const struct endpoint *ends, int64_t lap)
 {
-    char repeat[16] = "";
-    if (test_case->ordinal > 1)
-        snprintf(repeat, sizeof(repeat), "#%d", test_case->ordinal);
+    char repeat[24] = "";
+    int64_t ordinal = test_case->ordinal + lap * test_case->twins;
+    if (ordinal > 1)
+        snprintf(repeat, sizeof(repeat), "#%" PRId64, ordinal);
     if (!ends)
         return xasprintf("%s%s", test_case->stem, repeat);
     return xasprintf("%s/%s+%s%s", test_case->stem, endpoint_label(&ends[SIDE_SERVER]).text,
@@ -209,5 +208,6 @@ void plan_clear(struct plan *plan)
     cJSON_Delete(plan->notes);
     cJSON_Delete(plan->unmet_defaults);
     cJSON_Delete(plan->names);
+    settings_clear(&plan->overrides);
     *plan = (struct plan){0};
 }

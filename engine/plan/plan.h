@@ -11,9 +11,11 @@ struct test_case {
     const char *scenario, *name; /* the plan owns them */
     const struct test *test;
     struct params params;
-    char *stem;  /* of its results' ids: "nightly/ucmatose[connections=16,size=100]" */
-    bool swept;  /* its size is the stock sweep's, and not the user's */
-    int ordinal; /* from 1, among the cases that would otherwise have its ids */
+    char *stem;         /* of its results' ids: "nightly/ucmatose[connections=16,size=100]" */
+    bool swept;         /* its size is the stock sweep's, and not the user's */
+    int ordinal;        /* from 1, among the cases that have its stem */
+    int twins;          /* how many those are */
+    const cJSON *pairs; /* if not NULL, only these run: see pair_list.h. The plan owns them */
 };
 
 struct plan {
@@ -22,15 +24,17 @@ struct plan {
     bool full;    /* an entry went past MOST_CASES */
     cJSON *notes; /* what the input asks for that has no effect */
     cJSON *unmet_defaults;
-    cJSON *names;
+    cJSON *names; /* and whatever else its cases point to */
+    struct settings overrides;
 };
 
 void plan_init(struct plan *plan);
 /* Adds a case for each combination of the entry's lists. `defaults` may be NULL. */
 void plan_add(struct plan *plan, const char *scenario, const char *name, const struct settings *own,
               const struct settings *defaults, struct place place, struct problems *problems);
-/* Gives the cases their ordinals. On one host, cover and loopback make the same pairs. */
-void plan_number(struct plan *plan, bool one_host);
-/* A result's id; without `ends`, the part of it that does not depend on hosts. Free it. */
-char *case_id(const struct test_case *test_case, const struct endpoint *ends) NEVER_NULL;
+void plan_number(struct plan *plan);
+/* A result's id; without `ends`, the part of it that does not depend on hosts. `lap` counts the
+ * times that the plan has been run before. Free it. */
+char *case_id(const struct test_case *test_case, const struct endpoint *ends,
+              int64_t lap) NEVER_NULL;
 void plan_clear(struct plan *plan);

@@ -16,6 +16,7 @@ struct keyed_port {
 /* Ports sorted by key and then by host, so that each key is one run of the array. */
 struct grouping {
     const struct host *hosts;
+    const struct wishes *wishes;
     size_t host_count, reached;
     struct keyed_port *ports;
     size_t count;
@@ -56,6 +57,16 @@ static bool is_on_a_rail(const struct rails *rails, size_t host, const struct po
     return false;
 }
 
+/* Whether a rail may yet be found with it. */
+static bool is_free(const struct grouping *grouping, const struct rails *rails, size_t host,
+                    const struct port *port)
+{
+    bool wanted = grouping->wishes->glob_count == 0;
+    for (size_t i = 0; i < grouping->wishes->glob_count; i++)
+        wanted |= port_matches(port, grouping->wishes->globs[i]);
+    return wanted && !is_on_a_rail(rails, host, port);
+}
+
 /* Groups the active ports that are on no rail yet. */
 static void group(struct grouping *grouping, const struct rails *rails,
                   struct key (*key_of)(const struct port *))
@@ -66,7 +77,7 @@ static void group(struct grouping *grouping, const struct rails *rails,
     for (size_t host = 0; host < grouping->host_count; host++) {
         for (size_t i = 0; i < grouping->hosts[host].port_count; i++) {
             const struct port *port = &grouping->hosts[host].ports[i];
-            if (port_is_active(port) && !is_on_a_rail(rails, host, port))
+            if (port_is_active(port) && is_free(grouping, rails, host, port))
                 *APPEND(grouping->ports, grouping->count) =
                     (struct keyed_port){key_of(port), host, port};
         }
@@ -107,6 +118,7 @@ static struct rail *add_rail(struct rails *rails, const struct host *hosts, cons
     struct rail *rail = APPEND(rails->list, rails->count);
     snprintf(rail->name, sizeof(rail->name), "%s", name);
     rail->members = xcalloc(rails->host_count, sizeof(*rail->members));
+    rail->vacant = xcalloc(rails->host_count, sizeof(bool));
     for (size_t host = 0; host < rails->host_count; host++)
         rail->members[host].host = &hosts[host];
     return rail;
@@ -119,17 +131,20 @@ static bool rail_of_only_ports(struct rails *rails, const struct grouping *by_na
     for (size_t host = 0; host < by_name->host_count; host++) {
         const struct host *facts = &by_name->hosts[host];
         for (size_t i = 0; i < facts->port_count; i++) {
-            if (!is_used_anywhere(by_name, &facts->ports[i]))
+            if (!is_used_anywhere(by_name, &facts->ports[i]) ||
+                !is_free(by_name, rails, host, &facts->ports[i]))
                 continue;
             if (rail->members[host].port) {
                 free(rail->members);
+                free(rail->vacant);
                 rails->count--;
                 return false;
             }
             rail->members[host].port = &facts->ports[i];
         }
-        if (!rail->members[host].port)
-            rail->members[host].port = facts->ports;
+        for (size_t i = 0; !rail->members[host].port && i < facts->port_count; i++)
+            if (is_free(by_name, rails, host, &facts->ports[i]))
+                rail->members[host].port = &facts->ports[i];
     }
     return true;
 }
@@ -184,11 +199,11 @@ static void rails_of_groups(struct rails *rails, const struct grouping *grouping
         fill_gaps(rails, &rails->list[i]);
 }
 
-void rails_find(struct rails *rails, const struct host *hosts, size_t host_count)
+static void look_for_rails(struct rails *rails, const struct host *hosts,
+                           const struct wishes *wishes)
 {
-    *rails = (struct rails){.host_count = host_count};
-    struct grouping grouping = {.hosts = hosts, .host_count = host_count};
-    for (size_t host = 0; host < host_count; host++)
+    struct grouping grouping = {hosts, wishes, .host_count = rails->host_count};
+    for (size_t host = 0; host < rails->host_count; host++)
         grouping.reached += host_is_reached(&hosts[host]);
 
     group(&grouping, rails, key_by_name);
@@ -201,6 +216,47 @@ void rails_find(struct rails *rails, const struct host *hosts, size_t host_count
     if (rails->count == 0)
         add_rail(rails, hosts, "no corresponding ports");
     free(grouping.ports);
+}
+
+/* Two names may turn out to be one port. It stays on the first rail, and the other fails. */
+static void add_named_rail(struct rails *rails, const struct host *hosts,
+                           const struct named_rail *named)
+{
+    struct rail *rail = add_rail(rails, hosts, named->name);
+    for (size_t host = 0; host < rails->host_count; host++) {
+        rail->vacant[host] = !named->ports[host];
+        for (size_t i = 0;
+             named->ports[host] && !rail->members[host].port && i < hosts[host].port_count; i++)
+            if (port_matches(&hosts[host].ports[i], named->ports[host]) &&
+                !is_on_a_rail(rails, host, &hosts[host].ports[i]))
+                rail->members[host].port = &hosts[host].ports[i];
+    }
+}
+
+/* A port that is gone from its host goes by the name that it has on the others. */
+static void exclude(const struct rails *rails, const struct host *host, struct exclusion *exclusion)
+{
+    for (const struct rail *rail = rails->list; rail < rails->list + rails->count; rail++) {
+        const struct port *port = rail->members[exclusion->host].port;
+        for (size_t other = 0; !port && other < rails->host_count; other++)
+            port = rail->members[other].port;
+        if (!exclusion->port || (port && port_matches(port, exclusion->port)))
+            exclusion->used = rail->vacant[exclusion->host] = true;
+    }
+    for (size_t i = 0; exclusion->port && i < host->port_count; i++)
+        exclusion->used |= port_matches(&host->ports[i], exclusion->port);
+}
+
+void rails_find(struct rails *rails, const struct host *hosts, struct wishes *wishes)
+{
+    size_t host_count = wishes->host_count;
+    *rails = (struct rails){.host_count = host_count};
+    for (size_t i = 0; i < wishes->rail_count; i++)
+        add_named_rail(rails, hosts, &wishes->rails[i]);
+    if (wishes->rail_count == 0 || wishes->glob_count)
+        look_for_rails(rails, hosts, wishes);
+    for (size_t i = 0; i < wishes->exclusion_count; i++)
+        exclude(rails, &hosts[wishes->exclusions[i].host], &wishes->exclusions[i]);
 
     for (size_t host = 0; host < host_count; host++)
         for (size_t i = 0; i < hosts[host].port_count; i++)
@@ -211,8 +267,10 @@ void rails_find(struct rails *rails, const struct host *hosts, size_t host_count
 
 void rails_clear(struct rails *rails)
 {
-    for (size_t i = 0; i < rails->count; i++)
+    for (size_t i = 0; i < rails->count; i++) {
         free(rails->list[i].members);
+        free(rails->list[i].vacant);
+    }
     free(rails->list);
     free(rails->untested);
     *rails = (struct rails){0};

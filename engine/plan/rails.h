@@ -2,11 +2,12 @@
  * missing port cannot drop out quietly. */
 #pragma once
 
-#include "model/host.h"
+#include "plan/wishes.h"
 
 struct rail {
     char name[96];
     struct endpoint *members; /* one for each host, in the hosts' order */
+    bool *vacant; /* likewise: the user has excluded it, or given the host no port here */
 };
 
 /* Points into the hosts. There is always at least one rail. */
@@ -17,5 +18,6 @@ struct rails {
     size_t untested_count;
 };
 
-void rails_find(struct rails *rails, const struct host *hosts, size_t host_count);
+/* After wishes_fill_in(). */
+void rails_find(struct rails *rails, const struct host *hosts, struct wishes *wishes);
 void rails_clear(struct rails *rails);

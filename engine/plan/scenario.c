@@ -5,7 +5,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "plan/command_line.h"
-#include "plan/yaml_tree.h"
+#include "plan/pair_list.h"
+#include "plan/yaml_members.h"
 
 enum {
     TOP_VERSION,
@@ -32,47 +33,6 @@ struct scenario {
     size_t used_count;
 };
 
-/* Whether this is the member that counts for its key. `last` is the latest seen with that key. */
-static bool counts(struct scenario *scenario, const struct member *member, struct member *last)
-{
-    bool first = !last->key;
-    if (!first && last->map == member->map)
-        problems_add(scenario->problems, member->key->place,
-                     "'%s' is set twice; it is also on line %d", member->key->text,
-                     last->key->place.line);
-    *last = *member;
-    return first;
-}
-
-/* Takes the members with these keys out of the array, into `found`. */
-static void pick(struct scenario *scenario, struct member *members, size_t count,
-                 const char *const *keys, size_t key_count, struct member *found)
-{
-    for (size_t k = 0; k < key_count; k++) {
-        struct member last = {0};
-        found[k] = last;
-        for (size_t i = 0; i < count; i++) {
-            if (!members[i].key || !text_same_word(members[i].key->text, keys[k]))
-                continue;
-            if (counts(scenario, &members[i], &last))
-                found[k] = members[i];
-            members[i].key = NULL;
-        }
-    }
-}
-
-static bool is_kind(struct scenario *scenario, const struct member *member, enum node_kind kind,
-                    const char *what)
-{
-    if (member->key && member->value->kind == NODE_NULL)
-        problems_add(scenario->problems, member->key->place, "'%s' has no value; it takes %s",
-                     member->key->text, what);
-    else if (member->key && member->value->kind != kind)
-        problems_add(scenario->problems, member->value->place, "'%s' takes %s", member->key->text,
-                     what);
-    return member->key && member->value->kind == kind;
-}
-
 static void read_values(struct scenario *scenario, struct settings *settings, enum param_id id,
                         const struct member *member)
 {
@@ -87,6 +47,11 @@ static void read_values(struct scenario *scenario, struct settings *settings, en
     axis->set = true;
     axis->place = member->key->place;
 
+    if (id == PARAM_PAIRS && pair_list_is_one(value)) {
+        *APPEND(axis->values, axis->count) = PAIRS_LISTED;
+        axis->pairs = json_push(scenario->plan->names, pair_list_read(value, scenario->problems));
+        return;
+    }
     bool listed = value->kind == NODE_LIST && !row->single;
     if (listed && value->count == 0)
         problems_add(scenario->problems, value->place,
@@ -97,8 +62,8 @@ static void read_values(struct scenario *scenario, struct settings *settings, en
             settings_add(settings, id, row->name, item.value->text, item.value->place,
                          scenario->problems);
         else
-            is_kind(scenario, &item, NODE_TEXT,
-                    row->single ? "one value" : "a value, or a list of values");
+            member_is(scenario->problems, &item, NODE_TEXT,
+                      row->single ? "one value" : "a value, or a list of values");
     }
 }
 
@@ -111,7 +76,7 @@ static void read_members(struct scenario *scenario, struct settings *settings,
         if (member->key &&
             settings_find(settings, member->key->text, expect, member->key->place, &id,
                           scenario->problems) &&
-            counts(scenario, member, &last[id]))
+            member_counts(scenario->problems, member, &last[id]))
             read_values(scenario, settings, id, member);
     }
 }
@@ -120,10 +85,11 @@ static void read_settings(struct scenario *scenario, struct settings *settings,
                           struct member *members, size_t count)
 {
     struct member expect;
-    pick(scenario, members, count, (const char *[]){"expect"}, 1, &expect);
+    members_pick(scenario->problems, members, count, (const char *[]){"expect"}, 1, &expect);
     if (members)
         read_members(scenario, settings, members, count, false);
-    if (is_kind(scenario, &expect, NODE_MAP, "a mapping, such as {max_latency_p99: 5us}")) {
+    if (member_is(scenario->problems, &expect, NODE_MAP,
+                  "a mapping, such as {max_latency_p99: 5us}")) {
         struct member *bounds = node_members(expect.value, &count, scenario->problems);
         if (bounds)
             read_members(scenario, settings, bounds, count, true);
@@ -135,7 +101,7 @@ static void read_settings(struct scenario *scenario, struct settings *settings,
 /* NULL if there is none that can be used. */
 static const char *read_name(struct scenario *scenario, const struct member *member)
 {
-    if (!is_kind(scenario, member, NODE_TEXT, "a word or a few"))
+    if (!member_is(scenario->problems, member, NODE_TEXT, "a word or a few"))
         return NULL;
     const char *name = member->value->text;
     char *shown = text_scrub(xstrdup(name));
@@ -171,9 +137,9 @@ static void read_test(struct scenario *scenario, struct settings *settings,
                      "an entry has 'test' or 'command', not both");
     else if (!test->key && !command->key)
         problems_add(scenario->problems, place, "this entry needs 'test: NAME' or 'command: LINE'");
-    else if (is_kind(scenario, test, NODE_TEXT, "one test's name"))
+    else if (member_is(scenario->problems, test, NODE_TEXT, "one test's name"))
         read_test_name(scenario, settings, test->value);
-    else if (is_kind(scenario, command, NODE_TEXT, "one command line"))
+    else if (member_is(scenario->problems, command, NODE_TEXT, "one command line"))
         command_line_read_text(settings, command->value->text, command->value->place,
                                scenario->plan->notes, scenario->problems);
 }
@@ -200,7 +166,7 @@ static void read_entry(struct scenario *scenario, const struct node *entry)
     } else if (entry->kind == NODE_MAP) {
         size_t count;
         struct member keys[ENTRY_KEYS], *members = node_members(entry, &count, scenario->problems);
-        pick(scenario, members, count, entry_keys, ENTRY_KEYS, keys);
+        members_pick(scenario->problems, members, count, entry_keys, ENTRY_KEYS, keys);
         read_test(scenario, &settings, keys, entry->place);
         name = read_name(scenario, &keys[ENTRY_NAME]);
         read_settings(scenario, &settings, members, count);
@@ -217,10 +183,9 @@ static void read_entry(struct scenario *scenario, const struct node *entry)
     settings_clear(&settings);
 }
 
-/* Keys that start with "x-" or "." are the user's own, as a home for anchors. */
 static void refuse_top_key(struct scenario *scenario, const struct node *key)
 {
-    if (key->text[0] == '.' || strncmp(key->text, "x-", 2) == 0)
+    if (key_is_users_own(key))
         return;
     struct guess guess = {.typed = key->text};
     enum param_id id;
@@ -238,34 +203,23 @@ static void refuse_top_key(struct scenario *scenario, const struct node *key)
                      key->text);
 }
 
-static void read_version(struct scenario *scenario, const struct member *member)
-{
-    int64_t version;
-    if (is_kind(scenario, member, NODE_TEXT, "a number") &&
-        strcmp(member->value->text, "1.0") != 0 &&
-        (!units_parse_integer(member->value->text, &version) || version != SCENARIO_VERSION))
-        problems_add(scenario->problems, member->value->place,
-                     "this release reads scenarios of version %d, not '%.40s'", SCENARIO_VERSION,
-                     member->value->text);
-}
-
 static void read_root(struct scenario *scenario, const struct node *root)
 {
     size_t count;
     struct member keys[TOP_KEYS], *members = node_members(root, &count, scenario->problems);
-    pick(scenario, members, count, top_keys, TOP_KEYS, keys);
+    members_pick(scenario->problems, members, count, top_keys, TOP_KEYS, keys);
     for (size_t i = 0; i < count; i++)
         if (members[i].key)
             refuse_top_key(scenario, members[i].key);
     free(members);
 
-    read_version(scenario, &keys[TOP_VERSION]);
+    member_check_version(scenario->problems, &keys[TOP_VERSION], "scenarios", SCENARIO_VERSION);
     const char *name = read_name(scenario, &keys[TOP_NAME]);
     scenario->name = name ? name : scenario->name;
     /* Defaults whose every line is commented out are no mistake. */
     const struct member *defaults = &keys[TOP_DEFAULTS], *tests = &keys[TOP_TESTS];
     if (defaults->key && defaults->value->kind != NODE_NULL &&
-        is_kind(scenario, defaults, NODE_MAP, "a mapping of parameters")) {
+        member_is(scenario->problems, defaults, NODE_MAP, "a mapping of parameters")) {
         members = node_members(defaults->value, &count, scenario->problems);
         read_settings(scenario, &scenario->defaults, members, count);
         free(members);
@@ -274,7 +228,8 @@ static void read_root(struct scenario *scenario, const struct node *root)
     if (!tests->key)
         problems_add(scenario->problems, root->place,
                      "a scenario needs 'tests', with a list of entries");
-    if (!is_kind(scenario, tests, NODE_LIST, "a list of entries, each starting with '- '"))
+    if (!member_is(scenario->problems, tests, NODE_LIST,
+                   "a list of entries, each starting with '- '"))
         return;
     if (tests->value->count == 0)
         problems_add(scenario->problems, tests->value->place,
@@ -320,6 +275,43 @@ void scenario_read_file(struct plan *plan, const char *path, struct problems *pr
     scenario_read_text(plan, text, size, name, problems);
     free(name);
     free(text);
+}
+
+static void read_override(struct scenario *scenario, enum param_id id, const char *key,
+                          const char *text)
+{
+    struct settings *overrides = &scenario->plan->overrides;
+    struct tree tree = {0};
+    free(overrides->axes[id].values);
+    overrides->axes[id] = (struct axis){0};
+    if (text_same_word(text, "none"))
+        overrides->axes[id].set = overrides->axes[id].cleared = true;
+    else if (tree_parse(&tree, text, strlen(text), scenario->problems))
+        read_values(scenario, overrides, id,
+                    &(struct member){&(struct node){NODE_TEXT, .text = (char *)key},
+                                     tree.root ? tree.root : &(struct node){.kind = NODE_NULL},
+                                     NULL});
+    overrides->axes[id].place = (struct place){0};
+    tree_clear(&tree);
+}
+
+void scenario_read_override(struct plan *plan, const char *text, struct problems *problems)
+{
+    static const char prefix[] = "expect.";
+    char *copy = xstrdup(text), *value = copy, *key = strsep(&value, "=");
+    enum param_id id;
+    bool expect = strncmp(key, prefix, strlen(prefix)) == 0;
+    key += expect ? strlen(prefix) : 0;
+    expect |= !param_find(key, false, &id) && param_find(key, true, &id);
+    if (!value)
+        problems_add(problems, (struct place){0}, "it takes KEY=VALUE, such as duration=1s");
+    else if (settings_find(&plan->overrides, key, expect, (struct place){0}, &id, problems))
+        read_override(&(struct scenario){.plan = plan, .problems = problems}, id, key, value);
+    settings_check(&plan->overrides, problems);
+    /* Its lines and columns would be those of the value alone. */
+    for (size_t i = 0; i < problems->count; i++)
+        problems->list[i].place = (struct place){0};
+    free(copy);
 }
 
 void scenario_read_command(struct plan *plan, char *const *words, struct problems *problems)

@@ -12,5 +12,8 @@ enum {
 void scenario_read_text(struct plan *plan, const char *text, size_t size, const char *name,
                         struct problems *problems);
 void scenario_read_file(struct plan *plan, const char *path, struct problems *problems);
+/* One --set KEY=VALUE, for the scenarios that are read after it. Of two for one key, the later
+ * counts. */
+void scenario_read_override(struct plan *plan, const char *text, struct problems *problems);
 /* A scenario of one test, typed as the stock program's command line. */
 void scenario_read_command(struct plan *plan, char *const *words, struct problems *problems);

@@ -21,6 +21,11 @@ static const char frame[] =
     "  'tests': {'type': 'array', 'minItems': 1, 'items': {'$ref': '#/definitions/entry'}}},"
     " 'definitions': {'name': {'type': ['string', 'number'], 'minLength': 1, 'maxLength': 100}}}";
 
+static const char pair_list[] =
+    "{'type': 'array', 'minItems': 1, 'items': {'type': 'object', 'additionalProperties': false,"
+    " 'required': ['server', 'client'],"
+    " 'properties': {'server': {'type': 'string'}, 'client': {'type': 'string'}}}}";
+
 static cJSON *literal(const char *text)
 {
     char *copy = xstrdup(text);
@@ -56,11 +61,12 @@ static void push_spellings(cJSON *list, const char *word)
         *letter = (char)toupper((unsigned char)*letter);
 }
 
-static cJSON *words_schema(const struct param *row, uint64_t words)
+static cJSON *words_schema(enum param_id id, uint64_t words)
 {
+    const struct param *row = param_row(id);
     cJSON *schema = cJSON_CreateObject(), *list = json_put(schema, "enum", cJSON_CreateArray());
     for (int i = 0; row->words[i]; i++) {
-        if (words && !(words & BIT(i)))
+        if (!param_allows_word(id, words, i))
             continue;
         push_spellings(list, row->words[i]);
         if (strcmp(row->words[i], "off") == 0)
@@ -78,12 +84,13 @@ static cJSON *text_schema(const char *types, const char *pattern)
     return schema;
 }
 
-static cJSON *value_schema(const struct param *row, uint64_t words)
+static cJSON *value_schema(enum param_id id, uint64_t words)
 {
+    const struct param *row = param_row(id);
     cJSON *schema;
     switch (row->type) {
     case TYPE_CHOICE:
-        return words_schema(row, words);
+        return words_schema(id, words);
     case TYPE_FLAG:
         return literal("{'enum': [true, false, 'true', 'false', 'yes', 'no', 'on', 'off', 0, 1]}");
     case TYPE_MTU:
@@ -98,6 +105,8 @@ static cJSON *value_schema(const struct param *row, uint64_t words)
         return text_schema("'string'", NUMBER "[a-zA-Z/%]+$");
     case TYPE_LOSS:
         return text_schema("['integer', 'string']", NUMBER "%?$");
+    case TYPE_SHARE:
+        return text_schema("'string'", NUMBER "%$");
     case TYPE_GROUP:
         return text_schema("'string'", "^(2[23][0-9]\\.[0-9.]+|[Ff]{2}[0-9A-Fa-f:]+)$");
     case TYPE_SIZE:
@@ -115,13 +124,15 @@ static cJSON *value_schema(const struct param *row, uint64_t words)
 static cJSON *param_schema(enum param_id id, uint64_t words)
 {
     const struct param *row = param_row(id);
-    cJSON *schema = value_schema(row, words);
+    cJSON *schema = value_schema(id, words);
     if (!row->single) {
         cJSON *list = literal("{'type': 'array', 'minItems': 1, 'uniqueItems': true}");
         json_put_copy(list, "items", schema);
         cJSON *either = cJSON_CreateArray();
         json_push(either, schema);
         json_push(either, list);
+        if (id == PARAM_PAIRS)
+            json_push(either, literal(pair_list));
         schema = cJSON_CreateObject();
         json_put(schema, "anyOf", either);
     }

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* Two ways of saying one thing. A test's own takes the place of the other among the defaults. */
+/* Two ways of saying one thing. Either takes the place of the other where it has more say. */
 static const struct {
     enum param_id one, other;
     const char *why;
@@ -94,28 +94,40 @@ void settings_check(const struct settings *settings, struct problems *problems)
     for (size_t i = 0; i < LENGTH(rivals); i++) {
         const struct axis *one = &settings->axes[rivals[i].one],
                           *other = &settings->axes[rivals[i].other];
-        if (one->set && other->set)
+        /* For many tests at once, a count serves those that have no duration. */
+        if (one->count && other->count && (settings->test || rivals[i].one != PARAM_COUNT))
             problems_add(problems, one->place.line > other->place.line ? one->place : other->place,
                          "'%s' and '%s' cannot both be set: %s", param_row(rivals[i].one)->name,
                          param_row(rivals[i].other)->name, rivals[i].why);
     }
 }
 
-const struct axis *settings_axis(const struct settings *own, const struct settings *defaults,
-                                 enum param_id id, struct problems *problems)
+static bool is_displaced(const struct test *test, const struct settings *layer, enum param_id id)
+{
+    for (size_t i = 0; i < LENGTH(rivals); i++) {
+        enum param_id rival = id == rivals[i].one ? rivals[i].other : rivals[i].one;
+        if ((id == rivals[i].one || id == rivals[i].other) && layer->axes[rival].count &&
+            test_param(test, rival) && (!layer->axes[id].set || id == PARAM_COUNT))
+            return true;
+    }
+    return false;
+}
+
+const struct axis *settings_axis(const struct settings *overrides, const struct settings *own,
+                                 const struct settings *defaults, enum param_id id,
+                                 struct problems *problems)
 {
     const struct test_param *param = test_param(own->test, id);
-    if (own->axes[id].set)
-        return &own->axes[id];
-    if (!param || !defaults || !defaults->axes[id].set)
-        return NULL;
-    for (size_t i = 0; i < LENGTH(rivals); i++)
-        if ((id == rivals[i].one && own->axes[rivals[i].other].set) ||
-            (id == rivals[i].other && own->axes[rivals[i].one].set))
+    const struct settings *const layers[] = {overrides, own, defaults};
+    const struct axis *axis = NULL;
+    for (size_t i = 0; param && !axis && i < LENGTH(layers) && layers[i]; i++) {
+        bool rival_cleared = id == PARAM_COUNT && overrides->axes[PARAM_DURATION].cleared;
+        if (layers[i]->axes[id].cleared ||
+            (!rival_cleared && is_displaced(own->test, layers[i], id)))
             return NULL;
-
-    const struct axis *axis = &defaults->axes[id];
-    for (size_t i = 0; param->words && i < axis->count; i++)
+        axis = layers[i]->axes[id].set ? &layers[i]->axes[id] : NULL;
+    }
+    for (size_t i = 0; axis && param->words && i < axis->count; i++)
         if (!(param->words & BIT(axis->values[i])))
             problems_add(problems, axis->place, "for %s, %s must be %s, not '%s'", own->test->name,
                          param_row(id)->name, param_range(id, param->words).text,

@@ -6,10 +6,12 @@
 
 struct axis {
     bool set;
+    bool cleared;       /* by --set KEY=none */
     struct place place; /* of its key */
     int64_t *values;
     size_t count;
     struct address group; /* the one value of a TYPE_GROUP */
+    const cJSON *pairs;   /* what PAIRS_LISTED stands for */
 };
 
 /* Ready for use when zeroed. */
@@ -29,7 +31,9 @@ void settings_add(struct settings *settings, enum param_id id, const char *label
                   struct place place, struct problems *problems);
 /* Reports parameters that cannot be set together. */
 void settings_check(const struct settings *settings, struct problems *problems);
-/* The list that counts for a test: its own, else a default that applies to it, else NULL. */
-const struct axis *settings_axis(const struct settings *own, const struct settings *defaults,
-                                 enum param_id id, struct problems *problems);
+/* The list that counts for a test: that of --set, else its own, else a default; or NULL. `defaults`
+ * may be NULL. */
+const struct axis *settings_axis(const struct settings *overrides, const struct settings *own,
+                                 const struct settings *defaults, enum param_id id,
+                                 struct problems *problems);
 void settings_clear(struct settings *settings);

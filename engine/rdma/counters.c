@@ -1,14 +1,20 @@
 #include "rdma/counters.h"
 
 #include <dirent.h>
+#include <glob.h>
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "model/counter.h"
 #include "rdma/device.h"
+
+enum {
+    DEEPEST_STACK = 4 /* of interfaces */
+};
 
 static void read_counter(const char *folder, const char *name, cJSON *counters)
 {
@@ -33,6 +39,31 @@ static void read_folder(const struct route *route, const char *name, cJSON *coun
     closedir(folder);
 }
 
+/* A VLAN or a macvlan has the file too, but never counts there. */
+static void read_crc_errors(const char *interface, cJSON *counters)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof(path), SYSFS_NET "/%s", interface);
+    for (int depth = 0; depth < DEEPEST_STACK; depth++) {
+        glob_t lower;
+        size_t length = strlen(path);
+        snprintf(path + length, sizeof(path) - length, "/device");
+        bool physical = access(path, F_OK) == 0;
+        snprintf(path + length, sizeof(path) - length, physical ? "/statistics" : "/lower_*");
+        if (physical) {
+            read_counter(path, "rx_crc_errors", counters);
+            return;
+        }
+        /* Of several, as under a bond, it is not known which carries the traffic. */
+        bool single = glob(path, 0, NULL, &lower) == 0 && lower.gl_pathc == 1;
+        if (single)
+            snprintf(path, sizeof(path), "%s", lower.gl_pathv[0]);
+        globfree(&lower);
+        if (!single)
+            return;
+    }
+}
+
 /* Those that no cache holds up. An Ethernet port's link is its interface's. */
 static cJSON *read_fresh(const struct route *route)
 {
@@ -42,8 +73,7 @@ static cJSON *read_fresh(const struct route *route)
         char path[PATH_MAX];
         snprintf(path, sizeof(path), SYSFS_NET "/%s", route->interface);
         read_counter(path, "carrier_down_count", counters);
-        snprintf(path, sizeof(path), SYSFS_NET "/%s/statistics", route->interface);
-        read_counter(path, "rx_crc_errors", counters);
+        read_crc_errors(route->interface, counters);
     }
     return counters;
 }
@@ -72,7 +102,7 @@ static bool outwait_cache(const struct route *route, int64_t quiet_since)
 }
 
 void counters_since(const struct route *route, const cJSON *before, int64_t quiet_since,
-                    cJSON *deltas)
+                    struct outcome *outcome)
 {
     cJSON *after = read_fresh(route);
     if (outwait_cache(route, quiet_since))
@@ -84,8 +114,15 @@ void counters_since(const struct route *route, const cJSON *before, int64_t quie
         /* mlx5's are 32 bits wide. From lower down, a fall is a reset, and tells nothing. */
         if (end < start && start > INT32_MAX && start <= UINT32_MAX)
             end += INT64_C(1) << 32;
-        if (start >= 0 && end >= start)
-            json_put_int(deltas, counter->string, end - start);
+        if (start == end && end == counter_ceiling(counter->string)) {
+            json_put(outcome->counters, counter->string, cJSON_CreateNull());
+            json_push_text(outcome->warnings,
+                           "its counter %s is stuck at its highest value, so it tells "
+                           "nothing; reset it with 'perfquery -R'",
+                           counter->string);
+        } else if (start >= 0 && end >= start) {
+            json_put_int(outcome->counters, counter->string, end - start);
+        }
     }
     cJSON_Delete(after);
 }

@@ -133,11 +133,33 @@ static void read_identity(struct port *port, const struct ibv_device_attr *devic
 
     /* A software device has no hardware, and describes itself by its driver's name. */
     char link[PATH_MAX], target[PATH_MAX];
+    for (int physical = 0; physical <= 1; physical++) {
+        snprintf(link, sizeof(link), SYSFS_RDMA "/%s/device%s", port->device,
+                 physical ? "/physfn" : "");
+        if (realpath(link, target))
+            snprintf(port->function, sizeof(port->function), "%s", strrchr(target, '/') + 1);
+    }
     snprintf(link, sizeof(link), SYSFS_RDMA "/%s/device/driver", port->device);
     if (realpath(link, target))
         snprintf(port->driver, sizeof(port->driver), "%s", strrchr(target, '/') + 1);
     else
         file_line(port->driver, sizeof(port->driver), SYSFS_RDMA "/%s/node_desc", port->device);
+}
+
+/* A software device names its parent. An adapter's interfaces count their ports from 0. */
+static void read_interface(struct port *port)
+{
+    char path[PATH_MAX], line[16];
+    if (file_line(port->interface, sizeof(port->interface), SYSFS_RDMA "/%s/parent", port->device))
+        return;
+    snprintf(path, sizeof(path), SYSFS_RDMA "/%s/device/net", port->device);
+    DIR *folder = opendir(path);
+    for (struct dirent *entry; folder && !*port->interface && (entry = readdir(folder));)
+        if (file_line(line, sizeof(line), "%s/%s/dev_port", path, entry->d_name) &&
+            strtol(line, NULL, 10) == port->number - 1)
+            snprintf(port->interface, sizeof(port->interface), "%s", entry->d_name);
+    if (folder)
+        closedir(folder);
 }
 
 static void read_port(struct port *port, struct ibv_context *context,
@@ -152,6 +174,7 @@ static void read_port(struct port *port, struct ibv_context *context,
     port->mtu = device_mtu_bytes(attr->active_mtu);
     port->lid = attr->lid;
     port->sm_lid = attr->sm_lid;
+    read_interface(port);
     read_gids(port, tables);
     read_pkeys(port, context, attr->pkey_tbl_len);
     read_addresses(port, tables);

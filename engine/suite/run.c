@@ -25,6 +25,6 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
     flow_close(&rig.flow);
     link_free(rig.link);
     link_free(rig.second_link);
-    counters_since(&job->route, counters, quiet_since, side->outcome->counters);
+    counters_since(&job->route, counters, quiet_since, side->outcome);
     cJSON_Delete(counters);
 }

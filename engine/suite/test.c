@@ -13,6 +13,9 @@ static const struct test_param *const of_every_test = PARAM_LIST(
 static const struct test_param *const of_reliable_tests =
     PARAM_LIST({PARAM_MAX_RETRANSMITS, UNSET, 0});
 
+static const struct test_param *const of_timed_tests =
+    PARAM_LIST({PARAM_MIN_VS_BASELINE, UNSET, 0}, {PARAM_MIN_VS_PEERS, UNSET, 0});
+
 static const struct test_param *const of_latency =
     PARAM_LIST({PARAM_MAX_LATENCY_P50, UNSET, 0}, {PARAM_MAX_LATENCY_P99, UNSET, 0});
 
@@ -52,6 +55,7 @@ const struct test_param *test_param(const struct test *test, enum param_id id)
         reliable ? of_reliable_tests : NULL,
         test->traffic->measures & MEASURES_LATENCY ? of_latency : NULL,
         test->traffic->measures & MEASURES_BANDWIDTH ? of_bandwidth : NULL,
+        test->traffic->measures ? of_timed_tests : NULL,
         of_every_test,
     };
     for (size_t i = 0; i < LENGTH(lists); i++)
@@ -132,6 +136,10 @@ bool test_check(const struct test *test, const struct params *params, struct err
     struct shape shape = test_spec(test, params).shape;
     if (shape.setup == SETUP_KERNEL && params->value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID)
         return FAIL(error, "the kernel's sockets take no GID for an address");
+    if (params->value[PARAM_PAIRS] == PAIRS_INCAST &&
+        (params->value[PARAM_PORT] != UNSET || params->value[PARAM_GROUP] != UNSET))
+        return FAIL(error,
+                    "the pairs of an incast run at once, so they cannot share a port or a group");
     /* Its byte counts must fit, with room to spare. */
     double bytes = (double)params->value[PARAM_SIZE] * (double)params->value[PARAM_COUNT] *
                    (double)llabs(params->value[PARAM_ITERATIONS]) *

@@ -36,6 +36,10 @@ def schema(name):
     return json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
 
 
+def effect(result):
+    return "skip" if "known_failure" in result else result["status"]
+
+
 def check_junit(path, report):
     if "FABCHECK_JUNIT_XSD" in os.environ:
         command = ["xmllint", "--noout", "--schema", os.environ["FABCHECK_JUNIT_XSD"], path]
@@ -48,14 +52,16 @@ def check_junit(path, report):
 
     cases = list(root.iter("testcase"))
     assert len({(case.get("classname"), case.get("name")) for case in cases}) == len(cases)
+    suspects, cases = cases[: len(report["suspects"])], cases[len(report["suspects"]) :]
+    for suspect, case in zip(report["suspects"], suspects):
+        assert case.get("classname") == "fabcheck.suspects" and suspect["message"] in case[0].text
     tags = {"pass": [], "fail": ["failure"], "skip": ["skipped"], "error": ["error"]}
     for result, case in zip(report["results"], cases):
         assert case.get("name") == result["id"]
         assert case.get("classname").count(".") == 1
-        assert [child.tag for child in case][:-1] == tags[result["status"]]
+        assert [child.tag for child in case][:-1] == tags[effect(result)]
         assert result["status"] == "pass" or result["message"] in case[0].text
-    summary = report["summary"]
-    unproven = not report["complete"] or summary["skip"] == len(report["results"])
+    unproven = not report["complete"] or set(map(effect, report["results"])) <= {"skip"}
     assert len(cases) == len(report["results"]) + unproven
 
 

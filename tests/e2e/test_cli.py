@@ -17,7 +17,10 @@ from harness import ROOT, doctor, fabcheck
         ("rnu", "did you mean 'run'?"),
         ("run smoke", "--lab[=N]"),
         ("run --local", "name a scenario"),
-        ("run smok --local", "the shipped scenarios are: ack-timeouts, man-pages, qos, smoke"),
+        (
+            "run smok --local",
+            "the shipped scenarios are: acceptance, ack-timeouts, burn-in, man-pages, qos, smoke",
+        ),
         ("run smoke --lab 4", "--lab=4"),
         ("run smoke --lab=0", "1 to 64"),
         ("run smoke --lab --local", "with one of"),

@@ -116,7 +116,7 @@ def test_a_port_that_goes_down_fails_that_case_and_the_next_run(change, backgrou
 
 
 def test_a_device_that_cannot_be_opened_fails_beside_one_that_works(change):
-    change("lab1", "rdma link add rxe1 type rxe netdev eth1; rm /dev/infiniband/uverbs1", RESET)
+    change("lab1", "rdma link add rxe1 type rxe netdev mgmt0; rm /dev/infiniband/uverbs1", RESET)
     results = sorted(run("ucmatose", where=["--lab=1"], status=1), key=lambda result: result["id"])
     assert verdicts(results) == [PASS, ("fail", "no-device")]
     assert "/dev/infiniband/uverbs1 is missing" in results[1]["message"]

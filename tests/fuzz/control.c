@@ -36,14 +36,14 @@ static void judge(const struct test_case *test_case, const struct endpoint ends[
                   const cJSON *message)
 {
     struct trial trial;
-    trial_init(&trial, test_case, ends, xstrdup("id"));
+    trial_init(&trial, test_case, &(struct pair){.ends = {ends[0], ends[1]}}, xstrdup("id"));
     struct evidence *evidence = &trial.own.evidence;
     evidence->routed = endpoints_check(ends, true, &evidence->first) &&
                        route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
                                     trial.warnings, &evidence->first);
     if (evidence->routed)
         testify(evidence, message);
-    cJSON *result = result_of(&trial, "");
+    cJSON *result = result_of(&trial);
     REQUIRE(evidence->routed || !json_is(result, "status", "pass") ||
             json_get(result, "expected_failure"));
     cJSON_Delete(result);
@@ -67,9 +67,9 @@ static void read_message(const cJSON *message)
     }
     struct rails rails;
     struct pairing pairing;
-    rails_find(&rails, hosts, ENDS);
-    pairing_make(&pairing, &rails, PAIRS_COVER);
-    for (size_t i = 0; i < pairing.count; i++) {
+    rails_find(&rails, hosts, &(struct wishes){.host_count = ENDS});
+    pairing_make(&pairing, &rails, (struct pairing_rule){.pattern = PAIRS_COVER});
+    for (size_t i = 0; i < pairing.stored; i++) {
         checkup_pair(&checkup, pairing.pairs[i].ends);
         if (test_case.test)
             judge(&test_case, pairing.pairs[i].ends, message);

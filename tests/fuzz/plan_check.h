@@ -10,7 +10,7 @@
 static inline void plan_check(struct plan *plan, struct problems *problems)
 {
     REQUIRE(problems->count > 0 || plan->count > 0);
-    plan_number(plan, false);
+    plan_number(plan);
     for (size_t i = 0; problems->count == 0 && i < plan->count; i += 1 + plan->count / 16) {
         struct job sent = {.params = plan->cases[i].params}, received;
         struct error error;
@@ -20,7 +20,7 @@ static inline void plan_check(struct plan *plan, struct problems *problems)
         REQUIRE(job_from_json(&received, message, &error) && worker_accept(&received, &error));
         REQUIRE(memcmp(sent.params.value, received.params.value, sizeof(sent.params.value)) == 0);
         cJSON_Delete(message);
-        free(case_id(&plan->cases[i], NULL));
+        free(case_id(&plan->cases[i], NULL, 0));
     }
     problems_clear(problems);
     plan_clear(plan);

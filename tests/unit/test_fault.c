@@ -34,14 +34,15 @@ static struct frame frame_to(uint8_t qp)
 static struct faults faults_of(const char *text)
 {
     struct faults faults = {0};
-    assert_true(faults_add(&faults, text, 3, &(struct error){0}));
+    assert_true(faults_add(&faults, text, (struct lab_size){3, 2}, &(struct error){0}));
     return faults;
 }
 
 static struct fate pass(struct faults *faults, int from, int to, struct frame *frame)
 {
     struct fate fate = {0};
-    faults_apply(faults, from, to, frame->bytes, FRAME, &fate);
+    faults_apply(faults, (struct lab_port){from, 0}, (struct lab_port){to, 0}, frame->bytes, FRAME,
+                 &fate);
     return fate;
 }
 
@@ -147,7 +148,8 @@ TEST(mistyped_faults_are_refused)
                                  "cut,loss=1%",
                                  "cut,from=lab1,to=lab1"};
     for (size_t i = 0; i < LENGTH(texts); i++)
-        assert_false(faults_add(&(struct faults){0}, texts[i], 2, &(struct error){0}));
+        assert_false(
+            faults_add(&(struct faults){0}, texts[i], (struct lab_size){2, 1}, &(struct error){0}));
 }
 
 int main(void)

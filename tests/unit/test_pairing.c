@@ -15,11 +15,11 @@ static void check(enum pairs pattern, const char *expected, const char *const *p
         hosts[i] = facts_host((char[]){(char)('a' + i), 0}, ports[i]);
     struct rails rails;
     struct pairing pairing;
-    rails_find(&rails, hosts, count);
-    pairing_make(&pairing, &rails, pattern);
+    rails_find(&rails, hosts, &(struct wishes){.host_count = count});
+    pairing_make(&pairing, &rails, (struct pairing_rule){.pattern = pattern});
 
     struct error seen = {0};
-    for (size_t i = 0; i < pairing.count; i++) {
+    for (size_t i = 0; i < pairing.stored; i++) {
         const struct pair *pair = &pairing.pairs[i];
         error_append(&seen, "%s%s+%s",
                      i == 0                          ? ""

@@ -71,6 +71,7 @@ TEST(any_value_of_any_parameter_is_read_back_from_its_spelling)
         if (row->type == TYPE_GROUP || row->type == TYPE_CHOICE || row->type == TYPE_MTU)
             continue;
         int64_t value = between(row->min, row->max), read;
+        value = row->type == TYPE_SHARE ? UNSET - value : value;
         struct error error;
         if (row->type == TYPE_PKEY && !(value & 0x7fff))
             continue;
@@ -105,7 +106,7 @@ static void read_shuffled(struct plan *plan, const struct list *lists, int count
     scenario_read_text(plan, text.message, strlen(text.message), "s", &problems);
     if (problems.count)
         fail_msg("%s: %s", text.message, problems.list[0].text);
-    plan_number(plan, false);
+    plan_number(plan);
 }
 
 static int compare_texts(const void *left, const void *right)
@@ -117,7 +118,7 @@ static char **sorted_ids(const struct plan *plan)
 {
     char **ids = xcalloc(plan->count, sizeof(*ids));
     for (size_t i = 0; i < plan->count; i++)
-        ids[i] = case_id(&plan->cases[i], NULL);
+        ids[i] = case_id(&plan->cases[i], NULL, 0);
     qsort(ids, plan->count, sizeof(*ids), compare_texts);
     return ids;
 }

@@ -10,12 +10,12 @@ static struct error read_into(struct plan *plan, const char *text)
     struct error seen = {0};
     plan_init(plan);
     scenario_read_text(plan, text, strlen(text), "s", &problems);
-    plan_number(plan, false);
+    plan_number(plan);
     for (size_t i = 0; i < problems.count; i++)
         error_append(&seen, "%d:%d: %s\n", problems.list[i].place.line,
                      problems.list[i].place.column, problems.list[i].text);
     for (size_t i = 0; problems.count == 0 && i < plan->count; i++) {
-        char *id = case_id(&plan->cases[i], NULL);
+        char *id = case_id(&plan->cases[i], NULL, 0);
         error_append(&seen, "%s\n", id);
         free(id);
     }

@@ -1,7 +1,7 @@
 #!/bin/busybox sh
 # shellcheck shell=dash
 # A guest's first process: loads the modules, sets up the network, and makes the host's files its
-# root. The kernel's command line sets fabcheck_guest and fabcheck_guests.
+# root. The kernel's command line sets fabcheck_guest, fabcheck_guests and fabcheck_rails.
 /bin/busybox --install -s /bin
 export PATH=/bin
 trap 'echo "fabcheck lab: the guest cannot start"; poweroff -f' EXIT
@@ -16,16 +16,21 @@ while read -r module; do
     insmod "/modules/$module"
 done </modules/order
 
-# eth0 is the fabric, in the ranges that are set aside for benchmarks; eth1 is for management.
+# Each rail is a subnet in the ranges that are set aside for benchmarks. The last interface is for
+# management. All rails share one switch, so an interface must answer only for its own address.
 hostname "lab$guest"
-echo 0 >/proc/sys/net/ipv6/conf/eth0/accept_dad
-echo 1 >/proc/sys/net/ipv6/conf/eth0/keep_addr_on_down
-ip addr add "198.18.0.$guest/24" dev eth0
-ip addr add "2001:2::$guest/64" dev eth0
-ip addr add 10.0.2.15/24 dev eth1
-for interface in lo eth0 eth1; do
-    ip link set $interface up
+echo 1 >/proc/sys/net/ipv4/conf/all/arp_ignore
+for rail in $(seq 0 $((${fabcheck_rails:?} - 1))); do
+    echo 0 >"/proc/sys/net/ipv6/conf/eth$rail/accept_dad"
+    echo 1 >"/proc/sys/net/ipv6/conf/eth$rail/keep_addr_on_down"
+    ip addr add "198.18.$rail.$guest/24" dev "eth$rail"
+    ip addr add "2001:2:0:$rail::$guest/64" dev "eth$rail"
+    ip link set "eth$rail" up
 done
+ip link set "eth$fabcheck_rails" name mgmt0
+ip addr add 10.0.2.15/24 dev mgmt0
+ip link set mgmt0 up
+ip link set lo up
 
 # The host's root is read-only. What the guest writes stays in its own memory.
 mount -t 9p -o ro,trans=virtio,version=9p2000.L,cache=loose,msize=512000 host /host

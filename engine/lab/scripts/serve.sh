@@ -12,9 +12,16 @@ ln -s "$program" /run/fabcheck/bin/fabcheck
 # For modprobe. A kernel from the cache is not installed on the host.
 modules=/lib/modules/$(uname -r)
 [ -e "$modules" ] || { mkdir -p /lib/modules && ln -s /run/fabcheck/lab/modules "$modules"; }
-# On Linux 6.12, soft-RoCE's multicast groups do not reach the interface's filter.
-ip link set eth0 allmulticast on
-rdma link add rxe0 type rxe netdev eth0
+for rail in $(seq 0 $((${fabcheck_rails:?} - 1))); do
+    # On Linux 6.12, soft-RoCE's multicast groups do not reach the interface's filter.
+    ip link set "eth$rail" allmulticast on
+    rdma link add "rxe$rail" type rxe netdev "eth$rail"
+    # What is sent from a rail's address leaves by that rail, to whichever it goes.
+    if [ "$fabcheck_rails" -gt 1 ]; then
+        ip route add 198.18.0.0/16 dev "eth$rail" table $((100 + rail))
+        ip rule add from "198.18.$rail.0/24" table $((100 + rail))
+    fi
+done
 # As udev would have it on a real host.
 chmod 666 /dev/infiniband/*
 

@@ -1,0 +1,110 @@
+#include "cli/plan_hosts.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "controller/run.h"
+#include "diagnosis/endpoint.h"
+
+/* Of a rail's live ports, and of one pattern's pairs. Dead and untested ports are all shown. */
+enum {
+    MOST_PORTS = 64,
+    MOST_PAIRS = 512
+};
+
+static void show_rail(struct terminal *terminal, const struct rail *rail, size_t host_count)
+{
+    size_t alive = 0;
+    for (size_t host = 0; host < host_count; host++) {
+        const struct endpoint *member = &rail->members[host];
+        struct error error;
+        if (rail->vacant[host] && (member->port || member->host->excluded))
+            terminal_note(terminal, "  %s is excluded", endpoint_label(member).text);
+        else if (!rail->vacant[host] && !endpoint_check(member, &error))
+            terminal_note(terminal, "  %s (%s)", error.message, cause_name(error.cause));
+        else if (!rail->vacant[host] && alive++ < MOST_PORTS)
+            terminal_note(terminal, "  %s", endpoint_label(member).text);
+    }
+    if (alive > MOST_PORTS)
+        terminal_note(terminal, "  and %zu more", alive - MOST_PORTS);
+}
+
+static void show_rails(struct terminal *terminal, const struct rails *rails)
+{
+    for (size_t i = 0; i < rails->count; i++) {
+        terminal_note(terminal, "\nRail %zu: %s", i + 1, rails->list[i].name);
+        show_rail(terminal, &rails->list[i], rails->host_count);
+    }
+    for (size_t i = 0; i < rails->untested_count; i++)
+        terminal_note(terminal, "%s  %s (%s)", i ? "" : "\nUntested, on no rail:\n",
+                      endpoint_label(&rails->untested[i]).text, rails->untested[i].port->state);
+}
+
+static void show_pairing(struct terminal *terminal, struct pairing *pairing,
+                         struct pairing_rule rule, size_t cases)
+{
+    terminal_note(terminal,
+                  "\nPairs for %s, rails %s, server+client (%zu case%s, each %" PRId64
+                  " pair%s in %zu round%s):",
+                  param_spell(PARAM_PAIRS, rule.pattern).text,
+                  param_spell(PARAM_RAILS, rule.mode).text, cases, PLURAL(cases), pairing->count,
+                  PLURAL(pairing->count), pairing->rounds, PLURAL(pairing->rounds));
+    int64_t shown = 0;
+    for (size_t round = 0, count; round < pairing->rounds && shown < MOST_PAIRS; round++) {
+        const struct pair *pairs = pairing_round(pairing, round, &count);
+        for (size_t i = 0; i < count && shown < MOST_PAIRS; i++, shown++)
+            terminal_note(terminal, "  round %zu: %s+%s", round + 1,
+                          endpoint_label(&pairs[i].ends[SIDE_SERVER]).text,
+                          endpoint_label(&pairs[i].ends[SIDE_CLIENT]).text);
+    }
+    if (shown < pairing->count)
+        terminal_note(terminal, "  and %" PRId64 " more", pairing->count - shown);
+}
+
+static void show_rounds(struct terminal *terminal, const struct plan *plan,
+                        const struct where *where)
+{
+    bool *counted = xcalloc(plan->count, sizeof(bool));
+    int64_t results = 0;
+    for (size_t first = 0; first < plan->count; first++) {
+        struct pairing_rule rule = run_rule_of(&plan->cases[first], &where->names);
+        size_t cases = 0;
+        if (counted[first])
+            continue;
+        for (size_t i = first; i < plan->count; i++) {
+            struct pairing_rule other = run_rule_of(&plan->cases[i], &where->names);
+            bool same = other.pattern == rule.pattern && other.mode == rule.mode &&
+                        other.listed == rule.listed;
+            counted[i] |= same;
+            cases += same;
+        }
+        struct pairing pairing;
+        pairing_make(&pairing, &where->rails, rule);
+        show_pairing(terminal, &pairing, rule, cases);
+        results += (int64_t)cases * pairing.count;
+        pairing_clear(&pairing);
+    }
+    free(counted);
+    terminal_note(terminal, "\n%" PRId64 " result%s", results, PLURAL(results));
+}
+
+int plan_show_hosts(struct terminal *terminal, const struct plan *plan, struct where *where)
+{
+    struct error error;
+    if (!where_open(where, false, terminal, &error)) {
+        complain("%s", error.message);
+        return EXIT_UNPROVEN;
+    }
+    terminal->hurried = true;
+    show_rails(terminal, &where->rails);
+    show_rounds(terminal, plan, where);
+
+    int status = 0;
+    for (size_t i = 0; i < where->names.count; i++)
+        if (!where->facts[i].excluded && !host_is_reached(&where->facts[i]))
+            status = EXIT_UNPROVEN;
+    where_close(where);
+    terminal->hurried = false;
+    terminal_settle(terminal);
+    return status;
+}

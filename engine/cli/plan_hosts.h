@@ -1,0 +1,8 @@
+/* The part of `plan` that takes hosts: their rails, and the rounds on them. */
+#pragma once
+
+#include "cli/where.h"
+#include "plan/plan.h"
+
+/* Returns the exit status. */
+int plan_show_hosts(struct terminal *terminal, const struct plan *plan, struct where *where);

@@ -1,0 +1,288 @@
+#include "controller/login.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "control/protocol.h"
+
+#define PATIENCE (60 * SECOND)
+#define LOOK_INTERVAL (50 * MILLISECOND)
+
+/* It is the same for every host, and any login shell takes it in single quotes. The two paths to
+ * try come as lines on standard input, so they are never shell text. It does not hold its own
+ * answers, in case a login script prints it. */
+#define SCRIPT(mode) \
+    "IFS= read -r a; IFS= read -r b; for p in \"$a\" \"$b\"; do " \
+    "if command -v \"$p\" >/dev/null; then echo fabcheck \"agent:\" found; exec \"$p\" " \
+    "agent " mode "; fi; done; echo fabcheck \"agent:\" absent"
+#define FOUND "fabcheck agent: found"
+#define ABSENT "fabcheck agent: absent"
+
+/* The end of what a program has written, without its empty lines. */
+struct tail {
+    char text[400];
+    size_t length;
+};
+
+struct login {
+    struct login_orders orders;
+    pid_t pid; /* 0 once reaped */
+    int status, socket, errors;
+    struct event *output, *complaints, *look;
+    int64_t deadline;
+    struct tail line, said;
+    bool found, absent;
+    char *paths;
+};
+
+static void keep(struct tail *tail, char letter)
+{
+    if (letter == '\r' || letter == '\0' ||
+        (letter == '\n' && (tail->length == 0 || tail->text[tail->length - 1] == '\n')))
+        return;
+    if (tail->length + 1 == sizeof(tail->text))
+        memmove(tail->text, tail->text + 1, --tail->length);
+    tail->text[tail->length++] = letter;
+    tail->text[tail->length] = '\0';
+}
+
+static void finish(struct login *login, const char *told, const struct error *failure)
+{
+    event_del(login->output);
+    event_del(login->look);
+    login->orders.done(login->orders.context, told, failure);
+}
+
+/* It is read for as long as the program runs, which would otherwise block on it. */
+static void on_complaint(evutil_socket_t fd, short what, void *context)
+{
+    (void)what;
+    struct login *login = context;
+    char text[4096];
+    ssize_t length = recv(fd, text, sizeof(text), MSG_DONTWAIT);
+    for (ssize_t i = 0; i < length; i++)
+        keep(&login->said, text[i]);
+    if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR))
+        event_del(login->complaints);
+}
+
+/* Takes nothing past the agent's line, since what follows that is the channel's. True if there is
+ * more to read. */
+static bool read_output(struct login *login, const char **told)
+{
+    char text[4096];
+    ssize_t length = recv(login->socket, text, sizeof(text), MSG_PEEK | MSG_DONTWAIT), taken = 0;
+    while (taken < length && !*told) {
+        keep(&login->line, text[taken]);
+        if (text[taken++] != '\n')
+            continue;
+        login->line.text[strcspn(login->line.text, "\n")] = '\0';
+        login->line.length = 0;
+        login->found |= strstr(login->line.text, FOUND) != NULL;
+        login->absent |= strstr(login->line.text, ABSENT) != NULL;
+        *told = login->found ? strstr(login->line.text, AGENT_READY) : NULL;
+    }
+    if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR))
+        event_del(login->output);
+    return length > 0 && recv(login->socket, text, (size_t)taken, 0) > 0 && !*told;
+}
+
+static void on_output(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    const char *told = NULL;
+    read_output(context, &told);
+    if (told)
+        finish(context, told + strlen(AGENT_READY), NULL);
+}
+
+/* By its last two lines: a banner comes first, and the reason last. */
+static void explain(struct login *login, struct error *error)
+{
+    char *said = login->said.text;
+    if (login->said.length && said[login->said.length - 1] == '\n')
+        said[login->said.length - 1] = '\0';
+    for (char *last = strrchr(said, '\n'), *at = said; last && at <= last; at++)
+        if (*at == '\n' && at < last)
+            said = at + 1;
+    for (char *at = said; (at = strchr(at, '\n'));)
+        *at = ' ';
+    /* ssh keeps 255 for its own failures. */
+    bool lost = login->pid || !WIFEXITED(login->status) || WEXITSTATUS(login->status) == 255;
+    if (login->absent)
+        error_set(error, CAUSE_AGENT_MISSING,
+                  "the login worked, but there is no fabcheck: tried %s", login->paths);
+    else if (login->found && !lost)
+        error_set(error, CAUSE_AGENT_INCOMPATIBLE, "its fabcheck does not start as an agent: %s",
+                  *said ? said : process_ending(login->status).text);
+    else if (login->pid)
+        error_set(error, CAUSE_AGENT_UNREACHABLE, "no agent had started after %s%s%s",
+                  units_duration(PATIENCE).text, *said ? ": " : "", said);
+    else
+        error_set(error, CAUSE_AGENT_UNREACHABLE, "%s%s", *said ? "" : "it ",
+                  *said ? said : process_ending(login->status).text);
+}
+
+/* The end of its output tells nothing: a shared connection's master may hold that open. */
+static void on_look(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct login *login = context;
+    if (login->pid > 0 && waitpid(login->pid, &login->status, WNOHANG) == login->pid)
+        login->pid = 0;
+    if (login->pid > 0 && clock_now() < login->deadline)
+        return;
+    struct error error;
+    const char *told = NULL;
+    for (int turns = 0; turns < 256; turns++) {
+        on_complaint(login->errors, 0, login);
+        if (!told)
+            read_output(login, &told);
+    }
+    explain(login, &error);
+    finish(login, NULL, &error);
+}
+
+static _Noreturn void become(const char *const *argv, int socket, int errors)
+{
+    /* Without a terminal, nothing can prompt: not even the ssh to a jump host, which options miss.
+     */
+    int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    if (terminal >= 0)
+        ioctl(terminal, TIOCNOTTY);
+    setenv("SSH_ASKPASS_REQUIRE", "never", true);
+    unsetenv("DISPLAY");
+    dup2(socket, STDIN_FILENO);
+    dup2(socket, STDOUT_FILENO);
+    dup2(errors, STDERR_FILENO);
+    process_exec(argv);
+}
+
+/* In a folder that anybody may write to, another user's program could have that path on the host.
+ */
+static char *own_path_if_safe(void)
+{
+    char *path = process_own_path(), *copy = xstrdup(path);
+    struct stat status;
+    for (char *folder = dirname(copy); strlen(folder) > 1; folder = dirname(folder))
+        if (stat(folder, &status) != 0 || (status.st_mode & S_IWOTH) || strchr(path, '\n'))
+            *path = '\0';
+    free(copy);
+    return path;
+}
+
+static void send_paths(struct login *login, const char *last_line)
+{
+    const char *given = login->orders.agent_path;
+    /* A login starts in the home folder. */
+    char *first = !given                         ? own_path_if_safe()
+                  : strncmp(given, "~/", 2) == 0 ? xasprintf(".%s", given + 1)
+                                                 : xstrdup(given);
+    char *lines = xasprintf("%s\n%s\n%s", first, given ? "" : "fabcheck", last_line);
+    login->paths =
+        xasprintf("%s%s%s", first, *first && !given ? " and " : "", given ? "" : "its PATH");
+    file_write_all(login->socket, lines, strlen(lines));
+    free(lines);
+    free(first);
+}
+
+static struct login *start(const struct login_orders *orders, const char *const *argv,
+                           const char *last_line)
+{
+    struct login *login = xcalloc(1, sizeof(*login));
+    struct error error = {0};
+    int ends[2] = {-1, -1}, errors[2] = {-1, -1};
+    if (process_socket_pair(ends, &error) && process_socket_pair(errors, &error))
+        login->pid = process_fork(argv[0], SIGKILL, (int[]){ends[1], errors[1]}, 2);
+    if (!error.cause && login->pid == 0)
+        become(argv, ends[1], errors[1]);
+    if (login->pid <= 0)
+        login->said.length = (size_t)snprintf(login->said.text, sizeof(login->said.text),
+                                              "cannot start %s: %s", argv[0], strerror(errno));
+    close(ends[1]);
+    close(errors[1]);
+    login->orders = *orders;
+    login->pid = login->pid < 0 ? 0 : login->pid;
+    login->socket = ends[0];
+    login->errors = errors[0];
+    login->deadline = clock_now() + PATIENCE;
+    send_paths(login, last_line);
+
+    struct timeval interval = clock_timeval(LOOK_INTERVAL);
+    login->output = must(event_new(orders->loop, ends[0], EV_READ | EV_PERSIST, on_output, login));
+    login->complaints =
+        must(event_new(orders->loop, errors[0], EV_READ | EV_PERSIST, on_complaint, login));
+    login->look = must(event_new(orders->loop, -1, EV_PERSIST, on_look, login));
+    event_add(login->look, &interval);
+    if (login->pid) {
+        event_add(login->output, NULL);
+        event_add(login->complaints, NULL);
+    }
+    return login;
+}
+
+struct login *login_by_ssh(const struct login_orders *orders, const struct tcp_address *host)
+{
+    char port[24] = "-T";
+    if (host->port)
+        snprintf(port, sizeof(port), "-oPort=%d", host->port);
+    return start(orders,
+                 (const char *[]){"ssh", "-T", "-x", "-oBatchMode=yes", "-oConnectTimeout=20",
+                                  "-oClearAllForwardings=yes", "-oRemoteCommand=none", port, "--",
+                                  host->host, "exec sh -c '" SCRIPT("--stdio") "'", NULL},
+                 "");
+}
+
+/* A step for each node: in one step for all, a dead node would keep the others from starting. */
+struct login *login_by_srun(const struct login_orders *orders, const char *node, const char *key)
+{
+    char *where = xasprintf("--nodelist=%s", node);
+    static const char script[] = SCRIPT("--once");
+    struct login *login =
+        start(orders,
+              (const char *[]){"srun", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", where,
+                               "--overlap", "--whole", "--cpu-bind=none", "--mpi=none", "--input=0",
+                               "--job-name=fabcheck", "sh", "-c", script, NULL},
+              key);
+    free(where);
+    return login;
+}
+
+int login_take_socket(struct login *login)
+{
+    int fd = login->socket;
+    login->socket = -1;
+    return fd;
+}
+
+void login_free(struct login *login, int64_t deadline)
+{
+    if (!login)
+        return;
+    event_free(login->output);
+    event_free(login->complaints);
+    event_free(login->look);
+    int64_t last = MAX(deadline, clock_now()) + SECOND;
+    while (login->pid > 0 && waitpid(login->pid, NULL, WNOHANG) == 0 && clock_now() < last) {
+        if (clock_now() >= deadline)
+            kill(login->pid, SIGKILL);
+        poll(NULL, 0, 1);
+    }
+    if (login->socket >= 0)
+        close(login->socket);
+    close(login->errors);
+    free(login->paths);
+    free(login);
+}

@@ -1,0 +1,25 @@
+/* Starting an agent on a host through the user's ssh or srun. */
+#pragma once
+
+#include "control/dial.h"
+
+struct login_orders {
+    struct event_base *loop;
+    const char
+        *agent_path; /* NULL for this program's own path, or else fabcheck on the host's PATH */
+    /* Called once, from the loop, and may free the login. `told` is what the agent says when it is
+     * ready: the address at which ssh reached it, or its port. `failure` is NULL then. */
+    void (*done)(void *context, const char *told, const struct error *failure);
+    void *context;
+};
+
+struct login;
+
+struct login *login_by_ssh(const struct login_orders *orders,
+                           const struct tcp_address *host) NEVER_NULL;
+struct login *login_by_srun(const struct login_orders *orders, const char *node,
+                            const char *key) NEVER_NULL;
+/* The agent's standard input and output, from after it was ready. */
+int login_take_socket(struct login *login);
+/* Kills its program, unless that has ended by the deadline. Takes NULL. */
+void login_free(struct login *login, int64_t deadline);

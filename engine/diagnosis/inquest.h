@@ -1,0 +1,47 @@
+/* From the results of one case on all its pairs, to the fewest endpoints that explain its failures.
+ *
+ * An endpoint is named only once it has failed again, in the same role, with a partner that has
+ * passed this case in the other role. Roles count, since a port may send well and receive badly. */
+#pragma once
+
+#include "diagnosis/suspects.h"
+
+struct mishap {
+    struct pair pair;
+    enum cause cause;
+    char *message, *advice;
+    int64_t baseline; /* the speed that it was held to */
+};
+
+/* What is known of one seat. */
+struct record {
+    int64_t passes[ENDS], failures[ENDS]; /* by role */
+    int mishaps;                          /* that are kept */
+    enum {
+        UNEXAMINED,
+        GUILTY,
+        CLEARED,
+        UNDECIDED
+    } finding;
+};
+
+struct inquest {
+    struct suspects *suspects;
+    /* Runs the case on that pair alone, and judges it as `like` was. STATUS_ERROR tells nothing. */
+    enum status (*check)(void *context, const struct pair *pair, const struct mishap *like);
+    void *context;
+
+    struct record *records;
+    struct mishap *mishaps;
+    size_t mishap_count;
+    int checks, searches;
+};
+
+/* Once the first three members are set, and the rest zeroed. */
+void inquest_open(struct inquest *inquest);
+void inquest_note_pass(struct inquest *inquest, const struct pair *pair);
+/* A failure that neither end has owned up to. */
+void inquest_note_failure(struct inquest *inquest, const struct pair *pair,
+                          const struct error *failure, int64_t baseline);
+/* Makes its checks, adds to the suspects, and frees what it holds. */
+void inquest_close(struct inquest *inquest);

@@ -1,0 +1,159 @@
+#include "diagnosis/suspects.h"
+
+/* More than that are no short list, and go to their rail's entry. */
+enum {
+    MOST_PAIRS = 64
+};
+
+_Static_assert(CAUSES <= 64, "suspect.causes has a bit for each");
+
+void suspects_init(struct suspects *suspects, const struct endpoint *seats, size_t seat_count,
+                   const char *const *rail_names, size_t rail_count)
+{
+    *suspects =
+        (struct suspects){seats, rail_names, seat_count, rail_count,
+                          .by_seat = xcalloc(seat_count + seat_count / rail_count, sizeof(size_t))};
+}
+
+static struct suspect *enter(struct suspects *suspects, struct suspect model,
+                             const struct error *why)
+{
+    model.cause = why->cause;
+    model.message = xstrdup(why->message);
+    model.advice = xstrdup(error_advice(why));
+    *APPEND(suspects->list, suspects->count) = model;
+    suspects->changed = true;
+    return &suspects->list[suspects->count - 1];
+}
+
+static void charge(struct suspect *suspect, const struct error *why, int64_t failures)
+{
+    suspect->causes |= BIT(why->cause);
+    suspect->failures += failures;
+}
+
+/* An endpoint explains the pairs that it was in. */
+static void drop_pairs_of(struct suspects *suspects, size_t seat, enum cause cause)
+{
+    for (struct suspect *each = suspects->list;
+         suspects->pair_count && each < suspects->list + suspects->count; each++) {
+        if (each->kind == SUSPECT_PAIR && (each->causes & BIT(cause)) &&
+            (each->pair.seats[0] == seat || each->pair.seats[1] == seat)) {
+            each->kind = SUSPECT_DROPPED;
+            suspects->pair_count--;
+        }
+    }
+}
+
+void suspects_add_endpoint(struct suspects *suspects, const struct pair *pair, int end,
+                           const struct error *why, int64_t failures)
+{
+    struct endpoint endpoint = pair->ends[end];
+    size_t seat = pair->seats[end];
+    if (!host_is_reached(endpoint.host) || (endpoint.host->trouble.cause == why->cause))
+        endpoint.port = NULL;
+    size_t *place =
+        &suspects
+             ->by_seat[endpoint.port ? seat : suspects->seat_count + seat / suspects->rail_count];
+    if (!*place) {
+        enter(suspects, (struct suspect){SUSPECT_ENDPOINT, .pair = {{endpoint}, {seat}, 0}}, why);
+        *place = suspects->count;
+        drop_pairs_of(suspects, seat, why->cause);
+    }
+    charge(&suspects->list[*place - 1], why, failures);
+}
+
+void suspects_add_pair(struct suspects *suspects, const struct pair *pair, const struct error *why)
+{
+    for (struct suspect *each = suspects->list; each && each < suspects->list + suspects->count;
+         each++) {
+        const size_t *a = each->pair.seats, *b = pair->seats;
+        if (each->kind == SUSPECT_PAIR &&
+            ((a[0] == b[0] && a[1] == b[1]) || (a[0] == b[1] && a[1] == b[0]))) {
+            charge(each, why, 1);
+            return;
+        }
+    }
+    if (suspects->pair_count == MOST_PAIRS) {
+        struct error many = *why;
+        error_prepend(&many, "more pairs fail than are listed, such as: ");
+        suspects_add_rail(suspects, pair, &many, 1);
+        return;
+    }
+    suspects->pair_count++;
+    charge(enter(suspects, (struct suspect){SUSPECT_PAIR, .pair = *pair}, why), why, 1);
+}
+
+static struct suspect *find_rail(const struct suspects *suspects, size_t rail)
+{
+    for (size_t i = 0; i < suspects->count; i++)
+        if (suspects->list[i].kind == SUSPECT_RAIL &&
+            suspects->list[i].pair.seats[0] % suspects->rail_count == rail)
+            return &suspects->list[i];
+    return NULL;
+}
+
+void suspects_add_rail(struct suspects *suspects, const struct pair *example,
+                       const struct error *why, int64_t failures)
+{
+    struct suspect *rail = find_rail(suspects, example->seats[0] % suspects->rail_count);
+    charge(rail ? rail : enter(suspects, (struct suspect){SUSPECT_RAIL, .pair = *example}, why),
+           why, failures);
+}
+
+uint64_t suspects_causes_at(const struct suspects *suspects, size_t seat)
+{
+    return suspects->by_seat[seat] ? suspects->list[suspects->by_seat[seat] - 1].causes : 0;
+}
+
+uint64_t suspects_causes_on_rail(const struct suspects *suspects, size_t rail)
+{
+    const struct suspect *found = find_rail(suspects, rail);
+    return found ? found->causes : 0;
+}
+
+static cJSON *suspect_to_json(const struct suspects *suspects, const struct suspect *suspect)
+{
+    cJSON *json = cJSON_CreateObject();
+    bool named = suspect->kind == SUSPECT_ENDPOINT;
+    endpoint_to_json(named ? &suspect->pair.ends[0] : &(struct endpoint){0}, json);
+    if (suspect->kind == SUSPECT_PAIR) {
+        cJSON *ends = json_put(json, "between", cJSON_CreateArray());
+        for (int end = 0; end < ENDS; end++)
+            endpoint_to_json(&suspect->pair.ends[end], json_push(ends, cJSON_CreateObject()));
+    }
+    if (!named || suspect->pair.ends[0].port)
+        json_put_text(json, "rail",
+                      suspects->rail_names[suspect->pair.seats[0] % suspects->rail_count]);
+    json_put_text(json, "cause", cause_name(suspect->cause));
+    cJSON *causes = json_put(json, "causes", cJSON_CreateArray());
+    for (enum cause cause = 0; cause < CAUSES; cause++)
+        if (suspect->causes & BIT(cause))
+            json_push_text(causes, "%s", cause_name(cause));
+    json_put_flag(json, "confirmed", named);
+    json_put_int(json, "failures", suspect->failures);
+    json_put_text(json, "message", suspect->message);
+    json_put_text(json, "advice", suspect->advice);
+    return json;
+}
+
+cJSON *suspects_to_json(const struct suspects *suspects)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (unsigned kind = SUSPECT_ENDPOINT; kind < SUSPECT_DROPPED; kind++)
+        for (size_t i = 0; i < suspects->count; i++)
+            if (suspects->list[i].kind == kind)
+                json_push(list, suspect_to_json(suspects, &suspects->list[i]));
+    return list;
+}
+
+void suspects_clear(struct suspects *suspects)
+{
+    for (size_t i = 0; i < suspects->count; i++) {
+        free(suspects->list[i].message);
+        free(suspects->list[i].advice);
+    }
+    free(suspects->list);
+    free(suspects->by_seat);
+    *suspects = (struct suspects){0};
+}

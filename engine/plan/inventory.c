@@ -1,0 +1,186 @@
+#include "plan/inventory.h"
+
+#include <string.h>
+
+#include "plan/yaml_members.h"
+
+enum {
+    INVENTORY_VERSION = 1,
+    LARGEST_INVENTORY = 8, /* MiB */
+    MOST_RAILS = 64
+};
+enum {
+    KEY_NAME,
+    KEY_AGENT,
+    KEY_SSH,
+    KEY_RAILS,
+    KEYS
+};
+
+/* An entry of `hosts`, which may be a range of them. */
+struct entry {
+    struct place place;
+    size_t first, end;
+    struct member rails;
+};
+
+struct reading {
+    struct problems *problems;
+    struct host_list *names;
+    struct inventory_host *hosts;
+    size_t host_count;
+    struct entry *entries;
+    size_t entry_count;
+};
+
+static bool expand(struct reading *reading, struct host_list *list, const struct node *text)
+{
+    struct error error;
+    if (host_list_add(list, text->text, &error))
+        return true;
+    problems_add(reading->problems, text->place, "%s", error.message);
+    return false;
+}
+
+/* Without an address, the name is the agent's. */
+static void read_addresses(struct reading *reading, const struct member *keys,
+                           const struct entry *entry)
+{
+    bool by_ssh = keys[KEY_SSH].key != NULL;
+    const struct member *given = &keys[by_ssh ? KEY_SSH : KEY_AGENT];
+    struct host_list addresses = {.also_allowed = by_ssh ? "@" : NULL};
+    if (by_ssh && keys[KEY_AGENT].key)
+        problems_add(reading->problems, given->key->place, "a host has 'agent' or 'ssh', not both");
+    if (member_is(reading->problems, given, NODE_TEXT,
+                  by_ssh ? "[USER@]HOST[:PORT]" : "HOST[:PORT]") &&
+        expand(reading, &addresses, given->value) && addresses.count != entry->end - entry->first)
+        problems_add(reading->problems, given->value->place,
+                     "'%s' gives %zu addresses for %zu hosts", given->key->text, addresses.count,
+                     entry->end - entry->first);
+    for (size_t i = entry->first; i < entry->end; i++) {
+        bool has_own = i - entry->first < addresses.count;
+        *APPEND(reading->hosts, reading->host_count) = (struct inventory_host){
+            xstrdup(has_own ? addresses.names[i - entry->first] : reading->names->names[i]), by_ssh,
+            entry->place};
+    }
+    host_list_clear(&addresses);
+}
+
+static void read_entry(struct reading *reading, const struct node *node)
+{
+    static const char *const names[KEYS] = {"name", "agent", "ssh", "rails"};
+    struct member keys[KEYS] = {[KEY_NAME] = {node, node, NULL}};
+    if (node->kind != NODE_TEXT &&
+        !members_read(reading->problems, node, "a host", names, KEYS, keys))
+        return;
+    if (!keys[KEY_NAME].key)
+        problems_add(reading->problems, node->place, "this host needs its 'name'");
+    struct entry entry = {node->place, .first = reading->names->count, .rails = keys[KEY_RAILS]};
+    bool named = member_is(reading->problems, &keys[KEY_NAME], NODE_TEXT,
+                           "a host's name, or a range in quotes such as 'gpu[01-16]'") &&
+                 expand(reading, reading->names, keys[KEY_NAME].value);
+    entry.end = reading->names->count;
+    read_addresses(reading, named ? keys : (struct member[KEYS]){{0}}, &entry);
+    *APPEND(reading->entries, reading->entry_count) = entry;
+}
+
+static bool is_port(const char *text)
+{
+    size_t name = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."),
+           digits = text[name] == ':' ? strspn(text + name + 1, "0123456789") : 0;
+    long number = digits ? strtol(text + name + 1, NULL, 10) : 1;
+    return name > 0 && name < DEVICE_NAME_SIZE && number >= 1 && number <= UINT8_MAX &&
+           text[name + 1 - !digits + digits] == '\0' && !(digits && text[name + 1] == '0');
+}
+
+static void read_rail(struct reading *reading, struct wishes *wishes, const struct entry *entry,
+                      const struct member *members, size_t index)
+{
+    const struct member *member = &members[index];
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(members[i].key->text, member->key->text) == 0) {
+            member_counts(reading->problems, member,
+                          &(struct member){members[i].key, NULL, members[i].map});
+            return;
+        }
+    }
+    if (!member_is(reading->problems, member, NODE_TEXT, "a device, DEVICE:PORT or an interface"))
+        return;
+    const char *port = member->value->text;
+    if (!is_port(port))
+        problems_add(reading->problems, member->value->place,
+                     "'%.80s' is not a device, DEVICE:PORT or an interface, such as mlx5_1:2",
+                     port);
+    struct named_rail *rail = wishes_rail(wishes, member->key->text);
+    for (size_t i = 0; entry->first < entry->end && i < wishes->rail_count; i++)
+        if (wishes->rails[i].ports[entry->first] &&
+            strcmp(wishes->rails[i].ports[entry->first], port) == 0)
+            problems_add(reading->problems, member->value->place, "%s is on the rail %s already",
+                         port, wishes->rails[i].name);
+    for (size_t host = entry->first; host < entry->end; host++)
+        rail->ports[host] = xstrdup(port);
+}
+
+static void read_rails(struct reading *reading, struct wishes *wishes, const struct entry *entry)
+{
+    size_t count;
+    if (!member_is(reading->problems, &entry->rails, NODE_MAP, "a mapping, such as {r0: mlx5_0}"))
+        return;
+    struct member *members = node_members(entry->rails.value, &count, reading->problems);
+    if (count == 0)
+        problems_add(reading->problems, entry->rails.value->place,
+                     "'rails' is empty, so the host would not be tested");
+    for (size_t i = 0; i < count && wishes->rail_count <= MOST_RAILS; i++)
+        read_rail(reading, wishes, entry, members, i);
+    free(members);
+}
+
+static void read_all_rails(struct reading *reading, struct wishes *wishes)
+{
+    wishes->host_count = reading->names->count;
+    for (size_t i = 0; i < reading->entry_count; i++)
+        read_rails(reading, wishes, &reading->entries[i]);
+    for (size_t i = 0; wishes->rail_count && i < reading->entry_count; i++)
+        if (!reading->entries[i].rails.key)
+            problems_add(reading->problems, reading->entries[i].place,
+                         "this host has no 'rails'; name them for every host, or for none");
+    if (wishes->rail_count > MOST_RAILS)
+        problems_add(reading->problems, (struct place){0}, "it is past the limit of %d rails",
+                     MOST_RAILS);
+    /* A slip in a rail's name would leave that port without a partner, and untested. */
+    for (size_t r = 0; wishes->host_count > 1 && r < wishes->rail_count; r++) {
+        size_t hosts = 0;
+        struct place place = {0};
+        for (const struct entry *entry = reading->entries;
+             entry < reading->entries + reading->entry_count; entry++) {
+            bool on_it = entry->first < entry->end && wishes->rails[r].ports[entry->first];
+            hosts += on_it ? entry->end - entry->first : 0;
+            place = on_it ? entry->rails.key->place : place;
+        }
+        if (hosts == 1)
+            problems_add(reading->problems, place, "no other host has a port on the rail '%.80s'",
+                         wishes->rails[r].name);
+    }
+}
+
+struct inventory_host *inventory_read(const char *path, struct host_list *names,
+                                      struct wishes *wishes, struct problems *problems)
+{
+    static const char *const top[] = {"version", "hosts"};
+    struct reading reading = {problems, .names = names};
+    struct member keys[LENGTH(top)] = {{0}}, *hosts = &keys[1];
+    struct tree tree;
+    const struct node *root = tree_read_file(&tree, path, LARGEST_INVENTORY, problems);
+    if (root && members_read(problems, root, "an inventory", top, LENGTH(top), keys))
+        member_check_version(problems, &keys[0], "inventories", INVENTORY_VERSION);
+    if (member_is(problems, hosts, NODE_LIST, "a list of hosts, each starting with '- '"))
+        for (size_t i = 0; i < hosts->value->count; i++)
+            read_entry(&reading, hosts->value->items[i]);
+    if (names->count == 0 && problems->count == 0)
+        problems_add(problems, root ? root->place : (struct place){1, 1},
+                     "an inventory needs 'hosts', with a list of at least one");
+    read_all_rails(&reading, wishes);
+    free(reading.entries);
+    tree_clear(&tree);
+    return reading.hosts;
+}

@@ -1,0 +1,16 @@
+/* --inventory: the hosts, how each is reached, and its port on each rail. */
+#pragma once
+
+#include "plan/problems.h"
+#include "plan/wishes.h"
+
+struct inventory_host {
+    char *address; /* HOST[:PORT] of an agent, or what ssh is given */
+    bool by_ssh;
+    struct place place;
+};
+
+/* Fills the zeroed `names` and `wishes`, and returns an array with an entry for each name. The
+ * caller frees it, and each address. They are fit for use only if no problem was added. */
+struct inventory_host *inventory_read(const char *path, struct host_list *names,
+                                      struct wishes *wishes, struct problems *problems);

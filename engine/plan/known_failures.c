@@ -1,0 +1,51 @@
+#include "plan/known_failures.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "plan/yaml_members.h"
+
+static void read_entry(cJSON *known, const struct node *entry, struct problems *problems)
+{
+    static const char *const keys[] = {"id", "reason"};
+    struct member found[LENGTH(keys)];
+    if (!members_read(problems, entry, "a known failure", keys, LENGTH(keys), found))
+        return;
+    cJSON *json = json_push(known, cJSON_CreateObject());
+    for (size_t i = 0; i < LENGTH(keys); i++) {
+        if (!found[i].key)
+            problems_add(problems, entry->place, "this known failure needs its '%s'", keys[i]);
+        else if (member_is(problems, &found[i], NODE_TEXT, "a text, in quotes if it has brackets"))
+            json_put_text(json, keys[i], found[i].value->text);
+    }
+}
+
+cJSON *known_failures_read(const char *path, struct problems *problems)
+{
+    struct tree tree;
+    cJSON *known = must(cJSON_CreateArray());
+    const struct node *root = tree_read_file(&tree, path, 1, problems);
+    if (root && root->kind != NODE_LIST && root->kind != NODE_NULL)
+        problems_add(problems, root->place,
+                     "known failures are a list, with entries such as - {id: '*gpu07:*', reason: "
+                     "ticket 42}");
+    for (size_t i = 0; root && root->kind == NODE_LIST && i < root->count; i++)
+        read_entry(known, root->items[i], problems);
+    tree_clear(&tree);
+    return known;
+}
+
+const char *known_failures_find(const cJSON *known, const char *id)
+{
+    if (!known)
+        return NULL;
+    char *first = xstrdup(id), *repeat = strrchr(first, '#');
+    if (repeat && !strchr(repeat, '/'))
+        *repeat = '\0';
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, known)
+        if (text_matches(json_text(entry, "id"), id) || text_matches(json_text(entry, "id"), first))
+            break;
+    free(first);
+    return entry ? json_text(entry, "reason") : NULL;
+}

@@ -1,0 +1,43 @@
+#include "plan/pair_list.h"
+
+#include "model/job.h"
+#include "plan/yaml_members.h"
+
+bool pair_list_is_one(const struct node *value)
+{
+    return value->kind == NODE_MAP ||
+           (value->kind == NODE_LIST && value->count > 0 && value->items[0]->kind == NODE_MAP);
+}
+
+void pair_list_add(cJSON *list, const char *server, const char *client)
+{
+    cJSON *pair = json_push(list, cJSON_CreateObject());
+    json_put_text(pair, side_name(SIDE_SERVER), server);
+    json_put_text(pair, side_name(SIDE_CLIENT), client);
+}
+
+static void read_pair(cJSON *list, const struct node *pair, struct problems *problems)
+{
+    const char *const keys[ENDS] = {side_name(SIDE_SERVER), side_name(SIDE_CLIENT)};
+    struct member ends[ENDS];
+    if (!members_read(problems, pair, "a pair", keys, ENDS, ends))
+        return;
+    int named = 0;
+    for (int end = 0; end < ENDS; end++) {
+        if (!ends[end].key)
+            problems_add(problems, pair->place, "this pair needs its '%s'", keys[end]);
+        named += member_is(problems, &ends[end], NODE_TEXT, "a host, or HOST:DEVICE");
+    }
+    if (named == ENDS)
+        pair_list_add(list, ends[0].value->text, ends[1].value->text);
+}
+
+cJSON *pair_list_read(const struct node *value, struct problems *problems)
+{
+    cJSON *list = must(cJSON_CreateArray());
+    if (value->kind == NODE_MAP)
+        read_pair(list, value, problems);
+    for (size_t i = 0; value->kind == NODE_LIST && i < value->count; i++)
+        read_pair(list, value->items[i], problems);
+    return list;
+}

@@ -1,0 +1,51 @@
+/* What the files that make up a pairing share. */
+#pragma once
+
+#include "plan/pairing.h"
+
+static inline size_t seat_of(const struct pairing *pairing, size_t host, size_t rail)
+{
+    return host * pairing->rails->count + rail;
+}
+
+static inline bool is_vacant(const struct pairing *pairing, size_t seat)
+{
+    return pairing->rails->list[seat % pairing->rails->count].vacant[seat / pairing->rails->count];
+}
+
+static inline bool is_alive(const struct pairing *pairing, size_t seat)
+{
+    return !is_vacant(pairing, seat) && endpoint_is_alive(rails_seat(pairing->rails, seat));
+}
+
+/* A shift is how many rails further on the client's is than the server's. */
+static inline size_t first_shift(const struct pairing *pairing)
+{
+    return pairing->rule.mode == RAILS_CROSS && pairing->rails->count > 1;
+}
+
+static inline size_t shifts_end(const struct pairing *pairing)
+{
+    return pairing->rule.mode == RAILS_SAME ? 1 : pairing->rails->count;
+}
+
+static inline bool mode_allows(const struct pairing *pairing, size_t server, size_t client)
+{
+    size_t rails = pairing->rails->count, shift = (client % rails + rails - server % rails) % rails;
+    return shift >= first_shift(pairing) && shift < shifts_end(pairing);
+}
+
+static inline struct pair pair_of(const struct pairing *pairing, size_t server, size_t client)
+{
+    return (struct pair){{*rails_seat(pairing->rails, server), *rails_seat(pairing->rails, client)},
+                         {server, client},
+                         0};
+}
+
+/* Unless a seat is vacant, or the pair is there already. */
+void pairing_add(struct pairing *pairing, size_t server, size_t client);
+/* pairing_list.c */
+void pairing_add_list(struct pairing *pairing);
+/* pairing_all.c */
+void pairing_count_all(struct pairing *pairing);
+void pairing_compute_round(struct pairing *pairing, size_t round);

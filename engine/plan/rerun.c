@@ -1,0 +1,91 @@
+#include "plan/rerun.h"
+
+#include <string.h>
+
+#include "model/journal.h"
+#include "plan/pair_list.h"
+
+struct narrowing {
+    struct test_case **sorted; /* by stem, then by ordinal */
+    cJSON **pairs;             /* by the case's place in the plan */
+    struct plan *plan;
+    struct error *error;
+};
+
+static int compare_stems(const void *left, const void *right)
+{
+    const struct test_case *a = *(struct test_case *const *)left,
+                           *b = *(struct test_case *const *)right;
+    int order = strcmp(a->stem, b->stem);
+    return order ? order : (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
+}
+
+static struct test_case **find_case(const struct narrowing *narrowing, char *stem)
+{
+    return bsearch(&(struct test_case *){&(struct test_case){.stem = stem, .ordinal = 1}},
+                   narrowing->sorted, narrowing->plan->count, sizeof(struct test_case *),
+                   compare_stems);
+}
+
+static void take_result(const cJSON *result, void *context)
+{
+    struct narrowing *narrowing = context;
+    if (json_is(result, "status", status_name(STATUS_PASS)) ||
+        json_is(result, "status", status_name(STATUS_SKIP)))
+        return;
+    /* No endpoint's name holds a '/', a '+' or a '#'. */
+    char *stem = xstrdup(json_text(result, "id")), *repeat = strrchr(stem, '/');
+    if (repeat)
+        *repeat++ = '\0';
+    const char *server = strsep(&repeat, "+"), *client = strsep(&repeat, "#");
+    int64_t ordinal = repeat ? strtoll(repeat, NULL, 10) : 1;
+    struct test_case **first = find_case(narrowing, stem);
+    if (first && client && ordinal > 0) {
+        cJSON **pairs =
+            &narrowing->pairs[first[(ordinal - 1) % (*first)->twins] - narrowing->plan->cases];
+        *pairs = *pairs ? *pairs : json_push(narrowing->plan->names, cJSON_CreateArray());
+        pair_list_add(*pairs, server, client);
+    } else {
+        error_set(narrowing->error, CAUSE_UNKNOWN,
+                  "--rerun: %.500s is of no case here; give the scenarios and --set of that run",
+                  json_text(result, "id"));
+    }
+    free(stem);
+}
+
+static void keep_those_with_pairs(struct plan *plan, cJSON *const *pairs)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        plan->cases[i].pairs = pairs[i];
+        if (pairs[i])
+            plan->cases[kept++] = plan->cases[i];
+        else
+            free(plan->cases[i].stem);
+    }
+    plan->count = kept;
+}
+
+bool rerun_narrow(struct plan *plan, const char *folder, struct error *error)
+{
+    struct error stray = {0};
+    struct narrowing narrowing = {xcalloc(plan->count, sizeof(struct test_case *)),
+                                  xcalloc(plan->count, sizeof(cJSON *)), plan, &stray};
+    for (size_t i = 0; i < plan->count; i++)
+        narrowing.sorted[i] = &plan->cases[i];
+    qsort(narrowing.sorted, plan->count, sizeof(struct test_case *), compare_stems);
+
+    struct digest digest;
+    bool ok = digest_read(&digest, folder, error) &&
+              digest_replay(&digest, "result", take_result, &narrowing, error) &&
+              (!stray.cause || FAIL(error, "%s", stray.message));
+    if (ok && digest_why_incomplete(&digest))
+        complain("note: the run in %s is incomplete, and --rerun leaves out what it never ran",
+                 folder);
+    keep_those_with_pairs(plan, narrowing.pairs);
+    digest_clear(&digest);
+    free(narrowing.pairs);
+    free(narrowing.sorted);
+    return ok && (plan->count > 0 ||
+                  FAIL(error, "--rerun: the run in %s has no failure and no error", folder));
+}
