@@ -64,6 +64,6 @@ if(NOT FABCHECK_SANITIZE)
 endif()
 
 # These boot labs of their own.
-foreach(subject lab_life own_faults)
+foreach(subject lab_life own_faults fabric)
   end_to_end(boot ${subject} RESOURCE_LOCK guests DEPENDS lab.down)
 endforeach()
