@@ -1,7 +1,7 @@
 add_library(unit_support STATIC unit/bench.c unit/facts.c)
 target_link_libraries(unit_support PUBLIC diagnosis lab plan PkgConfig::cmocka)
-foreach(subject arrivals channel checkup fault histogram host_list pairing param path pattern
-                properties route scenario text units verdict)
+foreach(subject arrivals channel checkup fault histogram host_list inquest pairing param path
+                pattern properties route scenario text units verdict)
   add_executable(test_${subject} unit/test_${subject}.c)
   target_link_libraries(test_${subject} PRIVATE unit_support)
   add_test(NAME unit.${subject} COMMAND test_${subject})
@@ -42,7 +42,8 @@ function(end_to_end label subject)
     LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 
-foreach(subject agents cli command_lines lab_requirements reports scenarios)
+foreach(subject agents cli command_lines inventory lab_requirements logins reports scenarios
+                verdicts)
   end_to_end(host ${subject})
 endforeach()
 

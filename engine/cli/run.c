@@ -39,7 +39,7 @@ static char *spell_command(const struct invocation *invocation, uint32_t seed, b
         option_put(out, "baseline", invocation->baseline);
         fputs(invocation->strict ? " --strict" : "", out);
         fprintf(out, " --seed %" PRIu32, seed);
-    } else if (invocation->arguments.count == 0) {
+    } else if (invocation->arguments.count == 0 && invocation->arguments.rest) {
         fputs(" --", out);
         put_words(out, invocation->arguments.rest);
     }

@@ -13,11 +13,10 @@ enum {
 
 bool course_record(struct course *course, const char *kind, const cJSON *json)
 {
-    struct error error;
-    bool ok = journal_append(course->run->journal, kind, json, &error);
-    if (!ok)
-        course->error = error;
-    return ok;
+    /* After one failure, what room there is goes to the journal's end, which tells why. */
+    course->unwritable =
+        course->unwritable || !journal_append(course->run->journal, kind, json, &course->error);
+    return !course->unwritable;
 }
 
 bool course_may_go_on(struct course *course)

@@ -15,6 +15,7 @@ struct course {
     bool worked;     /* a case of this lap got as far as its workers */
     int64_t ends_at; /* after the first lap */
     int64_t next_number;
+    bool unwritable;    /* the journal has refused a record */
     struct error error; /* why it must stop */
 };
 

@@ -101,16 +101,17 @@ static size_t find_likeliest(const struct inquest *inquest, size_t like, int rol
     return best;
 }
 
-/* Where nobody has passed, two others are tried with each other. */
+/* Never the partner that it failed with: failing again would not tell the port from the path. Where
+ * nobody else has passed, two others are tried with each other. */
 static size_t find_good_partner(struct inquest *inquest, const struct mishap *mishap, int role)
 {
     size_t seat = mishap->pair.seats[role], old = mishap->pair.seats[!role];
-    size_t partner = find_likeliest(inquest, old, !role, (size_t[]){seat, seat}, old);
+    size_t partner = find_likeliest(inquest, old, !role, (size_t[]){seat, old}, NOBODY);
     if (partner != NOBODY || inquest->searches >= MOST_SEARCHES ||
         (suspects_causes_on_rail(inquest->suspects, seat % inquest->suspects->rail_count) &
          BIT(mishap->cause)))
         return partner;
-    partner = find_likeliest(inquest, old, -1, (size_t[]){seat, seat}, old);
+    partner = find_likeliest(inquest, old, -1, (size_t[]){seat, old}, NOBODY);
     size_t third = partner == NOBODY
                        ? NOBODY
                        : find_likeliest(inquest, seat, -1, (size_t[]){seat, partner}, old);

@@ -1,7 +1,8 @@
 /* From the results of one case on all its pairs, to the fewest endpoints that explain its failures.
  *
- * An endpoint is named only once it has failed again, in the same role, with a partner that has
- * passed this case in the other role. Roles count, since a port may send well and receive badly. */
+ * An endpoint is named only once it has failed again, in the same role, with another partner that
+ * has passed this case in the other role. Roles count, since a port may send well and receive
+ * badly. */
 #pragma once
 
 #include "diagnosis/suspects.h"

@@ -13,8 +13,9 @@ enum {
 bool pace_extend(struct pace *pace, const struct side *side, struct error *error)
 {
     int64_t duration = side_param(side, PARAM_DURATION);
-    if (duration == UNSET || pace->goal == 0) {
-        *pace = (struct pace){duration == UNSET ? side_param(side, PARAM_COUNT) : 1, pace->goal > 0,
+    bool begun = pace->since != 0;
+    if (duration == UNSET || !begun) {
+        *pace = (struct pace){duration == UNSET ? side_param(side, PARAM_COUNT) : 1, begun,
                               clock_now()};
         return true;
     }

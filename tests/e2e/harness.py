@@ -40,10 +40,14 @@ def effect(result):
     return "skip" if "known_failure" in result else result["status"]
 
 
-def check_junit(path, report):
+def check_junit_schema(path):
     if "FABCHECK_JUNIT_XSD" in os.environ:
         command = ["xmllint", "--noout", "--schema", os.environ["FABCHECK_JUNIT_XSD"], path]
         subprocess.run(command, check=True, capture_output=True)
+
+
+def check_junit(path, report):
+    check_junit_schema(path)
     root = ElementTree.parse(path).getroot()
     assert set(root.attrib) == {"name", "tests", "failures", "errors", "time"}
     for element in [root, *root]:

@@ -35,12 +35,15 @@ def census(lab, background, await_traffic, cases):
     assert running.wait() == 3
     assert verdicts(reports()["results"]).count(PASS) == cases * 9 // 10
     eventually(lambda: not guest("lab2", "pgrep -x fabcheck-run || true"))
-    return [list(map(int, row.split())) for row in rows], objects
+    return [row.split()[:-1] for row in rows], objects, [int(row.split()[-1]) for row in rows]
 
 
 def test_nothing_grows_with_the_number_of_cases(lab, background, await_traffic):
     idle = guest("lab2", "rdma resource")
     lab.start_agent("lab2")
-    few = census(lab, background, await_traffic, 10)
-    assert census(lab, background, await_traffic, 1000 if SOAK else 100) == few
+    *few, small_heaps = census(lab, background, await_traffic, 10)
+    *many, heaps = census(lab, background, await_traffic, 1000 if SOAK else 100)
+    assert many == few
+    # A heap's top moves by a page with the order in which messages happen to arrive.
+    assert all(later <= earlier + 8 for earlier, later in zip(small_heaps, heaps))
     assert guest("lab2", "rdma resource") == idle

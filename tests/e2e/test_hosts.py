@@ -1,6 +1,7 @@
 """Agents in the guests, reached with --hosts; and what becomes of a run when its processes fail."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -44,8 +45,11 @@ def test_a_busy_host_says_who_holds_it_whichever_agent_is_asked(lab, background,
         assert verdicts([result]) == [("error", "agent-busy")]
         assert f"(process {holder.process.pid})" in result["message"]
     assert "13 results" in fabcheck("plan", "smoke", "--lab").stdout
+    patient = ["run", "--lab", "--wait", "2m", "--out", "patient", "--", "rdma_client"]
+    waiting = background(*patient, stderr=subprocess.STDOUT)
+    assert "2 busy" in waiting.line()
     holder.process.terminate()
-    assert holder.wait() == 3
+    assert (holder.wait(), waiting.wait()) == (3, 0)
 
     (result,) = run("rdma_client", where=lab.where(lab.agent["lab1"], second_agent))
     assert result["path"] == "loopback" and "one device" in result["warnings"][0]

@@ -9,9 +9,10 @@ import shlex
 import socket
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from harness import FABCHECK, ROOT, eventually, fabcheck, reports, scenario
+from harness import FABCHECK, ROOT, check_junit_schema, eventually, fabcheck, reports, scenario
 
 # A run between two guests, as format 1 stores it. Every later release must read it.
 STORED = (ROOT / "tests/stored/format-1/journal.jsonl").read_text().splitlines(keepends=True)
@@ -72,6 +73,23 @@ def test_the_exit_status_follows_the_results(statuses, status):
 def test_a_journal_that_is_not_whole_keeps_its_results_and_proves_nothing(lines, passes):
     opened = report(lines, status=3)
     assert not opened["complete"] and opened["summary"]["pass"] == passes
+
+
+def test_the_junit_of_a_large_run_fits_gitlab_and_counts_every_result():
+    head, passed, failed, _ = with_statuses("pass", "fail")
+    failed = failed.replace('"advice": "why"', '"advice": "%s"' % ("long " * 2000))
+    with open("journal.jsonl", "w") as journal:
+        journal.write(head)
+        for number in range(8000):
+            journal.write([passed, failed][number % 2].replace('"id": "', f'"id": "{number}'))
+        journal.write(json.dumps({"end": {"complete": True, "results": 8000}}) + "\n")
+    fabcheck("report", ".", status=1)
+    check_junit_schema("junit.xml")
+    root = ElementTree.parse("junit.xml").getroot()
+    assert os.path.getsize("junit.xml") < 30e6
+    assert (root.get("tests"), root.get("failures")) == ("8000", "4000")
+    *single, group = root.iter("failure")
+    assert len(single) + int(group.text.split()[0]) == 4000
 
 
 def test_a_later_format_is_refused_by_name():
@@ -184,7 +202,7 @@ def test_a_failure_that_the_journal_cannot_take_still_sets_the_exit_status():
     path = scenario({"test": "rstream", "api": "socket", "count": 5}, slow)
     fabcheck("run", path, "--local", status=1)
     lines = Path("fabcheck-results/journal.jsonl").read_bytes().splitlines(keepends=True)
-    limit = len(b"".join(lines[:-2])) + 400
+    limit = len(b"".join(lines[:3])) + 400
 
     def cramped():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))

@@ -108,7 +108,7 @@ def test_an_endless_file_is_refused():
 def examples():
     yield from (path.read_text() for path in (ROOT / "scenarios").glob("*.yaml"))
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        yield from re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)
+        yield from re.findall(r"```yaml\n(?!# (?:inventory|known))(.*?)```", page.read_text(), re.S)
 
 
 def test_shipped_and_documented_scenarios_plan_and_fit_the_schema():

@@ -1,7 +1,11 @@
 """The shipped scenarios, and the tests of verbs and rdma_cm, on a healthy wire."""
 
+import json
+import re
+from pathlib import Path
+
 import pytest
-from harness import PASS, UNSUPPORTED, applied, check_proof, fabcheck, reports, run, verdicts
+from harness import PASS, ROOT, UNSUPPORTED, applied, check_proof, fabcheck, reports, run, verdicts
 
 
 def test_man_pages_runs_every_test_and_skips_only_xrc_and_af_ib():
@@ -64,3 +68,20 @@ def test_cmtime_times_each_step_and_says_that_it_sent_nothing():
     assert min(times) > 0 and 40 * sum(times) < bare["duration_ns"]
     assert (bare["metrics"]["connections"], bare["metrics"]["bytes_verified"]) == (40, 0)
     check_proof(loaded)
+
+
+def test_a_skip_fails_under_strict_and_where_the_baseline_passed():
+    entries = ["rdma_client", {"test": "rdma_xclient", "transport": "xrc"}]
+    failed = [PASS, ("fail", "unsupported")]
+    assert verdicts(run(*entries, where=["--lab", "--strict"], status=1)) == failed
+    report = reports()
+    report["results"][1]["status"] = "pass"
+    Path("earlier.json").write_text(json.dumps(report))
+    results = run(*entries, where=["--lab", "--baseline", "earlier.json"], status=1)
+    assert verdicts(results) == failed and "passed in the baseline" in results[1]["message"]
+
+
+def test_burn_in_runs_in_the_lab_as_its_head_says():
+    head = (ROOT / "scenarios/burn-in.yaml").read_text()
+    fabcheck(*re.search(r"fabcheck (run burn-in --lab .*) --for", head)[1].split())
+    assert verdicts(reports()["results"]) == [PASS] * 9

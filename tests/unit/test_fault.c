@@ -152,6 +152,19 @@ TEST(mistyped_faults_are_refused)
             faults_add(&(struct faults){0}, texts[i], (struct lab_size){2, 1}, &(struct error){0}));
 }
 
+TEST(a_rate_makes_frames_queue_and_a_port_limit_spares_the_other_rail)
+{
+    struct faults faults = faults_of("rate=10kb/s,from=lab1:rxe0");
+    struct frame frame = frame_to(DATA_QP);
+    /* A frame takes 52.8 ms, so these take almost nine minutes. */
+    int64_t delay = 0;
+    for (int i = 0; i < 10000; i++)
+        delay = pass(&faults, 1, 2, &frame).delay;
+    assert_in_range(delay, 460 * SECOND, 528 * SECOND);
+    assert_false(fate_under("cut,guest=lab1:rxe1", 1, 2, DATA_QP).dropped);
+    assert_true(fate_under("cut,guest=lab2:rxe0", 1, 2, DATA_QP).dropped);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +173,7 @@ int main(void)
         cmocka_unit_test(chances_are_the_share_and_follow_the_seed),
         cmocka_unit_test(a_rewritten_dscp_keeps_ecn_and_a_good_checksum),
         cmocka_unit_test(mistyped_faults_are_refused),
+        cmocka_unit_test(a_rate_makes_frames_queue_and_a_port_limit_spares_the_other_rail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

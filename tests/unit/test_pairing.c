@@ -98,6 +98,62 @@ TEST(one_host_covers_itself)
     CHECK(PAIRS_COVER, "a:x:1+a:x:1 a:y:1+a:y:1", "x=ib y=ib");
 }
 
+TEST(each_pattern_has_its_pairs_and_rounds)
+{
+    CHECK(PAIRS_RING, "a:x:1+b:x:1 c:x:1+d:x:1 | b:x:1+c:x:1 d:x:1+a:x:1", "x=ib", "x=ib", "x=ib",
+          "x=ib");
+    CHECK(PAIRS_BISECTION, "a:x:1+c:x:1 b:x:1+d:x:1 | a:x:1+e:x:1", "x=ib", "x=ib", "x=ib", "x=ib",
+          "x=ib");
+    CHECK(PAIRS_INCAST, "a:x:1+b:x:1 a:x:1+c:x:1 a:x:1+d:x:1", "x=ib", "x=ib", "x=ib", "x=ib");
+}
+
+enum {
+    HOSTS = 12,
+    RAILS = 3,
+    MOST_SEATS = HOSTS * RAILS
+};
+
+static void check_all(const struct rails *rails, enum rails_mode mode, size_t shifts)
+{
+    struct pairing pairing;
+    size_t hosts = rails->host_count;
+    bool met[MOST_SEATS][MOST_SEATS] = {{false}};
+    int64_t seen = 0;
+    pairing_make(&pairing, rails, (struct pairing_rule){PAIRS_ALL, .mode = mode});
+    assert_int_equal(pairing.rounds, (hosts - 1 + hosts % 2) * shifts);
+    for (size_t round = 0, count; round < pairing.rounds; round++) {
+        const struct pair *pairs = pairing_round(&pairing, round, &count);
+        bool busy[MOST_SEATS] = {false};
+        for (size_t i = 0; i < count; i++, seen++) {
+            size_t a = pairs[i].seats[0], b = pairs[i].seats[1];
+            assert_false(busy[a] || busy[b] || met[a][b] || a / RAILS == b / RAILS);
+            assert_true(mode == RAILS_ALL || (a % RAILS == b % RAILS) == (mode == RAILS_SAME));
+            busy[a] = busy[b] = met[a][b] = met[b][a] = true;
+        }
+    }
+    assert_int_equal(seen, hosts * (hosts - 1) / 2 * RAILS * shifts);
+    assert_int_equal(seen, pairing.count);
+    pairing_clear(&pairing);
+}
+
+TEST(all_has_each_pair_once_in_the_fewest_rounds_even_with_a_dead_port)
+{
+    struct host hosts[HOSTS];
+    for (size_t i = 0; i < HOSTS; i++)
+        hosts[i] = facts_host((char[]){(char)('a' + i), 0},
+                              i == 1 ? "x=ib y=down z=ib" : "x=ib y=ib z=ib");
+    for (size_t count = 2; count <= HOSTS; count++) {
+        struct rails rails;
+        rails_find(&rails, hosts, &(struct wishes){.host_count = count});
+        check_all(&rails, RAILS_SAME, 1);
+        check_all(&rails, RAILS_CROSS, RAILS - 1);
+        check_all(&rails, RAILS_ALL, RAILS);
+        rails_clear(&rails);
+    }
+    for (size_t i = 0; i < HOSTS; i++)
+        host_clear(&hosts[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +166,8 @@ int main(void)
         cmocka_unit_test(a_port_that_few_hosts_have_is_listed_as_untested),
         cmocka_unit_test(hosts_without_any_live_port_still_get_one_result),
         cmocka_unit_test(one_host_covers_itself),
+        cmocka_unit_test(each_pattern_has_its_pairs_and_rounds),
+        cmocka_unit_test(all_has_each_pair_once_in_the_fewest_rounds_even_with_a_dead_port),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

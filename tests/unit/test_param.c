@@ -22,14 +22,13 @@ TEST(every_row_takes_its_bounds_and_nothing_past_them)
         int64_t value;
         if (row->type == TYPE_GROUP)
             continue;
-        assert_true(param_parse(id, 0, param_spell(id, row->min).text, &value, &error));
-        assert_int_equal(value, row->min);
-        assert_true(param_parse(id, 0, param_spell(id, row->max).text, &value, &error));
-        assert_int_equal(value, row->max);
-        if (row->type == TYPE_CHOICE || row->type == TYPE_FLAG)
-            continue;
-        assert_false(param_parse(id, 0, param_spell(id, row->min - 1).text, &value, &error));
-        assert_false(param_parse(id, 0, param_spell(id, row->max + 1).text, &value, &error));
+        const int64_t bounds[] = {row->min, row->max, row->min - 1, row->max + 1};
+        for (size_t i = 0; i < (row->type == TYPE_CHOICE || row->type == TYPE_FLAG ? 2 : 4); i++) {
+            int64_t stored = row->type == TYPE_SHARE ? UNSET - bounds[i] : bounds[i];
+            assert_int_equal(param_parse(id, 0, param_spell(id, stored).text, &value, &error),
+                             i < 2);
+            assert_true(i >= 2 || value == stored);
+        }
     }
 }
 

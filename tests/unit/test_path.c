@@ -112,13 +112,53 @@ TEST(a_class_that_could_not_be_seen_on_arrival_is_no_pass)
     }
 }
 
+static struct bench *silent(void)
+{
+    struct bench *bench = timed_out(SYMPTOM_NONE);
+    bench->sides[SIDE_SERVER].outcome.tally = bench->sides[SIDE_CLIENT].outcome.tally =
+        (struct tally){0};
+    return bench;
+}
+
+TEST(only_a_fault_that_would_explain_the_case_is_reused_and_never_for_an_isolation_test)
+{
+    struct findings sound = {{[PROBE_RDMA] = {true, .from = {clean, clean}}}, .traffic_class = 0},
+                    cut = {{[PROBE_RDMA] = {true, .from = {dead, dead}}}, .traffic_class = 104};
+    struct bench *bench = silent();
+    assert_false(inquiry_may_reuse(&sound, &bench->evidence));
+    assert_true(inquiry_may_reuse(&cut, &bench->evidence));
+    bench->params.value[PARAM_EXPECTED_CAUSE] = 0;
+    assert_false(inquiry_may_reuse(&cut, &bench->evidence));
+    expect_verdict(bench, CAUSE_TIMEOUT, "expect wants unreachable");
+}
+
+TEST(isolation_takes_a_probe_that_was_made_and_found_nothing_crossing)
+{
+    const struct {
+        struct crossing back;
+        enum cause trouble, cause;
+        const char *part;
+    } rows[] = {{dead, CAUSE_NONE, CAUSE_NONE, ""},
+                {clean, CAUSE_NONE, CAUSE_BELOW_THRESHOLD, "some traffic crosses"},
+                {dead, CAUSE_AGENT_LOST, CAUSE_AGENT_LOST, ""},
+                {dead, CAUSE_MEMLOCK, CAUSE_UNKNOWN, "could not be probed"}};
+    for (size_t i = 0; i < LENGTH(rows); i++) {
+        struct bench *bench = silent();
+        assert_true(param_parse(PARAM_EXPECTED_CAUSE, 0, "unreachable",
+                                &bench->params.value[PARAM_EXPECTED_CAUSE], &bench->error));
+        answer(bench, PROBE_RDMA, dead, rows[i].back);
+        answer(bench, PROBE_IP, dead, rows[i].back)->cause = rows[i].trouble;
+        conclude(bench, rows[i].cause, rows[i].part);
+    }
+}
+
 TEST(findings_are_reused_for_the_same_class_until_a_pass_belies_them)
 {
     struct findings lossy = {{[PROBE_RDMA] = {true, .from = {clean, clean}}}, .traffic_class = 104},
                     cut = {{[PROBE_RDMA] = {true, .from = {dead, dead}}}, .traffic_class = 104};
     struct bench *bench = good_run();
     assert_false(inquiry_may_reuse(&lossy, &bench->evidence));
-    assert_true(inquiry_may_reuse(&cut, &bench->evidence));
+    assert_false(inquiry_may_reuse(&cut, &bench->evidence));
     assert_true(inquiry_outdates(&cut, &bench->evidence));
 
     struct findings narrow = {{[PROBE_RDMA] = {true, .from = {clean, clean}}}, .traffic_class = 0};
@@ -140,6 +180,9 @@ int main(void)
         cmocka_unit_test(a_route_by_another_interface_is_the_cause_only_of_a_dead_direction),
         cmocka_unit_test(a_size_limit_is_the_cause_only_of_a_case_that_exceeds_it),
         cmocka_unit_test(a_class_that_could_not_be_seen_on_arrival_is_no_pass),
+        cmocka_unit_test(
+            only_a_fault_that_would_explain_the_case_is_reused_and_never_for_an_isolation_test),
+        cmocka_unit_test(isolation_takes_a_probe_that_was_made_and_found_nothing_crossing),
         cmocka_unit_test(findings_are_reused_for_the_same_class_until_a_pass_belies_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

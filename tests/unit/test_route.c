@@ -146,6 +146,20 @@ TEST(a_datagram_must_fit_the_mtu_with_the_librarys_header)
     assert_int_equal(cause_for(v4, v4, kernel, PARAM_SIZE, 60000), CAUSE_NONE);
 }
 
+TEST(two_functions_of_one_adapter_are_one_device)
+{
+    struct bench bench = bench_of("x=ib", "y=ib");
+    const struct endpoint a = {&bench.hosts[0], bench.hosts[0].ports},
+                          b = {&bench.hosts[1], bench.hosts[1].ports};
+    for (int end = 0; end < ENDS; end++)
+        snprintf(bench.hosts[end].ports->function, sizeof(a.port->function), "0000:3b:00.0");
+    assert_false(endpoints_share_device(&a, &b));
+    for (int end = 0; end < ENDS; end++)
+        snprintf(bench.hosts[end].boot_id, sizeof(a.host->boot_id), "one machine");
+    assert_true(endpoints_share_device(&a, &b));
+    assert_int_equal(choose(&bench, BY_VERBS), CAUSE_NONE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +170,7 @@ int main(void)
         cmocka_unit_test(what_cannot_work_has_its_cause),
         cmocka_unit_test(a_trained_link_that_nobody_configured_lacks_a_subnet_manager),
         cmocka_unit_test(a_datagram_must_fit_the_mtu_with_the_librarys_header),
+        cmocka_unit_test(two_functions_of_one_adapter_are_one_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -151,6 +151,49 @@ TEST(counters_are_added_up_and_an_absent_one_is_never_zero)
     }
 }
 
+TEST(a_counter_that_is_stuck_at_its_ceiling_proves_no_clean_link)
+{
+    struct bench *bench = good_run();
+    bench->params.value[PARAM_MAX_LINK_ERRORS] = 0;
+    count(bench, "port_rcv_errors", 0, 0);
+    json_put(bench->sides[SIDE_CLIENT].outcome.counters, "symbol_error", cJSON_CreateNull());
+    expect_verdict(bench, CAUSE_UNKNOWN, "max_link_errors cannot be judged");
+}
+
+TEST(a_share_of_a_reference_is_less_bandwidth_or_more_latency)
+{
+    const struct {
+        const char *metric;
+        int64_t measured;
+        enum cause cause;
+    } rows[] = {{"bandwidth_bps", 800, CAUSE_NONE},
+                {"bandwidth_bps", 799, CAUSE_BELOW_THRESHOLD},
+                {"latency_p50_ns", 1250, CAUSE_NONE},
+                {"latency_p50_ns", 1251, CAUSE_BELOW_THRESHOLD},
+                {"other", 1000, CAUSE_UNKNOWN}};
+    for (size_t i = 0; i < 2 * LENGTH(rows); i++) {
+        struct bench *bench = good_run();
+        enum param_id id = i % 2 ? PARAM_MIN_VS_PEERS : PARAM_MIN_VS_BASELINE;
+        assert_true(param_parse(id, 0, "80%", &bench->params.value[id], &bench->error));
+        bench->evidence.references = (struct references){.peers = 1000, .baseline = 1000};
+        json_put_int(bench->sides[SIDE_CLIENT].outcome.metrics, rows[i / 2].metric,
+                     rows[i / 2].measured);
+        expect_verdict(bench, rows[i / 2].cause, rows[i / 2].cause ? param_row(id)->name : "");
+    }
+}
+
+TEST(the_clients_of_an_incast_share_the_servers_rate)
+{
+    for (int sharers = 3; sharers <= 4; sharers++) {
+        struct bench *bench = good_run();
+        assert_true(param_parse(PARAM_MIN_BANDWIDTH, 0, "90%",
+                                &bench->params.value[PARAM_MIN_BANDWIDTH], &bench->error));
+        bench->evidence.references.sharers = sharers;
+        json_put_int(bench->sides[SIDE_CLIENT].outcome.metrics, "bandwidth_bps", 23000000000);
+        expect_verdict(bench, sharers == 3 ? CAUSE_BELOW_THRESHOLD : CAUSE_NONE, "");
+    }
+}
+
 TEST(a_zero_node_guid_explains_why_rdma_cm_failed)
 {
     struct bench *bench = good_run();
@@ -171,6 +214,9 @@ int main(void)
         cmocka_unit_test(max_loss_excuses_nothing_on_a_reliable_transport),
         cmocka_unit_test(every_receiver_of_a_group_must_have_every_datagram),
         cmocka_unit_test(counters_are_added_up_and_an_absent_one_is_never_zero),
+        cmocka_unit_test(a_counter_that_is_stuck_at_its_ceiling_proves_no_clean_link),
+        cmocka_unit_test(a_share_of_a_reference_is_less_bandwidth_or_more_latency),
+        cmocka_unit_test(the_clients_of_an_incast_share_the_servers_rate),
         cmocka_unit_test(a_zero_node_guid_explains_why_rdma_cm_failed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,88 @@
+"""Inventories, through `fabcheck plan --offline`."""
+
+import re
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+from harness import ROOT, fabcheck, schema
+
+RACK = """\
+x-rails: &rails {r0: mlx5_0, r1: "mlx5_1:2"}
+hosts:
+  - {name: "gpu[01-03]", agent: "gpu[01-03]-mgmt:7470", rails: *rails}
+  - name: old
+    ssh: root@old
+    rails: {<<: *rails, r0: ens3}
+"""
+
+
+def plan(text, *options, status=0):
+    Path("i.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    where = ["--inventory", "i.yaml", "--offline", *options]
+    return fabcheck("plan", *where, "--set", "pairs=all", "--", "ucmatose", status=status)
+
+
+def test_plan_shows_the_rails_and_the_rounds():
+    shown = plan(RACK).stdout
+    assert "Rail 2: r1\n  gpu01:mlx5_1:2\n" in shown and "  old:ens3:1\n" in shown
+    assert "each 12 pairs in 3 rounds" in shown
+
+
+def test_a_rail_is_chosen_by_its_name_or_a_port_and_an_exclusion_is_shown():
+    for device in ["r1", "mlx5_1"]:
+        shown = plan(RACK, "--device", device, "--exclude", "gpu[01-02]:mlx5_1").stdout
+        assert "gpu02:mlx5_1:2 is excluded" in shown and "each 1 pair in" in shown
+    assert "matches no rail" in plan(RACK, "--device", "r2", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        RACK.replace("\n", "\r\n").encode("utf-8-sig"),
+        RACK.encode("utf-16"),
+        RACK.replace("hosts", "Hosts").replace("ssh", "SSH").encode(),
+    ],
+    ids=["crlf-bom", "utf-16", "capitals"],
+)
+def test_a_file_as_people_save_it_plans_the_same(saved):
+    assert plan(saved).stdout == plan(RACK).stdout
+
+
+def test_every_mistake_is_shown_in_one_pass():
+    text = (
+        "hosts:\n"
+        "  - {name: a, agnet: x, rails: {r0: mlx5_0}}\n"
+        "  - {name: a, rails: {r0: mlx5_0}}\n"
+        "  - {name: b, ssh: -oProxyCommand, rails: {r0: 'mlx5_0:x', ro: mlx5_1}}\n"
+        "  - {name: 'c[1-2]', agent: c}\n"
+    )
+    told = plan(text, status=2).stderr
+    for line, part in [
+        (2, "did you mean 'agent'?"),
+        (3, "twice"),
+        (4, "-oProxyCommand"),
+        (4, "'mlx5_0:x' is not a device"),
+        (4, "no other host has a port on the rail 'ro'"),
+        (5, "1 addresses for 2 hosts"),
+        (5, "has no 'rails'"),
+    ]:
+        assert re.search(rf"^i.yaml:{line}:\d+: .*{re.escape(part)}", told, re.M), told
+
+
+def test_documented_inventories_plan_and_fit_the_schema():
+    jsonschema.Draft7Validator.check_schema(schema("inventory"))
+    page = (ROOT / "docs/hosts.md").read_text()
+    for text in [RACK, re.search(r"```yaml\n(# inventory.*?)```", page, re.S)[1]]:
+        plan(text)
+        jsonschema.validate(yaml.safe_load(text), schema("inventory"))
+
+
+@pytest.mark.parametrize(
+    "hosts", ["", "{agent: a}", "{name: a, agent: a, ssh: a}", "{name: a, rails: {r: 'x:0'}}"]
+)
+def test_the_schema_refuses_what_plan_refuses(hosts):
+    text = f"hosts: [{hosts}]"
+    plan(text, status=2)
+    assert not jsonschema.Draft7Validator(schema("inventory")).is_valid(yaml.safe_load(text))

@@ -1,0 +1,56 @@
+"""Many logins, through a stand-in for ssh that runs its command here. test_fabric has the real one."""
+
+import os
+import resource
+from pathlib import Path
+
+import pytest
+from harness import FABCHECK, PASS, fabcheck, reports, run, verdicts
+
+QUICK = {"test": "rstream", "api": "socket", "count": 1, "iterations": 1}
+# No login goes on before 32 have begun, and each notes how many have not ended.
+SSH = """#!/bin/sh
+while [ "$1" != -- ]; do shift; done
+mkdir "begun/$2" "open/$2"
+while [ "$(ls begun | wc -l)" -lt 32 ]; do sleep 0.2; done
+ls open | wc -l >>counts
+rmdir "open/$2"
+SSH_CONNECTION="127.0.0.1 1 127.0.0.1 22" exec sh -c "$3"
+"""
+
+
+@pytest.fixture(autouse=True)
+def ssh(in_own_folder, monkeypatch):
+    for folder in ["begun", "open", "bin"]:
+        Path(folder).mkdir()
+    Path("bin/ssh").write_text(SSH)
+    Path("bin/ssh").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path('bin').resolve()}:{os.environ['PATH']}")
+
+
+def limited(soft, hard):
+    return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+
+
+def test_32_logins_run_at_once_and_a_low_descriptor_limit_is_raised():
+    words = ["--ssh", "n[1-48]", "--agent-path", FABCHECK, "--", "rstream", "-T", "s", "-C", "1"]
+    fabcheck("run", "--set", "iterations=1", *words, preexec_fn=limited(64, 256))
+    assert verdicts(reports()["results"]) == [PASS] * 24
+    assert max(map(int, Path("counts").read_text().split())) == 32
+
+
+def test_a_descriptor_limit_that_cannot_be_raised_is_told_before_any_login():
+    told = fabcheck("run", "smoke", "--ssh", "n[1-48]", preexec_fn=limited(64, 64), status=2)
+    assert "48 hosts take 128 open files" in told.stderr and not os.listdir("begun")
+
+
+@pytest.mark.parametrize("host", ["-oProxyCommand=x", "me@-v", "a;b", "$(id)", "a`b`"])
+def test_a_name_that_ssh_or_a_shell_would_act_on_is_refused(host):
+    fabcheck("run", "smoke", f"--ssh={host}", status=2)
+    assert not os.listdir("begun")
+
+
+def test_a_login_that_fails_gives_its_last_words():
+    Path("bin/ssh").write_text("#!/bin/sh\necho 'Host key verification failed.' >&2; exit 255\n")
+    (result,) = run(QUICK, where=["--ssh", "a"], status=3)
+    assert result["cause"] == "agent-unreachable" and "Host key verification" in result["message"]
