@@ -17,7 +17,8 @@
 #include "rdma/sock_private.h"
 
 #define TICK (50 * MILLISECOND)
-/* A nonblocking wait makes no system call of its own until it has been idle for this long. */
+/* A nonblocking wait on an rsocket makes no system call until it has been idle for this long. Each
+ * try on a kernel socket is one already. */
 #define PURE_SPIN MILLISECOND
 
 struct transfer {
@@ -111,7 +112,7 @@ static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t 
         since = since ? since : now;
         over = now - since >= MIN(patience, watch->timeout);
         /* The other side, or a software driver, may need this very core. */
-        if (now - since > PURE_SPIN)
+        if (!sock->rdma || now - since > PURE_SPIN)
             sched_yield();
     }
 }
