@@ -245,8 +245,8 @@ static struct section count_suspects(const struct digest *digest)
     struct section section = {.scenario = (char *)"suspects"};
     const cJSON *suspect;
     int count = 0;
-    cJSON_ArrayForEach (suspect,
-                        (digest_exit_status(digest) == EXIT_PASSED ? NULL : digest->suspects))
+    const cJSON *shown = digest_exit_status(digest) == EXIT_PASSED ? NULL : digest->suspects;
+    cJSON_ArrayForEach (suspect, shown)
         if (count++ < MOST_SUSPECTS)
             section.counts[status_of_suspect(suspect)]++;
     return section;

@@ -143,8 +143,8 @@ struct replay {
 static void replay_line(const cJSON *line, void *context)
 {
     const struct replay *replay = context;
-    const cJSON *record = json_get(line, replay->kind);
-    if (record && record != line->child)
+    const cJSON *record = line ? line->child : NULL;
+    if (record != json_get(line, replay->kind))
         return;
     enum status status;
     if (record && (strcmp(replay->kind, "result") != 0 || result_is_whole(record, &status)))

@@ -51,7 +51,8 @@ static void read_addresses(struct reading *reading, const struct member *keys,
     struct host_list addresses = {.also_allowed = by_ssh ? "@" : NULL};
     if (by_ssh && keys[KEY_AGENT].key)
         problems_add(reading->problems, given->key->place, "a host has 'agent' or 'ssh', not both");
-    if (member_is(reading->problems, given, NODE_TEXT,
+    if (given->value &&
+        member_is(reading->problems, given, NODE_TEXT,
                   by_ssh ? "[USER@]HOST[:PORT]" : "HOST[:PORT]") &&
         expand(reading, &addresses, given->value) && addresses.count != entry->end - entry->first)
         problems_add(reading->problems, given->value->place,
@@ -173,7 +174,8 @@ struct inventory_host *inventory_read(const char *path, struct host_list *names,
     const struct node *root = tree_read_file(&tree, path, LARGEST_INVENTORY, problems);
     if (root && members_read(problems, root, "an inventory", top, LENGTH(top), keys))
         member_check_version(problems, &keys[0], "inventories", INVENTORY_VERSION);
-    if (member_is(problems, hosts, NODE_LIST, "a list of hosts, each starting with '- '"))
+    if (hosts->value &&
+        member_is(problems, hosts, NODE_LIST, "a list of hosts, each starting with '- '"))
         for (size_t i = 0; i < hosts->value->count; i++)
             read_entry(&reading, hosts->value->items[i]);
     if (names->count == 0 && problems->count == 0)

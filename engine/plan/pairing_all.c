@@ -32,22 +32,27 @@ void pairing_compute_round(struct pairing *pairing, size_t round)
     }
 }
 
+/* Ordered pairs, of different hosts. */
+static int64_t count_between(const struct rails *rails, const struct rail *one,
+                             const struct rail *other)
+{
+    int64_t on_one = 0, on_other = 0, on_both = 0;
+    for (size_t host = 0; host < rails->host_count; host++) {
+        on_one += !one->vacant[host];
+        on_other += !other->vacant[host];
+        on_both += !one->vacant[host] && !other->vacant[host];
+    }
+    return on_one * on_other - on_both;
+}
+
 void pairing_count_all(struct pairing *pairing)
 {
     const struct rails *rails = pairing->rails;
     pairing->rounds = circle_of(pairing) * (shifts_end(pairing) - first_shift(pairing));
-    for (size_t i = 0; i < rails->count * rails->count; i++) {
-        const struct rail *one = &rails->list[i / rails->count],
-                          *other = &rails->list[i % rails->count];
-        int64_t on_one = 0, on_other = 0, on_both = 0;
-        for (size_t host = 0; host < rails->host_count; host++) {
-            on_one += !one->vacant[host];
-            on_other += !other->vacant[host];
-            on_both += !one->vacant[host] && !other->vacant[host];
-        }
-        if (mode_allows(pairing, i / rails->count, i % rails->count))
-            pairing->count += on_one * on_other - on_both;
-    }
+    for (size_t one = 0; one < rails->count; one++)
+        for (size_t other = 0; other < rails->count; other++)
+            if (mode_allows(pairing, one, other))
+                pairing->count += count_between(rails, &rails->list[one], &rails->list[other]);
     pairing->count /= 2;
     if (pairing->count > MOST_COUNTED)
         return;

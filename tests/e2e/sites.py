@@ -18,7 +18,8 @@ SSHD = """
     echo 'echo "Welcome to $(uname -n)"; echo "no modules" >&2; printf "0 new mails"' >.bashrc
     sed -i 's|^root:[^:]*:0:0:.*|root:x:0:0::/run/ssh-test:/bin/bash|' /etc/passwd
     /usr/sbin/sshd -f /dev/null -p 7470 -h $PWD/host_key -o PidFile=$PWD/pid -o StrictModes=no \\
-        -o AuthorizedKeysFile=$PWD/authorized -o Banner=$PWD/banner -o KexAlgorithms=curve25519-sha256
+        -o AuthorizedKeysFile=$PWD/authorized -o Banner=$PWD/banner \\
+        -o KexAlgorithms=curve25519-sha256
 """
 SSH_CONFIG = """
 Host *

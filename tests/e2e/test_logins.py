@@ -1,4 +1,4 @@
-"""Many logins, through a stand-in for ssh that runs its command here. test_fabric has the real one."""
+"""Many logins, through a stand-in for ssh that runs its command here; test_fabric has ssh."""
 
 import os
 import resource
