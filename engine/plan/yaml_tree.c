@@ -45,6 +45,18 @@ static bool line_has(const struct reader *reader, yaml_mark_t mark, const char *
     return line && memmem(line, strcspn(line, "\n"), needle, strlen(needle));
 }
 
+/* After a ':' or '-', a no-break space makes text of the line, and the parser objects only later.
+ * Returns the last such line up to the mark's, from 1; or 0. */
+static size_t line_with_no_break_space(const struct reader *reader, yaml_mark_t mark)
+{
+    size_t line = 1, found = 0;
+    for (const char *at = reader->text; *at && line <= mark.line + 1; line += *at++ == '\n')
+        if (strncmp(at, "\xc2\xa0", 2) == 0 &&
+            (line == mark.line + 1 || at == reader->text || strchr(":- \n", at[-1])))
+            found = line;
+    return found;
+}
+
 static bool explain_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -61,11 +73,12 @@ static bool explain_syntax(struct reader *reader)
               parser->problem ? parser->problem : "unknown error");
     if (parser->context)
         error_append(&error, " %s (from line %zu)", parser->context, parser->context_mark.line + 1);
+    size_t no_break = line_with_no_break_space(reader, parser->problem_mark);
     if (line_has(reader, parser->problem_mark, "\t"))
         error_append(&error, "; this line has a tab, and YAML is indented with spaces");
-    else if (line_has(reader, parser->problem_mark, "\xc2\xa0"))
-        error_append(&error,
-                     "; this line has a no-break space, and YAML is indented with plain ones");
+    else if (no_break)
+        error_append(&error, "; line %zu has a no-break space, and YAML takes plain ones",
+                     no_break);
     else if (strstr(error.message, "expected key") || strstr(error.message, "'-' indicator") ||
              strstr(error.message, "mapping values"))
         error_append(&error, "; check the indentation, and that a space follows each ':' and '-'");

@@ -102,6 +102,8 @@ static const char *const mistakes[][2] = {
     {"tests: [ucmatose]\ntests: [ucmatose]", "2:1: 'tests' is set twice"},
     {"tests: [ucmatose]\n---\ntests: [ucmatose]", "second YAML document"},
     {"tests:\n\t- ucmatose", "has a tab"},
+    {"name:\xc2\xa0x\n\ntests: [ucmatose]", "line 1 has a no-break space"},
+    {"tests:\n  - test:\xc2\xa0ucmatose\n    size: 1", "line 2 has a no-break space"},
     {"tests: [netperf]", "'fabcheck tests' lists them"},
     {"tests: [ucmatos]", "did you mean 'ucmatose'?"},
     {"tests: [{test: ucmatose, ack_timeout: 1, ack-timeout: 2}]", "set twice"},
