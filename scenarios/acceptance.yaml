@@ -40,11 +40,12 @@ tests:
     connections: 4
     expect: {min_bandwidth: 85%, min_vs_peers: 93%, min_vs_baseline: 93%}
 
-  # Half of the hosts against the other half, both ways: what the spine carries.
+  # Half of the hosts against the other half, both ways: what the spine carries. Lower the bound
+  # if yours is oversubscribed by design.
   - name: bisection
     test: ib_write_bw
     pairs: bisection
     connections: 4
     bidirectional: true
     duration: 60s
-    expect: {min_vs_peers: 80%}
+    expect: {min_bandwidth: 60%, min_vs_peers: 80%}

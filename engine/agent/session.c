@@ -8,6 +8,7 @@
 #include "agent/supervisor.h"
 #include "base/process.h"
 #include "control/protocol.h"
+#include "rdma/memory.h"
 #include "rdma/survey.h"
 
 struct session {
@@ -75,6 +76,7 @@ pid_t session_fork(int fd)
     if (pid != 0)
         return pid;
 
+    memory_raise_limit();
     struct session session = {.loop = must(event_base_new())};
     session.controller = channel_new(session.loop, fd, NULL, &handler, &session);
     event_base_dispatch(session.loop);

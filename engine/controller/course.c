@@ -48,7 +48,9 @@ void course_run_round(struct course *course, struct round *round)
 static void put_reproduce(const struct run *run, const struct test_case *test_case,
                           const struct pair *pair, cJSON *result, const char *options)
 {
-    char *command, *id = case_id(test_case, pair->ends, 0);
+    bool whole =
+        case_is_a_load(test_case) && json_is(result, "cause", cause_name(CAUSE_BELOW_THRESHOLD));
+    char *command, *id = case_id(test_case, whole ? NULL : pair->ends, 0);
     size_t size;
     FILE *out = must(open_memstream(&command, &size));
     fprintf(out, "%s%s --only ", run->command_before, options);
@@ -60,6 +62,15 @@ static void put_reproduce(const struct run *run, const struct test_case *test_ca
     free(id);
 }
 
+static void put_rails(const struct rails *rails, const struct pair *pair, cJSON *result)
+{
+    cJSON *endpoint;
+    cJSON_ArrayForEach (endpoint, json_array(result, "endpoints")) {
+        size_t seat = pair->seats[json_is(endpoint, "role", "server") ? SIDE_SERVER : SIDE_CLIENT];
+        json_put_text(endpoint, "rail", rails->list[seat % rails->count].name);
+    }
+}
+
 void course_publish(struct course *course, const struct test_case *test_case,
                     const struct pair *pair, cJSON *result, const char *options)
 {
@@ -67,6 +78,7 @@ void course_publish(struct course *course, const struct test_case *test_case,
     const char *known = known_failures_find(run->known_failures, json_text(result, "id"));
     enum status status = STATUS_ERROR;
     status_parse(json_text(result, "status"), &status);
+    put_rails(run->rails, pair, result);
     put_reproduce(run, test_case, pair, result, options);
     if (known && status == STATUS_PASS)
         json_push_text(json_get(result, "warnings"), "it passed, but is a known failure: %s",

@@ -13,7 +13,8 @@
 #include "plan/known_failures.h"
 
 /* An endpoint that has been slow alone this often is not run alone again. Otherwise a bound that
- * nobody meets would have all pairs take turns. */
+ * nobody meets would have all pairs take turns. Likewise a rail whose pairs were slow only under a
+ * bisection's load. */
 enum {
     MOST_CONFIRMATIONS = 2
 };
@@ -25,8 +26,9 @@ struct heat {
     struct waiting_room waiting;
     bool in_company; /* the running round has several trials */
     struct histogram speeds;
-    struct speed peers; /* their median; 0 until it is known */
-    int *slow_alone;    /* by seat */
+    struct speed peers;         /* their median; 0 until it is known */
+    int *slow_alone, *compared; /* by seat */
+    int *slow_together;         /* by rail */
     /* Of the trial that ran alone last: */
     cJSON *lone_result;
     bool lone_slow, lone_confessed;
@@ -108,6 +110,8 @@ static void on_finished(void *context, const struct trial *trial)
     if (compared) {
         histogram_add(&heat->speeds, speed.value);
         heat->peers.is_latency = speed.is_latency;
+        heat->compared[trial->pair.seats[0]]++;
+        heat->compared[trial->pair.seats[1]] += trial->pair.seats[0] != trial->pair.seats[1];
     }
     if ((compared || (slow && heat->in_company)) &&
         waiting_add(&heat->waiting, &(struct waiting_result){trial->pair, heat->in_company, result},
@@ -213,8 +217,29 @@ static cJSON *run_alone(struct heat *heat, const struct pair *pair, int64_t base
     return heat->lone_result;
 }
 
-static void confirm_slow(struct heat *heat, struct waiting_result *slow)
+static void blame_the_spine(struct heat *heat, const struct waiting_result *slow)
 {
+    struct error why;
+    error_set(&why, CAUSE_BELOW_THRESHOLD,
+              "pairs that are fast alone are slow in the bisection, so suspect what they share. "
+              "One failure: %s",
+              json_text(slow->json, "message"));
+    error_advise(&why, "Check the links between the switches, the routing and the congestion "
+                       "control. If the spine is oversubscribed by design, lower the bound.");
+    json_put_text(slow->json, "advice", why.advice);
+    if (!known_failures_find(heat->course->run->known_failures, json_text(slow->json, "id")))
+        suspects_add_rail(&heat->course->suspects, &slow->pair, &why, 1);
+    publish(heat, &slow->pair, slow->json, true);
+}
+
+/* If the bound is `under_load`, being fast alone clears the ports but not the result. */
+static void confirm_slow(struct heat *heat, struct waiting_result *slow, bool under_load)
+{
+    int *together = &heat->slow_together[slow->pair.seats[0] % heat->course->suspects.rail_count];
+    if (under_load && *together >= MOST_CONFIRMATIONS) {
+        blame_the_spine(heat, slow);
+        return;
+    }
     int *counts[ENDS] = {&heat->slow_alone[slow->pair.seats[0]],
                          &heat->slow_alone[slow->pair.seats[1]]};
     cJSON *alone =
@@ -227,6 +252,14 @@ static void confirm_slow(struct heat *heat, struct waiting_result *slow)
         publish(heat, &slow->pair, slow->json, false);
         return;
     }
+    if (under_load && has_status(alone, STATUS_PASS)) {
+        ++*together;
+        json_push_text(json_get(slow->json, "warnings"), "alone, it passed with %s",
+                       speed_show(speed_of(json_get(alone, "metrics"))).text);
+        cJSON_Delete(alone);
+        blame_the_spine(heat, slow);
+        return;
+    }
     *counts[0] += heat->lone_slow;
     *counts[1] += heat->lone_slow;
     json_push_text(json_get(alone, "warnings"), "this is of the pair alone; in its round, %s",
@@ -235,23 +268,51 @@ static void confirm_slow(struct heat *heat, struct waiting_result *slow)
     publish(heat, &slow->pair, alone, heat->lone_confessed);
 }
 
-static void judge_the_waiting(struct heat *heat)
+static void find_median(struct heat *heat)
 {
+    struct speed *peers = &heat->peers;
     /* Of two in the middle, the faster: else one slow pair of two would be the standard. */
     if (heat->speeds.count > 1)
-        heat->peers.value = histogram_percentile(&heat->speeds, heat->peers.is_latency ? 500 : 501);
+        peers->value = histogram_percentile(&heat->speeds, peers->is_latency ? 500 : 501);
+    /* The pairs that failed are no standard for each other. */
+    int64_t earlier = heat->speeds.count ? heat->test_case->earlier_peers : 0;
+    if (earlier > 0 && (!peers->value || (earlier < peers->value) == peers->is_latency))
+        peers->value = earlier;
+}
+
+static void warn_of_few_peers(const struct heat *heat, const struct waiting_result *waiting)
+{
+    cJSON *warnings = json_get(waiting->json, "warnings");
+    if (heat->speeds.count == 1 && !heat->peers.value)
+        json_push_text(warnings, "min_vs_peers was not checked: it has no peers");
+    if (heat->speeds.count < 2 || heat->test_case->earlier_peers > 0 || is_incast(heat))
+        return;
+    for (int end = 0; end < ENDS; end++) {
+        if (heat->compared[waiting->pair.seats[end]] > heat->speeds.count / 2) {
+            json_push_text(
+                warnings, "min_vs_peers cannot tell whether %s is slow: it is in most of the pairs",
+                endpoint_label(&waiting->pair.ends[end]).text);
+            return;
+        }
+    }
+}
+
+static void judge_the_waiting(struct heat *heat)
+{
+    find_median(heat);
     for (struct waiting_result each; waiting_take(&heat->waiting, &each, &heat->course->error);) {
         struct error error;
+        /* Under load, pairs differ by the luck of their routes; only its other bounds hold there.
+         */
+        bool under_load = case_is_a_load(heat->test_case) && has_status(each.json, STATUS_FAIL);
         if (has_status(each.json, STATUS_PASS) &&
             !expectations_check_peers(&heat->test_case->params,
                                       speed_of(json_get(each.json, "metrics")), heat->peers.value,
                                       &error))
             result_set_status(each.json, STATUS_FAIL, &error);
-        if (heat->speeds.count == 1)
-            json_push_text(json_get(each.json, "warnings"),
-                           "min_vs_peers was not checked: it has no peers");
+        warn_of_few_peers(heat, &each);
         if (has_status(each.json, STATUS_FAIL) && each.had_company)
-            confirm_slow(heat, &each);
+            confirm_slow(heat, &each, under_load);
         else
             publish(heat, &each.pair, each.json, false);
         fleet_catch_up(heat->course->court.fleet);
@@ -276,10 +337,14 @@ void heat_run(struct course *course, const struct test_case *test_case)
     heat->test_case = test_case;
     heat->inquest = (struct inquest){&course->suspects, check_pair, .context = heat};
     heat->slow_alone = xcalloc(course->suspects.seat_count, sizeof(int));
+    heat->compared = xcalloc(course->suspects.seat_count, sizeof(int));
+    heat->slow_together = xcalloc(course->suspects.rail_count, sizeof(int));
     inquest_open(&heat->inquest);
     run_rounds(heat);
     judge_the_waiting(heat);
     inquest_close(&heat->inquest);
     free(heat->slow_alone);
+    free(heat->compared);
+    free(heat->slow_together);
     free(heat);
 }

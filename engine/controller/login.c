@@ -164,6 +164,11 @@ static _Noreturn void become(const char *const *argv, int socket, int errors)
         ioctl(terminal, TIOCNOTTY);
     setenv("SSH_ASKPASS_REQUIRE", "never", true);
     unsetenv("DISPLAY");
+    /* srun would take the job's shape for this step's, and give the agent one task's cores. */
+    static const char *const shape[] = {"SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK",
+                                        "SLURM_TRES_PER_TASK", "SLURM_CPUS_PER_GPU", "SLURM_GPUS"};
+    for (size_t i = 0; i < LENGTH(shape); i++)
+        unsetenv(shape[i]);
     dup2(socket, STDIN_FILENO);
     dup2(socket, STDOUT_FILENO);
     dup2(errors, STDERR_FILENO);
@@ -250,12 +255,12 @@ struct login *login_by_srun(const struct login_orders *orders, const char *node,
 {
     char *where = xasprintf("--nodelist=%s", node);
     static const char script[] = SCRIPT("--once");
-    struct login *login =
-        start(orders,
-              (const char *[]){"srun", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", where,
-                               "--overlap", "--whole", "--cpu-bind=none", "--mpi=none", "--input=0",
-                               "--job-name=fabcheck", "sh", "-c", script, NULL},
-              key);
+    struct login *login = start(
+        orders,
+        (const char *[]){"srun", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", where,
+                         "--overlap", "--whole", "--cpu-bind=none", "--mpi=none", "--input=0",
+                         "--export=ALL", "--job-name=fabcheck", "/bin/sh", "-c", script, NULL},
+        key);
     free(where);
     return login;
 }

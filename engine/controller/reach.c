@@ -13,6 +13,8 @@
 #define WELCOME_PATIENCE (150 * SECOND)
 enum {
     MOST_LOGINS = 32,
+    /* sshd's MaxStartups drops connections at random once 10 are logging in, as at a jump host. */
+    MOST_GENTLE_LOGINS = 8,
     SPARE_DESCRIPTORS = 32
 };
 
@@ -120,14 +122,14 @@ void reach_start_local(struct fleet *fleet)
             start(remote);
 }
 
-static void greet_the_queued(struct fleet *fleet)
+static void greet_the_queued(struct fleet *fleet, int most_logins)
 {
     fleet->next_queued = 0;
     for (struct remote *remote = fleet->remotes; remote < fleet->remotes + fleet->count; remote++) {
         while (!fleet->interruptions &&
                (remote->state == QUEUED || (remote->state == GREETING &&
                                             clock_now() - remote->started_at < WELCOME_PATIENCE))) {
-            for (; fleet->next_queued < fleet->count && fleet->logins < MOST_LOGINS;
+            for (; fleet->next_queued < fleet->count && (int)fleet->logins < most_logins;
                  fleet->next_queued++)
                 if (fleet->remotes[fleet->next_queued].state == QUEUED)
                     start(&fleet->remotes[fleet->next_queued]);
@@ -147,20 +149,50 @@ static size_t count_with(const struct fleet *fleet, enum cause cause)
     return count;
 }
 
-/* Those that were busy or could not be reached; or else those that were let go. */
-static void greet_again(struct fleet *fleet, bool troubled)
+static bool is_busy_or_absent(const struct remote *remote)
+{
+    enum cause cause = remote->host->trouble.cause;
+    return cause == CAUSE_AGENT_BUSY || cause == CAUSE_AGENT_UNREACHABLE;
+}
+
+static bool was_let_go(const struct remote *remote)
+{
+    return remote->state == GONE && host_is_reached(remote->host);
+}
+
+static bool was_dropped(const struct remote *remote)
+{
+    const struct trouble *trouble = &remote->host->trouble;
+    return remote->target->launcher == LAUNCH_SSH && trouble->cause == CAUSE_AGENT_UNREACHABLE &&
+           (strstr(trouble->message, "Connection closed by") ||
+            strstr(trouble->message, "Connection reset by"));
+}
+
+static void queue_again(struct fleet *fleet, bool (*chosen)(const struct remote *))
 {
     for (struct remote *remote = fleet->remotes; remote < fleet->remotes + fleet->count; remote++) {
         struct host *host = remote->host;
-        if (troubled ? host->trouble.cause != CAUSE_AGENT_BUSY &&
-                           host->trouble.cause != CAUSE_AGENT_UNREACHABLE
-                     : remote->state != GONE || !host_is_reached(host))
+        if (!chosen(remote))
             continue;
         host_clear(host);
         host->name = xstrdup(remote->target->name);
         remote->state = QUEUED;
     }
-    greet_the_queued(fleet);
+}
+
+static void greet(struct fleet *fleet)
+{
+    greet_the_queued(fleet, MOST_LOGINS);
+    if (fleet->count > MOST_GENTLE_LOGINS && !fleet->interruptions) {
+        queue_again(fleet, was_dropped);
+        greet_the_queued(fleet, MOST_GENTLE_LOGINS);
+    }
+}
+
+static void greet_again(struct fleet *fleet, bool (*chosen)(const struct remote *))
+{
+    queue_again(fleet, chosen);
+    greet(fleet);
 }
 
 /* While one host is busy, the others are let go: two runs that each held some would wait for each
@@ -168,7 +200,7 @@ static void greet_again(struct fleet *fleet, bool troubled)
 void reach_all(struct fleet *fleet)
 {
     int64_t deadline = clock_now() + fleet->orders.wait;
-    greet_the_queued(fleet);
+    greet(fleet);
     for (bool first = true; !fleet->interruptions && clock_now() < deadline; first = false) {
         size_t busy = count_with(fleet, CAUSE_AGENT_BUSY),
                absent = count_with(fleet, CAUSE_AGENT_UNREACHABLE);
@@ -182,9 +214,9 @@ void reach_all(struct fleet *fleet)
         int64_t again = clock_now() + SECOND + clock_now() % MILLISECOND * 1000;
         while (!fleet->interruptions && clock_now() < again)
             fleet_step(fleet);
-        greet_again(fleet, true);
+        greet_again(fleet, is_busy_or_absent);
         if (!count_with(fleet, CAUSE_AGENT_BUSY))
-            greet_again(fleet, false);
+            greet_again(fleet, was_let_go);
     }
-    greet_again(fleet, false);
+    greet_again(fleet, was_let_go);
 }

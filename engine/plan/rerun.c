@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/journal.h"
+#include "model/speed.h"
 #include "plan/pair_list.h"
 
 struct narrowing {
@@ -30,9 +31,8 @@ static struct test_case **find_case(const struct narrowing *narrowing, char *ste
 static void take_result(const cJSON *result, void *context)
 {
     struct narrowing *narrowing = context;
-    if (json_is(result, "status", status_name(STATUS_PASS)) ||
-        json_is(result, "status", status_name(STATUS_SKIP)))
-        return;
+    bool again = !json_is(result, "status", status_name(STATUS_PASS)) &&
+                 !json_is(result, "status", status_name(STATUS_SKIP));
     /* No endpoint's name holds a '/', a '+' or a '#'. */
     char *stem = xstrdup(json_text(result, "id")), *repeat = strrchr(stem, '/');
     if (repeat)
@@ -41,11 +41,15 @@ static void take_result(const cJSON *result, void *context)
     int64_t ordinal = repeat ? strtoll(repeat, NULL, 10) : 1;
     struct test_case **first = find_case(narrowing, stem);
     if (first && client && ordinal > 0) {
-        cJSON **pairs =
-            &narrowing->pairs[first[(ordinal - 1) % (*first)->twins] - narrowing->plan->cases];
-        *pairs = *pairs ? *pairs : json_push(narrowing->plan->names, cJSON_CreateArray());
-        pair_list_add(*pairs, server, client);
-    } else {
+        struct test_case *test_case = first[(ordinal - 1) % (*first)->twins];
+        cJSON **pairs = &narrowing->pairs[test_case - narrowing->plan->cases];
+        if (json_get(result, "peers"))
+            test_case->earlier_peers = speed_of(json_get(result, "peers")).value;
+        if (again && !*pairs)
+            *pairs = json_push(narrowing->plan->names, cJSON_CreateArray());
+        if (again)
+            pair_list_add(*pairs, server, client);
+    } else if (again) {
         error_set(narrowing->error, CAUSE_UNKNOWN,
                   "--rerun: %.500s is of no case here; give the scenarios and --set of that run",
                   json_text(result, "id"));
@@ -57,7 +61,8 @@ static void keep_those_with_pairs(struct plan *plan, cJSON *const *pairs)
 {
     size_t kept = 0;
     for (size_t i = 0; i < plan->count; i++) {
-        plan->cases[i].pairs = pairs[i];
+        if (!case_is_a_load(&plan->cases[i]))
+            plan->cases[i].pairs = pairs[i];
         if (pairs[i])
             plan->cases[kept++] = plan->cases[i];
         else

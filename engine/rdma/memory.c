@@ -29,11 +29,18 @@ int64_t memory_locked_limit(void)
     return (int64_t)limit.rlim_cur;
 }
 
+void memory_raise_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
+        setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 int64_t memory_budget(void)
 {
     /* The other half of the limit is the margin for what a driver pins unasked. */
     int64_t half = memory_locked_limit() / 2;
-    return MIN(half, 64 * MIB);
+    return MIN(half, MEMORY_FULL_BUDGET);
 }
 
 size_t memory_stride(size_t message_size)

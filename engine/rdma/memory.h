@@ -4,6 +4,7 @@
 #include <infiniband/verbs.h>
 
 #include "base/error.h"
+#include "base/units.h"
 
 struct memory {
     uint8_t *base;
@@ -11,6 +12,10 @@ struct memory {
     struct ibv_mr *region;
 };
 
+#define MEMORY_FULL_BUDGET (64 * MIB)
+
+/* To the hard limit: Slurm, for one, hands a job the soft limit of the shell that submitted it. */
+void memory_raise_limit(void);
 /* INT64_MAX where no limit applies. */
 int64_t memory_locked_limit(void);
 /* How many bytes a test may register for messages in flight without nearing the memlock limit. */

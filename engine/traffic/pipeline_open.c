@@ -1,4 +1,5 @@
 /* Setting a pipeline up, as deep as both devices and both memlock limits allow. */
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "rdma/applied.h"
@@ -34,6 +35,10 @@ static bool agree_on_depths(struct pipeline *line, struct error *error)
     int64_t slots =
         memory_budget() / (int64_t)link_slot_stride(line->link, line->size) / line->connections;
     int64_t window = MIN(link_granted(line->link)->send_depth, MAX(slots / 3, 1));
+    if (window < link_granted(line->link)->send_depth && memory_budget() < MEMORY_FULL_BUDGET)
+        json_push_text(side->outcome->warnings,
+                       "its memlock limit of %s cut tx_depth to %" PRId64 ", which may cost speed",
+                       units_size(memory_locked_limit()).text, window);
     if (!side_agree_on_least(side, "window", &window, error))
         return false;
     int64_t room = room_for(line, window, slots);

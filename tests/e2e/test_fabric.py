@@ -26,6 +26,7 @@ from harness import (
 HEAD = (ROOT / "scenarios/acceptance.yaml").read_text()
 FOR_THE_LAB = [word for setting in re.findall(r"--set (\S+)", HEAD) for word in ["--set", setting]]
 RESULTS = 56
+SLOW = ("fail", "below-threshold")
 
 
 @pytest.fixture(scope="module")
@@ -86,13 +87,27 @@ def test_the_port_that_corrupts_is_named_and_no_other():
 
 def test_the_port_that_is_slow_is_named_and_its_command_repeats_that():
     only = ["--only", "acceptance/line-rate*"]
-    _, report = accept("--lab", "--lab-fault=rate=600kb/s,guest=lab2:rxe0", *only, status=1)
+    fault = "--lab-fault=rate=600kb/s,guest=lab2:rxe0"
+    _, report = accept("--lab", fault, *only, status=1)
     assert suspects(report) == [("lab2", "rxe0", "below-threshold")]
     failed = [result for result in report["results"] if result["status"] == "fail"]
     assert pairs(failed) == ["lab1:rxe0+lab2:rxe0", "lab2:rxe0+lab3:rxe0", "lab4:rxe0+lab2:rxe0"]
     assert any("this is of the pair alone" in each for each in failed[0]["warnings"])
+    accept("--lab", fault, "--rerun", "fabcheck-results", "--out", "again", status=1)
+    assert verdicts(reports("again")["results"]) == [SLOW] * 3
     fabcheck(*shlex.split(failed[0]["reproduce"])[1:], status=1)
-    assert verdicts(reports()["results"]) == [("fail", "below-threshold")]
+    assert verdicts(reports()["results"]) == [SLOW]
+
+
+def test_a_weak_spine_fails_the_bisection_though_each_pair_is_fast_alone():
+    entry = {"test": "ib_write_bw", "pairs": "bisection", "size": "4k", "tx_depth": 2}
+    entry |= {"duration": "500ms", "ack_timeout": 19, "expect": {"min_bandwidth": "600kb/s"}}
+    results = run(entry, where=["--lab", "--lab-fault=rate=1200kb/s,only=data"], status=1)
+    assert verdicts(results) == [SLOW] * 4
+    assert suspects(reports()) == [(None, None, "below-threshold")] * 2
+    assert all("fast alone" in each["message"] for each in reports()["suspects"])
+    fabcheck(*shlex.split(results[0]["reproduce"])[1:], status=1)
+    assert verdicts(reports()["results"]) == [SLOW] * 4
 
 
 def test_the_port_that_is_down_is_named_until_it_is_excluded(change):
@@ -177,7 +192,9 @@ def test_slurm_starts_the_agents_and_a_dead_node_costs_only_its_own_results(lab)
     sites.start_slurm(lab)
     watch = "(sleep 6; cat /proc/[0-9]*/cmdline >/run/slurm/commands 2>&1) &"
     command = shlex.join(["fabcheck", "run", "acceptance", "--slurm", *FOR_THE_LAB])
-    sites.run_in_allocation(f"{watch} {command}", status=0)
+    sites.run_in_allocation(
+        f"{watch} SLURM_EXPORT_ENV=NONE SRUN_CPUS_PER_TASK=9 {command}", status=0
+    )
     report = reports()
     assert verdicts(report["results"]) == [PASS] * RESULTS
     assert [host["name"] for host in report["hosts"]] == ["node1", "node2", "node3", "node4"]

@@ -54,3 +54,13 @@ def test_a_login_that_fails_gives_its_last_words():
     Path("bin/ssh").write_text("#!/bin/sh\necho 'Host key verification failed.' >&2; exit 255\n")
     (result,) = run(QUICK, where=["--ssh", "a"], status=3)
     assert result["cause"] == "agent-unreachable" and "Host key verification" in result["message"]
+
+
+def test_logins_that_a_jump_host_drops_are_tried_again_a_few_at_a_time():
+    crowded = """[ "$(ls open | wc -l)" -le 10 ] || {
+        echo 'Connection closed by 127.0.0.1 port 22' >&2; sleep 0.5; rmdir "open/$2"; exit 255; }
+        sleep 0.5"""
+    script = SSH.replace("mkdir", "mkdir -p").replace("ls open | wc -l >>counts", crowded)
+    Path("bin/ssh").write_text(script)
+    results = run(QUICK, where=["--ssh", "n[1-32]", "--agent-path", FABCHECK])
+    assert verdicts(results) == [PASS] * 16

@@ -178,13 +178,15 @@ def test_the_doctor_shows_a_healthy_lab_and_finds_nothing():
 
 
 def test_an_unprivileged_agent_keeps_within_its_memlock_limit_or_names_it(lab):
-    host = lab.start_agent("lab2", f"ulimit -l 256; exec {UNPRIVILEGED}")
-    fits, large = run(
+    host = lab.start_agent("lab2", f"ulimit -l 256; ulimit -S -l 16; exec {UNPRIVILEGED}")
+    narrowed, fits, large = run(
+        {"test": "ib_write_bw", "size": "16k", "count": 5},
         {"test": "ucmatose", "size": "16k", "count": 20},
         {**PINGPONG, "size": "1M"},
         where=lab.where(lab.agent["lab1"], host),
         status=1,
     )
-    assert verdicts([fits, large]) == [PASS, ("fail", "memlock")]
+    assert verdicts([narrowed, fits, large]) == [PASS, PASS, ("fail", "memlock")]
+    assert any("limit of 256 KiB cut tx_depth to 2" in each for each in narrowed["warnings"])
     assert re.search(r"needs 4(.0.)? MiB locked; the memlock limit is 256 KiB", large["message"])
     assert findings(*lab.where(host)) == [(host, "memlock")]

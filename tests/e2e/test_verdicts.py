@@ -58,6 +58,14 @@ def test_rerun_takes_the_failures_and_nothing_else(three):
     assert "no failure" in fabcheck("run", "s.yaml", *again, status=2).stderr
 
 
+def test_rerun_takes_a_load_whole(three):
+    run({**QUICK, "pairs": "incast"}, where=three)
+    journal = Path("fabcheck-results/journal.jsonl")
+    journal.write_text(journal.read_text().replace('"status":"pass"', '"status":"fail"', 1))
+    fabcheck("run", "s.yaml", *three, "--rerun", "fabcheck-results")
+    assert ends(reports()["results"]) == ["ab", "ac"]
+
+
 def test_rerun_refuses_to_leave_a_failure_out():
     run(TOO_SLOW, where=LOCAL, status=1)
     told = fabcheck("run", "smoke", *LOCAL, "--rerun", "fabcheck-results", status=2).stderr
@@ -109,6 +117,7 @@ def test_peers_are_the_median_and_one_pair_has_none(three):
     results = run({**entry, "pairs": "all"}, where=three)
     median = sorted(result["metrics"]["bandwidth_bps"] for result in results)[1]
     assert [each["peers"]["bandwidth_bps"] for each in results] == [pytest.approx(median, 0.01)] * 3
+    assert all("it is in most of the pairs" in each["warnings"][-1] for each in results)
     assert "it has no peers" in run(entry, where=LOCAL)[0]["warnings"][-1]
 
 
