@@ -8,10 +8,14 @@ function(fabcheck_module name)
   target_link_libraries(${name} PUBLIC ${arg_USES})
 endfunction()
 
-# fabcheck_embed(TARGET SYMBOL FILE): FILE's text as `const char SYMBOL[]`.
-function(fabcheck_embed target symbol path)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
-  file(READ "${path}" bytes HEX)
+# fabcheck_embed(TARGET SYMBOL FILE...): the files' text as `const char SYMBOL[]`.
+function(fabcheck_embed target symbol)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(bytes "")
+  foreach(path IN LISTS ARGN)
+    file(READ "${path}" more HEX)
+    string(APPEND bytes "${more}")
+  endforeach()
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c")
   file(CONFIGURE OUTPUT "${source}" CONTENT "const char ${symbol}[] = {${bytes}0};\n" @ONLY)

@@ -1,3 +1,10 @@
 fabcheck_module(reporters
-  SOURCES doctor.c json.c junit.c reports.c suspect.c terminal.c xml.c
+  SOURCES doctor.c headline.c html.c html_data.c json.c junit.c markdown.c reports.c suspect.c
+          terminal.c xml.c
   USES model)
+fabcheck_embed(reporters html_page html/page.html)
+fabcheck_embed(reporters html_style html/style.css)
+fabcheck_embed(reporters html_script
+  html/dom.js html/figures.js html/data.js html/filter.js html/results.js html/causes.js
+  html/shades.js html/grid.js html/maps.js html/curves.js html/baseline.js html/hosts.js
+  html/main.js)

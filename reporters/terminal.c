@@ -12,6 +12,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "reporters/headline.h"
 #include "reporters/suspect.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -235,24 +236,9 @@ void terminal_summary(struct terminal *terminal, const struct digest *digest)
     if (incomplete)
         terminal_note(terminal, "Incomplete: %s", incomplete);
 
-    const int64_t *counts = digest->counts;
-    int64_t known = digest->effects[STATUS_SKIP] - counts[STATUS_SKIP];
-    if (known)
-        terminal_note(terminal, "%" PRId64 " of the failures and errors %s known", known,
-                      known == 1 ? "is" : "are");
-    enum exit_status verdict = digest_exit_status(digest);
-    put_label(terminal,
-              verdict == EXIT_PASSED   ? STATUS_PASS
-              : verdict == EXIT_FAILED ? STATUS_FAIL
-                                       : STATUS_ERROR,
-              verdict == EXIT_PASSED   ? "Passed"
-              : verdict == EXIT_FAILED ? "Failed"
-                                       : "Not proven");
-    int64_t duration = json_int(digest->end, "duration_ns", 0);
-    terminal_note(terminal,
-                  ": %" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped, %" PRId64
-                  " error%s%s%s",
-                  counts[STATUS_PASS], counts[STATUS_FAIL], counts[STATUS_SKIP],
-                  counts[STATUS_ERROR], PLURAL(counts[STATUS_ERROR]), duration ? " in " : "",
-                  duration ? units_duration(duration).text : "");
+    struct phrase known = headline_known(digest);
+    if (*known.text)
+        terminal_note(terminal, "%s", known.text);
+    put_label(terminal, headline_status(digest), headline_verdict(digest));
+    terminal_note(terminal, ": %s", headline_counts(digest).text);
 }

@@ -13,7 +13,9 @@ enum exit_status report_folder(const char *folder, struct terminal *terminal)
         terminal_summary(terminal, &digest);
         status = digest_exit_status(&digest);
         if (written)
-            terminal_note(terminal, "Reports: %s/results.json and %s/junit.xml", folder, folder);
+            terminal_note(terminal,
+                          "Reports: %s/report.html, with summary.md, results.json and junit.xml",
+                          folder);
         else
             complain("%s", error.message);
         if (!written && status == EXIT_PASSED)
@@ -29,8 +31,8 @@ int command_report(int argc, char **argv)
 {
     const struct usage usage = {
         "report DIR",
-        "Writes results.json and junit.xml again from DIR/journal.jsonl, also for a run that was\n"
-        "killed or is still going. The exit status is that run's.",
+        "Writes the reports again from DIR/journal.jsonl, also for a run that was killed or is\n"
+        "still going. The exit status is that run's.",
         .fewest_words = 1, .most_words = 1};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments))

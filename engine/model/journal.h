@@ -34,7 +34,13 @@ struct section {
     int64_t duration;
 };
 
-/* What a first reading finds. It holds no result, so its size does not grow with the run's. */
+/* The results that did not pass, and are alike in status, effect and cause. */
+struct cause_group {
+    cJSON *first;
+    int64_t count;
+};
+
+/* What a first reading finds. Its size does not grow with the run's. */
 struct digest {
     char *path;
     cJSON *header;
@@ -44,6 +50,10 @@ struct digest {
     int64_t effects[STATUSES]; /* by result_effect() */
     struct section *sections;
     size_t section_count;
+    struct cause_group *groups; /* the gravest first, then the largest */
+    size_t group_count;
+    int64_t warned; /* passes that have a warning */
+    int64_t hosts, untested;
     size_t lines;         /* read; a live run may have added more since */
     size_t damaged_lines; /* among those */
 };
@@ -51,6 +61,8 @@ struct digest {
 /* The digest needs digest_clear() even after a failure. */
 bool digest_read(struct digest *digest, const char *folder, struct error *error);
 void digest_clear(struct digest *digest);
+/* The group of a result; NULL for a pass. */
+struct cause_group *digest_group_of(const struct digest *digest, const cJSON *result);
 /* NULL for a complete run. */
 const char *digest_why_incomplete(const struct digest *digest);
 /* Reads the journal again, and shows each record of that kind to `visit`. */

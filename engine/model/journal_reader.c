@@ -7,6 +7,10 @@
 #include "base/clock.h"
 #include "model/journal.h"
 
+enum {
+    MOST_GROUPS = 256 /* more than every cause makes with every status */
+};
+
 /* Whether the line is as it was written, and of another kind: then it need not be parsed. */
 static bool is_other_kind(const char *line, const char *kind)
 {
@@ -51,6 +55,44 @@ enum status result_effect(const cJSON *result)
     return status != STATUS_PASS && json_get(result, "known_failure") ? STATUS_SKIP : status;
 }
 
+/* In the order in which they matter: failures, errors, known ones of either kind, skips. */
+static int gravity(const cJSON *result)
+{
+    bool known = json_get(result, "known_failure") != NULL;
+    return json_is(result, "status", "fail")    ? (known ? 2 : 0)
+           : json_is(result, "status", "error") ? (known ? 3 : 1)
+           : json_is(result, "status", "skip")  ? 4
+                                                : 5;
+}
+
+struct cause_group *digest_group_of(const struct digest *digest, const cJSON *result)
+{
+    int wanted = gravity(result);
+    for (size_t i = 0; i < digest->group_count; i++)
+        if (gravity(digest->groups[i].first) == wanted &&
+            json_is(digest->groups[i].first, "cause", json_text(result, "cause")))
+            return &digest->groups[i];
+    return NULL;
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+    const struct cause_group *a = left, *b = right;
+    int order = gravity(a->first) - gravity(b->first);
+    order = order ? order : (a->count < b->count) - (a->count > b->count);
+    return order ? order : strcmp(json_text(a->first, "cause"), json_text(b->first, "cause"));
+}
+
+static void count_in_group(struct digest *digest, const cJSON *result)
+{
+    struct cause_group *group = digest_group_of(digest, result);
+    if (group)
+        group->count++;
+    else if (digest->group_count < MOST_GROUPS)
+        *APPEND(digest->groups, digest->group_count) =
+            (struct cause_group){cJSON_Duplicate(result, true), 1};
+}
+
 static void count_result(struct digest *digest, const cJSON *result)
 {
     enum status status;
@@ -70,6 +112,10 @@ static void count_result(struct digest *digest, const cJSON *result)
     section->counts[result_effect(result)]++;
     digest->effects[result_effect(result)]++;
     digest->counts[status]++;
+    if (status == STATUS_PASS)
+        digest->warned += cJSON_GetArraySize(json_array(result, "warnings")) > 0;
+    else
+        count_in_group(digest, result);
 }
 
 static void digest_line(const cJSON *line, void *context)
@@ -83,6 +129,8 @@ static void digest_line(const cJSON *line, void *context)
 
     /* Its kind is its first member's name. */
     const char *kind = line && line->child ? line->child->string : "";
+    digest->hosts += strcmp(kind, "host") == 0;
+    digest->untested += strcmp(kind, "untested") == 0;
     if (strcmp(kind, "result") == 0) {
         count_result(digest, line->child);
     } else if (strcmp(kind, "suspects") == 0) {
@@ -98,6 +146,8 @@ bool digest_read(struct digest *digest, const char *folder, struct error *error)
     *digest = (struct digest){.path = xasprintf("%s/" JOURNAL_NAME, folder)};
     if (!read_lines(digest->path, SIZE_MAX, NULL, digest_line, digest, error))
         return false;
+    if (digest->groups)
+        qsort(digest->groups, digest->group_count, sizeof(*digest->groups), compare_groups);
     int64_t format = json_int(digest->header, "format", 0);
     if (format < 1)
         return FAIL(error, "%s is not a fabcheck journal: its first line is no run record",
@@ -113,6 +163,9 @@ void digest_clear(struct digest *digest)
     for (size_t i = 0; i < digest->section_count; i++)
         free(digest->sections[i].scenario);
     free(digest->sections);
+    for (size_t i = 0; i < digest->group_count; i++)
+        cJSON_Delete(digest->groups[i].first);
+    free(digest->groups);
     free(digest->path);
     cJSON_Delete(digest->header);
     cJSON_Delete(digest->end);

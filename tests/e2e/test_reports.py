@@ -16,6 +16,7 @@ from harness import FABCHECK, ROOT, check_junit_schema, eventually, fabcheck, re
 
 # A run between two guests, as format 1 stores it. Every later release must read it.
 STORED = (ROOT / "tests/stored/format-1/journal.jsonl").read_text().splitlines(keepends=True)
+REPORTS = ["results.json", "junit.xml", "report.html", "summary.md"]
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_a_later_format_is_refused_by_name():
 
 def test_report_writes_what_the_run_wrote(nowhere):
     fabcheck("run", "smoke", *nowhere, "--out", "a/b", status=3)
-    files = [Path("a/b/results.json"), Path("a/b/junit.xml")]
+    files = [Path("a/b", name) for name in REPORTS]
     written = [file.read_bytes() for file in files]
     for file in files:
         file.unlink()

@@ -1,0 +1,77 @@
+#include "reporters/headline.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+enum {
+    MOST_SCENARIOS = 3
+};
+
+enum status headline_status(const struct digest *digest)
+{
+    enum exit_status verdict = digest_exit_status(digest);
+    return verdict == EXIT_PASSED   ? STATUS_PASS
+           : verdict == EXIT_FAILED ? STATUS_FAIL
+                                    : STATUS_ERROR;
+}
+
+const char *headline_verdict(const struct digest *digest)
+{
+    enum status status = headline_status(digest);
+    return status == STATUS_PASS ? "Passed" : status == STATUS_FAIL ? "Failed" : "Not proven";
+}
+
+struct phrase headline_counts(const struct digest *digest)
+{
+    struct phrase phrase;
+    const int64_t *counts = digest->counts;
+    int64_t duration = json_int(digest->end, "duration_ns", 0);
+    snprintf(phrase.text, sizeof(phrase.text),
+             "%" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped, %" PRId64 " error%s%s%s",
+             counts[STATUS_PASS], counts[STATUS_FAIL], counts[STATUS_SKIP], counts[STATUS_ERROR],
+             PLURAL(counts[STATUS_ERROR]), duration ? " in " : "",
+             duration ? units_duration(duration).text : "");
+    return phrase;
+}
+
+struct phrase headline_known(const struct digest *digest)
+{
+    struct phrase phrase = {""};
+    int64_t known = digest->effects[STATUS_SKIP] - digest->counts[STATUS_SKIP];
+    if (known)
+        snprintf(phrase.text, sizeof(phrase.text),
+                 "%" PRId64 " of the failures and errors %s known", known,
+                 known == 1 ? "is" : "are");
+    return phrase;
+}
+
+struct phrase headline_group(const struct cause_group *group)
+{
+    struct phrase phrase;
+    enum status effect = result_effect(group->first);
+    snprintf(phrase.text, sizeof(phrase.text), "%" PRId64 " %s", group->count,
+             json_get(group->first, "known_failure") ? "known"
+             : effect == STATUS_FAIL                 ? "failed"
+             : effect == STATUS_SKIP                 ? "skipped"
+             : group->count == 1                     ? "error"
+                                                     : "errors");
+    return phrase;
+}
+
+struct phrase headline_scenarios(const struct digest *digest)
+{
+    struct error list = {0};
+    /* Under --for they come round again. */
+    for (size_t i = 0; i < digest->section_count && i <= MOST_SCENARIOS; i++) {
+        const char *name = digest->sections[i].scenario;
+        if (i && strcmp(name, digest->sections[0].scenario) == 0)
+            break;
+        error_append(&list, "%s%s", i ? ", " : "", i < MOST_SCENARIOS ? name : "...");
+    }
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof(phrase.text), "%s", list.message);
+    return phrase;
+}

@@ -1,0 +1,21 @@
+/* A run in a few words, the same in every report. */
+#pragma once
+
+#include "model/journal.h"
+
+struct phrase {
+    char text[256];
+};
+
+/* The status that the verdict is shown as. */
+enum status headline_status(const struct digest *digest);
+/* "Passed", "Failed" or "Not proven". */
+const char *headline_verdict(const struct digest *digest);
+/* "41 passed, 1 failed, 2 skipped, 0 errors in 6.53 s" */
+struct phrase headline_counts(const struct digest *digest);
+/* "2 of the failures and errors are known"; empty if none is. */
+struct phrase headline_known(const struct digest *digest);
+/* "12 failed", "1 error", "3 known", "5 skipped" */
+struct phrase headline_group(const struct cause_group *group);
+/* "smoke, nightly": people's text, unlike the others. */
+struct phrase headline_scenarios(const struct digest *digest);

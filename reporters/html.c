@@ -1,0 +1,134 @@
+/* report.html: html/page.html with its {{slots}} filled. The verdict, the suspects and the causes
+ * are markup, so they show where scripts are forbidden, as in Jenkins. The script draws the rest.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "reporters/headline.h"
+#include "reporters/html_data.h"
+#include "reporters/reports.h"
+#include "reporters/suspect.h"
+#include "reporters/xml.h"
+
+extern const char html_page[], html_style[], html_script[];
+
+enum {
+    SUSPECTS_IN_SIGHT = 10
+};
+
+static void put_between(FILE *out, const char *open, const char *text, const char *close)
+{
+    if (!*text)
+        return;
+    fputs(open, out);
+    xml_put_text(out, text);
+    fputs(close, out);
+}
+
+static void put_title(FILE *out, const struct digest *digest)
+{
+    fprintf(out, "%s: fabcheck", headline_verdict(digest));
+    put_between(out, " ", headline_scenarios(digest).text, "");
+}
+
+static void put_verdict(FILE *out, const struct digest *digest)
+{
+    const char *incomplete = digest_why_incomplete(digest);
+    fprintf(out, "<div class=\"verdict %s\">\n<h1>%s</h1>\n<p class=\"counts\">%s",
+            status_name(headline_status(digest)), headline_verdict(digest),
+            headline_counts(digest).text);
+    put_between(out, "; ", headline_known(digest).text, "");
+    fputs("</p>\n", out);
+    put_between(out, "<p><strong>Incomplete:</strong> ", incomplete ? incomplete : "", "</p>\n");
+    fputs("<p class=\"quiet\">", out);
+    put_between(out, "<b>", headline_scenarios(digest).text, "</b> on ");
+    fprintf(out, "%" PRId64 " host%s", digest->hosts, PLURAL(digest->hosts));
+    put_between(out, ", from ", json_text(digest->header, "started"), "");
+    fprintf(out, ", seed %" PRId64, json_int(digest->header, "seed", 0));
+    put_between(out, ", fabcheck ", json_text(digest->header, "version"), "");
+    if (digest->untested)
+        fprintf(out, ". <a href=\"#hosts\">%" PRId64 " untested, excluded or on no rail</a>",
+                digest->untested);
+    fputs("</p>\n</div>\n", out);
+}
+
+static void put_suspect(FILE *out, const cJSON *suspect, bool with_advice)
+{
+    int64_t failures = json_int(suspect, "failures", 0);
+    fputs("<article class=\"suspect\">\n", out);
+    put_between(out, "<h3><code>", suspect_name(suspect).text, "</code></h3>\n");
+    fputs("<div><p>", out);
+    put_between(out, "<b>", suspect_causes(suspect).text, "</b>, ");
+    fprintf(out, "in %" PRId64 " result%s: ", failures, PLURAL(failures));
+    xml_put_text(out, json_text(suspect, "message"));
+    fputs("</p>\n", out);
+    if (with_advice)
+        put_between(out, "<p class=\"quiet\">", json_text(suspect, "advice"), "</p>\n");
+    fputs("</div></article>\n", out);
+}
+
+static void put_suspects(FILE *out, const struct digest *digest)
+{
+    int count = cJSON_GetArraySize(digest->suspects), shown = 0;
+    if (!count)
+        return;
+    fprintf(out, "<section id=\"suspects\">\n<h2>%d suspect%s</h2>\n", count, PLURAL(count));
+    const char *last_advice = "";
+    const cJSON *suspect;
+    cJSON_ArrayForEach (suspect, digest->suspects) {
+        if (shown++ == SUSPECTS_IN_SIGHT)
+            fprintf(out, "<details><summary>%d more</summary>\n", count - SUSPECTS_IN_SIGHT);
+        put_suspect(out, suspect, !json_is(suspect, "advice", last_advice));
+        last_advice = json_text(suspect, "advice");
+    }
+    fprintf(out, "%s</section>\n", count > SUSPECTS_IN_SIGHT ? "</details>" : "");
+}
+
+static void put_causes(FILE *out, const struct digest *digest)
+{
+    for (size_t i = 0; i < digest->group_count; i++) {
+        const cJSON *first = digest->groups[i].first;
+        fprintf(out, "<h3>%s", headline_group(&digest->groups[i]).text);
+        put_between(out, ": ", json_text(first, "cause"), "");
+        put_between(out, "</h3>\n<dl><dt>First in</dt><dd><code>", json_text(first, "id"),
+                    "</code></dd>\n");
+        put_between(out, "<dt>Evidence</dt><dd>", json_text(first, "message"), "</dd>\n");
+        put_between(out, "<dt>Known</dt><dd>", json_text(first, "known_failure"), "</dd>\n");
+        put_between(out, "<dt>Advice</dt><dd>", json_text(first, "advice"), "</dd>\n");
+        put_between(out, "<dt>Repeat</dt><dd><code>", json_text(first, "reproduce"),
+                    "</code></dd>\n");
+        fputs("</dl>\n", out);
+    }
+}
+
+static bool is_slot(const char *slot, const char *name)
+{
+    return strncmp(slot, name, strlen(name)) == 0;
+}
+
+static bool write_html(FILE *out, const struct digest *digest, struct error *error)
+{
+    const char *rest = html_page;
+    for (const char *slot; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
+        fwrite(rest, 1, (size_t)(slot - rest), out);
+        if (is_slot(slot, "{{title}}"))
+            put_title(out, digest);
+        else if (is_slot(slot, "{{style}}"))
+            fputs(html_style, out);
+        else if (is_slot(slot, "{{verdict}}"))
+            put_verdict(out, digest);
+        else if (is_slot(slot, "{{suspects}}"))
+            put_suspects(out, digest);
+        else if (is_slot(slot, "{{causes}}"))
+            put_causes(out, digest);
+        else if (is_slot(slot, "{{script}}"))
+            fputs(html_script, out);
+        else if (!html_put_data(out, digest, error))
+            return false;
+    }
+    fputs(rest, out);
+    return true;
+}
+
+const struct reporter html_reporter = {"report.html", write_html};

@@ -1,0 +1,123 @@
+// Bandwidth and latency against size, for each case that ran at several.
+"use strict";
+
+const PLOT = { left: 68, right: 342, top: 8, bottom: 168 };
+
+/**
+ * Its id without the size, and without the iterations that a sweep varies with it.
+ * @param {Case} each
+ */
+const seriesOf = ({ stem }) =>
+  stem.replace(/\[([^[]*)\]$/, (_, /** @type {string} */ settings) => {
+    const kept = settings.split(",").filter((each) => !/^(size|iterations)=/.test(each));
+    return kept.length ? `[${kept}]` : "";
+  });
+
+/**
+ * Bandwidth from zero; latency by powers of ten, since it spans several.
+ * @param {Measure} measure
+ * @param {number} least
+ * @param {number} most
+ */
+function valueAxis(measure, least, most) {
+  if (measure === LATENCY) {
+    const [low, high] = [Math.floor(Math.log10(least)), Math.floor(Math.log10(most)) + 1];
+    const steps = high - low < 3 ? [1, 2, 5] : [1];
+    const decades = Array.from({ length: high - low }, (_, index) => 10 ** (low + index));
+    return {
+      ticks: [...decades.flatMap((decade) => steps.map((step) => step * decade)), 10 ** high],
+      share: (/** @type {number} */ value) => (Math.log10(value) - low) / (high - low),
+    };
+  }
+  const decade = 10 ** Math.floor(Math.log10(most / 5));
+  const step = decade * ([1, 2, 5].find((each) => most <= 5 * each * decade) ?? 10);
+  const count = Math.ceil(most / step);
+  return {
+    ticks: Array.from({ length: count + 1 }, (_, index) => index * step),
+    share: (/** @type {number} */ value) => value / (count * step),
+  };
+}
+
+/** @typedef {{size: number, least: number, median: number, most: number}} Point */
+/** @typedef {{name: string, measure: Measure, points: Point[]}} Curve */
+
+/** @param {Curve} curve */
+function drawCurve({ name, measure, points }) {
+  const values = points.flatMap((point) => [point.least, point.most]);
+  const axis = valueAxis(measure, spread(values).least, spread(values).most);
+  const [first, last] = [points[0].size, points[points.length - 1].size].map(Math.log2);
+  const x = (/** @type {Point} */ { size }) =>
+    PLOT.left + ((Math.log2(size) - first) / (last - first)) * (PLOT.right - PLOT.left);
+  const y = (/** @type {number} */ value) =>
+    PLOT.bottom - axis.share(value) * (PLOT.bottom - PLOT.top);
+  const line = (/** @type {"least" | "median" | "most"} */ key) =>
+    points.map((point) => `${x(point)},${y(point[key])}`);
+
+  const title = `${measure.name} of ${name}`;
+  const chart = svg("svg", {
+    class: "chart",
+    width: 372,
+    height: 190,
+    role: "img",
+    "aria-label": title,
+  });
+  for (const tick of axis.ticks)
+    chart.append(
+      svg("path", { class: "grid", d: `M${PLOT.left},${y(tick)}H${PLOT.right}` }),
+      svg("text", { x: PLOT.left - 8, y: y(tick) + 4, "text-anchor": "end" }, measure.show(tick)),
+    );
+  chart.append(
+    svg("polygon", {
+      class: "spread",
+      points: [...line("least"), ...line("most").reverse()].join(" "),
+    }),
+    svg("polyline", { class: "median", points: line("median").join(" ") }),
+  );
+  let labelled = 0;
+  for (const point of points) {
+    const [least, median, most] = [point.least, point.median, point.most].map(measure.show);
+    const text = `${bytes(point.size)}: ${median} (${least} to ${most})`;
+    chart.append(
+      svg("circle", { cx: x(point), cy: y(point.median), r: 3 }, svg("title", {}, text)),
+    );
+    if (x(point) - labelled < 48) continue;
+    labelled = x(point);
+    chart.append(
+      svg("text", { x: labelled, y: PLOT.bottom + 17, "text-anchor": "middle" }, bytes(point.size)),
+    );
+  }
+  return el("figure", {}, el("figcaption", {}, el("h3", {}, measure.name), name), chart);
+}
+
+/** @param {Row[]} rows */
+function drawCurves(rows) {
+  const sized = [...groupBy(rows, (row) => row.case)].filter(([each]) => each.size > 0);
+  /** @type {Curve[]} */
+  const curves = [];
+  for (const [name, cases] of groupBy(sized, ([each]) => seriesOf(each))) {
+    const sizes = [
+      ...groupBy(
+        cases.flatMap(([, own]) => own),
+        (row) => row.case.size,
+      ),
+    ];
+    for (const measure of sizes.length > 1 ? [BANDWIDTH, LATENCY] : []) {
+      const points = sizes
+        .map(([size, own]) => ({
+          size,
+          ...spread(own.map(measure.of).filter(Boolean), measure.better),
+        }))
+        .filter((point) => point.median)
+        .sort((a, b) => a.size - b.size);
+      if (points.length > 1) curves.push({ name, measure, points });
+    }
+  }
+  if (!curves.length) return [];
+  const figures = el("div", { class: "figures" });
+  const key = el(
+    "p",
+    { class: "quiet legend" },
+    "The line is the median pair; the band reaches from the slowest to the fastest.",
+  );
+  return [key, figures, paged(figures, curves, 12, drawCurve)];
+}

@@ -1,0 +1,76 @@
+// The run, from the JSON that html_data.c wrote into the page.
+"use strict";
+
+/**
+ * Records are as in schemas/results.schema.json.
+ * @typedef {{host: string, device?: string | null, device_port?: number | null}} Place
+ * @typedef {Record<string, number | null>} Numbers
+ * @typedef {Place & {applied?: Numbers, counters?: Numbers}} Endpoint
+ * @typedef {{id: string, message?: string, advice?: string, reproduce?: string,
+ *   known_failure?: string, expected_failure?: {message: string}, warnings?: string[],
+ *   params?: object, metrics?: Numbers, endpoints?: Endpoint[]}} Result
+ * @typedef {{device: string, device_port: number, fabric?: string, state?: string,
+ *   physical_state?: string, rate_bps?: number, mtu?: number, driver?: string, firmware?: string,
+ *   interface?: string, lid?: number, message?: string,
+ *   addresses?: {address: string, prefix: number}[]}} Port
+ * @typedef {{name: string, kernel?: string, rdma_core?: string, version?: string,
+ *   memlock_bytes?: number | null, excluded?: boolean, cause?: string, message?: string,
+ *   ports?: Port[]}} Host
+ *
+ * @typedef {{stem: string, size: number}} Case  An id without its ends
+ * @typedef {Place & {rail: string, label: string}} End
+ * @typedef {keyof typeof KINDS} Kind
+ * @typedef {{status: "pass" | "fail" | "skip" | "error", cause: string, path: string,
+ *   known: boolean, warned: boolean, passed_before: boolean, kind: Kind}} Outcome
+ * @typedef {{case: Case, server: End, client: End, outcome: Outcome, bandwidth: number,
+ *   latency: number, baseline: number, record?: Result}} Row  A figure is 0 where there is none
+ * @typedef {{rows: [number, number, number, number, number, number, number, Result?][],
+ *   left_out: number, cases: Case[], ends: End[], outcomes: Outcome[], hosts: Host[],
+ *   untested: (Place & {state: string})[]}} Data
+ */
+
+/** The gravest first. */
+const KINDS = {
+  fail: { word: "failed", mark: "\u00d7", gravity: 5 },
+  error: { word: "error", mark: "!", gravity: 4 },
+  known: { word: "known", mark: "k", gravity: 3 },
+  warned: { word: "passed with a warning", mark: "w", gravity: 2 },
+  pass: { word: "passed", mark: "", gravity: 1 },
+  skip: { word: "skipped", mark: "\u2013", gravity: 0 },
+};
+
+/** @param {Place} place */
+const labelOf = (place) =>
+  place.device ? `${place.host}:${place.device}:${place.device_port}` : place.host;
+
+function readRun() {
+  /** @type {Data} */
+  const data = JSON.parse(byId("data").textContent ?? "");
+  for (const end of data.ends) {
+    end.label = labelOf(end);
+    end.rail ||= end.device ? `${end.device}:${end.device_port}` : "no port";
+  }
+  for (const outcome of data.outcomes) {
+    const warned = outcome.status === "pass" && outcome.warned;
+    outcome.kind = outcome.known ? "known" : warned ? "warned" : outcome.status;
+  }
+  /** @type {Row[]} */
+  const rows = data.rows.map((row) => ({
+    case: data.cases[row[0]],
+    server: data.ends[row[1]],
+    client: data.ends[row[2]],
+    outcome: data.outcomes[row[3]],
+    bandwidth: row[4],
+    latency: row[5],
+    baseline: row[6],
+    record: row[7],
+  }));
+  return { ...data, rows };
+}
+
+const run = readRun();
+
+/** @param {Row} row */
+const gravityOf = (row) => KINDS[row.outcome.kind].gravity;
+/** @param {Row} row */
+const pairOf = (row) => `${row.server.label} + ${row.client.label}`;

@@ -1,0 +1,60 @@
+// The filter. A result is kept if each word is in its case, its cause or one of its ends. A word
+// that is a whole name matches only that name, so that gpu1 does not bring gpu10.
+"use strict";
+
+const filterBox = /** @type {HTMLInputElement} */ (byId("filter"));
+const statusBox = /** @type {HTMLSelectElement} */ (byId("status"));
+
+/** @param {Place & {rail?: string}} place */
+const namesOf = (place) => [
+  place.host,
+  labelOf(place),
+  `${place.host}:${place.device}`,
+  place.device ?? "",
+  place.rail ?? "",
+];
+
+const wholeNames = new Set(run.ends.flatMap(namesOf).map((name) => name.toLowerCase()));
+
+/** For each word, whether it is in any of some texts. */
+function filterWords() {
+  const words = filterBox.value
+    .toLowerCase()
+    .split(/[\s+/]+/)
+    .filter(Boolean);
+  return words.map((word) => {
+    const exact = wholeNames.has(word);
+    const repeatless = word.replace(/#\d+$/, "");
+    return (/** @type {string[]} */ texts) =>
+      texts.some((text) =>
+        exact ? text.toLowerCase() === word : text.toLowerCase().includes(repeatless),
+      );
+  });
+}
+
+function filteredRows() {
+  const kinds = statusBox.value.split(" ");
+  let rows = run.rows;
+  if (statusBox.value) rows = rows.filter((row) => kinds.includes(row.outcome.kind));
+  for (const isIn of filterWords()) {
+    const found = new Set([
+      ...run.cases.filter((each) => isIn([each.stem, ...each.stem.split("/")])),
+      ...run.ends.filter((each) => isIn(namesOf(each))),
+      ...run.outcomes.filter((each) => isIn([each.cause, each.status, each.path])),
+    ]);
+    rows = rows.filter(
+      (row) =>
+        found.has(row.case) ||
+        found.has(row.server) ||
+        found.has(row.client) ||
+        found.has(row.outcome),
+    );
+  }
+  return rows;
+}
+
+/** @param {string} text */
+function setFilter(text) {
+  filterBox.value = text;
+  filterBox.dispatchEvent(new Event("change"));
+}

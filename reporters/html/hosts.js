@@ -1,0 +1,110 @@
+// The hosts' facts. A value that most of its kind do not share is marked, and its row comes first.
+"use strict";
+
+/**
+ * @template T
+ * @typedef {{head: string, of: (item: T) => string | undefined, compared?: boolean}} Column
+ */
+
+/** @type {Column<Host>[]} */
+const HOST_COLUMNS = [
+  { head: "Host", of: (host) => host.name },
+  { head: "Kernel", of: (host) => host.kernel, compared: true },
+  { head: "rdma-core", of: (host) => host.rdma_core, compared: true },
+  { head: "fabcheck", of: (host) => host.version, compared: true },
+  {
+    head: "memlock",
+    of: ({ kernel, memlock_bytes: limit }) =>
+      kernel && (typeof limit === "number" ? bytes(limit) : "unlimited"),
+    compared: true,
+  },
+  { head: "Ports", of: (host) => `${host.ports?.length ?? 0}`, compared: true },
+  {
+    head: "Note",
+    of: (host) => (host.excluded ? "excluded" : host.cause && `${host.cause}: ${host.message}`),
+  },
+];
+
+/** @type {Column<Port & Place>[]} */
+const PORT_COLUMNS = [
+  { head: "Port", of: labelOf },
+  { head: "Fabric", of: (port) => port.fabric, compared: true },
+  { head: "State", of: (port) => `${port.state} (${port.physical_state})`, compared: true },
+  { head: "Rate", of: (port) => (port.rate_bps ? rate(port.rate_bps) : ""), compared: true },
+  { head: "MTU", of: (port) => `${port.mtu || ""}`, compared: true },
+  { head: "Driver", of: (port) => port.driver, compared: true },
+  { head: "Firmware", of: (port) => port.firmware, compared: true },
+  { head: "Interface", of: (port) => port.interface },
+  { head: "LID", of: (port) => `${port.lid || ""}` },
+  {
+    head: "Addresses",
+    of: (port) => port.addresses?.map((each) => `${each.address}/${each.prefix}`).join(" "),
+  },
+  { head: "Note", of: (port) => port.message },
+];
+
+/**
+ * @template T
+ * @param {Column<T>[]} all
+ * @param {T[][]} kinds  Items are compared within their kind
+ * @param {(item: T) => boolean} wanted
+ */
+function factTable(all, kinds, wanted) {
+  const columns = all.filter((column) => kinds.some((items) => items.some(column.of)));
+  const lines = kinds.flatMap((items) => {
+    const usual = columns.map((column) => {
+      const values = [...groupBy(items.map(column.of).filter(Boolean), (value) => value)];
+      const told = values.reduce((sum, [, same]) => sum + same.length, 0);
+      return column.compared ? values.find(([, same]) => same.length > told / 2)?.[0] : undefined;
+    });
+    return items.filter(wanted).map((item) => {
+      const texts = columns.map((column) => column.of(item));
+      const odd = texts.map((text, index) =>
+        Boolean(text && usual[index] && text !== usual[index]),
+      );
+      return { texts, odd };
+    });
+  });
+  lines.sort(
+    (a, b) =>
+      +b.odd.includes(true) - +a.odd.includes(true) ||
+      `${a.texts[0]}`.localeCompare(`${b.texts[0]}`, "en", { numeric: true }),
+  );
+  const heads = columns.map((column) => column.head);
+  return (
+    lines.length > 0 &&
+    table(heads, lines, ({ texts, odd }) =>
+      texts.map((text, index) => (odd[index] ? el("mark", {}, text) : text)),
+    )
+  );
+}
+
+/** Words of the filter that name no host or port do not narrow the facts. */
+function drawHosts() {
+  const ports = run.hosts.flatMap((host) =>
+    (host.ports ?? []).map((port) => ({ ...port, host: host.name })),
+  );
+  const places = [...ports, ...run.hosts.map((host) => ({ host: host.name }))];
+  const words = filterWords().filter((isIn) => places.some((place) => isIn(namesOf(place))));
+  const wanted = (/** @type {Place} */ place) =>
+    !words.length || words.some((isIn) => isIn(namesOf(place)));
+  const hosts = new Set(places.filter(wanted).map((place) => place.host));
+  const untested = run.untested.filter(wanted);
+  return [
+    el(
+      "p",
+      { class: "quiet" },
+      "A value is ",
+      el("mark", {}, "marked"),
+      " if most hosts, or most ports of that name, have another.",
+    ),
+    factTable(HOST_COLUMNS, [run.hosts], (host) => hosts.has(host.name)),
+    factTable(
+      PORT_COLUMNS,
+      [...groupBy(ports, (port) => `${port.device}:${port.device_port}`).values()],
+      wanted,
+    ),
+    untested.length > 0 &&
+      table(["Untested", "State"], untested, (each) => [labelOf(each), each.state]),
+  ];
+}

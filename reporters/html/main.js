@@ -1,0 +1,71 @@
+// Draws the sections, and again when the filter changes.
+"use strict";
+
+/**
+ * A section that draws nothing is hidden.
+ * @type {Record<string, (rows: Row[], redraw: () => void) => Child[]>}
+ */
+const SECTIONS = {
+  causes: drawCauses,
+  maps: drawMaps,
+  curves: drawCurves,
+  baseline: drawBaseline,
+  results: drawResults,
+  hosts: drawHosts,
+};
+
+/**
+ * @param {string} id
+ * @param {Row[]} rows
+ */
+function drawSection(id, rows) {
+  const section = byId(id);
+  const children = SECTIONS[id](rows, () => drawSection(id, rows));
+  section.lastElementChild?.replaceWith(el("div", {}, ...children));
+  section.hidden = children.length === 0;
+}
+
+function drawAll() {
+  const rows = filteredRows();
+  const all = counted(run.rows.length, "result");
+  byId("matches").textContent = rows === run.rows ? all : `${whole(rows.length)} of ${all}`;
+  for (const id of Object.keys(SECTIONS)) drawSection(id, rows);
+  const shown = Object.keys(SECTIONS).filter((id) => !byId(id).hidden);
+  byId("contents").replaceChildren(
+    ...shown.map((id) => el("a", { href: `#${id}` }, byId(id).firstElementChild?.textContent)),
+  );
+}
+
+function listenToFilter() {
+  let [timer, drawn] = [0, ""];
+  const update = () => {
+    const now = JSON.stringify([filterBox.value, statusBox.value]);
+    if (now !== drawn) drawAll();
+    drawn = now;
+  };
+  filterBox.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(update, 200);
+  });
+  filterBox.addEventListener("change", update);
+  statusBox.addEventListener("change", update);
+  update();
+}
+
+/** A click on a suspect filters for it. */
+function linkSuspects() {
+  for (const name of document.querySelectorAll(".suspect h3 code")) {
+    const words = (name.textContent ?? "").replace(
+      /^between (.*) and |^the whole rail \((.*)\)$/,
+      "$1$2 ",
+    );
+    name.parentElement?.append(button(name, () => setFilter(words.trim())));
+  }
+}
+
+listenToFilter();
+linkSuspects();
+byId("tools").hidden = false;
+byId("notice").hidden = !run.left_out;
+byId("notice").textContent =
+  `The lists and maps below leave out the last ${counted(run.left_out, "result")}. The verdict, the suspects and results.json have them all.`;

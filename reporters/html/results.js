@@ -1,0 +1,101 @@
+// Lists of results, each of which opens to its evidence.
+"use strict";
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+function showMember(name, value) {
+  const unit = /_(ns|bps)$/.exec(name);
+  if (typeof value !== "number") return `${name} ${JSON.stringify(value).replace(/^"|"$/g, "")}`;
+  if (unit) return `${name.slice(0, unit.index)} ${(unit[1] === "ns" ? duration : rate)(value)}`;
+  return `${name} ${value}`;
+}
+
+/** @param {[string, unknown][]} members */
+const showMembers = (members) =>
+  members.map(([name, value]) => showMember(name, value ?? "unknown")).join(", ");
+
+/** @param {Endpoint} endpoint */
+function showEndpoint(endpoint) {
+  const moved = Object.entries(endpoint.counters ?? {}).filter(([, count]) => count !== 0);
+  const parts = [showMembers(Object.entries(endpoint.applied ?? {})), showMembers(moved)];
+  return [labelOf(endpoint), ...parts.filter(Boolean)].join("; ");
+}
+
+/** @param {[string, Child][]} facts */
+function factList(facts) {
+  const given = facts.filter(([, value]) => value);
+  return el(
+    "dl",
+    {},
+    ...given.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]),
+  );
+}
+
+/**
+ * What is wrong, what to do, and how to repeat it.
+ * @param {Result} record
+ * @returns {[string, Child][]}
+ */
+const explanationOf = (record) => [
+  ["Evidence", record.message ?? record.expected_failure?.message],
+  ["Known", record.known_failure],
+  ...(record.warnings ?? []).map((text) => /** @type {[string, Child]} */ (["Warning", text])),
+  ["Advice", record.advice],
+  ["Repeat", record.reproduce && el("code", {}, record.reproduce)],
+];
+
+/** @param {Result | undefined} record */
+function detailsOf(record) {
+  if (!record) return factList([["Details", "In results.json. A large run keeps only some here."]]);
+  return factList([
+    ["Id", el("code", {}, record.id)],
+    ...explanationOf(record),
+    ["Parameters", showMembers(Object.entries(record.params ?? {}))],
+    ["Measured", showMembers(Object.entries(record.metrics ?? {}))],
+    ...(record.endpoints ?? []).map(
+      (end, side) =>
+        /** @type {[string, Child]} */ ([side ? "Client" : "Server", showEndpoint(end)]),
+    ),
+  ]);
+}
+
+/** @param {Row} row */
+function figuresOf(row) {
+  const { cause, path } = row.outcome;
+  const speeds = [BANDWIDTH, LATENCY].map((each) => each.of(row) && each.show(each.of(row)));
+  return [cause, ...speeds, path !== "fabric" && path].filter(Boolean).join(", ");
+}
+
+/** @param {Row} row */
+function drawResult(row) {
+  const { kind } = row.outcome;
+  const summary = el(
+    "summary",
+    {},
+    el(
+      "span",
+      { class: `status ${kind}` },
+      kind === "warned" ? "PASS (warning)" : kind.toUpperCase(),
+    ),
+    el("code", {}, pairOf(row)),
+    el("span", {}, row.case.stem),
+    el("span", { class: "quiet" }, figuresOf(row)),
+  );
+  return el("details", { class: "result" }, summary, detailsOf(row.record));
+}
+
+/**
+ * @param {Row[]} rows
+ * @param {number} first
+ */
+function resultList(rows, first) {
+  const list = el("div");
+  return el("div", {}, list, paged(list, rows, first, drawResult));
+}
+
+/** @param {Row[]} rows */
+function drawResults(rows) {
+  return rows.length ? [resultList(rows, 20)] : [];
+}

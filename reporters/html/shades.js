@@ -1,0 +1,104 @@
+// What the cells of a map look like. Worse is always darker, so hue is never needed.
+"use strict";
+
+/**
+ * @typedef {{fill: string, mark: string, dark?: boolean, text: string}} Shade
+ * @typedef {object} Scale
+ * @property {Shade[]} shades  From the best to the worst
+ * @property {(row: Row) => number} rank  The index of its shade; -1 leaves it out
+ * @property {number} firstBad  The first rank that a caption points out
+ */
+
+/** @type {Record<Kind, string>} */
+const STATUS_FILLS = {
+  skip: "#ececec",
+  pass: "#bfe0cf",
+  warned: "#d9b13b",
+  known: "#7d8794",
+  error: "#6b2fa0",
+  fail: "#5c0d03",
+};
+
+/** @type {Scale} */
+const STATUS_SCALE = {
+  shades: Object.entries(STATUS_FILLS).map(([kind, fill]) => {
+    const { mark, word, gravity } = KINDS[/** @type {Kind} */ (kind)];
+    return { fill, mark, text: word, dark: gravity >= KINDS.known.gravity };
+  }),
+  rank: gravityOf,
+  firstBad: KINDS.known.gravity,
+};
+
+/**
+ * The steps are fixed shares of the median speed, so that an even fabric looks even.
+ * @param {Measure} measure
+ * @param {number} median
+ * @returns {Scale}
+ */
+function speedScale(measure, median) {
+  const floors = [0.97, 0.93, 0.85, 0.7, 0.5];
+  const fills = ["#dcebf7", "#b1d0ec", "#7fb0dc", "#4a88c4", "#245c9c", "#12335e"];
+  const limit = (/** @type {number} */ share) => measure.show(median * share ** measure.better);
+  const [within, past] = measure.better > 0 ? ["from", "under"] : ["up to", "over"];
+  const shades = fills.map((fill, step) => ({
+    fill,
+    mark: "",
+    text:
+      step < floors.length
+        ? `${within} ${limit(floors[step])}`
+        : `${past} ${limit(floors[step - 1])}`,
+  }));
+  return {
+    shades: [...shades, { ...STATUS_SCALE.shades[KINDS.fail.gravity], text: "failed, no figure" }],
+    firstBad: 2,
+    rank(row) {
+      if (!measure.of(row)) return gravityOf(row) >= KINDS.known.gravity ? fills.length : -1;
+      const share = (measure.of(row) / median) ** measure.better;
+      return floors.filter((floor) => share < floor).length;
+    },
+  };
+}
+
+/**
+ * A canvas that is sharp on any screen.
+ * @param {number} width
+ * @param {number} height
+ */
+function newCanvas(width, height) {
+  const density = Math.ceil(devicePixelRatio);
+  const canvas = el("canvas", { width: width * density, height: height * density });
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+  pen.scale(density, density);
+  pen.textBaseline = "middle";
+  return { canvas, pen };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Shade} shade
+ * @param {number} x
+ * @param {number} y
+ * @param {number} side
+ */
+function paintCell(pen, shade, x, y, side) {
+  const inner = side - (side >= 6 ? 1 : 0);
+  pen.fillStyle = shade.fill;
+  pen.fillRect(x, y, inner, inner);
+  if (side < 10 || !shade.mark) return;
+  pen.fillStyle = shade.dark ? "#fff" : "#000";
+  pen.font = `bold ${Math.min(side - 2, 16)}px system-ui, sans-serif`;
+  pen.textAlign = "center";
+  pen.fillText(shade.mark, x + inner / 2, y + inner / 2 + 1);
+}
+
+/** @param {Scale} scale */
+function drawLegend(scale) {
+  const blank = { fill: "#fff", mark: "", text: "not run" };
+  const keys = [...scale.shades, blank].map((shade) => {
+    const { canvas, pen } = newCanvas(16, 16);
+    paintCell(pen, shade, 0, 0, 17);
+    return el("span", {}, canvas, shade.text);
+  });
+  return el("div", { class: "legend" }, ...keys);
+}
