@@ -44,7 +44,7 @@ add_subdirectory(reporters)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${FABCHECK_DATA_DIR}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/scenarios"
      "${PROJECT_BINARY_DIR}/${FABCHECK_DATA_DIR}/scenarios" SYMBOLIC)
-install(DIRECTORY scenarios schemas DESTINATION "${FABCHECK_DATA_DIR}")
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()

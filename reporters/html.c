@@ -87,6 +87,8 @@ static void put_suspects(FILE *out, const struct digest *digest)
 
 static void put_causes(FILE *out, const struct digest *digest)
 {
+    if (!digest->group_count)
+        fputs("<p>No result failed, erred or was skipped.</p>", out);
     for (size_t i = 0; i < digest->group_count; i++) {
         const cJSON *first = digest->groups[i].first;
         fprintf(out, "<h3>%s", headline_group(&digest->groups[i]).text);

@@ -89,7 +89,7 @@ static void put_group(FILE *out, const void *item)
     put_code(out, json_text(group->first, "cause"), LONGEST_NAME);
     if (result_effect(group->first) != STATUS_SKIP) {
         fputs(group->count > 1 ? ", first in " : ", in ", out);
-        put_code(out, json_text(group->first, "id"), LONGEST_NAME);
+        put_code(out, json_text(group->first, "id"), LONGEST_TEXT);
         fputs("\n  - ", out);
         put_code(out, json_text(group->first, "message"), LONGEST_TEXT);
     }

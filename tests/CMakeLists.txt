@@ -59,12 +59,13 @@ set_tests_properties(lab.up lab.down PROPERTIES
 foreach(subject traffic suite sockets perftest doubles faults causes setups hosts lab_exec)
   end_to_end(lab ${subject} FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
 endforeach()
-# A sanitizer's heap keeps what is freed, so its size tells nothing.
+# A sanitizer's heap keeps what is freed, so its size tells nothing; and its build is no package.
 if(NOT FABCHECK_SANITIZE)
   end_to_end(lab endurance FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
+  end_to_end(lab package FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
 endif()
 
 # These boot labs of their own.
-foreach(subject lab_life own_faults fabric)
+foreach(subject lab_life own_faults fabric sites)
   end_to_end(boot ${subject} RESOURCE_LOCK guests DEPENDS lab.down)
 endforeach()

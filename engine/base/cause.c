@@ -73,8 +73,8 @@ static const struct {
                                   "receiving adapter and its driver."},
     [CAUSE_DATA_CORRUPTION] =
         {"data-corruption", STATUS_FAIL,
-         "Take these ports out of service. The link's CRC did not catch this, so suspect an "
-         "adapter, its PCIe slot or host memory; test each port with another partner."},
+         "Take the suspect port out of service, or both ports if neither is named. The link's CRC "
+         "did not catch this, so suspect an adapter, its PCIe slot or host memory."},
     [CAUSE_TOS_REWRITTEN] = {"tos-rewritten", STATUS_FAIL,
                              "Have every switch port on the path trust DSCP, and check that the "
                              "sender's driver sets no class for the whole port. If the fabric "
@@ -85,9 +85,9 @@ static const struct {
     [CAUSE_UNSUPPORTED] =
         {"unsupported", STATUS_SKIP,
          "Run this case on a device that has the feature, or take it out of the scenario."},
-    [CAUSE_NO_IP_ADDRESS] =
-        {"no-ip-address", STATUS_SKIP,
-         "Give the port an IP address of that family; on InfiniBand that takes IPoIB."},
+    [CAUSE_NO_IP_ADDRESS] = {"no-ip-address", STATUS_SKIP,
+                             "Give the port an IP address of that family; on InfiniBand that takes "
+                             "IPoIB, and in a container --network host."},
     [CAUSE_AGENT_UNREACHABLE] = {"agent-unreachable", STATUS_ERROR,
                                  "Start 'fabcheck agent --key-file F' on the host, with the "
                                  "controller's key, and let its port through the firewall."},

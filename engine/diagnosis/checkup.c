@@ -55,6 +55,7 @@ static void check_live_port(const struct checkup *checkup, const struct endpoint
         error_set(&error, by_design ? CAUSE_NO_IP_ADDRESS : CAUSE_BAD_GID,
                   "%s: the port has no IP address, so the tests that use rdma_cm %s",
                   endpoint_label(endpoint).text, by_design ? "are skipped" : "fail");
+        endpoint_explain_no_address(endpoint, &error);
         tell(checkup, by_design ? SEVERITY_NOTE : severity, endpoint, &error);
     }
 }

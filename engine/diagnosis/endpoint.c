@@ -68,3 +68,19 @@ bool endpoint_check_guid(const struct endpoint *endpoint, struct error *error)
                         "InfiniBand, node_guid GUID), and then bind its driver again.");
     return false;
 }
+
+/* RoCE makes its GIDs from its interfaces' addresses, and every network namespace sees them. */
+void endpoint_explain_no_address(const struct endpoint *endpoint, struct error *error)
+{
+    const struct port *port = endpoint->port;
+    for (size_t i = 0; port->fabric == FABRIC_ROCE && !port->address_count && i < port->gid_count;
+         i++) {
+        if (address_family(&port->gids[i].address) == FAMILY_LINK_LOCAL)
+            continue;
+        error_append(error, "; its %s is in another network namespace than the agent",
+                     address_show(&port->gids[i].address).text);
+        error_advise(error, "Give the container the host's network: --network host, or "
+                            "hostNetwork: true in Kubernetes.");
+        return;
+    }
+}

@@ -11,3 +11,5 @@ bool endpoint_lacks_rdma(const struct endpoint *endpoint);
 bool endpoints_check(const struct endpoint ends[ENDS], bool needs_rdma, struct error *error);
 /* Whether rdma_cm can tell its device from others. */
 bool endpoint_check_guid(const struct endpoint *endpoint, struct error *error);
+/* For an error that says it has no IP address: tells if the address is only out of sight. */
+void endpoint_explain_no_address(const struct endpoint *endpoint, struct error *error);

@@ -101,10 +101,12 @@ static bool explain_no_address(const struct choice *choice, struct error *error)
         cause = CAUSE_BAD_GID;
     else if (lacking->port->fabric != FABRIC_INFINIBAND && (has[0] || has[1]))
         cause = CAUSE_GID_MISMATCH;
-    return FAIL_AS(error, cause, "%s: the port has no %s address", endpoint_label(lacking).text,
-                   format == ADDRESS_IP     ? "IPv4"
-                   : format == ADDRESS_IPV6 ? "IPv6"
-                                            : "IP");
+    error_set(error, cause, "%s: the port has no %s address", endpoint_label(lacking).text,
+              format == ADDRESS_IP     ? "IPv4"
+              : format == ADDRESS_IPV6 ? "IPv6"
+                                       : "IP");
+    endpoint_explain_no_address(lacking, error);
+    return false;
 }
 
 static bool choose_addresses(const struct choice *choice, struct error *error)

@@ -11,7 +11,7 @@ const gainOf = (row) => (speedOf(row).of(row) / row.baseline) ** speedOf(row).be
 function showGain(gain) {
   const percent = Math.abs(100 * (gain - 1)).toFixed(1);
   const text = percent === "0.0" ? "the same" : `${percent}% ${gain < 1 ? "slower" : "faster"}`;
-  return gain < 0.93 ? el("mark", {}, text) : text;
+  return gain < 0.93 ? el("mark", { class: "figure" }, text) : el("span", { class: "figure" }, text);
 }
 
 /** @param {Row[]} rows */
@@ -38,16 +38,17 @@ function drawBaseline(rows) {
     ),
     cases.length > 0 &&
       table(["Case", "Results", "Median", "Worst", "Best"], cases, (each) => [
-        each.stem,
+        el("span", { class: "stem" }, each.stem),
         whole(each.count),
         ...[each.median, each.least, each.most].map(showGain),
       ]),
     slower.length > 0 &&
       table(["Pair", "Case", "Baseline", "Now", "Change"], slower, (row) => [
         el("code", {}, pairOf(row)),
-        row.case.stem,
-        speedOf(row).show(row.baseline),
-        speedOf(row).show(speedOf(row).of(row)),
+        el("span", { class: "stem" }, row.case.stem),
+        ...[row.baseline, speedOf(row).of(row)].map((value) =>
+          el("span", { class: "figure" }, speedOf(row).show(value)),
+        ),
         showGain(gainOf(row)),
       ]),
     broken.length > 0 && el("div", {}, el("h3", {}, "No longer passing"), resultList(broken, 5)),

@@ -62,7 +62,7 @@ function paged(list, items, first, draw) {
   const more = button("", () => show(Math.max(first, 100)));
   const show = (/** @type {number} */ wanted) => {
     for (const item of items.slice(shown, shown + wanted)) list.append(draw(item, shown++));
-    more.textContent = `Show more of the other ${whole(items.length - shown)}`;
+    more.textContent = `Show more (${whole(items.length - shown)} left)`;
     more.hidden = shown === items.length;
   };
   more.className = "more";

@@ -112,7 +112,7 @@ function listenOn(canvas, rowAt) {
  */
 function drawGrid(title, rows, scale) {
   const grid = fillGrid(rows, scale);
-  const side = Math.min(Math.max(Math.floor((LINES > 128 ? 512 : 448) / LINES), 1), 32);
+  const side = Math.min(Math.max(Math.floor((LINES > 64 ? 512 : 320) / LINES), 1), 32);
   const longest = hostNames.reduce((most, name) => Math.max(most, name.length), 0);
   const margin = Math.min(longest * 7 + 6, 110);
   const extent = margin + LINES * side + LABEL_HEIGHT / 2;
@@ -135,6 +135,11 @@ function drawGrid(title, rows, scale) {
     ? `Most often dark: ${named.join(", ")}${others}`
     : "Nothing stands out";
   fill(canvas, { role: "img", "aria-label": `${title}. ${finding}` }, []);
-  const caption = el("figcaption", {}, el("h3", {}, title), el("p", { class: "quiet" }, finding));
-  return el("figure", {}, caption, canvas);
+  return el(
+    "figure",
+    {},
+    el("h3", {}, title),
+    canvas,
+    el("figcaption", { class: "quiet" }, finding),
+  );
 }

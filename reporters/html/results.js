@@ -80,8 +80,8 @@ function drawResult(row) {
       kind === "warned" ? "PASS (warning)" : kind.toUpperCase(),
     ),
     el("code", {}, pairOf(row)),
-    el("span", {}, row.case.stem),
-    el("span", { class: "quiet" }, figuresOf(row)),
+    el("span", {}, figuresOf(row)),
+    el("span", { class: "quiet" }, row.case.stem),
   );
   return el("details", { class: "result" }, summary, detailsOf(row.record));
 }

@@ -1,68 +1,11 @@
-"""A whole fabric: four guests with two rails each, reached in every way."""
+"""A whole fabric, and the ports that its faults are pinned on."""
 
-import json
-import os
-import re
 import shlex
-from pathlib import Path
 
-import pytest
-import sites
-from conftest import Lab
-from harness import (
-    FABCHECK,
-    KERNEL_OPTION,
-    PASS,
-    ROOT,
-    eventually,
-    fabcheck,
-    guest,
-    reports,
-    run,
-    verdicts,
-)
+from fabric import RESULTS, accept, fabric_lab, pairs, suspects  # noqa: F401
+from harness import PASS, fabcheck, reports, run, verdicts
 
-# As the scenario's own head has them.
-HEAD = (ROOT / "scenarios/acceptance.yaml").read_text()
-FOR_THE_LAB = [word for setting in re.findall(r"--set (\S+)", HEAD) for word in ["--set", setting]]
-RESULTS = 56
 SLOW = ("fail", "below-threshold")
-
-
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FABCHECK_LAB_DIR", str(tmp_path_factory.mktemp("lab")))
-        fabcheck("lab", "up", 4, "--lab-rails", 2, "--owner", os.getpid(), *KERNEL_OPTION)
-        yield Lab()
-        fabcheck("lab", "down")
-
-
-pytestmark = pytest.mark.usefixtures("lab")
-
-
-@pytest.fixture(scope="module")
-def ssh_folder(lab, tmp_path_factory):
-    return sites.start_sshd(lab, tmp_path_factory.mktemp("ssh"))
-
-
-@pytest.fixture
-def ssh(ssh_folder, monkeypatch):
-    monkeypatch.setenv("PATH", f"{ssh_folder}:{os.environ['PATH']}")
-    return ssh_folder
-
-
-def accept(*where, status=0):
-    shown = fabcheck("run", "acceptance", *where, *FOR_THE_LAB, status=status).stdout
-    return shown, reports()
-
-
-def suspects(report):
-    return [(each["host"], each["device"], each["cause"]) for each in report["suspects"]]
-
-
-def pairs(results):
-    return sorted(re.sub(r".*/|:1|#\d+", "", result["id"]) for result in results)
 
 
 def port_up(rail):
@@ -151,59 +94,3 @@ def test_a_round_starts_together_however_long_one_pair_takes_to_connect():
     entry = {"test": "ucmatose", "count": 1, "size": 77}
     where = ["--lab", "--lab-fault=delay=300ms,guest=lab4,only=cm", "--device=rxe0"]
     assert all(result["duration_ns"] > 600e6 for result in run(entry, where=where))
-
-
-def test_a_clean_fabric_is_accepted_through_ssh_with_a_banner_and_a_noisy_login(ssh):
-    _, report = accept("--ssh", "lab[1-4]", "--agent-path", FABCHECK)
-    assert verdicts(report["results"]) == [PASS] * RESULTS
-    for name in ["lab1", "lab4"]:
-        eventually(lambda: not guest(name, "pgrep -f 'agent --std[i]o' || true"))
-
-
-def test_a_host_without_fabcheck_or_with_a_bad_one_is_told_from_one_that_refuses(ssh, change):
-    path = "/run/it's $(odd); dir/fabcheck"
-    folder = shlex.quote(os.path.dirname(path))
-    install = f"mkdir {folder}; ln -s {FABCHECK} {folder}/fabcheck"
-    for name, script in [("lab1", install), ("lab3", install.replace(FABCHECK, "/bin/ls"))]:
-        change(name, script, f"rm -r {folder}")
-    where = ["--ssh", "lab1,lab2,lab3,stranger@lab4", "--agent-path", path]
-    run({"test": "rdma_client", "pairs": "loopback"}, where=where, status=3)
-    report = reports()
-    assert verdicts(report["results"]).count(PASS) == 2
-    causes = [None, "agent-missing", "agent-incompatible", "agent-unreachable"]
-    assert [host.get("cause") for host in report["hosts"]] == causes
-    assert "Permission denied" in report["hosts"][3]["message"]
-
-
-def test_an_inventory_mixes_agents_and_ssh_and_a_port_that_it_names_must_be_there(lab, ssh):
-    hosts = [
-        {"name": "a", "agent": lab.agent["lab1"], "rails": {"r0": "rxe0", "r1": "eth1"}},
-        {"name": "b", "ssh": "lab2", "rails": {"r0": "rxe0:1", "r1": "rxe7"}},
-        {"name": "c", "agent": lab.agent["lab3"], "rails": {"r1": "rxe1"}},
-    ]
-    Path("i.yaml").write_text(json.dumps({"hosts": hosts}))
-    where = ["--inventory", "i.yaml", "--key-file", lab.key, "--agent-path", FABCHECK]
-    results = run("rdma_client", where=where, status=1)
-    assert pairs(results) == ["a:rxe0+b:rxe0", "a:rxe1+b:rxe7", "a:rxe1+c:rxe1"]
-    assert suspects(reports()) == [("b", "rxe7", "no-device")]
-
-
-def test_slurm_starts_the_agents_and_a_dead_node_costs_only_its_own_results(lab):
-    sites.start_slurm(lab)
-    watch = "(sleep 6; cat /proc/[0-9]*/cmdline >/run/slurm/commands 2>&1) &"
-    command = shlex.join(["fabcheck", "run", "acceptance", "--slurm", *FOR_THE_LAB])
-    sites.run_in_allocation(
-        f"{watch} SLURM_EXPORT_ENV=NONE SRUN_CPUS_PER_TASK=9 {command}", status=0
-    )
-    report = reports()
-    assert verdicts(report["results"]) == [PASS] * RESULTS
-    assert [host["name"] for host in report["hosts"]] == ["node1", "node2", "node3", "node4"]
-    commands = guest("lab1", "tr '\\0' ' ' </run/slurm/commands")
-    assert "--nodelist=node4" in commands and not re.search("[0-9a-f]{64}", commands)
-    eventually(lambda: not guest("lab2", "pgrep -f 'agent --onc[e]' || true"))
-
-    eventually(lambda: guest("lab1", "sinfo -h -t idle -o %D").strip() == "4")
-    guest("lab4", "kill $(cat /run/slurmd.pid)")
-    sites.run_in_allocation("fabcheck run --slurm -- rdma_client", status=3)
-    assert verdicts(reports()["results"]).count(PASS) == 4
-    assert suspects(reports()) == [("node4", None, "agent-unreachable")]

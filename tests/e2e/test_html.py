@@ -60,7 +60,7 @@ def test_a_run_that_proves_too_little_never_looks_passed(page):
 def test_the_maps_show_a_bad_port_by_lightness_alone_and_on_its_own_rail(page):
     night()
     page.open()
-    assert page.texts("#maps figcaption") == [
+    assert page.texts("#maps figure") == [
         "Rail: r0\nMost often dark: gpu1 (11)",
         "Rail: r1\nNothing stands out",
     ]

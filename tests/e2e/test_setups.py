@@ -190,3 +190,9 @@ def test_an_unprivileged_agent_keeps_within_its_memlock_limit_or_names_it(lab):
     assert any("limit of 256 KiB cut tx_depth to 2" in each for each in narrowed["warnings"])
     assert re.search(r"needs 4(.0.)? MiB locked; the memlock limit is 256 KiB", large["message"])
     assert findings(*lab.where(host)) == [(host, "memlock")]
+
+
+def test_a_private_network_namespace_is_told_from_a_port_without_an_address():
+    for command in ["doctor", "run --local --out /run/private -- rdma_client"]:
+        shown = guest("lab1", f"unshare --net fabcheck {command}", status=1)
+        assert re.search("bad-gid: .* is in another network namespace.*\n.* --network host", shown)

@@ -32,6 +32,15 @@ static void check_reports(const struct digest *digest)
     cJSON *parsed = json_parse(json, strlen(json));
     REQUIRE(parsed && json_flag(parsed, "complete") == !digest_why_incomplete(digest));
     cJSON_Delete(parsed);
+    char *html = report(&html_reporter, digest), *summary = report(&markdown_reporter, digest);
+    REQUIRE(green == (strstr(html, "<h1>Passed") != NULL));
+    REQUIRE(green == (strstr(summary, "**fabcheck: Passed") == summary) && strlen(summary) <= 3000);
+    const char *data = strchr(strstr(html, "<script"), '>') + 1;
+    parsed = json_parse(data, strcspn(data, "<"));
+    REQUIRE(parsed);
+    cJSON_Delete(parsed);
+    free(summary);
+    free(html);
     free(junit);
     free(json);
 

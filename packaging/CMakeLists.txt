@@ -1,0 +1,36 @@
+# What is installed beside the program, and the packages. The tree is relocatable.
+set(source "${PROJECT_SOURCE_DIR}")
+# The manual keeps its place among the files that it links to.
+install(DIRECTORY "${source}/scenarios" "${source}/schemas" "${source}/docs"
+        DESTINATION "${FABCHECK_DATA_DIR}")
+install(FILES "${source}/README.md" DESTINATION "${FABCHECK_DATA_DIR}")
+install(DIRECTORY "${source}/ci/recipes" DESTINATION "${FABCHECK_DATA_DIR}/ci" USE_SOURCE_PERMISSIONS)
+install(FILES "${source}/ci/Containerfile" DESTINATION "${FABCHECK_DATA_DIR}/ci")
+install(PROGRAMS "${source}/ci/fabcheck-rxe" DESTINATION bin)
+install(FILES fabcheck.1 DESTINATION share/man/man1)
+install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME fabcheck)
+install(FILES fabcheck-agent.service DESTINATION lib/systemd/system)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The fabcheck project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "RDMA fabric validation harness")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Runs the tests of rdma-core and perftest on both sides at once, compares every\n\
+byte, names the cause of each failure, and writes JSON, JUnit and HTML reports.")
+set(CPACK_PACKAGE_FILE_NAME "fabcheck-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# libibverbs only recommends them, and finds no device without.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS ibverbs-providers)
+# For the lab. No kernel is among them: installing one would change how the machine boots.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "qemu-system-x86, busybox-static | busybox, iproute2, kmod, xz-utils, zstd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssh-client, rdma-core")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+    "${CMAKE_CURRENT_SOURCE_DIR}/debian/postinst" "${CMAKE_CURRENT_SOURCE_DIR}/debian/prerm")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)
