@@ -28,7 +28,9 @@ tests:
   # Datagrams, a shared receive queue, reads and writes, and rsockets.
   - test: ibv_ud_pingpong
     count: 100
-  - command: ibv_srq_pingpong -q 4 -n 40
+  - test: ibv_srq_pingpong
+    connections: 4
+    count: 10
   - command: rping -C 10 -S 4096
   - command: udpong -C 100 -T echo
   - command: rstream -C 20

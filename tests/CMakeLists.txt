@@ -42,8 +42,8 @@ function(end_to_end label subject)
     LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 
-foreach(subject agents cli command_lines html inventory lab_requirements logins reports scenarios
-                summary verdicts)
+foreach(subject agents cli command_lines docs html inventory lab_requirements logins reports
+                scenarios summary verdicts)
   end_to_end(host ${subject})
 endforeach()
 

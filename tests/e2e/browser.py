@@ -11,7 +11,8 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900"""
+    --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900
+    --hide-scrollbars"""
 # The lightness of the middle of each cell in a host's row.
 ROW = """
     const [canvas, hosts, row] = arguments, pen = canvas.getContext("2d");

@@ -90,7 +90,7 @@ def test_a_cell_tells_its_pair_and_a_click_finds_its_results(page):
     page.open()
     canvas = page.all("#maps figure canvas")[0]
     page.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", canvas)
-    ActionChains(page.driver).move_to_element_with_offset(canvas, 0, -160).perform()
+    ActionChains(page.driver).move_to_element_with_offset(canvas, 0, -125).perform()
     assert page.text(".reading") == "gpu1:mlx5_0:1 + gpu6:mlx5_0:1\ns/bw\nfailed: data-corruption"
     ActionChains(page.driver).click().perform()
     assert page.text("#matches") == "1 of 132 results"

@@ -74,15 +74,17 @@ def test_a_pipeline_that_fails_still_publishes_its_reports(job, ssh, fault):
 
 def test_the_nightly_job_keeps_its_last_whole_night_as_the_baseline(slurm):
     def night(*words, status=0, then="true"):
-        job = ["sbatch", "--nodes=4", "--wait", f"{ROOT}/ci/recipes/nightly.sbatch", *FOR_THE_LAB]
+        job = ["sbatch", "--nodes=4", f"{ROOT}/ci/recipes/nightly.sbatch", *FOR_THE_LAB]
         job += ["--only", "acceptance/rdma_client*", *words]
-        guest("lab1", f"cd /run/slurm; {shlex.join(job)} & {then}; wait $!", status=status)
+        number = guest("lab1", f"cd /run/slurm; {shlex.join(job)}; {then}").split()[-1]
+        eventually(lambda: not guest("lab1", "squeue --noheader"))
+        assert f" ExitCode={status}:0" in guest("lab1", f"scontrol show job {number}")
         report = json.loads(guest("lab1", "cat /run/slurm/latest/results.json"))
         return report, guest("lab1", "cd /run/slurm; readlink baseline latest").split()
 
     first, (kept, latest) = night()
     assert kept == latest and "baseline" not in first["results"][0]
-    started = "until grep -qs '\"result' $(ls -d 2*/ | tail -n +2)journal.jsonl; do sleep 0.5; done"
+    started = "until [ $(grep -ls '\"result\"' 2*/journal.jsonl | wc -l) = 2 ]; do sleep 0.5; done"
     late = f"{started}; scancel --batch --signal=TERM --name=fabcheck"
     second, (still, latest) = night("--for", "2m", status=3, then=late)
     assert not second["complete"] and "baseline" in second["results"][0]
