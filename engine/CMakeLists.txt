@@ -1,4 +1,4 @@
 # A folder uses only those listed before it; docs/architecture.md says what each is for.
-foreach(folder base model rdma traffic suite control lab agent diagnosis plan controller cli)
+foreach(folder base model rdma traffic suite stock control lab agent diagnosis plan controller cli)
   add_subdirectory(${folder})
 endforeach()

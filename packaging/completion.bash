@@ -45,7 +45,7 @@ _fabcheck() {
         return
     elif [[ ${command[*]} = lab ]]; then
         _fabcheck_offer -W "$(sed -n 's/.* fabcheck lab \([a-z]\+\).*/\1/p' <<<"$help")"
-    elif [[ ${command[0]} = tests ]]; then
+    elif [[ ${command[0]} = tests || ${command[0]} = as ]]; then
         _fabcheck_offer -W "$(_fabcheck_tests)"
     elif [[ ${command[0]} = run || ${command[0]} = plan ]]; then
         compopt -o filenames 2>/dev/null

@@ -9,7 +9,7 @@ foreach(subject arrivals channel checkup fault histogram host_list inquest pairi
 endforeach()
 
 # Without libFuzzer, a target only replays its corpus: the seeds, and what fuzzing has found.
-foreach(target command_line control journal scenario)
+foreach(target command_line control journal scenario stock)
   add_executable(fuzz_${target} fuzz/${target}.c)
   target_link_libraries(fuzz_${target} PRIVATE controller)
   if(FABCHECK_FUZZ)
@@ -22,7 +22,7 @@ foreach(target command_line control journal scenario)
   set_tests_properties(unit.fuzz_${target} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
 
-foreach(face classless deaf infiniband iwarp pause strict xrc)
+foreach(face classless deaf headers infiniband iwarp pause strict xrc)
   add_library(double_${face} MODULE doubles/${face}.c)
   target_link_libraries(double_${face} PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
 endforeach()
@@ -42,7 +42,7 @@ function(end_to_end label subject)
     LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 
-foreach(subject agents cli command_lines docs html inventory lab_requirements logins reports
+foreach(subject agents as cli command_lines docs html inventory lab_requirements logins reports
                 scenarios summary verdicts)
   end_to_end(host ${subject})
 endforeach()
@@ -56,7 +56,8 @@ set_tests_properties(lab.up PROPERTIES FIXTURES_SETUP lab)
 set_tests_properties(lab.down PROPERTIES FIXTURES_CLEANUP lab)
 set_tests_properties(lab.up lab.down PROPERTIES
   LABELS lab TIMEOUT 300 ENVIRONMENT "${environment}" RESOURCE_LOCK guests)
-foreach(subject traffic suite sockets perftest doubles faults causes setups hosts lab_exec)
+foreach(subject traffic suite sockets perftest doubles faults causes setups hosts lab_exec stock
+                stock_faults)
   end_to_end(lab ${subject} FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
 endforeach()
 # A sanitizer's heap keeps what is freed, so its size tells nothing; and its build is no package.

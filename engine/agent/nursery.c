@@ -58,7 +58,7 @@ static void take_request(struct brood *brood)
     size_t place = FIRST_SESSION;
     while (place < LENGTH(brood->fds) && brood->fds[place].fd >= 0)
         place++;
-    pid_t pid = place < LENGTH(brood->fds) ? session_fork(fd) : -1;
+    pid_t pid = place < LENGTH(brood->fds) ? session_fork(fd, false) : -1;
     if (pid < 0) {
         close(fd);
         return;

@@ -14,6 +14,7 @@
 struct session {
     struct event_base *loop;
     struct channel *controller;
+    bool own;
     struct claim *claim;
     struct supervisor *supervisor; /* NULL until the ports are this run's */
 };
@@ -43,7 +44,7 @@ static void greet(struct session *session, const cJSON *hello)
     cJSON *reply = message_new(admitted ? "welcome" : "refusal");
     if (admitted) {
         json_put(reply, "host", host_to_json(&host));
-        if (json_flag(hello, "claim"))
+        if (json_flag(hello, "claim") || session->own)
             session->supervisor = supervisor_new(session->loop, session->controller);
     } else {
         json_put_error(reply, &error);
@@ -61,7 +62,7 @@ static void on_closed(void *context, const char *why)
 static void on_message(void *context, const cJSON *message)
 {
     struct session *session = context;
-    if (json_is(message, "type", "bye"))
+    if (json_is(message, "type", "bye") || (json_get(message, "stock") && !session->own))
         event_base_loopbreak(session->loop);
     else if (session->supervisor)
         supervisor_obey(session->supervisor, message);
@@ -69,7 +70,7 @@ static void on_message(void *context, const cJSON *message)
         greet(session, message);
 }
 
-pid_t session_fork(int fd)
+pid_t session_fork(int fd, bool own)
 {
     static const struct channel_handler handler = {on_message, on_closed, .heartbeats = true};
     pid_t pid = process_fork("fabcheck-run", SIGKILL, &fd, 1);
@@ -77,7 +78,7 @@ pid_t session_fork(int fd)
         return pid;
 
     memory_raise_limit();
-    struct session session = {.loop = must(event_base_new())};
+    struct session session = {.loop = must(event_base_new()), .own = own};
     session.controller = channel_new(session.loop, fd, NULL, &handler, &session);
     event_base_dispatch(session.loop);
     /* The controller takes the close to mean that the ports are free, so the claim goes first.

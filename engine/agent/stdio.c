@@ -35,7 +35,7 @@ bool agent_serve_stdio(struct error *error)
     dup2(STDERR_FILENO, STDOUT_FILENO);
     if (!process_socket_pair(ends, error))
         return false;
-    pid_t session = session_fork(ends[1]);
+    pid_t session = session_fork(ends[1], false);
     close(ends[1]);
     pid_t reader = session < 0 ? -1 : process_fork("fabcheck-stdin", SIGKILL, ends, 1);
     if (reader < 0)

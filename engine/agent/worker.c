@@ -5,12 +5,20 @@
 
 #include "control/frame.h"
 #include "control/protocol.h"
+#include "stock/peers.h"
 
 struct relay {
     struct peers peers; /* first, so that one points to the other */
     int fd;
     int64_t patience;
     bool stopped;
+};
+
+struct worker {
+    struct side side; /* first, likewise */
+    struct job job;
+    struct relay relay;
+    struct stock_peers stock;
 };
 
 /* NULL after an order to stop, too. News of the other sides' progress renews the deadline. */
@@ -48,7 +56,7 @@ static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct 
 /* Tells of the failure, and keeps everything standing until the controller has heard. */
 static void on_failure(const struct side *side)
 {
-    struct relay *relay = (struct relay *)side->peers;
+    struct relay *relay = &((struct worker *)side)->relay;
     struct error error;
     cJSON *failed = message_new("failed");
     json_put_error(failed, &side->outcome->error);
@@ -82,13 +90,18 @@ void worker_run(const struct test *test, const struct job *job, int fd, struct p
                 int core)
 {
     int64_t timeout = job->params.value[PARAM_TIMEOUT];
-    struct relay relay = {.peers = {gather}, .fd = fd, .patience = timeout + 2 * GRACE};
+    struct worker worker = {
+        .job = *job, .relay = {.peers = {gather}, .fd = fd, .patience = timeout + 2 * GRACE}};
     struct outcome outcome;
     outcome_init(&outcome);
     if (core >= 0)
         pin(core, &outcome);
-    struct side side = {job, &relay.peers, {timeout, pulse, fd}, &outcome};
-    test_run(test, &side, on_failure);
+    worker.side = (struct side){&worker.job, &worker.relay.peers, {timeout, pulse, fd}, &outcome};
+    if (side_faces_stock(&worker.side)) {
+        stock_peers_init(&worker.stock, &worker.side, &worker.job, &worker.relay.peers);
+        worker.side.peers = &worker.stock.peers;
+    }
+    test_run(test, &worker.side, on_failure);
 
     cJSON *report = message_new("report");
     outcome_to_json(&outcome, report);

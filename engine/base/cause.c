@@ -88,6 +88,16 @@ static const struct {
     [CAUSE_NO_IP_ADDRESS] = {"no-ip-address", STATUS_SKIP,
                              "Give the port an IP address of that family; on InfiniBand that takes "
                              "IPoIB, and in a container --network host."},
+    [CAUSE_PEER_MISMATCH] = {"peer-mismatch", STATUS_FAIL,
+                             "Start the same tool on the other side, with the same size, count and "
+                             "number of connections."},
+    [CAUSE_PEER_LOST] =
+        {"peer-lost", STATUS_FAIL,
+         "Read the other side's output: it has failed, was killed, or has a lower count."},
+    [CAUSE_PEER_ABSENT] =
+        {"peer-absent", STATUS_ERROR,
+         "Start the other side with this address and port, the server first, or give a longer "
+         "--wait. If it has tried, check the path between the two."},
     [CAUSE_AGENT_UNREACHABLE] = {"agent-unreachable", STATUS_ERROR,
                                  "Start 'fabcheck agent --key-file F' on the host, with the "
                                  "controller's key, and let its port through the firewall."},

@@ -44,3 +44,14 @@ bool watch_poll(const struct watch *watch, struct pollfd *fds, size_t count, int
     /* A sleep that ran out returns true once, so the caller looks a last time before it fails. */
     return left != 0 || ready != 0 || watch_expired(watch, error);
 }
+
+bool watch_linger(const struct watch *watch, int fd, int64_t deadline, struct error *error)
+{
+    for (struct pollfd ready = {.fd = fd, .events = POLLIN}; !ready.revents;) {
+        int64_t soon = clock_now() + SECOND;
+        if (!watch_beat(watch, error) ||
+            !watch_poll(watch, &ready, 1, soon < deadline ? soon : deadline, true, error))
+            return false;
+    }
+    return true;
+}

@@ -44,6 +44,10 @@ bool watch_expired(const struct watch *watch, struct error *error);
 /* Rests between two looks at something that has no descriptor. Fails as watch_poll() does. */
 bool watch_rest(const struct watch *watch, int64_t deadline, struct error *error);
 
+/* Sleeps until `fd` is readable, and shows progress meanwhile: for a wait that may be longer than
+ * the timeout. Fails as watch_poll() does. */
+bool watch_linger(const struct watch *watch, int fd, int64_t deadline, struct error *error);
+
 enum {
     WATCH_MAX_FDS = 4
 };

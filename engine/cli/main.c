@@ -16,6 +16,7 @@ static const struct {
     {"tests", command_tests, "list the tests, their parameters and defaults"},
     {"doctor", command_doctor, "show each host's ports, and what would stop a test"},
     {"report", command_report, "write the reports again from a run's journal"},
+    {"as", command_as, "play one side opposite a stock program"},
     {"agent", command_agent, "serve controllers on this host"},
     {"keygen", command_keygen, "make the key that agents and controllers share"},
     {"lab", command_lab, "keep a soft-RoCE lab between runs"},

@@ -146,3 +146,11 @@ void option_put_list(FILE *out, const char *name, const struct option_list *list
     for (size_t i = 0; i < list->count; i++)
         option_put(out, name, list->words[i]);
 }
+
+void option_put_words(FILE *out, char *const *words)
+{
+    for (; *words; words++) {
+        fputc(' ', out);
+        text_put_shell_word(out, *words);
+    }
+}

@@ -49,3 +49,5 @@ bool option_duration(const char *name, const char *text, int64_t *value, struct 
 /* Writes " --NAME VALUE" as a shell would need it; nothing for NULL. */
 void option_put(FILE *out, const char *name, const char *value);
 void option_put_list(FILE *out, const char *name, const struct option_list *list);
+/* Writes each word after a space, as a shell would need it. */
+void option_put_words(FILE *out, char *const *words);

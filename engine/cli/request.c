@@ -73,6 +73,26 @@ bool request_check_pairs(const struct plan *plan, const struct host_list *names,
     return true;
 }
 
+static bool conclude(struct plan *plan, bool ok)
+{
+    ok = ok && check_overrides_apply(plan);
+    plan_number(plan);
+    const cJSON *note;
+    cJSON_ArrayForEach (note, (ok ? plan->notes : NULL))
+        complain("note: %s", json_as_text(note));
+    return ok;
+}
+
+bool request_read_part(struct plan *plan, struct part *part, char *const *words,
+                       const struct option_list *overrides)
+{
+    struct problems problems = {0};
+    if (!read_overrides(plan, overrides))
+        return false;
+    part_read(part, plan, words, &problems);
+    return conclude(plan, request_tell(&problems, "fabcheck"));
+}
+
 bool request_read(struct plan *plan, const struct arguments *arguments,
                   const struct option_list *overrides)
 {
@@ -91,10 +111,5 @@ bool request_read(struct plan *plan, const struct arguments *arguments,
         scenario_read_command(plan, arguments->rest, &problems);
         ok = request_tell(&problems, "fabcheck");
     }
-    ok = ok && check_overrides_apply(plan);
-    plan_number(plan);
-    const cJSON *note;
-    cJSON_ArrayForEach (note, (ok ? plan->notes : NULL))
-        complain("note: %s", json_as_text(note));
-    return ok;
+    return conclude(plan, ok);
 }

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 #include "plan/host_list.h"
-#include "plan/plan.h"
+#include "plan/part.h"
 
 #define SET_OPTION(overrides) \
     { \
@@ -14,6 +14,9 @@
 /* Prints every mistake, and returns false if there was one. The plan is then numbered. */
 bool request_read(struct plan *plan, const struct arguments *arguments,
                   const struct option_list *overrides);
+/* The same for `as`. */
+bool request_read_part(struct plan *plan, struct part *part, char *const *words,
+                       const struct option_list *overrides);
 /* Whether each pair that the plan lists is of these hosts. */
 bool request_check_pairs(const struct plan *plan, const struct host_list *names,
                          struct error *error);

@@ -1,30 +1,21 @@
 #include <inttypes.h>
-#include <sys/random.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/recording.h"
 #include "cli/request.h"
 #include "cli/where.h"
 #include "controller/run.h"
 #include "plan/known_failures.h"
 #include "plan/rerun.h"
-#include "reporters/reports.h"
 
 struct invocation {
     struct arguments arguments;
     struct where where;
     struct option_list overrides;
-    const char *out, *seed, *only, *strict, *fail_fast, *lasts, *rerun, *baseline, *known_failures;
+    struct recording recording;
+    const char *seed, *only, *strict, *fail_fast, *lasts, *rerun, *baseline, *known_failures;
 };
-
-static void put_words(FILE *out, char *const *words)
-{
-    for (; *words; words++) {
-        fputc(' ', out);
-        text_put_shell_word(out, *words);
-    }
-}
 
 static char *spell_command(const struct invocation *invocation, uint32_t seed, bool after_only)
 {
@@ -33,7 +24,7 @@ static char *spell_command(const struct invocation *invocation, uint32_t seed, b
     FILE *out = must(open_memstream(&text, &size));
     if (!after_only) {
         fputs("fabcheck run", out);
-        put_words(out, invocation->arguments.words);
+        option_put_words(out, invocation->arguments.words);
         where_put_options(&invocation->where, out);
         option_put_list(out, "set", &invocation->overrides);
         option_put(out, "baseline", invocation->baseline);
@@ -41,72 +32,26 @@ static char *spell_command(const struct invocation *invocation, uint32_t seed, b
         fprintf(out, " --seed %" PRIu32, seed);
     } else if (invocation->arguments.count == 0 && invocation->arguments.rest) {
         fputs(" --", out);
-        put_words(out, invocation->arguments.rest);
+        option_put_words(out, invocation->arguments.rest);
     }
     fclose(out);
     return text;
 }
 
-static bool choose_seed(const char *typed, uint32_t *seed, struct error *error)
-{
-    int64_t number;
-    if (!typed)
-        return getrandom(seed, sizeof(*seed), 0) == sizeof(*seed) ||
-               FAIL(error, "cannot draw a seed; give --seed");
-    if (!option_number("--seed", typed, 0, UINT32_MAX, &number, error))
-        return false;
-    *seed = (uint32_t)number;
-    return true;
-}
-
-static bool begin(struct run *run, const struct invocation *invocation, struct error *error)
-{
-    const char *folder = invocation->out;
-    const struct option_list *exclusions = &invocation->where.exclusions;
-    cJSON *header = cJSON_CreateObject();
-    json_put_int(header, "format", JOURNAL_FORMAT);
-    json_put_text(header, "version", FABCHECK_VERSION);
-    json_put_text(header, "started", clock_timestamp().text);
-    json_put_int(header, "seed", run->seed);
-    if (exclusions->count)
-        json_put(header, "excluded",
-                 cJSON_CreateStringArray(exclusions->words, (int)exclusions->count));
-    run->journal = journal_open(folder, error);
-    bool ok =
-        run->journal && reports_remove(folder, error) && journal_begin(run->journal, header, error);
-    cJSON_Delete(header);
-    return ok;
-}
-
 static int carry_out(struct run *run, struct invocation *invocation)
 {
-    int64_t started = clock_now();
+    run->journal = invocation->recording.journal;
     struct error error;
     bool complete = where_open(&invocation->where, true, run->terminal, &error) &&
                     run_plan(run, invocation->where.fleet, &error);
-
-    cJSON *end = cJSON_CreateObject();
-    json_put_flag(end, "complete", complete);
-    if (!complete)
-        json_put_text(end, "reason", error.message);
-    json_put_int(end, "results", run->results);
-    json_put_int(end, "duration_ns", clock_now() - started);
-    bool ended = journal_end(run->journal, end, &error);
-    cJSON_Delete(end);
+    recording_end(&invocation->recording, run->results, complete ? NULL : &error, run->terminal);
     where_close(&invocation->where);
     terminal_settle(run->terminal);
-    if (!ended)
-        complain("%s", error.message);
-
     if (complete && run->results == 0 && run->only)
         complain(
             "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",
             run->only);
-    enum exit_status status = report_folder(invocation->out, run->terminal);
-    /* The journal may lack what could not be written to it. */
-    if (run->failed)
-        return EXIT_FAILED;
-    return status == EXIT_PASSED && ended ? EXIT_PASSED : EXIT_UNPROVEN;
+    return recording_report(&invocation->recording, run->failed, run->terminal);
 }
 
 /* An earlier run's files are read before this one's take their place. */
@@ -120,7 +65,7 @@ static bool prepare(struct run *run, struct invocation *invocation, struct plan 
     }
     if (wants_baseline && !invocation->baseline)
         complain("note: without --baseline, min_vs_baseline is not checked");
-    return choose_seed(invocation->seed, &run->seed, error) &&
+    return recording_choose_seed(&invocation->recording, invocation->seed, error) &&
            (!invocation->lasts ||
             option_duration("--for", invocation->lasts, &run->lasts, error)) &&
            (!invocation->baseline || baseline_read(baseline, invocation->baseline, error)) &&
@@ -151,13 +96,16 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
     ok = request_tell(&problems, invocation->known_failures) && ok &&
          prepare(&run, invocation, plan, &baseline, &error);
 
+    run.seed = invocation->recording.seed;
     char *before = spell_command(invocation, run.seed, false),
          *after = spell_command(invocation, run.seed, true);
     run.command_before = before;
     run.command_after = after;
     int status =
-        ok && begin(&run, invocation, &error) ? carry_out(&run, invocation) : refuse(&error);
-    journal_close(run.journal);
+        ok && recording_begin(&invocation->recording, &invocation->where.exclusions, &error)
+            ? carry_out(&run, invocation)
+            : refuse(&error);
+    journal_close(invocation->recording.journal);
     baseline_clear(&baseline);
     cJSON_Delete(known);
     free(before);
@@ -171,8 +119,7 @@ int command_run(int argc, char **argv)
     const struct option_row rows[] = {
         WHERE_OPTIONS(invocation.where),
         WIRE_OPTIONS(invocation.where),
-        {"out", "DIR", "for the journal and the reports (default fabcheck-results)",
-         .value = &invocation.out},
+        OUT_OPTION(invocation.recording),
         {"only", "GLOB", "only the results whose id matches; brackets are literal",
          .value = &invocation.only},
         {"seed", "N", "of the payloads (default: a new one)", .value = &invocation.seed},
@@ -199,8 +146,6 @@ int command_run(int argc, char **argv)
     struct plan plan;
     plan_init(&plan);
     bool parsed = options_parse(&usage, argc, argv, &invocation.arguments);
-    if (!invocation.out)
-        invocation.out = "fabcheck-results";
     int status = parsed ? prepare_and_run(&invocation, &plan) : invocation.arguments.status;
     free(invocation.overrides.words);
     where_clear(&invocation.where);

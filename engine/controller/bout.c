@@ -47,10 +47,14 @@ void bout_start(struct bout *bout, struct fleet *fleet, int64_t number, uint32_t
     bout->moved_at = clock_now();
     bout->evidence.routed = true;
     for (int side = 0; side < bout->evidence.side_count; side++) {
+        if (bout->evidence.stock && side != bout->evidence.own_side)
+            continue;
         struct job job = {.params = *bout->evidence.params,
                           .seed = seed,
                           .side = side,
                           .route = bout->evidence.routes[side_end(side)]};
+        if (bout->evidence.stock)
+            job.stock = *bout->evidence.stock;
         snprintf(job.test, sizeof(job.test), "%s", bout->test->name);
         cJSON *message = message_new("start");
         job_to_json(&job, message);
@@ -124,6 +128,19 @@ static void gather(struct bout *bout, int arriving, const cJSON *request)
         answer_all(bout);
 }
 
+static void answer_alone(struct bout *bout, int side, const cJSON *request)
+{
+    struct error error;
+    cJSON *value = bout->answer(bout->context, request, &error);
+    if (!value) {
+        fail(bout, -1, &error);
+        return;
+    }
+    cJSON *answer = message_new("gathered");
+    json_push(json_put(answer, "values", cJSON_CreateArray()), value);
+    tell(bout, side, answer);
+}
+
 void bout_release(struct bout *bout)
 {
     if (bout->at_start && !bout->evidence.first.cause) {
@@ -139,7 +156,7 @@ static void hear(struct bout *bout, int side, const cJSON *message)
     struct error error;
     bout->moved_at = clock_now();
     if (json_is(message, "type", "gather")) {
-        gather(bout, side, message);
+        (bout->answer ? answer_alone : gather)(bout, side, message);
     } else if (json_is(message, "type", "progress")) {
         for (int other = 0; other < bout->evidence.side_count; other++)
             if (other != side && bout->gathering[other])

@@ -16,6 +16,9 @@ struct bout {
     cJSON **gathering; /* each side's request, while it waits for the others */
     bool holds_start;  /* its sides stay at STEP_START until bout_release() */
     bool at_start;
+    /* Opposite a stock program, it answers the one worker's meetings. NULL fails the case. */
+    cJSON *(*answer)(void *context, const cJSON *request, struct error *error);
+    void *context;
 };
 
 /* `params` outlives it. */

@@ -97,7 +97,7 @@ static void start_local(struct remote *remote)
         remote_give_up(remote, error.message);
         return;
     }
-    remote->session = session_fork(ends[1]);
+    remote->session = session_fork(ends[1], true);
     close(ends[1]);
     remote->host->dialled = address_parse("127.0.0.1");
     remote_greet(remote, ends[0], NULL);

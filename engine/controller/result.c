@@ -65,14 +65,19 @@ static cJSON *metrics_of(const struct evidence *evidence)
 {
     struct tally total = evidence_total(evidence);
     cJSON *metrics = cJSON_CreateObject();
-    json_put_int(metrics, "messages", total.received);
-    json_put_int(metrics, "bytes", total.bytes_received);
+    /* What a stock program has received is known only as what was sent to it. */
+    int64_t sent = evidence->stock ? total.sent : 0;
+    int64_t size = total.received ? total.bytes_received / total.received
+                                  : evidence->params->value[PARAM_SIZE];
+    json_put_int(metrics, "messages", total.received + sent);
+    json_put_int(metrics, "bytes", total.bytes_received + sent * size);
     json_put_int(metrics, "bytes_verified", total.bytes_verified);
     /* Of a case that was cut short, nobody knows what was still on its way. */
     put_count(metrics, "lost", evidence_lost(evidence));
     put_count(metrics, "retransmits", evidence_retransmits(evidence));
     put_count(metrics, "link_errors", evidence_link_errors(evidence));
-    json_put_int(metrics, "connections", evidence->sides[SIDE_SERVER].outcome.tally.connections);
+    json_put_int(metrics, "connections",
+                 evidence->sides[evidence->own_side].outcome.tally.connections);
     const cJSON *metric;
     cJSON_ArrayForEach (metric, evidence_metrics(evidence))
         json_put_copy(metrics, metric->string, metric);

@@ -62,6 +62,11 @@ void trial_start(struct trial *trial, struct court *court, int64_t first_number)
     trial->court = court;
     trial->first_number = first_number;
     trial->started_at = clock_now();
+    if (evidence->stock) {
+        if (!failure->cause)
+            bout_start(&trial->own, court->fleet, first_number, case_seed(trial));
+        return;
+    }
     if (trial->params.value[PARAM_RAILS] == RAILS_CROSS && court->rail_count < 2)
         error_set(failure, CAUSE_UNSUPPORTED, "rails: cross takes two rails, and there is one");
     else if (endpoints_check(ends, evidence->shape.setup != SETUP_KERNEL, failure) &&
@@ -146,13 +151,14 @@ bool trial_advance(struct trial *trial)
     while (!trial->over && !bout_is_running(trial_bout(trial))) {
         if (trial->probe.test)
             record_finding(trial);
-        else
+        else if (!evidence->stock)
             memo_recall(&trial->court->memo, evidence);
-        if (inquiry_next(evidence, &trial->inquiry)) {
+        if (!evidence->stock && inquiry_next(evidence, &trial->inquiry)) {
             start_probe(trial);
             continue;
         }
-        memo_note(&trial->court->memo, evidence);
+        if (!evidence->stock)
+            memo_note(&trial->court->memo, evidence);
         trial->duration = clock_now() - trial->started_at;
         return trial->over = true;
     }

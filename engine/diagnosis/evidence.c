@@ -18,6 +18,8 @@ struct tally evidence_total(const struct evidence *evidence)
 int64_t evidence_lost(const struct evidence *evidence)
 {
     struct tally total = evidence_total(evidence);
+    if (evidence->stock)
+        return evidence->first.cause ? UNSET : 0;
     for (int side = 0; side < evidence->side_count; side++)
         if (!evidence->sides[side].reported || evidence->sides[side].outcome.error.cause)
             return UNSET;
@@ -91,6 +93,8 @@ int64_t evidence_count_at(const struct evidence *evidence, int end, enum counter
 
 int64_t evidence_count(const struct evidence *evidence, enum counter_kind kind)
 {
+    if (evidence->stock)
+        return evidence_count_at(evidence, evidence->own_side, kind);
     int64_t server = evidence_count_at(evidence, SIDE_SERVER, kind),
             client = evidence_count_at(evidence, SIDE_CLIENT, kind);
     if (server == UNSET || client == UNSET)

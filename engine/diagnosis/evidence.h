@@ -54,6 +54,9 @@ struct evidence {
     int first_side;     /* or -1 if it is no one side's */
     bool routed;        /* its workers were started, on `routes` */
     struct route routes[ENDS];
+    /* If not NULL, the others are stock programs, and only `own_side` reports. */
+    const struct stock *stock;
+    int own_side;
     struct findings findings;
     struct references references;
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "diagnosis/alone.h"
 #include "diagnosis/endpoint.h"
 #include "diagnosis/expectations.h"
 #include "diagnosis/inquiry.h"
@@ -36,6 +37,8 @@ static bool check_isolation(const struct evidence *evidence, struct error *error
 
 bool verdict_decide(const struct evidence *evidence, struct error *error)
 {
+    if (evidence->stock)
+        return alone_check_proof(evidence, error) && expectations_check(evidence, error);
     if (!proof_check(evidence, error))
         path_explain(evidence, error);
     else if (path_check_class(evidence, error) && expectations_check(evidence, error))
@@ -53,8 +56,10 @@ void verdict_warn(const struct evidence *evidence, cJSON *warnings)
     if (link_errors > 0 && value[PARAM_MAX_LINK_ERRORS] == UNSET)
         json_push_text(warnings, "the ports counted %" PRId64 " link error%s", link_errors,
                        PLURAL(link_errors));
-    if (!proof_check(evidence, &(struct error){0}))
+    if (!(evidence->stock ? alone_check_proof : proof_check)(evidence, &(struct error){0}))
         return;
+    if (evidence->stock)
+        alone_warn(evidence, warnings);
     if (retransmits > 0 && value[PARAM_MAX_RETRANSMITS] == UNSET)
         json_push_text(warnings, "it survived %" PRId64 " retransmission%s", retransmits,
                        PLURAL(retransmits));

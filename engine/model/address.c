@@ -30,6 +30,11 @@ bool address_is_empty(const struct address *address)
     return address_equal(address, &(struct address){{0}});
 }
 
+bool address_is_wildcard(const struct address *address)
+{
+    return address_is_empty(address) || address_equal(address, &ipv4_prefix);
+}
+
 bool address_is_multicast(const struct address *address)
 {
     return address_family(address) == FAMILY_IPV4 ? address->bytes[IPV4_AT] >> 4 == 0xe

@@ -23,6 +23,8 @@ enum family {
 struct address address_parse(const char *text);
 struct address_text address_show(const struct address *address);
 bool address_is_empty(const struct address *address);
+/* 0.0.0.0 or :: */
+bool address_is_wildcard(const struct address *address);
 bool address_is_multicast(const struct address *address);
 bool address_is_loopback(const struct address *address);
 bool address_equal(const struct address *a, const struct address *b);

@@ -13,13 +13,8 @@ const char *side_name(int side)
     return side == SIDE_SERVER ? "server" : "client";
 }
 
-void job_to_json(const struct job *job, cJSON *message)
+void route_to_json(const struct route *route, cJSON *message)
 {
-    const struct route *route = &job->route;
-    json_put_text(message, "test", job->test);
-    json_put(message, "params", params_to_json(&job->params));
-    json_put_int(message, "seed", job->seed);
-    json_put_int(message, "side", job->side);
     json_put_text(message, "device", route->device);
     json_put_int(message, "device_port", route->port);
     json_put_int(message, "mtu", route->mtu);
@@ -31,6 +26,39 @@ void job_to_json(const struct job *job, cJSON *message)
     json_put_int(message, "gid_type", route->gid.type);
     json_put_int(message, "pkey", route->pkey.value);
     json_put_int(message, "pkey_index", route->pkey.index);
+}
+
+void route_from_json(struct route *route, const cJSON *message)
+{
+    JSON_COPY_TEXT(route->device, message, "device");
+    route->port = (uint8_t)json_int(message, "device_port", 0);
+    route->mtu = (int)json_int(message, "mtu", 0);
+    route->address = address_parse(json_text(message, "address"));
+    JSON_COPY_TEXT(route->interface, message, "interface");
+    route->gid.address = address_parse(json_text(message, "gid"));
+    route->gid.index = (uint8_t)json_int(message, "gid_index", 0);
+    route->gid.type = (enum gid_type)json_int(message, "gid_type", 0);
+    route->global = json_flag(message, "global");
+    route->pkey.value = (uint16_t)json_int(message, "pkey", 0);
+    route->pkey.index = (uint16_t)json_int(message, "pkey_index", 0);
+}
+
+void job_to_json(const struct job *job, cJSON *message)
+{
+    json_put_text(message, "test", job->test);
+    json_put(message, "params", params_to_json(&job->params));
+    json_put_int(message, "seed", job->seed);
+    json_put_int(message, "side", job->side);
+    route_to_json(&job->route, message);
+    if (!job->stock.talk)
+        return;
+    cJSON *stock = json_put(message, "stock", cJSON_CreateObject());
+    json_put_int(stock, "talk", job->stock.talk);
+    json_put_text(stock, "own", address_show(&job->stock.own).text);
+    json_put_text(stock, "server", address_show(&job->stock.server).text);
+    json_put_int(stock, "port", job->stock.port);
+    json_put_int(stock, "wait_ns", job->stock.wait);
+    json_put_int(stock, "total", job->stock.total);
 }
 
 /* The names become parts of paths in sysfs. */
@@ -45,22 +73,19 @@ bool job_from_json(struct job *job, const cJSON *message, struct error *error)
     JSON_COPY_TEXT(job->test, message, "test");
     job->seed = (uint32_t)json_int(message, "seed", 0);
     job->side = (int)json_int(message, "side", -1);
-    JSON_COPY_TEXT(route->device, message, "device");
-    route->port = (uint8_t)json_int(message, "device_port", 0);
-    route->mtu = (int)json_int(message, "mtu", 0);
-    route->address = address_parse(json_text(message, "address"));
-    JSON_COPY_TEXT(route->interface, message, "interface");
-    route->gid.address = address_parse(json_text(message, "gid"));
-    route->gid.index = (uint8_t)json_int(message, "gid_index", 0);
-    route->gid.type = (enum gid_type)json_int(message, "gid_type", 0);
-    route->global = json_flag(message, "global");
-    route->pkey.value = (uint16_t)json_int(message, "pkey", 0);
-    route->pkey.index = (uint16_t)json_int(message, "pkey_index", 0);
+    route_from_json(route, message);
+    const cJSON *stock = json_get(message, "stock");
+    job->stock = (struct stock){(enum talk)json_int(stock, "talk", TALK_NONE),
+                                address_parse(json_text(stock, "own")),
+                                address_parse(json_text(stock, "server")),
+                                (uint16_t)json_int(stock, "port", 0),
+                                json_int(stock, "wait_ns", 0),
+                                json_int(stock, "total", 0)};
 
     if (!params_from_json(&job->params, json_get(message, "params"), error))
         return false;
 
-    if (job->side < 0 || job->side > params_clients(&job->params) ||
+    if (job->side < 0 || job->side > params_clients(&job->params) || job->stock.talk >= TALKS ||
         route->gid.type > GID_ROCE_V2 || !is_plain(route->device) || !is_plain(route->interface))
         return FAIL(error, "the controller's request is malformed");
     return true;

@@ -3,6 +3,7 @@
 
 #include "model/host.h"
 #include "model/param.h"
+#include "model/stock.h"
 
 /* A pair has two ends. A case has the server, at the first, and from SIDE_CLIENT on its clients,
  * which are all at the second. */
@@ -35,11 +36,14 @@ struct job {
     uint32_t seed; /* of the payload; differs from case to case */
     int side;
     struct route route;
+    struct stock stock;
 };
 
 int params_clients(const struct params *params);
 /* Its role: "server" or "client". */
 const char *side_name(int side);
+void route_to_json(const struct route *route, cJSON *message);
+void route_from_json(struct route *route, const cJSON *message);
 /* Adds the job's members to a message. */
 void job_to_json(const struct job *job, cJSON *message);
 bool job_from_json(struct job *job, const cJSON *message, struct error *error);

@@ -39,3 +39,14 @@ bool side_agree_on_least(const struct side *side, const char *step, int64_t *val
     cJSON_Delete(all);
     return true;
 }
+
+bool side_await_client(const struct side *side, int fd, int64_t deadline, struct error *error)
+{
+    const struct stock *stock = &side->job->stock;
+    if (watch_linger(&side->watch, fd, deadline, error))
+        return true;
+    if (error->cause == CAUSE_TIMEOUT)
+        error_set(error, CAUSE_PEER_ABSENT, "no client came to port %d in %s", stock->port,
+                  units_duration(stock->wait).text);
+    return false;
+}

@@ -33,6 +33,20 @@ static inline bool side_is_server(const struct side *side)
     return side->job->side == SIDE_SERVER;
 }
 
+static inline bool side_faces_stock(const struct side *side)
+{
+    return side->job->stock.talk != TALK_NONE;
+}
+
+/* The cause of a message that is too many, or of the wrong length. A stock program has options of
+ * its own. */
+static inline enum cause side_surprise(const struct side *side)
+{
+    return side_faces_stock(side) ? CAUSE_PEER_MISMATCH : CAUSE_DATA_CORRUPTION;
+}
+
+/* A server's wait for a stock client: sleeps until `fd` is readable. */
+bool side_await_client(const struct side *side, int fd, int64_t deadline, struct error *error);
 /* As gather() above. */
 cJSON *side_gather(const struct side *side, const char *step, cJSON *mine, struct error *error);
 /* Likewise, but returns only what the server brought, or to the server what its first client did.

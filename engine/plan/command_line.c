@@ -124,6 +124,8 @@ static void apply(struct reading *reading, const struct test_flag *flag, const c
         refuse_option(reading, flag, argument);
     else if (chosen->effect == FLAG_WIDENS)
         reading->settings->every_size = true;
+    else if (chosen->spot && reading->settings->spots)
+        reading->settings->spots[chosen->spot] = argument;
     else if (chosen->effect == FLAG_PLACES || chosen->effect == FLAG_PICKS_SIDE)
         json_push_text(reading->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
     else if (chosen->effect == FLAG_IS_MOOT || chosen->effect == FLAG_SETS_MOOT)
@@ -144,7 +146,10 @@ static void apply(struct reading *reading, const struct test_flag *flag, const c
 static void take_server_name(struct reading *reading, const char *word)
 {
     const struct test *test = reading->settings->test;
-    if (test->takes_server_name && reading->names++ == 0)
+    bool taken = test->takes_server_name && reading->names++ == 0;
+    if (taken && reading->settings->spots)
+        reading->settings->spots[SPOT_SERVER] = word;
+    else if (taken)
         json_push_text(reading->notes, "%s %.80s has no effect: WHERE decides the server",
                        test->name, word);
     else
@@ -159,9 +164,10 @@ static void share_out(struct reading *reading, const struct test_flag *flag)
     struct axis *axis = &settings->axes[flag->id], *among = &settings->axes[PARAM_CONNECTIONS];
     int64_t connections =
         among->count ? among->values[0] : test_param(settings->test, PARAM_CONNECTIONS)->fallback;
+    settings->total = axis->count ? axis->values[0] : flag->total;
     if (axis->count == 0 && among->count)
         settings->shared_count = howmany(flag->total, connections);
-    if (axis->count == 0)
+    if (axis->count == 0 || settings->spots)
         return;
     json_push_text(reading->notes,
                    "%s -%c %" PRId64 " is a total: each of %" PRId64

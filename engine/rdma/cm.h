@@ -40,9 +40,13 @@ bool cm_open_channel(struct link *link, struct error *error);
 /* The next event that is about this case's connections, which must be of this type or that. */
 bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_event_type that,
               struct cm_event *event, struct error *error);
+/* Sleeps until a stock client's first request, which it gives to the first connection. */
+bool cm_await_client(struct link *link, struct error *error);
 bool cm_run_step(struct link *link, const struct cm_step *step, struct error *error);
 
-/* cm_ids.c: opens the channel, binds the anchor, and creates the link's queues on its device. */
+/* cm_ids.c: opens the channel, and binds the anchor. */
+bool cm_anchor(struct link *link, struct error *error);
+/* The same, and creates the link's queues on its device. */
 bool cm_prepare(struct link *link, struct error *error);
 bool cm_check_device(const struct link *link, const struct rdma_cm_id *id, struct error *error);
 bool cm_set_option(struct rdma_cm_id *id, int option, int64_t value, const char *action,

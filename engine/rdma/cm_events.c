@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "rdma/cm.h"
 
 bool cm_open_channel(struct link *link, struct error *error)
@@ -53,17 +54,44 @@ static bool next_event(struct link *link, int64_t deadline, struct cm_event *cop
     return true;
 }
 
+static bool is_from_stock_client(const struct link *link, const struct cm_event *event)
+{
+    struct address first = address_from_socket((const struct sockaddr *)&link->destination);
+    struct address this = address_from_socket(rdma_get_peer_addr(event->id));
+    return side_faces_stock(link->side) && (link->requests == 0 || address_equal(&first, &this));
+}
+
 static bool is_invited(const struct link *link, const struct cm_event *event)
 {
+    if (side_faces_stock(link->side))
+        return is_from_stock_client(link, event) && link->requests < link->layout.connections;
     uint32_t index = event->words[GREETING_CONNECTION];
     return side_is_server(link->side) && event->words[GREETING_SEED] == link->side->job->seed &&
            index < link->layout.connections && !link->connections[index].id;
+}
+
+/* The reasons are InfiniBand's; iWARP has only ECONNREFUSED. */
+static bool explain_stock(const struct link *link, const struct cm_event *event,
+                          struct error *error)
+{
+    enum {
+        BY_THE_PROGRAM = 28
+    };
+    if (event->type == RDMA_CM_EVENT_DISCONNECTED || side_is_server(link->side))
+        return FAIL_AS(error, CAUSE_PEER_LOST, "the other side gave up its connection");
+    return event->status == BY_THE_PROGRAM
+               ? FAIL_AS(error, CAUSE_PEER_MISMATCH, "the server refused a connection")
+               : FAIL_AS(error, CAUSE_PEER_ABSENT, "the server's host refused port %d (reason %d)",
+                         link->side->job->stock.port, event->status);
 }
 
 static bool unexpected(struct link *link, const struct cm_event *event, struct error *error)
 {
     if (!link_check_port(link, error))
         return false;
+    if (side_faces_stock(link->side) &&
+        (event->type == RDMA_CM_EVENT_REJECTED || event->type == RDMA_CM_EVENT_DISCONNECTED))
+        return explain_stock(link, event, error);
     int number = -event->status;
     if (event->type == RDMA_CM_EVENT_ADDR_ERROR && device_found_no_route(number))
         return FAIL_AS(error, CAUSE_UNREACHABLE, "found no route or neighbour for the server (%s)",
@@ -83,8 +111,13 @@ bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_even
     for (int64_t deadline = watch_deadline(&link->side->watch);
          next_event(link, deadline, event, error);) {
         if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST && !is_invited(link, event)) {
+            bool too_many = is_from_stock_client(link, event);
             rdma_reject(event->id, NULL, 0);
             rdma_destroy_id(event->id);
+            if (too_many)
+                return FAIL_AS(error, CAUSE_PEER_MISMATCH,
+                               "the client asked for more than %u connection%s", link->requests,
+                               PLURAL(link->requests));
         } else if ((event->type == this || event->type == that) && event->status >= 0) {
             *symptom = SYMPTOM_NONE;
             return watch_beat(&link->side->watch, error);
@@ -94,6 +127,19 @@ bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_even
         }
     }
     return false;
+}
+
+bool cm_await_client(struct link *link, struct error *error)
+{
+    struct cm_event event;
+    if (!side_await_client(link->side, link->cm_channel->fd,
+                           clock_now() + link->side->job->stock.wait, error) ||
+        !cm_await(link, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_CONNECT_REQUEST, &event,
+                  error))
+        return false;
+    link->connections[link->requests++].id = event.id;
+    link->destination = event.id->route.addr.dst_storage;
+    return true;
 }
 
 bool cm_run_step(struct link *link, const struct cm_step *step, struct error *error)

@@ -83,12 +83,17 @@ static bool bind_id(const struct link *link, struct rdma_cm_id **id, int port, s
            FAIL_ERRNO(error, errno, "move an rdma_cm id to its channel");
 }
 
-bool cm_prepare(struct link *link, struct error *error)
+bool cm_anchor(struct link *link, struct error *error)
 {
     const struct side *side = link->side;
     int port = side_is_server(side) ? (int)MAX(side_param(side, PARAM_PORT), 0) : 0;
-    if (!cm_open_channel(link, error) || !create_id(link, &link->anchor, error) ||
-        !bind_id(link, &link->anchor, port, error) || !cm_check_device(link, link->anchor, error))
+    return cm_open_channel(link, error) && create_id(link, &link->anchor, error) &&
+           bind_id(link, &link->anchor, port, error);
+}
+
+bool cm_prepare(struct link *link, struct error *error)
+{
+    if (!cm_anchor(link, error) || !cm_check_device(link, link->anchor, error))
         return false;
     link->context = link->anchor->verbs;
     return link_create_queues(link, error);

@@ -83,7 +83,7 @@ static bool meet_again(const struct link *link, struct error *error)
     return link->layout.connections <= IN_FLIGHT || side_barrier(link->side, "prepared", error);
 }
 
-static bool dial(struct link *link, struct error *error)
+static bool prepare_to_dial(struct link *link, struct error *error)
 {
     static const struct cm_step address = {"step_resolve_address_ns", resolve_address,
                                            "the address of connection",
@@ -91,18 +91,30 @@ static bool dial(struct link *link, struct error *error)
                                 route = {"step_resolve_route_ns", resolve_route,
                                          "the route of connection",
                                          .event = RDMA_CM_EVENT_ROUTE_RESOLVED},
-                                pairs = {"step_create_qp_ns", .start = equip},
-                                connect = {"step_connect_ns", request, "connection",
-                                           RDMA_CM_EVENT_ESTABLISHED, take_answer};
+                                pairs = {"step_create_qp_ns", .start = equip};
     const struct cm_step *const steps[] = {&cm_step_create_id, &cm_step_bind, &address, &route,
                                            &pairs};
     for (size_t i = 0; i < LENGTH(steps); i++)
         if (!cm_run_step(link, steps[i], error))
             return false;
+    return true;
+}
+
+static bool dial(struct link *link, struct error *error)
+{
+    static const struct cm_step connect = {"step_connect_ns", request, "connection",
+                                           RDMA_CM_EVENT_ESTABLISHED, take_answer};
     return meet_again(link, error) && cm_run_step(link, &connect, error);
 }
 
 /* The answer's private data is the number of XRC's shared queue. */
+static bool accept_one(struct link *link, struct connection *connection, struct error *error)
+{
+    uint32_t queue_number = htobe32(link->queue_number);
+    struct rdma_conn_param settings = settings_of(link, &queue_number, link->domain != NULL);
+    return rdma_accept(connection->id, &settings) == 0 || FAIL_ERRNO(error, errno, "accept");
+}
+
 static bool answer(struct link *link, const struct cm_event *event, struct error *error)
 {
     struct connection *connection = &link->connections[event->words[GREETING_CONNECTION]];
@@ -116,10 +128,7 @@ static bool answer(struct link *link, const struct cm_event *event, struct error
         ibv_query_qp(connection->qp, &attr, IBV_QP_QKEY, &(struct ibv_qp_init_attr){0}) == 0 &&
         attr.qkey)
         connection->remote_qkey = attr.qkey;
-
-    uint32_t queue_number = htobe32(link->queue_number);
-    struct rdma_conn_param settings = settings_of(link, &queue_number, link->domain != NULL);
-    return rdma_accept(connection->id, &settings) == 0 || FAIL_ERRNO(error, errno, "accept");
+    return accept_one(link, connection, error);
 }
 
 static bool serve(struct link *link, struct error *error)
@@ -142,16 +151,23 @@ static bool serve(struct link *link, struct error *error)
     return true;
 }
 
+static bool listen_on_anchor(const struct link *link, struct error *error)
+{
+    /* A stock client sends all its requests at once. */
+    uint32_t backlog =
+        4 * IN_FLIGHT + (side_faces_stock(link->side) ? link->layout.connections : 0);
+    return set_tos(link, link->anchor, error) &&
+           (rdma_listen(link->anchor, (int)backlog) == 0 || FAIL_ERRNO(error, errno, "listen"));
+}
+
 /* The client learns the address only once the server listens on it. */
 static bool meet(struct link *link, struct error *error)
 {
     const struct side *side = link->side;
     cJSON *mine = NULL;
     if (side_is_server(side)) {
-        if (!set_tos(link, link->anchor, error))
+        if (!listen_on_anchor(link, error))
             return false;
-        if (rdma_listen(link->anchor, 4 * IN_FLIGHT) != 0)
-            return FAIL_ERRNO(error, errno, "listen");
         mine = cm_address_publish(side, be16toh(rdma_get_src_port(link->anchor)), error);
         if (!mine)
             return false;
@@ -163,8 +179,57 @@ static bool meet(struct link *link, struct error *error)
     return ok;
 }
 
+bool link_await_client(struct link *link, struct error *error)
+{
+    if (!cm_anchor(link, error) || !listen_on_anchor(link, error) ||
+        !side_barrier(link->side, STEP_WAITING, error) || !cm_await_client(link, error))
+        return false;
+    struct address own = address_from_socket(rdma_get_local_addr(link->connections->id));
+    struct address peer = address_from_socket(rdma_get_peer_addr(link->connections->id));
+    cJSON *ends = cJSON_CreateObject();
+    json_put_text(ends, "own", address_show(&own).text);
+    json_put_text(ends, "peer", address_show(&peer).text);
+    cJSON *answer = side_gather(link->side, STEP_PLACED, ends, error);
+    bool placed = answer != NULL;
+    cJSON_Delete(answer);
+    return placed;
+}
+
+/* The queues are on the device that the first one came to. */
+static bool take_stock_requests(struct link *link, struct error *error)
+{
+    link->context = link->connections->id->verbs;
+    if (!link_create_queues(link, error) || !equip(link, link->connections, error))
+        return false;
+    for (struct cm_event event; link->requests < link->layout.connections;) {
+        if (!cm_await(link, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_CONNECT_REQUEST, &event,
+                      error)) {
+            error_append(error, " while waiting for the request for connection %u of %u",
+                         link->requests + 1, link->layout.connections);
+            return false;
+        }
+        struct connection *connection = &link->connections[link->requests++];
+        connection->id = event.id;
+        if (!equip(link, connection, error))
+            return false;
+    }
+    return true;
+}
+
+bool complete_cm(struct link *link, struct error *error)
+{
+    static const struct cm_step accept = {"", accept_one, "connection",
+                                          .event = RDMA_CM_EVENT_ESTABLISHED};
+    return side_is_server(link->side) ? cm_run_step(link, &accept, error) : dial(link, error);
+}
+
 bool connect_cm(struct link *link, struct error *error)
 {
-    return cm_prepare(link, error) && meet(link, error) &&
-           (side_is_server(link->side) ? serve : dial)(link, error);
+    if (link->requests)
+        return take_stock_requests(link, error);
+    if (!cm_prepare(link, error) || !meet(link, error))
+        return false;
+    if (side_is_server(link->side))
+        return serve(link, error);
+    return prepare_to_dial(link, error) && (side_faces_stock(link->side) || dial(link, error));
 }

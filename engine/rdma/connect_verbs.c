@@ -127,10 +127,16 @@ static bool start_to_peer(struct link *link, struct connection *connection, uint
     int first = (int)link->layout.first_connection;
     const cJSON *sender = cJSON_GetArrayItem(json_array(peer, "senders"), first);
     const cJSON *receiver = cJSON_GetArrayItem(json_array(peer, "receivers"), first);
+    /* A stock program has one for each connection. */
+    const cJSON *psn = cJSON_GetArrayItem(json_array(peer, "psns"), first);
     struct ibv_qp_attr attr = attributes_for(link, peer, gid_index);
     for (; count > 0; count--, connection++, sender = sender->next, receiver = receiver->next) {
         if (!sender || !receiver)
             return FAIL(error, "the other side has too few connections");
+        if (psn) {
+            attr.rq_psn = json_as_int(psn, 0) & PSN_MASK;
+            psn = psn->next;
+        }
         if (link->spec.probe && connection != link->connections)
             attr.ah_attr.sl = attr.ah_attr.grh.traffic_class = 0;
         connection->remote_qpn = (uint32_t)json_as_int(receiver, 0);

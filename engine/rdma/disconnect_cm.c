@@ -33,11 +33,36 @@ static bool reply(struct link *link, const struct cm_event *event, struct error 
     return true;
 }
 
+static void hang_up_all(const struct link *link)
+{
+    for (uint32_t i = 0; i < link->layout.connections; i++)
+        rdma_disconnect(link->connections[i].id);
+}
+
+/* It may have hung up already, or be gone. rping's client is the one that does so first. */
+static bool part_from_stock(struct link *link, struct error *error)
+{
+    bool first = side_is_server(link->side) != (link->side->job->stock.talk == TALK_RPING);
+    if (first)
+        hang_up_all(link);
+    for (struct cm_event event; link->hang_ups < link->layout.connections; link->hang_ups++) {
+        if (!cm_await(link, RDMA_CM_EVENT_DISCONNECTED, RDMA_CM_EVENT_DISCONNECTED, &event,
+                      error)) {
+            error_append(error, " while waiting for the other side to disconnect");
+            return false;
+        }
+    }
+    if (!first)
+        hang_up_all(link);
+    return true;
+}
+
 bool disconnect_cm(struct link *link, struct error *error)
 {
     static const struct cm_step disconnect = {"step_disconnect_ns", hang_up, "disconnect",
                                               RDMA_CM_EVENT_DISCONNECTED, reply};
     /* After a migration only the new channel is read, so each event proves that an id has moved. */
     return (side_param(link->side, PARAM_MIGRATE) <= 0 || migrate(link, error)) &&
-           cm_run_step(link, &disconnect, error);
+           (side_faces_stock(link->side) ? part_from_stock(link, error)
+                                         : cm_run_step(link, &disconnect, error));
 }

@@ -59,24 +59,46 @@ static bool trade_hello(struct link *link, struct error *error)
     return true;
 }
 
+bool link_is_numbered(const struct link *link)
+{
+    return shape_is_lossy(&link->spec.shape) && !side_faces_stock(link->side);
+}
+
+static bool is_held_back(const struct link *link)
+{
+    return side_faces_stock(link->side) && link->spec.shape.setup == SETUP_CM;
+}
+
+static bool record_connections(struct link *link, struct error *error)
+{
+    link->side->outcome->tally.connections = link->layout.connections;
+    return link_read_back(link, error);
+}
+
 bool link_open(struct link *link, uint32_t send_depth, uint32_t receive_depth, struct error *error)
 {
     static bool (*const connect[])(struct link *, struct error *) = {
         [SETUP_VERBS] = connect_verbs, [SETUP_CM] = connect_cm, [SETUP_MULTICAST] = join_group};
     link->spec.send_depth = send_depth;
     link->spec.receive_depth = receive_depth;
-    if (!connect[link->spec.shape.setup](link, error) || !link_read_back(link, error))
+    if (!connect[link->spec.shape.setup](link, error) ||
+        (!is_held_back(link) && !record_connections(link, error)))
         return false;
-    link->side->outcome->tally.connections = link->layout.connections;
-    if (link->shared && !link->domain) {
-        cJSON *numbers = link_list_numbers(link, false);
+    if (link->shared && (!link->domain || side_faces_stock(link->side))) {
+        cJSON *numbers = link_list_numbers(link, link->domain != NULL);
         link_index_numbers(link, numbers);
         cJSON_Delete(numbers);
     }
     bool iwarp = link->context->device->transport_type == IBV_TRANSPORT_IWARP;
     bool server_starts = link->spec.both_start ||
                          (link->spec.shape.server_leads && !shape_fetches(&link->spec.shape));
-    return !(iwarp && server_starts) || trade_hello(link, error);
+    return !(iwarp && server_starts) || side_faces_stock(link->side) || trade_hello(link, error);
+}
+
+bool link_start(struct link *link, struct error *error)
+{
+    return (!is_held_back(link) || (complete_cm(link, error) && record_connections(link, error))) &&
+           side_barrier(link->side, STEP_START, error);
 }
 
 bool link_finish(struct link *link, struct error *error)

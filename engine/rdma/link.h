@@ -72,6 +72,14 @@ struct link *link_new(const struct side *side, const struct link_spec *spec) NEV
 const struct link_layout *link_layout(const struct link *link);
 /* Connects to the other sides, and records in the outcome the settings that the driver applied. */
 bool link_open(struct link *link, uint32_t send_depth, uint32_t receive_depth, struct error *error);
+/* Meets the others at STEP_START, once the receives are posted. A stock program sends as soon as it
+ * is connected, so only now is it. */
+bool link_start(struct link *link, struct error *error);
+/* Before link_open(), on an rdma_cm server whose client is a stock program: listens, waits for the
+ * first request, and brings its addresses to STEP_PLACED. */
+bool link_await_client(struct link *link, struct error *error);
+/* Whether a message carries its number, so that a lost one can be told. */
+bool link_is_numbered(const struct link *link);
 /* The spec, with what the device granted. */
 const struct link_spec *link_granted(const struct link *link);
 

@@ -24,11 +24,13 @@ static const struct qp_number *look_up(const struct link *link, uint32_t number)
 }
 
 /* Which queue pair an XRC completion names is the driver's choice, so each client but the first
- * says who it is. */
+ * says who it is. A stock one does not. */
 static bool identify_on_shared_queue(const struct link *link, const struct ibv_wc *done,
                                      struct completion *completion, struct error *error)
 {
-    if (link->domain) {
+    if (link->layout.connections == 1 && side_faces_stock(link->side)) {
+        completion->connection = 0;
+    } else if (link->domain && !side_faces_stock(link->side)) {
         completion->connection = done->wc_flags & IBV_WC_WITH_IMM ? be32toh(done->imm_data) : 0;
     } else {
         const struct qp_number *found = look_up(link, done->qp_num);
@@ -61,12 +63,15 @@ static bool identify_lossy(struct link *link, struct ibv_wc *done, struct comple
                            struct error *error)
 {
     const struct side *side = link->side;
-    completion->sequence = be32toh(done->imm_data) ^ side->job->seed;
-    /* A loop that runs for a duration has to tell them apart itself. */
-    bool known =
-        (done->wc_flags & IBV_WC_WITH_IMM) &&
-        (completion->sequence < side_param(side, PARAM_COUNT) ||
-         side_param(side, PARAM_DURATION) != UNSET || completion->sequence == SEQUENCE_PROBE);
+    bool known = !link_is(link, TRANSPORT_UD) || done->src_qp == link->connections->remote_qpn;
+    if (link_is_numbered(link)) {
+        completion->sequence = be32toh(done->imm_data) ^ side->job->seed;
+        /* A loop that runs for a duration has to tell them apart itself. */
+        known =
+            (done->wc_flags & IBV_WC_WITH_IMM) &&
+            (completion->sequence < side_param(side, PARAM_COUNT) ||
+             side_param(side, PARAM_DURATION) != UNSET || completion->sequence == SEQUENCE_PROBE);
+    }
     if (known && link->spec.shape.setup == SETUP_MULTICAST) {
         const struct qp_number *sender = look_up(link, done->src_qp);
         known = sender != NULL;

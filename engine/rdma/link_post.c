@@ -81,7 +81,7 @@ static void address(const struct link *link, const struct request *request,
         work->opcode = request->operation == OPERATION_READ ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
         work->wr.rdma.remote_addr = request->remote.address;
         work->wr.rdma.rkey = request->remote.key;
-    } else if (shape_is_lossy(&link->spec.shape)) {
+    } else if (link_is_numbered(link)) {
         work->opcode = IBV_WR_SEND_WITH_IMM;
         work->imm_data = htobe32((uint32_t)request->sequence ^ job->seed);
     } else if (link_is(link, TRANSPORT_XRC) && link->layout.first_connection > 0) {

@@ -53,7 +53,12 @@ struct link {
 
     struct rdma_event_channel *cm_channel, *first_cm_channel;
     struct rdma_cm_id *anchor; /* bound to this side's address; the server listens on it */
-    struct sockaddr_storage destination; /* the server's address, or the group's */
+    struct sockaddr_storage
+        destination; /* the server's address, the group's, or a stock client's */
+    /* Of a stock program: its requests so far, and how many connections it has ended, since when.
+     */
+    uint32_t requests, hang_ups;
+    int64_t hung_up_at;
 
     struct ibv_wc polled[POLL_BATCH];
     int polled_count, polled_taken;
@@ -120,6 +125,8 @@ bool link_check_events(struct link *link, struct error *error);
 
 bool connect_verbs(struct link *link, struct error *error);
 bool connect_cm(struct link *link, struct error *error);
+/* Opposite a stock program, connect_cm() stops short of the request or the answer. */
+bool complete_cm(struct link *link, struct error *error);
 bool disconnect_cm(struct link *link, struct error *error);
 bool join_group(struct link *link, struct error *error);
 bool leave_group(struct link *link, struct error *error);

@@ -13,6 +13,8 @@ enum {
     POLLS_PER_LOOK = 64
 };
 #define PURE_SPIN MILLISECOND
+/* A stock program hangs up as soon as it is done, maybe before our last completions are in. */
+#define AFTER_HANG_UP (250 * MILLISECOND)
 
 static bool check_device_event(const struct link *link, const struct ibv_async_event *event,
                                struct error *error)
@@ -56,7 +58,9 @@ bool link_check_events(struct link *link, struct error *error)
         rdma_ack_cm_event(event);
         if (type == RDMA_CM_EVENT_CONNECT_REQUEST)
             rdma_destroy_id(id);
-        else if (type != RDMA_CM_EVENT_ADDR_CHANGE)
+        else if (type == RDMA_CM_EVENT_DISCONNECTED && side_faces_stock(link->side))
+            link->hung_up_at = link->hang_ups++ ? link->hung_up_at : clock_now();
+        else if (type != RDMA_CM_EVENT_ADDR_CHANGE && type != RDMA_CM_EVENT_TIMEWAIT_EXIT)
             return FAIL(error, "rdma_cm reported %s", rdma_event_str(type));
     }
     return true;
@@ -78,6 +82,21 @@ static void tell_retries(const struct side *side, struct error *error)
     side->outcome->symptom = SYMPTOM_BROKEN;
 }
 
+static bool explain_hang_up(struct error *error)
+{
+    return FAIL_AS(error, CAUSE_PEER_LOST, "the other side disconnected");
+}
+
+static enum cause cause_of(const struct link *link, enum ibv_wc_status status, bool arrival)
+{
+    /* Soft-RoCE calls a message that is too long an operation error. */
+    bool too_long = arrival ? status == IBV_WC_LOC_LEN_ERR || status == IBV_WC_LOC_QP_OP_ERR
+                            : status == IBV_WC_REM_INV_REQ_ERR;
+    if (side_faces_stock(link->side) && (too_long || status == IBV_WC_RNR_RETRY_EXC_ERR))
+        return CAUSE_PEER_MISMATCH;
+    return status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN;
+}
+
 static bool explain_status(struct link *link, const struct ibv_wc *done, bool arrival,
                            struct error *error)
 {
@@ -87,10 +106,13 @@ static bool explain_status(struct link *link, const struct ibv_wc *done, bool ar
     if (!check_device_events(link, error) &&
         (error->cause == CAUSE_PORT_DOWN || done->status == IBV_WC_WR_FLUSH_ERR))
         return false;
-    error_set(error,
-              done->status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN,
-              "a %s failed with '%s' (status %d, vendor error %#x)", arrival ? "receive" : "send",
-              ibv_wc_status_str(done->status), done->status, done->vendor_err);
+    enum cause cause = cause_of(link, done->status, arrival);
+    if (side_faces_stock(link->side) && cause == CAUSE_UNKNOWN && link_check_events(link, error) &&
+        link->hang_ups)
+        return explain_hang_up(error);
+    error_set(error, cause, "a %s failed with '%s' (status %d, vendor error %#x)",
+              arrival ? "receive" : "send", ibv_wc_status_str(done->status), done->status,
+              done->vendor_err);
     if (done->status == IBV_WC_RETRY_EXC_ERR)
         tell_retries(link->side, error);
     return false;
@@ -156,6 +178,8 @@ static bool idle(struct link *link, struct wait *wait, bool empty, struct error 
     if (!wait->since)
         wait->since = now;
     int64_t deadline = wait->since + MIN(wait->patience, link->side->watch.timeout);
+    if (link->hang_ups)
+        deadline = MIN(deadline, MAX(link->hung_up_at, wait->since) + AFTER_HANG_UP);
     wait->over = now >= deadline;
     if (!link->channel && now - wait->since < PURE_SPIN)
         return true;
@@ -190,6 +214,8 @@ static bool await(struct link *link, struct wait wait, struct completion *comple
             if (completion->kind != COMPLETED_NOTHING)
                 return watch_beat(&link->side->watch, error);
         }
+        if (wait.over && wait.patience == FULL_PATIENCE && link->hang_ups)
+            return explain_hang_up(error);
         if (wait.over)
             return wait.patience != FULL_PATIENCE ||
                    (link_check_port(link, error) && watch_expired(&link->side->watch, error));

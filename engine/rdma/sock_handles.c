@@ -7,6 +7,7 @@
  * the call on. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <linux/filter.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -95,6 +96,16 @@ static bool await_peer_handle(struct sock *sock, const void *hello, size_t size,
     return true;
 }
 
+/* A stock program would go on by kernel UDP if it had no address handle, and that must not count.
+ */
+static bool drop_kernel_arrivals(const struct sock *sock, struct error *error)
+{
+    struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);
+    struct sock_fprog program = {1, &drop};
+    return setsockopt(sock->fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program)) == 0 ||
+           FAIL_ERRNO(error, errno, "close the way in through kernel UDP");
+}
+
 bool sock_leave_kernel(struct sock *sock, const void *hello, size_t size, struct error *error)
 {
     if (sock->rdma) {
@@ -103,7 +114,8 @@ bool sock_leave_kernel(struct sock *sock, const void *hello, size_t size, struct
                 error, CAUSE_UNSUPPORTED,
                 "this librdmacm does not let fabcheck see whether a datagram goes by RDMA");
         if (!await_peer_handle(sock, hello, size, error) ||
-            !side_barrier(sock->side, "handles", error))
+            !side_barrier(sock->side, "handles", error) ||
+            (side_faces_stock(sock->side) && !drop_kernel_arrivals(sock, error)))
             return false;
         /* The rsocket's descriptor is its kernel socket's. */
         if (shutdown(sock->fd, SHUT_WR) != 0)

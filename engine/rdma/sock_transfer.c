@@ -101,7 +101,9 @@ static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t 
             return watch_beat(watch, error);
         if (errno != EAGAIN && errno != EINTR && errno != ENOBUFS) {
             sock->side->outcome->symptom = SYMPTOM_BROKEN;
-            return FAIL(error, "the socket failed with '%s'", strerror(errno));
+            bool gone = errno == ECONNREFUSED && side_faces_stock(sock->side);
+            return FAIL_AS(error, gone ? CAUSE_PEER_LOST : CAUSE_UNKNOWN,
+                           "the socket failed with '%s'", strerror(errno));
         }
         if (over)
             return patience != FULL_PATIENCE || watch_expired(watch, error);

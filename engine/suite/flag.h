@@ -16,6 +16,19 @@ enum flag_effect {
     FLAG_SETS_ABSENT, /* likewise, with an argument */
 };
 
+/* What such a flag means to `fabcheck as`. */
+enum spot {
+    SPOT_NONE,
+    SPOT_SERVER, /* its address */
+    SPOT_BIND,
+    SPOT_TCP_PORT,
+    SPOT_DEVICE,
+    SPOT_DEVICE_PORT,
+    SPOT_IS_SERVER,
+    SPOT_IS_CLIENT,
+    SPOTS
+};
+
 /* A list of them ends with a zeroed one. An option is a flag too: a letter, or a word. */
 struct test_flag {
     char letter;      /* 0 for one that has only a long form */
@@ -27,7 +40,8 @@ struct test_flag {
     const struct test_flag *options;
     const struct test_flag *implies;
     int64_t total; /* the default of an argument that counts all connections together; else 0 */
-    bool firm;     /* a later option does not replace its value */
+    enum spot spot;
+    bool firm; /* a later option does not replace its value */
 };
 
 #define FLAGS(...) \
@@ -67,7 +81,7 @@ static inline struct quantity flag_spell(const struct test_flag *flag)
 
 /* Those that many programs share. */
 // clang-format off
-#define FLAG_SERVER {'s', NULL, FLAG_PLACES, .value = "the server's address"}
-#define FLAG_BIND {'b', NULL, FLAG_PLACES, .value = "the address to bind"}
+#define FLAG_SERVER {'s', NULL, FLAG_PLACES, .value = "the server's address", .spot = SPOT_SERVER}
+#define FLAG_BIND {'b', NULL, FLAG_PLACES, .value = "the address to bind", .spot = SPOT_BIND}
 #define FLAG_FOR(letter, param) {letter, NULL, FLAG_SETS, .id = (param)}
 // clang-format on

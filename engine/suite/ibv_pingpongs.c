@@ -5,9 +5,9 @@
 
 // clang-format off
 #define COMMON_FLAGS \
-    {'p', "port", FLAG_PLACES, .value = "the TCP port for trading addresses"}, \
-    {'d', "ib-dev", FLAG_PLACES, .value = "the device"}, \
-    {'i', "ib-port", FLAG_PLACES, .value = "the device's port"}, \
+    {'p', "port", FLAG_PLACES, .value = "the TCP port for trading addresses", .spot = SPOT_TCP_PORT}, \
+    {'d', "ib-dev", FLAG_PLACES, .value = "the device", .spot = SPOT_DEVICE}, \
+    {'i', "ib-port", FLAG_PLACES, .value = "the device's port", .spot = SPOT_DEVICE_PORT}, \
     {'s', "size", FLAG_SETS, .id = PARAM_SIZE}, \
     {'l', "sl", FLAG_SETS, .id = PARAM_SL}, \
     {'e', "events", FLAG_TURNS_ON, .id = PARAM_EVENTS, .value = "true"}, \
@@ -22,7 +22,8 @@
 // clang-format on
 
 enum {
-    INLINE_SIZE = 64
+    INLINE_SIZE = 64,
+    TCP_PORT = 18515
 };
 
 const struct test test_ibv_rc_pingpong = {
@@ -45,6 +46,8 @@ const struct test test_ibv_rc_pingpong = {
                    {'U', "allow-cc-unprotected", FLAG_IS_ABSENT,
                     .value = "unprotected memory in a confidential guest"}),
     .takes_server_name = true,
+    .talk = TALK_PINGPONG,
+    .stock_port = TCP_PORT,
 };
 
 const struct test test_ibv_uc_pingpong = {
@@ -58,6 +61,8 @@ const struct test test_ibv_uc_pingpong = {
                          {PARAM_RX_DEPTH, 500, 0}),
     .flags = FLAGS(COMMON_FLAGS, FLAG_MTU, FLAG_RX_DEPTH, FLAG_ITERS, FLAG_CHK),
     .takes_server_name = true,
+    .talk = TALK_PINGPONG,
+    .stock_port = TCP_PORT,
 };
 
 const struct test test_ibv_ud_pingpong = {
@@ -71,6 +76,8 @@ const struct test test_ibv_ud_pingpong = {
                          {PARAM_RX_DEPTH, 500, 0}),
     .flags = FLAGS(COMMON_FLAGS, FLAG_RX_DEPTH, FLAG_ITERS, FLAG_CHK),
     .takes_server_name = true,
+    .talk = TALK_PINGPONG,
+    .stock_port = TCP_PORT,
 };
 
 static bool check_shared_depth(const struct params *params, struct error *error)
@@ -98,6 +105,8 @@ const struct test test_ibv_srq_pingpong = {
                    {'q', "num-qp", FLAG_SETS, .id = PARAM_CONNECTIONS}),
     .takes_server_name = true,
     .check = check_shared_depth,
+    .talk = TALK_SRQ,
+    .stock_port = TCP_PORT,
 };
 
 const struct test test_ibv_xsrq_pingpong = {
@@ -116,4 +125,6 @@ const struct test test_ibv_xsrq_pingpong = {
         FLAGS(COMMON_FLAGS, FLAG_MTU, FLAG_ODP, {'n', "num_tests", FLAG_SETS, .id = PARAM_COUNT},
               {'c', "clients", FLAG_SETS, .id = PARAM_CLIENTS}),
     .takes_server_name = true,
+    .talk = TALK_XSRQ,
+    .stock_port = TCP_PORT,
 };

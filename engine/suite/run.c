@@ -4,16 +4,25 @@
 #include "rdma/device.h"
 #include "suite/suite.h"
 
+/* Where a stock program is, and so which port is this side's. */
+static bool find_place(const struct rig *rig, struct error *error)
+{
+    return rig->spec.shape.setup == SETUP_CM && side_is_server(rig->side)
+               ? link_await_client(rig->link, error)
+               : side_barrier(rig->side, STEP_PLACED, error);
+}
+
 void test_run(const struct test *test, const struct side *side, void (*failed)(const struct side *))
 {
     const struct job *job = side->job;
     struct rig rig = {.side = side, .spec = test_spec(test, &job->params)};
-    cJSON *counters = counters_read(&job->route);
     if (rig.spec.shape.setup != SETUP_KERNEL)
         rig.link = link_new(side, &rig.spec);
 
     struct error error;
-    bool ok = test->traffic->run(&rig, &error);
+    bool ok = !side_faces_stock(side) || find_place(&rig, &error);
+    cJSON *counters = counters_read(&job->route);
+    ok = ok && test->traffic->run(&rig, &error);
     int64_t quiet_since = clock_now();
     if (!ok) {
         side->outcome->error = error;

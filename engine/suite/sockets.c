@@ -108,6 +108,8 @@ const struct test test_udpong = {
                                 {'e', "echo", FLAG_TURNS_ON, .id = PARAM_ECHO, .value = "true"})}),
     .check = check_datagrams,
     .sweep = sweep_datagrams,
+    .talk = TALK_UDPONG,
+    .stock_port = 7174,
 };
 
 const struct test test_rstream = {

@@ -29,11 +29,15 @@ static bool send_window(struct flow *flow, int64_t window, struct error *error)
     return true;
 }
 
-static bool receive_window(struct flow *flow, int64_t window, int64_t patience, struct error *error)
+static bool receive_window(struct flow *flow, int64_t done, int64_t window, int64_t patience,
+                           struct error *error)
 {
     struct completion completion = {.kind = COMPLETED_ARRIVAL};
-    for (int64_t left = window * flow->layout.lanes;
-         left > 0 && completion.kind != COMPLETED_NOTHING; left--)
+    const struct tally *tally = &flow->side->outcome->tally;
+    /* A stock program's first answers may have come while our sends were completing. */
+    int64_t before = flow->arrivals ? tally->received : done * flow->layout.lanes;
+    while (tally->received < before + window * flow->layout.lanes &&
+           completion.kind != COMPLETED_NOTHING)
         if (!flow_take(flow, patience, &completion, error))
             return false;
     return true;
@@ -46,7 +50,7 @@ static bool burst(struct flow *flow, struct ledger *ledger, bool sending, struct
     for (int64_t done = 0; done < flow->count && !ledger->hopeless; done += flow->ring) {
         int64_t window = MIN(flow->ring, flow->count - done);
         if (!(sending ? send_window(flow, window, error)
-                      : receive_window(flow, window, patience, error)))
+                      : receive_window(flow, done, window, patience, error)))
             return false;
         if (!(lossy ? ledger_settle(ledger, flow_collect, flow, error)
                     : side_barrier(flow->side, "window done", error)))
@@ -64,7 +68,9 @@ static bool open_link(struct rig *rig, int64_t *window, struct error *error)
     size_t stride = link_slot_stride(rig->link, (size_t)side_param(rig->side, PARAM_SIZE));
     int64_t affordable =
         memory_budget() / (int64_t)((stride + QUEUE_BYTES) * (layout->connections + layout->lanes));
-    *window = MIN(side_param(rig->side, PARAM_COUNT), LARGEST_WINDOW);
+    /* A stock program knows no windows, so all the receives that may be are posted. */
+    *window = MIN(side_param(rig->side, PARAM_COUNT),
+                  side_faces_stock(rig->side) ? INT32_MAX : LARGEST_WINDOW);
     *window = MIN(*window, MAX(affordable - reserve, 1));
 
     int64_t receives = layout->lanes ? (*window + reserve) * layout->lanes_per_queue : 1;
@@ -88,7 +94,7 @@ static bool run(struct rig *rig, struct error *error)
     int64_t window;
     if (!open_link(rig, &window, error) ||
         !flow_open(flow, rig->side, rig->link, (uint32_t)MAX(window, 1), error) ||
-        !side_barrier(rig->side, STEP_START, error) ||
+        !link_start(rig->link, error) ||
         (shape->setup == SETUP_MULTICAST && !group_await(flow, error)))
         return false;
 

@@ -3,7 +3,10 @@
  * server's buffer holds, and the server sends an uncounted credit for each half window.
  *
  * A datagram's first four bytes are its number, in place of its pattern's. A wrong number makes the
- * rest of the pattern wrong, so they are checked too. */
+ * rest of the pattern wrong, so they are checked too.
+ *
+ * A stock server wants a head before the number, echoes the very bytes, and gives no credits: it is
+ * asked for its count after each window. */
 #include <endian.h>
 #include <inttypes.h>
 #include <string.h>
@@ -15,6 +18,7 @@
 #include "traffic/payload.h"
 #include "traffic/timing.h"
 #include "traffic/traffic.h"
+#include "traffic/udpong.h"
 
 enum {
     NUMBER_SIZE = sizeof(uint32_t),
@@ -26,6 +30,9 @@ enum {
 struct post {
     const struct side *side;
     struct sock sock;
+    struct udpong_server stock;
+    uint8_t head[UDPONG_HEAD];
+    size_t head_size; /* 0 but for a stock server */
     bool leads, echo;
     bool paused; /* while the sides look for missing datagrams */
     int64_t count, window;
@@ -50,7 +57,8 @@ static void fill(struct post *post)
     if (post->filled)
         return;
     payload_fill(post->side, &post->outgoing, post->source);
-    put_number(post->source, (uint32_t)post->outgoing.sequence);
+    memcpy(post->source, post->head, post->head_size);
+    put_number(post->source + post->head_size, (uint32_t)post->outgoing.sequence);
     post->filled = true;
 }
 
@@ -103,10 +111,15 @@ static bool take_signal(struct post *post, int64_t credit, struct error *error)
 static bool take(struct post *post, size_t length, struct error *error)
 {
     uint32_t number;
-    memcpy(&number, post->sink, NUMBER_SIZE);
+    memcpy(&number, post->sink + post->head_size, NUMBER_SIZE);
     number = be32toh(number);
-    if (length == NUMBER_SIZE + SIGNAL_SIZE && (number & SIGNAL_BIT))
+    if (post->head_size && udpong_hear(&post->stock, post->sink, length))
+        return true;
+    if (!post->head_size && length == NUMBER_SIZE + SIGNAL_SIZE && (number & SIGNAL_BIT))
         return take_signal(post, number & ~SIGNAL_BIT, error);
+    if (memcmp(post->sink, post->head, post->head_size) != 0)
+        return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
+                       "an echo's first bytes are not those that were sent");
     if (length < NUMBER_SIZE || number >= (post->leads ? post->outgoing.sequence : post->count) ||
         (post->leads && !post->echo))
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
@@ -125,7 +138,7 @@ static bool take(struct post *post, size_t length, struct error *error)
     if (!payload_count(post->side, &post->incoming, 0, length, error) ||
         (!post->leads && !answer(post, error)))
         return false;
-    pattern_fill(&post->incoming, post->sink, 0, NUMBER_SIZE);
+    pattern_fill(&post->incoming, post->sink, 0, post->head_size + NUMBER_SIZE);
     if (post->echo)
         fill(post);
     return payload_verify(post->side, &post->incoming, 0, post->sink, error);
@@ -160,12 +173,29 @@ static bool play(void *context, int64_t patience, struct error *error)
     return true;
 }
 
+/* Nobody else has both counts. */
+static bool judge_stock_loss(const struct post *post, const struct ledger *ledger,
+                             struct error *error)
+{
+    const struct params *params = &post->side->job->params;
+    int64_t allowed = params_allowed_loss(params, shape_deliveries(ledger->shape, params));
+    if (ledger->lost < 0)
+        return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
+                       "the server counted more datagrams than were sent");
+    json_put_int(post->side->outcome->metrics, "lost", ledger->lost);
+    return (ledger->lost <= allowed && ledger->received > 0) ||
+           FAIL_AS(error, CAUSE_PACKET_LOSS,
+                   "%" PRId64 " of %" PRId64 " datagrams were lost; max_loss allows %" PRId64,
+                   ledger->lost, ledger->lost + ledger->received, allowed);
+}
+
 static bool play_all(struct post *post, const struct shape *shape, struct error *error)
 {
     struct ledger ledger = ledger_new(post->side, shape);
     while (!ledger.all_sent && !ledger.hopeless) {
         post->paused = false;
-        if (!play(post, ledger_patience(&ledger), error))
+        if (!play(post, post->head_size && !post->echo ? NO_PATIENCE : ledger_patience(&ledger),
+                  error))
             return false;
         post->paused = true;
         if (!ledger_settle(&ledger, play, post, error))
@@ -175,7 +205,8 @@ static bool play_all(struct post *post, const struct shape *shape, struct error 
     }
     /* If the last credit was lost, the time runs to the meeting that found it so. */
     int64_t met_at = clock_now(), received = ledger.received;
-    if (!ledger_close(&ledger, play, post, error))
+    if (!ledger_close(&ledger, play, post, error) ||
+        (post->head_size && !judge_stock_loss(post, &ledger, error)))
         return false;
     if (!post->done_at)
         post->done_at = ledger.received > received ? clock_now() : met_at;
@@ -189,6 +220,39 @@ static bool play_all(struct post *post, const struct shape *shape, struct error 
     return play(post, NO_PATIENCE, error);
 }
 
+static bool receive_any(void *post, int64_t patience, struct error *error)
+{
+    return receive(post, patience, &(bool){false}, error);
+}
+
+static bool play_with_stock(struct post *post, const struct shape *shape, struct error *error)
+{
+    struct side side = *post->side;
+    post->stock =
+        (struct udpong_server){.side = post->side, &post->sock, receive_any, post, post->echo};
+    post->head_size = UDPONG_HEAD;
+    post->incoming.stream = post->outgoing.stream;
+    if (!udpong_log_in(&post->stock, error))
+        return false;
+    post->head[0] = post->echo ? OP_ECHO : OP_DATA;
+    post->head[1] = post->stock.request.id;
+    side.peers = &post->stock.peers;
+    post->side = &side;
+    bool ok = play_all(post, shape, error);
+    post->side = post->stock.side;
+    return ok;
+}
+
+static bool play_with_own(struct post *post, const struct shape *shape, struct error *error)
+{
+    uint8_t hello[NUMBER_SIZE + SIGNAL_SIZE];
+    write_signal(post, 0, hello);
+    fill(post);
+    return sock_leave_kernel(&post->sock, hello, sizeof(hello), error) &&
+           side_agree_on_least(post->side, "window", &post->window, error) &&
+           play_all(post, shape, error);
+}
+
 static bool run(struct rig *rig, struct error *error)
 {
     const struct side *side = rig->side;
@@ -200,15 +264,14 @@ static bool run(struct rig *rig, struct error *error)
     post->count = side_param(side, PARAM_COUNT);
     post->outgoing = (struct message){payload_outgoing(side, 0), 0, size};
     post->incoming = (struct message){payload_incoming(side, 0), 0, size};
-    fill(post);
 
-    uint8_t hello[NUMBER_SIZE + SIGNAL_SIZE];
-    write_signal(post, 0, hello);
-    bool ok = sock_open(&post->sock, side, &rig->spec.shape, rig->link, false, error) &&
-              sock_leave_kernel(&post->sock, hello, sizeof(hello), error);
+    bool ok = sock_open(&post->sock, side, &rig->spec.shape, rig->link, false, error);
     post->window = post->echo ? 1 : post->sock.room;
-    ok = ok && side_agree_on_least(side, "window", &post->window, error) &&
-         play_all(post, &rig->spec.shape, error);
+    if (side_faces_stock(side) && !post->leads)
+        ok = ok && udpong_serve(&post->sock, error);
+    else
+        ok = ok && (side_faces_stock(side) ? play_with_stock
+                                           : play_with_own)(post, &rig->spec.shape, error);
     sock_abandon(&post->sock);
     free(post);
     return ok;

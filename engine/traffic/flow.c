@@ -3,7 +3,10 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "traffic/payload.h"
+
+#define STOCK_LAST_LOOK (200 * MILLISECOND)
 
 static uint32_t send_slot(const struct flow *flow, uint32_t connection, int64_t sequence)
 {
@@ -63,10 +66,11 @@ bool flow_open(struct flow *flow, const struct side *side, struct link *link, ui
         .ring = ring,
         .inbox_slots = flow_is_ordered(granted) ? ring : granted->receive_depth + 1,
         .first_inbox_slot = outlets * ring,
-        .count = MAX(side_param(side, PARAM_COUNT), 0),
+        .count =
+            side->job->stock.total ? side->job->stock.total : MAX(side_param(side, PARAM_COUNT), 0),
         .size = (size_t)side_param(side, PARAM_SIZE),
     };
-    if (shape_is_lossy(&granted->shape))
+    if (link_is_numbered(link))
         flow->arrivals = xcalloc(layout->lanes, sizeof(*flow->arrivals));
     for (uint32_t i = 0; i < outlets; i++)
         flow->outlets[i].stream = payload_outgoing(side, layout->first_connection + i);
@@ -129,7 +133,8 @@ static void say_what_is_outstanding(const struct flow *flow, struct error *error
     int64_t done = flow->layout.lanes ? flow->lanes[furthest_behind].arrived : flow->count;
     for (uint32_t i = 0; flow->outlets && i < flow->layout.connections && !*what; i++) {
         if (flow->outlets[i].completed < flow->outlets[i].sent) {
-            what = flow->arrivals ? "the departure of " : "the acknowledgement of ";
+            what = shape_is_lossy(&link_granted(flow->link)->shape) ? "the departure of "
+                                                                    : "the acknowledgement of ";
             done = flow->outlets[i].completed;
             furthest_behind = i;
         }
@@ -146,7 +151,7 @@ static bool place_arrival(struct flow *flow, struct completion *arrival, struct 
         return arrivals_note(&flow->arrivals[arrival->connection], arrival->sequence, error);
     arrival->sequence = flow->lanes[arrival->connection].arrived;
     if (arrival->sequence >= flow->count)
-        return FAIL_AS(error, CAUSE_DATA_CORRUPTION, "only %" PRId64 " were sent", flow->count);
+        return FAIL_AS(error, side_surprise(flow->side), "the count is only %" PRId64, flow->count);
     return !flow->ordered ||
            arrival->slot == receive_slot(flow, arrival->queue, arrival->sequence) ||
            FAIL_AS(error, CAUSE_DATA_CORRUPTION, "it completed out of order");
@@ -229,5 +234,8 @@ bool flow_collect(void *context, int64_t patience, struct error *error)
 
 bool flow_finish(struct flow *flow, struct error *error)
 {
-    return flow_collect(flow, NO_PATIENCE, error) && link_finish(flow->link, error);
+    /* A stock program with a higher count sends on, and no meeting or disconnect would tell. */
+    int64_t patience =
+        stock_has_side_channel(&flow->side->job->stock) ? STOCK_LAST_LOOK : NO_PATIENCE;
+    return flow_collect(flow, patience, error) && link_finish(flow->link, error);
 }

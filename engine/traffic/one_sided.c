@@ -1,12 +1,16 @@
 /* One-sided pings. For each, the client advertises its source and the server reads it; then the
  * client advertises its sink and the server writes there. The server says when it has done each, so
- * nothing is compared before it has landed. */
+ * nothing is compared before it has landed.
+ *
+ * With the stock program, the same text goes both ways, and only the client knows size and count.
+ */
 #include <endian.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "traffic/payload.h"
+#include "traffic/ping_text.h"
 #include "traffic/traffic.h"
 
 enum {
@@ -54,7 +58,7 @@ static bool await(struct pinger *pinger, bool note, const char *what, struct err
         if (completion.kind == COMPLETED_REQUEST)
             pinger->requests--;
         else if (pinger->notes++ > 0 || completion.length != SIGNAL_SIZE)
-            return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
+            return FAIL_AS(error, side_surprise(pinger->side),
                            "a control message of %u bytes arrived that was not sent",
                            completion.length);
     }
@@ -76,11 +80,31 @@ static int64_t note_number(const struct pinger *pinger, uint32_t slot)
     return 2 * pinger->outgoing.sequence + (slot == SLOT_SINK);
 }
 
+static void fill(struct pinger *pinger)
+{
+    uint8_t *source = link_slot(pinger->link, SLOT_SOURCE),
+            *sink = link_slot(pinger->link, SLOT_SINK);
+    if (side_faces_stock(pinger->side)) {
+        ping_text_fill(pinger->outgoing.sequence, source, pinger->outgoing.size);
+        memset(sink, UINT8_MAX, pinger->incoming.size);
+    } else {
+        payload_fill(pinger->side, &pinger->outgoing, source);
+        pattern_spoil(&pinger->incoming, sink);
+    }
+}
+
 static bool take_sink(struct pinger *pinger, struct error *error)
 {
-    return payload_count(pinger->side, &pinger->incoming, 0, pinger->incoming.size, error) &&
-           payload_verify(pinger->side, &pinger->incoming, 0, link_slot(pinger->link, SLOT_SINK),
-                          error);
+    const struct message *message = &pinger->incoming;
+    const uint8_t *sink = link_slot(pinger->link, SLOT_SINK);
+    if (!payload_count(pinger->side, message, 0, message->size, error))
+        return false;
+    if (!side_faces_stock(pinger->side))
+        return payload_verify(pinger->side, message, 0, sink, error);
+    if (!ping_text_check(link_slot(pinger->link, SLOT_SOURCE), sink, message->size, error))
+        return payload_blame(message->sequence, 0, error);
+    pinger->side->outcome->tally.bytes_verified += (int64_t)message->size;
+    return true;
 }
 
 static bool advertise(struct pinger *pinger, uint32_t slot, struct error *error)
@@ -90,27 +114,48 @@ static bool advertise(struct pinger *pinger, uint32_t slot, struct error *error)
     return send_note(pinger, error) &&
            await(pinger, true, slot == SLOT_SOURCE ? "the server's read" : "the server's write",
                  error) &&
-           signal_verify(pinger->side, note_number(pinger, slot),
-                         link_slot(pinger->link, SLOT_NOTE_IN), error);
+           (side_faces_stock(pinger->side) ||
+            signal_verify(pinger->side, note_number(pinger, slot),
+                          link_slot(pinger->link, SLOT_NOTE_IN), error));
 }
 
 static bool ping(struct pinger *pinger, struct error *error)
 {
+    fill(pinger);
     return advertise(pinger, SLOT_SOURCE, error) && advertise(pinger, SLOT_SINK, error) &&
            take_sink(pinger, error);
+}
+
+/* A stock client's first two are taken on trust. */
+static bool learn(struct pinger *pinger, uint32_t slot, struct error *error)
+{
+    struct advertisement told;
+    memcpy(&told, link_slot(pinger->link, SLOT_NOTE_IN), sizeof(told));
+    pinger->buffers[slot] = (struct remote_slot){be64toh(told.address), be32toh(told.key)};
+    if (slot == SLOT_SINK)
+        return true;
+    size_t size = be32toh(told.size), largest = pinger->outgoing.size;
+    pinger->outgoing.size = pinger->incoming.size = size;
+    return (size >= SHORTEST_PING_TEXT && size <= largest) ||
+           FAIL_AS(error, CAUSE_PEER_MISMATCH,
+                   "the client's pings have %zu bytes, and this side takes %d to %zu", size,
+                   SHORTEST_PING_TEXT, largest);
 }
 
 /* Reads the client's source into the sink, or writes the source to the client's sink. */
 static bool act_on(struct pinger *pinger, uint32_t slot, struct error *error)
 {
     bool reads = slot == SLOT_SOURCE;
-    struct advertisement expected = advertisement_of(pinger, slot);
-    if (!await(pinger, true, "an advertisement", error))
+    if (side_faces_stock(pinger->side) && pinger->outgoing.sequence == 0 &&
+        !learn(pinger, slot, error))
         return false;
+    struct advertisement expected = advertisement_of(pinger, slot);
     if (memcmp(link_slot(pinger->link, SLOT_NOTE_IN), &expected, sizeof(expected)) != 0)
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                        "an advertisement of ping %" PRId64 " is not the one that the client sent",
                        pinger->outgoing.sequence + 1);
+    if (reads)
+        fill(pinger);
 
     struct request request = {.operation = reads ? OPERATION_READ : OPERATION_WRITE,
                               .slot = reads ? SLOT_SINK : SLOT_SOURCE,
@@ -125,9 +170,14 @@ static bool act_on(struct pinger *pinger, uint32_t slot, struct error *error)
     return send_note(pinger, error) && await(pinger, false, "an acknowledgement", error);
 }
 
-static bool answer(struct pinger *pinger, struct error *error)
+/* Without a count of its own, it is `over` when a stock client hangs up between two pings. */
+static bool answer(struct pinger *pinger, bool *over, struct error *error)
 {
-    return act_on(pinger, SLOT_SOURCE, error) && act_on(pinger, SLOT_SINK, error);
+    if (!await(pinger, true, "an advertisement", error))
+        return *over = error->cause == CAUSE_PEER_LOST && pinger->outgoing.sequence > 0 &&
+                       !pinger->side->job->stock.total;
+    return act_on(pinger, SLOT_SOURCE, error) && await(pinger, true, "an advertisement", error) &&
+           act_on(pinger, SLOT_SINK, error);
 }
 
 static bool meet(struct pinger *pinger, struct error *error)
@@ -135,8 +185,10 @@ static bool meet(struct pinger *pinger, struct error *error)
     bool server = side_is_server(pinger->side);
     if (server && !link_receive(pinger->link, 0, SLOT_NOTE_IN, error))
         return false;
-    struct remote_slot clients = link_share_slot(pinger->link, 0), theirs;
-    if (!link_trade_slot(pinger->link, STEP_START, 0, &theirs, error))
+    struct remote_slot clients = link_share_slot(pinger->link, 0), theirs = {0};
+    if (!(side_faces_stock(pinger->side)
+              ? link_start(pinger->link, error)
+              : link_trade_slot(pinger->link, STEP_START, 0, &theirs, error)))
         return false;
     for (uint32_t slot = 0; slot < SLOTS; slot++)
         pinger->buffers[slot] = link_remote_slot(pinger->link, server ? theirs : clients, slot);
@@ -146,12 +198,13 @@ static bool meet(struct pinger *pinger, struct error *error)
 static bool finish(struct pinger *pinger, struct error *error)
 {
     struct completion extra;
+    /* A stock client either hangs up or goes on. */
+    int64_t patience = pinger->side->job->stock.total ? pinger->side->watch.timeout : NO_PATIENCE;
     if (!side_barrier(pinger->side, "done", error) ||
-        !link_wait(pinger->link, NO_PATIENCE, &extra, error))
+        !link_wait(pinger->link, pinger->notes ? NO_PATIENCE : patience, &extra, error))
         return false;
     if (extra.kind != COMPLETED_NOTHING || pinger->notes > 0)
-        return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
-                       "a message arrived after the last one that was sent");
+        return FAIL_AS(error, side_surprise(pinger->side), "a message arrived after the last ping");
     return link_finish(pinger->link, error);
 }
 
@@ -166,13 +219,15 @@ static bool run(struct rig *rig, struct error *error)
     if (!link_open(rig->link, 1, 1, error) ||
         !link_map_slots(rig->link, SLOTS, MAX(size, SIGNAL_SIZE), error) || !meet(&pinger, error))
         return false;
-    for (int64_t sequence = 0; sequence < side_param(side, PARAM_COUNT); sequence++) {
+    bool server = side_is_server(side), over = false;
+    int64_t count = server && side_faces_stock(side) && !side->job->stock.total
+                        ? INT64_MAX
+                        : side_param(side, PARAM_COUNT);
+    for (int64_t sequence = 0; sequence < count && !over; sequence++) {
         pinger.outgoing.sequence = pinger.incoming.sequence = sequence;
-        payload_fill(side, &pinger.outgoing, link_slot(rig->link, SLOT_SOURCE));
-        pattern_spoil(&pinger.incoming, link_slot(rig->link, SLOT_SINK));
-        if (!(side_is_server(side) ? answer : ping)(&pinger, error))
+        if (!(server ? answer(&pinger, &over, error) : ping(&pinger, error)))
             return false;
-        side->outcome->tally.sent++;
+        side->outcome->tally.sent += !over;
     }
     return finish(&pinger, error);
 }

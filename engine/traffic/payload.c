@@ -97,7 +97,7 @@ bool payload_count(const struct side *side, const struct message *message, uint3
                    size_t length, struct error *error)
 {
     if (length != message->size) {
-        error_set(error, CAUSE_DATA_CORRUPTION, "expected %zu bytes and got %zu", message->size,
+        error_set(error, side_surprise(side), "expected %zu bytes and got %zu", message->size,
                   length);
         return payload_blame(message->sequence, connection, error);
     }

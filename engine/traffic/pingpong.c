@@ -22,6 +22,7 @@ struct rally {
     bool leads;
     bool paused;      /* while the sides look for a missing message */
     bool tight;       /* an answer could bring the next message before a receive is posted for it */
+    int64_t unsent;   /* of a stock total, which any connection may use up */
     int64_t *sent_at; /* of each connection's unanswered message, or 0 */
     struct histogram round_trips;
     /* On a lossy link, by each message's place: when the leader sent it, or its number as it came
@@ -52,9 +53,10 @@ static bool send_if_due(struct rally *rally, uint32_t connection, struct error *
     if (flow->arrivals && !rally->leads)
         flow_renumber(flow, connection, *history_of(rally, outlet->sent));
     fill_if_free(flow, connection);
-    if (outlet->filled == outlet->sent ||
+    if (outlet->filled == outlet->sent || rally->unsent == 0 ||
         outlet->sent - outlet->completed >= link_granted(flow->link)->send_depth)
         return true;
+    rally->unsent--;
     if (rally->leads)
         *history_of(rally, outlet->sent) = rally->sent_at[connection] = clock_now();
     return flow_send(flow, connection, error);
@@ -99,7 +101,7 @@ static bool play(void *context, int64_t patience, struct error *error)
     struct rally *rally = context;
     struct flow *flow = rally->flow;
     const struct tally *tally = &flow->side->outcome->tally;
-    int64_t all = flow->count * flow->layout.connections;
+    int64_t all = flow->count * (flow->side->job->stock.total ? 1 : flow->layout.connections);
     while (tally->sent < all || tally->received < all) {
         struct completion completion;
         if (!flow_wait(flow, patience, &completion, error))
@@ -143,7 +145,8 @@ static bool play_reliable(struct rally *rally, struct error *error)
     while (pace_extend(&pace, rally->flow->side, error)) {
         if (pace.over)
             return true;
-        rally->flow->count = pace.goal;
+        if (!rally->flow->side->job->stock.total)
+            rally->flow->count = pace.goal;
         if (!serve_all(rally, error) || !play(rally, FULL_PATIENCE, error))
             return false;
     }
@@ -156,10 +159,11 @@ static bool play_all(struct rally *rally, const struct shape *shape, int measure
     struct flow *flow = rally->flow;
     for (uint32_t i = 0; i < flow->layout.connections; i++)
         fill_if_free(flow, i);
-    if (!side_barrier(flow->side, STEP_START, error))
+    if (!link_start(flow->link, error))
         return false;
     int64_t since = clock_now();
-    if (shape_is_lossy(shape) ? !play_lossy(rally, shape, error) : !play_reliable(rally, error))
+    if (link_is_numbered(flow->link) ? !play_lossy(rally, shape, error)
+                                     : !play_reliable(rally, error))
         return false;
 
     /* The round trips of several connections overlap, so their sum is no time. */
@@ -197,6 +201,7 @@ static bool run(struct rig *rig, int measures, struct error *error)
 
     struct rally *rally = xcalloc(1, sizeof(*rally));
     rally->flow = flow;
+    rally->unsent = rig->side->job->stock.total ? rig->side->job->stock.total : INT64_MAX;
     rally->leads = shape_leads(&rig->spec.shape, rig->side->job->side);
     rally->tight = link_granted(rig->link)->receive_depth <= flow->layout.lanes_per_queue;
     rally->sent_at = xcalloc(flow->layout.connections, sizeof(*rally->sent_at));

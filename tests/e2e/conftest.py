@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "opposite")
 from harness import Background, fabcheck, guest, preload  # noqa: E402
+from opposite import Stage  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -116,3 +117,10 @@ def await_traffic():
         )
 
     return wait
+
+
+@pytest.fixture
+def stage():
+    made = Stage()
+    yield made
+    made.end()

@@ -34,6 +34,10 @@ def test_a_command_has_only_options_scenarios_and_flags_that_exist(command):
     words = shlex.split(command.replace('"$@"', ""))
     if words[:2] == ["lab", "exec"]:
         words = words[:2]
+    if words[0] == "as":
+        start = next(i for i in range(1, len(words), 2) if words[i][0] != "-")
+        fabcheck("plan", "--", *words[start:])
+        words = words[:start]
     end = words.index("--") if "--" in words else len(words)
     assert fabcheck(*words[:end], "--help").stdout.startswith("usage: fabcheck " + words[0])
     if words[0] in ["run", "plan"]:

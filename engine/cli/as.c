@@ -1,0 +1,97 @@
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/recording.h"
+#include "cli/request.h"
+#include "cli/where.h"
+#include "controller/solo.h"
+
+struct invocation {
+    struct arguments arguments;
+    struct option_list overrides;
+    struct recording recording;
+    const char *wait;
+};
+
+static char *spell_command(const struct invocation *invocation)
+{
+    char *text;
+    size_t size;
+    FILE *out = must(open_memstream(&text, &size));
+    fputs("fabcheck as", out);
+    option_put(out, "wait", invocation->wait);
+    option_put_list(out, "set", &invocation->overrides);
+    option_put_words(out, invocation->arguments.words);
+    fclose(out);
+    return text;
+}
+
+static int carry_out(struct invocation *invocation, const struct plan *plan,
+                     const struct part *part, struct where *where)
+{
+    struct recording *recording = &invocation->recording;
+    struct terminal terminal;
+    struct error error;
+    terminal_init(&terminal);
+    char *command = spell_command(invocation);
+    struct solo solo = {
+        plan, part, recording->seed, command, recording->journal, .terminal = &terminal};
+    /* Like the stock program, it makes no claim on the ports. */
+    bool complete =
+        where_open(where, false, &terminal, &error) && solo_run(&solo, where->fleet, &error);
+    recording_end(recording, solo.results, complete ? NULL : &error, &terminal);
+    where_close(where);
+    free(command);
+    return recording_report(recording, solo.failed, &terminal);
+}
+
+static int prepare_and_run(struct invocation *invocation, struct plan *plan)
+{
+    struct part part;
+    if (!request_read_part(plan, &part, invocation->arguments.words, &invocation->overrides))
+        return EXIT_USAGE;
+    struct where where = {.local = ""};
+    struct error error;
+    part.stock.wait = part.server ? 0 : MINUTE;
+    bool ok = (!invocation->wait ||
+               option_duration("--wait", invocation->wait, &part.stock.wait, &error)) &&
+              recording_choose_seed(&invocation->recording, NULL, &error) &&
+              where_prepare(&where, &error) &&
+              recording_begin(&invocation->recording, &where.exclusions, &error);
+    int status = ok ? carry_out(invocation, plan, &part, &where) : refuse(&error);
+    journal_close(invocation->recording.journal);
+    where_clear(&where);
+    return status;
+}
+
+int command_as(int argc, char **argv)
+{
+    struct invocation invocation = {0};
+    const struct option_row rows[] = {
+        OUT_OPTION(invocation.recording),
+        {"wait", "TIME", "for the other side to come (default: 1m for a server, none for a client)",
+         .value = &invocation.wait},
+        {"set", "KEY=VALUE", "what has no stock flag: timeout, dscp, a bound; may be repeated",
+         .list = &invocation.overrides},
+    };
+    const struct usage usage = {
+        "as [OPTIONS] TOOL [ITS FLAGS]",
+        "Plays the server or the client of a stock program, opposite the unmodified program, with "
+        "no\n"
+        "agent. Addresses, devices and ports mean what its man page says. TOOL is rdma_server,\n"
+        "rdma_client, rdma_xserver, rdma_xclient, ucmatose, rping, udpong, or ibv_rc_pingpong and "
+        "its\n"
+        "uc, ud, srq and xsrq kin. The reports and the exit status are those of 'run'.",
+        rows,
+        LENGTH(rows),
+        .fewest_words = 1,
+        .most_words = SIZE_MAX,
+        .stops_at_word = true};
+    struct plan plan;
+    plan_init(&plan);
+    int status = options_parse(&usage, argc, argv, &invocation.arguments)
+                     ? prepare_and_run(&invocation, &plan)
+                     : invocation.arguments.status;
+    free(invocation.overrides.words);
+    plan_clear(&plan);
+    return status;
+}

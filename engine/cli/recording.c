@@ -1,0 +1,67 @@
+#include "cli/recording.h"
+
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "reporters/reports.h"
+
+bool recording_choose_seed(struct recording *recording, const char *typed, struct error *error)
+{
+    int64_t number;
+    if (!typed)
+        return getrandom(&recording->seed, sizeof(recording->seed), 0) == sizeof(recording->seed) ||
+               FAIL(error, "cannot draw a seed");
+    if (!option_number("--seed", typed, 0, UINT32_MAX, &number, error))
+        return false;
+    recording->seed = (uint32_t)number;
+    return true;
+}
+
+bool recording_begin(struct recording *recording, const struct option_list *exclusions,
+                     struct error *error)
+{
+    if (!recording->folder)
+        recording->folder = "fabcheck-results";
+    cJSON *header = cJSON_CreateObject();
+    json_put_int(header, "format", JOURNAL_FORMAT);
+    json_put_text(header, "version", FABCHECK_VERSION);
+    json_put_text(header, "started", clock_timestamp().text);
+    json_put_int(header, "seed", recording->seed);
+    if (exclusions->count)
+        json_put(header, "excluded",
+                 cJSON_CreateStringArray(exclusions->words, (int)exclusions->count));
+    recording->started_at = clock_now();
+    recording->journal = journal_open(recording->folder, error);
+    bool ok = recording->journal && reports_remove(recording->folder, error) &&
+              journal_begin(recording->journal, header, error);
+    cJSON_Delete(header);
+    return ok;
+}
+
+void recording_end(struct recording *recording, int64_t results, const struct error *stop,
+                   struct terminal *terminal)
+{
+    struct error error;
+    cJSON *end = cJSON_CreateObject();
+    json_put_flag(end, "complete", !stop);
+    if (stop)
+        json_put_text(end, "reason", stop->message);
+    json_put_int(end, "results", results);
+    json_put_int(end, "duration_ns", clock_now() - recording->started_at);
+    recording->ended = journal_end(recording->journal, end, &error);
+    cJSON_Delete(end);
+    if (!recording->ended) {
+        terminal_settle(terminal);
+        complain("%s", error.message);
+    }
+}
+
+enum exit_status recording_report(const struct recording *recording, bool failed,
+                                  struct terminal *terminal)
+{
+    enum exit_status status = report_folder(recording->folder, terminal);
+    if (failed)
+        return EXIT_FAILED;
+    return status == EXIT_PASSED && recording->ended ? EXIT_PASSED : EXIT_UNPROVEN;
+}

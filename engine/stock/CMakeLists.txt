@@ -1,0 +1,3 @@
+fabcheck_module(stock
+  SOURCES peers.c record.c wire.c
+  USES model)

@@ -1,0 +1,73 @@
+"""`fabcheck as` without RDMA: its command line, and the stock udpong on the kernel's loopback."""
+
+import os
+import socket
+import subprocess
+
+import pytest
+from harness import PASS, PATIENCE, fabcheck, reports, verdicts
+
+
+@pytest.fixture
+def udpong():
+    """Its command line, on a free port."""
+    with socket.socket(type=socket.SOCK_DGRAM) as free:
+        free.bind(("127.0.0.1", 0))
+        return ["udpong", "-T", "s", "-T", "b", "-p", str(free.getsockname()[1])]
+
+
+@pytest.mark.parametrize(
+    "words, part",
+    [
+        ("rstream", "cannot play rstream; it plays rdma_client rdma_server"),
+        ("ucmatos", "did you mean 'ucmatose'?"),
+        ("rping -C 3", "either -s, or -c"),
+        ("rping -c", "either -s, or -c"),
+        ("rping -s -S 22", "23 to 65535"),
+        ("rping -s -P", "a persistent server"),
+        ("ibv_rc_pingpong -p 0", "-p must be 1 to 65535"),
+        ("ibv_srq_pingpong -q 256", "255 queue pairs"),
+        ("ucmatose -f gid", "takes its GID as -b"),
+        ("ucmatose -f gid -s 127.0.0.1", "cannot resolve"),
+        ("--set verify=all ucmatose", "'as' takes one value for each of timeout"),
+        ("--wait 5x ucmatose", "--wait"),
+    ],
+)
+def test_a_mistake_is_told_before_anything_is_written(words, part):
+    assert part in fabcheck("as", *words.split(), status=2).stderr and not os.listdir()
+
+
+def test_the_sweep_passes_opposite_the_stock_server(udpong):
+    with subprocess.Popen([*udpong, "-b", "127.0.0.1"], stdout=subprocess.DEVNULL) as server:
+        try:
+            fabcheck("as", "--wait", "1m", *udpong, "-s", "127.0.0.1")
+        finally:
+            server.kill()
+    assert verdicts(reports()["results"]) == [PASS] * 18
+
+
+@pytest.mark.parametrize(
+    "own, theirs, cause",
+    [("", "-C 70 -T e", None), ("-C 70", "-C 70", None), ("-C 80", "-C 70", "packet-loss")],
+)
+def test_a_server_judges_the_count_only_if_it_is_told_it(udpong, background, own, theirs, cause):
+    server = background("as", *udpong, "-b", "127.0.0.1", *own.split())
+    assert server.line().startswith("Waiting up to 1 min for a client")
+    subprocess.run([*udpong, "-s", "127.0.0.1", *theirs.split()], check=True, timeout=PATIENCE)
+    assert server.wait() == bool(cause)
+    (result,) = reports()["results"]
+    assert result["cause"] == cause
+    assert result["metrics"]["lost"] == (int(own[3:]) - 70 if own else None)
+    assert bool(own) != any("without -C" in each for each in result["warnings"])
+
+
+def test_a_signal_ends_the_wait_and_proves_nothing(udpong, background):
+    server = background("as", "--wait", "1h", *udpong, "-b", "127.0.0.1")
+    server.line()
+    server.process.terminate()
+    assert server.wait() == 3 and verdicts(reports()["results"]) == [("error", "interrupted")]
+
+
+def test_a_sweep_without_a_server_ends_at_once(udpong):
+    fabcheck("as", *udpong, "-s", "127.0.0.1", status=3)
+    assert verdicts(reports()["results"]) == [("error", "peer-absent")]

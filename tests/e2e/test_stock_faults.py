@@ -1,0 +1,140 @@
+"""A stock program that has other options, dies, stalls or talks nonsense; and a bad wire."""
+
+import pytest
+from harness import SOAK, Background, guest
+from opposite import OURS, Ours
+
+QUICK = "--set timeout=2s"
+RC = "ibv_rc_pingpong -g 1 -e"
+RECORD = "0000:000011:000001:" + "0" * 20 + "ffffc6120002"
+
+
+def check(ours, cause, part, status=1):
+    (result,) = ours.results(status)
+    assert result["cause"] == cause and part in result["message"], result["message"]
+
+
+@pytest.mark.parametrize(
+    "role, server, client, cause, part",
+    [
+        (
+            "server",
+            f"{RC} -s 200",
+            f"{RC} -s 100 {{}}",
+            "peer-mismatch",
+            "expected 200 bytes and got 100",
+        ),
+        ("server", f"{RC} -s 100", f"{RC} -s 200 {{}}", "peer-mismatch", "a receive failed"),
+        ("server", f"{RC} -n 3", f"{RC} -n 9 {{}}", "peer-mismatch", "the count is only 3"),
+        ("server", f"{RC} -n 9", f"{RC} -n 3 {{}}", "timeout", "message 4 of 9"),
+        ("server", RC, "ibv_rc_pingpong {}", "bad-gid", "tells no GID"),
+        ("server", RC, "ibv_rc_pingpong -g 2 {}", "gid-mismatch", "2001:2::2"),
+        (
+            "client",
+            "ibv_srq_pingpong -g 1 -q 3",
+            "ibv_srq_pingpong -q 4 {}",
+            "peer-mismatch",
+            "has 3 queue pairs",
+        ),
+        ("server", "ibv_srq_pingpong -g 1", f"{RC} {{}}", "timeout", "after 52 of 13312 bytes"),
+        ("server", "ucmatose", "ucmatose -c 3 -s {}", "peer-mismatch", "more than 1 connection"),
+        ("server", "ucmatose -c 3", "ucmatose -s {}", "timeout", "connection 2 of 3"),
+        ("client", "ucmatose -C 20", "ucmatose -s {}", "peer-mismatch", "the count is only 10"),
+        ("server", "rping -s", "rping -c -S 100 -a {}", "peer-mismatch", "have 100 bytes"),
+        ("server", "rping -s -C 5", "rping -c -C 3 -a {}", "peer-lost", "of ping 4"),
+        ("server", "rping -s -C 3", "rping -c -C 5 -a {}", "peer-mismatch", "after the last ping"),
+    ],
+)
+def test_other_options(stage, role, server, client, cause, part):
+    check(stage.start(role, server, client, options=QUICK)[0], cause, part)
+
+
+def await_traffic():
+    counter = "/sys/class/infiniband/rxe0/ports/1/hw_counters/rcvd_pkts"
+    guest(
+        "lab2",
+        f"start=$(cat {counter}); until [ $(($(cat {counter}) - start)) -gt 50 ]; do :; done",
+    )
+
+
+@pytest.mark.parametrize(
+    "server, client, signal, causes",
+    [
+        ("rping -s", "rping -c -C 1000000 -a {}", "KILL", ["peer-lost"]),
+        ("rping -s", "rping -c -C 1000000 -a {}", "STOP", ["timeout"]),
+        (f"{RC} -n 1000000", f"{RC} -n 1000000 {{}}", "KILL", ["timeout", "unknown"]),
+        ("udpong -T b -b {}", "udpong -T b -T e -C 1000000 -s {}", "STOP", ["timeout"]),
+    ][: None if SOAK else 3],
+)
+def test_a_server_that_dies_or_stalls(stage, server, client, signal, causes):
+    ours, stock = stage.start("client", server, client, options=QUICK)
+    await_traffic()
+    stock.signal(signal)
+    assert ours.results(1)[0]["cause"] in causes
+
+
+@pytest.mark.parametrize(
+    "script, cause, part",
+    [
+        ("echo 'GET / HTTP/1.1' >&3; cat <&3", "peer-mismatch", "byte 1 is 0x47"),
+        (f"printf {RECORD[:30]} >&3", "peer-lost", "after 30 of 52 bytes"),
+        (f"printf '{RECORD}\\0oops' >&3; cat <&3", "peer-mismatch", "is not 'done'"),
+    ],
+)
+def test_nonsense_on_the_side_channel(script, cause, part):
+    ours = Ours(f"{QUICK} {RC}")
+    ours.await_listening()
+    script = f"exec 3<>/dev/tcp/{OURS}/18515 >/dev/null 2>&1; {script}"
+    other = Background("lab", "exec", "lab2", "bash", "-c", script)
+    check(ours, cause, part)
+    other.wait()
+
+
+@pytest.mark.parametrize(
+    "role, server, client, wire, cause, part",
+    [
+        (
+            "client",
+            "rping -s -S 999",
+            "rping -c -S 999 -a {}",
+            "corrupt,from=lab2",
+            "data-corruption",
+            "offset",
+        ),
+        (
+            "client",
+            "udpong -T b -b {}",
+            "udpong -C 200 -s {}",
+            "loss=10%,only=rdma",
+            "packet-loss",
+            "were lost",
+        ),
+        ("client", "udpong -T b -b {}", "udpong -C 9 -s {}", "block-rdma", "timeout", "the login"),
+        (
+            "server",
+            "ibv_ud_pingpong -g 1",
+            "ibv_ud_pingpong -g 1 -e {}",
+            "block-rdma",
+            "timeout",
+            "message 1 of",
+        ),
+    ],
+)
+def test_a_bad_wire(stage, fault, role, server, client, wire, cause, part):
+    fault(wire)
+    check(stage.start(role, server, client, options=QUICK)[0], cause, part)
+
+
+@pytest.mark.parametrize(
+    "command, status, cause, part",
+    [
+        ("--wait 100ms rdma_server", 3, "peer-absent", "no client came to port 7471"),
+        ("rdma_client -s lab2", 3, "peer-absent", "refused port 7471"),
+        (f"{RC} lab2", 3, "peer-absent", "Connection refused"),
+        ("ibv_rc_pingpong -d mlx5_0", 1, "no-device", "mlx5_0"),
+        ("ucmatose -b 10.0.2.15", 1, "wrong-interface", "10.0.2.15"),
+        ("ibv_xsrq_pingpong -g 99", 1, "bad-gid", "index 99"),
+    ],
+)
+def test_nobody_or_nothing_to_play_with(command, status, cause, part):
+    check(Ours(command), cause, part, status)
