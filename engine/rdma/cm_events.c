@@ -54,20 +54,30 @@ static bool next_event(struct link *link, int64_t deadline, struct cm_event *cop
     return true;
 }
 
-static bool is_from_stock_client(const struct link *link, const struct cm_event *event)
+static bool is_from_stock_client(const struct link *link, struct rdma_cm_id *id)
 {
     struct address first = address_from_socket((const struct sockaddr *)&link->destination);
-    struct address this = address_from_socket(rdma_get_peer_addr(event->id));
+    struct address this = address_from_socket(rdma_get_peer_addr(id));
     return side_faces_stock(link->side) && (link->requests == 0 || address_equal(&first, &this));
 }
 
 static bool is_invited(const struct link *link, const struct cm_event *event)
 {
     if (side_faces_stock(link->side))
-        return is_from_stock_client(link, event) && link->requests < link->layout.connections;
+        return is_from_stock_client(link, event->id) && link->requests < link->layout.connections;
     uint32_t index = event->words[GREETING_CONNECTION];
     return side_is_server(link->side) && event->words[GREETING_SEED] == link->side->job->seed &&
            index < link->layout.connections && !link->connections[index].id;
+}
+
+bool cm_turn_away(const struct link *link, struct rdma_cm_id *id, struct error *error)
+{
+    bool too_many = is_from_stock_client(link, id);
+    rdma_reject(id, NULL, 0);
+    rdma_destroy_id(id);
+    return !too_many ||
+           FAIL_AS(error, CAUSE_PEER_MISMATCH, "the client asked for more than %u connection%s",
+                   link->requests, PLURAL(link->requests));
 }
 
 /* The reasons are InfiniBand's; iWARP has only ECONNREFUSED. */
@@ -111,13 +121,8 @@ bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_even
     for (int64_t deadline = watch_deadline(&link->side->watch);
          next_event(link, deadline, event, error);) {
         if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST && !is_invited(link, event)) {
-            bool too_many = is_from_stock_client(link, event);
-            rdma_reject(event->id, NULL, 0);
-            rdma_destroy_id(event->id);
-            if (too_many)
-                return FAIL_AS(error, CAUSE_PEER_MISMATCH,
-                               "the client asked for more than %u connection%s", link->requests,
-                               PLURAL(link->requests));
+            if (!cm_turn_away(link, event->id, error))
+                return false;
         } else if ((event->type == this || event->type == that) && event->status >= 0) {
             *symptom = SYMPTOM_NONE;
             return watch_beat(&link->side->watch, error);

@@ -123,6 +123,10 @@ bool link_identify(struct link *link, struct ibv_wc *done, struct completion *co
 /* link_wait.c: fails if the device or the connection manager has bad news. */
 bool link_check_events(struct link *link, struct error *error);
 
+/* cm_events.c: rejects a request whose event is acknowledged. Only a stock client's is a failure.
+ */
+bool cm_turn_away(const struct link *link, struct rdma_cm_id *id, struct error *error);
+
 bool connect_verbs(struct link *link, struct error *error);
 bool connect_cm(struct link *link, struct error *error);
 /* Opposite a stock program, connect_cm() stops short of the request or the answer. */

@@ -53,15 +53,15 @@ bool link_check_events(struct link *link, struct error *error)
          link->cm_channel && rdma_get_cm_event(link->cm_channel, &event) == 0;) {
         enum rdma_cm_event_type type = event->event;
         struct rdma_cm_id *id = event->id;
-        if (type == RDMA_CM_EVENT_CONNECT_REQUEST)
-            rdma_reject(id, NULL, 0);
         rdma_ack_cm_event(event);
-        if (type == RDMA_CM_EVENT_CONNECT_REQUEST)
-            rdma_destroy_id(id);
-        else if (type == RDMA_CM_EVENT_DISCONNECTED && side_faces_stock(link->side))
+        if (type == RDMA_CM_EVENT_CONNECT_REQUEST) {
+            if (!cm_turn_away(link, id, error))
+                return false;
+        } else if (type == RDMA_CM_EVENT_DISCONNECTED && side_faces_stock(link->side)) {
             link->hung_up_at = link->hang_ups++ ? link->hung_up_at : clock_now();
-        else if (type != RDMA_CM_EVENT_ADDR_CHANGE && type != RDMA_CM_EVENT_TIMEWAIT_EXIT)
+        } else if (type != RDMA_CM_EVENT_ADDR_CHANGE && type != RDMA_CM_EVENT_TIMEWAIT_EXIT) {
             return FAIL(error, "rdma_cm reported %s", rdma_event_str(type));
+        }
     }
     return true;
 }

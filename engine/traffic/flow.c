@@ -237,5 +237,13 @@ bool flow_finish(struct flow *flow, struct error *error)
     /* A stock program with a higher count sends on, and no meeting or disconnect would tell. */
     int64_t patience =
         stock_has_side_channel(&flow->side->job->stock) ? STOCK_LAST_LOOK : NO_PATIENCE;
-    return flow_collect(flow, patience, error) && link_finish(flow->link, error);
+    if (!flow_collect(flow, patience, error))
+        return false;
+    if (link_finish(flow->link, error))
+        return true;
+    /* One that does not disconnect may have sent more meanwhile. */
+    struct error late;
+    if (!flow_collect(flow, NO_PATIENCE, &late) && late.cause == CAUSE_PEER_MISMATCH)
+        *error = late;
+    return false;
 }

@@ -13,14 +13,15 @@ from selenium.webdriver.support.ui import Select
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900
     --hide-scrollbars"""
-# The lightness of the middle of each cell in a host's row.
+# The lightness of each cell in a host's row.
 ROW = """
     const [canvas, hosts, row] = arguments, pen = canvas.getContext("2d");
     const top = pen.getImageData(0, canvas.height - 8, canvas.width, 1).data;
     const margin = top.findIndex((value, index) => index % 4 == 3 && value) / 4 + 0.25;
     const side = (canvas.width - 6 - margin) / hosts;
     return Array.from({length: hosts}, (_, column) => {
-        const [r, g, b, a] = pen.getImageData(margin + column * side, margin + row * side, 1, 1).data;
+        const [x, y] = [column, row].map((line) => margin + line * side);
+        const [r, g, b, a] = pen.getImageData(x, y, 1, 1).data;
         return a ? (0.2126 * r + 0.7152 * g + 0.0722 * b) / 255 : null;
     });
 """

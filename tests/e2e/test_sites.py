@@ -10,7 +10,7 @@ import pytest
 import recipes
 import sites
 from fabric import FOR_THE_LAB, RESULTS, accept, fabric_lab, pairs, suspects  # noqa: F401
-from harness import FABCHECK, PASS, ROOT, eventually, fabcheck, guest, reports, run, verdicts
+from harness import FABCHECK, PASS, ROOT, eventually, guest, reports, run, verdicts
 
 
 @pytest.fixture(scope="module")
