@@ -1,9 +1,12 @@
-# An agent on each node that has RDMA. The image is the target "agent" of ci/Containerfile.
+# An agent on each node with the label fabcheck. The image is the target "agent" of
+# ci/Containerfile. The hosts are the nodes and not the pods, so that one whose pod cannot start,
+# as with a dead adapter, is an error and is not left out.
 #
+#   kubectl label nodes gpu01 gpu02 fabcheck=yes
 #   fabcheck keygen key
 #   kubectl create secret generic fabcheck --from-file=key
 #   kubectl apply -f daemonset.yml
-#   hosts=$(kubectl get pods -l app=fabcheck -o jsonpath='{.items[*].status.hostIP}' | tr ' ' ,)
+#   hosts=$(kubectl get nodes -l fabcheck=yes -o wide --no-headers | awk '{print $6}' | paste -sd,)
 #   fabcheck run smoke --hosts "$hosts" --key-file key --wait 2m
 apiVersion: apps/v1
 kind: DaemonSet
@@ -18,6 +21,8 @@ spec:
     spec:
       # The ports' addresses and counters are in the host's network.
       hostNetwork: true
+      nodeSelector: {fabcheck: "yes"}
+      tolerations: [{operator: Exists}]
       automountServiceAccountToken: false
       containers:
         - name: agent

@@ -89,11 +89,18 @@ bool alone_choose_route(const struct host *host, const struct alone_wish *wish,
         narrowed.addresses = (struct port_address *)find_address(&narrowed, &wish->address);
         narrowed.address_count = 1;
     }
+    /* The other side may be a full member where this one is not. */
+    struct port other = narrowed;
+    other.pkeys = xcalloc(other.pkey_count, sizeof(*other.pkeys));
+    for (size_t i = 0; i < other.pkey_count; i++)
+        other.pkeys[i] =
+            (struct pkey){narrowed.pkeys[i].index, narrowed.pkeys[i].value | FULL_MEMBER};
     struct route routes[ENDS];
     cJSON *warnings = cJSON_CreateArray();
-    bool ok = route_choose((struct endpoint[ENDS]){{host, &narrowed}, {host, &narrowed}}, params,
+    bool ok = route_choose((struct endpoint[ENDS]){{host, &narrowed}, {host, &other}}, params,
                            shape, routes, warnings, error);
     cJSON_Delete(warnings);
+    free(other.pkeys);
     *route = routes[0];
     return ok;
 }

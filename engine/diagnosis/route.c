@@ -9,7 +9,6 @@
 
 enum {
     PARTITION = 0x7fff,
-    FULL_MEMBER = 0x8000,
     UNUSABLE = -1
 };
 

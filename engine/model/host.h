@@ -5,7 +5,8 @@
 #include "model/address.h"
 
 enum {
-    DEVICE_NAME_SIZE = 64
+    DEVICE_NAME_SIZE = 64,
+    FULL_MEMBER = 0x8000 /* in a P_Key */
 };
 
 enum fabric {

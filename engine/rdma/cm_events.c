@@ -80,15 +80,19 @@ bool cm_turn_away(const struct link *link, struct rdma_cm_id *id, struct error *
                    link->requests, PLURAL(link->requests));
 }
 
-/* The reasons are InfiniBand's; iWARP has only ECONNREFUSED. */
+/* The reasons are InfiniBand's; iWARP has a negative errno. */
 static bool explain_stock(const struct link *link, const struct cm_event *event,
                           struct error *error)
 {
     enum {
+        NO_SUCH_SERVICE = 8,
         BY_THE_PROGRAM = 28
     };
     if (event->type == RDMA_CM_EVENT_DISCONNECTED || side_is_server(link->side))
         return FAIL_AS(error, CAUSE_PEER_LOST, "the other side gave up its connection");
+    if (event->status > 0 && event->status != NO_SUCH_SERVICE && event->status != BY_THE_PROGRAM)
+        return FAIL_AS(error, CAUSE_CM_FAILED,
+                       "the server's host rejected the connection (reason %d)", event->status);
     return event->status == BY_THE_PROGRAM
                ? FAIL_AS(error, CAUSE_PEER_MISMATCH, "the server refused a connection")
                : FAIL_AS(error, CAUSE_PEER_ABSENT, "the server's host refused port %d (reason %d)",

@@ -45,6 +45,12 @@ static bool check_device_events(struct link *link, struct error *error)
     return ok;
 }
 
+static void note_hang_up(struct link *link)
+{
+    if (!link->hung_up_at)
+        link->hung_up_at = clock_now();
+}
+
 bool link_check_events(struct link *link, struct error *error)
 {
     if (!check_device_events(link, error))
@@ -58,7 +64,8 @@ bool link_check_events(struct link *link, struct error *error)
             if (!cm_turn_away(link, id, error))
                 return false;
         } else if (type == RDMA_CM_EVENT_DISCONNECTED && side_faces_stock(link->side)) {
-            link->hung_up_at = link->hang_ups++ ? link->hung_up_at : clock_now();
+            link->hang_ups++;
+            note_hang_up(link);
         } else if (type != RDMA_CM_EVENT_ADDR_CHANGE && type != RDMA_CM_EVENT_TIMEWAIT_EXIT) {
             return FAIL(error, "rdma_cm reported %s", rdma_event_str(type));
         }
@@ -127,6 +134,13 @@ static bool take_completion(struct link *link, struct completion *completion, st
         .connection = (uint32_t)(done->wr_id >> 32) & INT32_MAX,
         .slot = (uint32_t)done->wr_id,
     };
+    /* On iWARP the other side's hang-up flushes the spare receives. */
+    if (done->status == IBV_WC_WR_FLUSH_ERR && arrival && side_faces_stock(link->side) &&
+        link->context->device->transport_type == IBV_TRANSPORT_IWARP) {
+        note_hang_up(link);
+        completion->kind = COMPLETED_NOTHING;
+        return true;
+    }
     if (done->status != IBV_WC_SUCCESS)
         return explain_status(link, done, arrival, error);
     if (completion->connection >= link->layout.connections)
@@ -178,7 +192,7 @@ static bool idle(struct link *link, struct wait *wait, bool empty, struct error 
     if (!wait->since)
         wait->since = now;
     int64_t deadline = wait->since + MIN(wait->patience, link->side->watch.timeout);
-    if (link->hang_ups)
+    if (link->hung_up_at)
         deadline = MIN(deadline, MAX(link->hung_up_at, wait->since) + AFTER_HANG_UP);
     wait->over = now >= deadline;
     if (!link->channel && now - wait->since < PURE_SPIN)
@@ -214,7 +228,7 @@ static bool await(struct link *link, struct wait wait, struct completion *comple
             if (completion->kind != COMPLETED_NOTHING)
                 return watch_beat(&link->side->watch, error);
         }
-        if (wait.over && wait.patience == FULL_PATIENCE && link->hang_ups)
+        if (wait.over && wait.patience == FULL_PATIENCE && link->hung_up_at)
             return explain_hang_up(error);
         if (wait.over)
             return wait.patience != FULL_PATIENCE ||

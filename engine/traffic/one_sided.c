@@ -93,6 +93,13 @@ static void fill(struct pinger *pinger)
     }
 }
 
+static bool check_text(const struct pinger *pinger, struct error *error)
+{
+    return ping_text_check(link_slot(pinger->link, SLOT_SOURCE), link_slot(pinger->link, SLOT_SINK),
+                           pinger->incoming.size, error) ||
+           payload_blame(pinger->incoming.sequence, 0, error);
+}
+
 static bool take_sink(struct pinger *pinger, struct error *error)
 {
     const struct message *message = &pinger->incoming;
@@ -101,10 +108,9 @@ static bool take_sink(struct pinger *pinger, struct error *error)
         return false;
     if (!side_faces_stock(pinger->side))
         return payload_verify(pinger->side, message, 0, sink, error);
-    if (!ping_text_check(link_slot(pinger->link, SLOT_SOURCE), sink, message->size, error))
-        return payload_blame(message->sequence, 0, error);
-    pinger->side->outcome->tally.bytes_verified += (int64_t)message->size;
-    return true;
+    bool same = check_text(pinger, error);
+    pinger->side->outcome->tally.bytes_verified += same ? (int64_t)message->size : 0;
+    return same;
 }
 
 static bool advertise(struct pinger *pinger, uint32_t slot, struct error *error)
@@ -142,6 +148,22 @@ static bool learn(struct pinger *pinger, uint32_t slot, struct error *error)
                    SHORTEST_PING_TEXT, largest);
 }
 
+/* A stock client compares what was written only with -V, and never says what it found. */
+static bool read_back(struct pinger *pinger, struct request write, struct error *error)
+{
+    struct request read = write;
+    read.operation = OPERATION_READ;
+    read.slot = SLOT_SINK;
+    memset(link_slot(pinger->link, SLOT_SINK), UINT8_MAX, read.length);
+    pinger->requests++;
+    if (!link_post(pinger->link, &read, error) || !await(pinger, false, "the second read", error))
+        return false;
+    if (check_text(pinger, error))
+        return true;
+    error_prepend(error, "written to the client and read back: ");
+    return false;
+}
+
 /* Reads the client's source into the sink, or writes the source to the client's sink. */
 static bool act_on(struct pinger *pinger, uint32_t slot, struct error *error)
 {
@@ -164,7 +186,8 @@ static bool act_on(struct pinger *pinger, uint32_t slot, struct error *error)
     pinger->requests++;
     if (!link_post(pinger->link, &request, error) ||
         !await(pinger, false, reads ? "the read" : "the write", error) ||
-        (reads && !take_sink(pinger, error)))
+        (reads && !take_sink(pinger, error)) ||
+        (!reads && side_faces_stock(pinger->side) && !read_back(pinger, request, error)))
         return false;
     signal_fill(pinger->side, note_number(pinger, slot), link_slot(pinger->link, SLOT_NOTE_OUT));
     return send_note(pinger, error) && await(pinger, false, "an acknowledgement", error);

@@ -11,7 +11,9 @@ const gainOf = (row) => (speedOf(row).of(row) / row.baseline) ** speedOf(row).be
 function showGain(gain) {
   const percent = Math.abs(100 * (gain - 1)).toFixed(1);
   const text = percent === "0.0" ? "the same" : `${percent}% ${gain < 1 ? "slower" : "faster"}`;
-  return gain < 0.93 ? el("mark", { class: "figure" }, text) : el("span", { class: "figure" }, text);
+  return gain < 0.93
+    ? el("mark", { class: "figure" }, text)
+    : el("span", { class: "figure" }, text);
 }
 
 /** @param {Row[]} rows */

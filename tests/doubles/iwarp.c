@@ -1,4 +1,5 @@
-/* iWARP: it says so, has its MAC address for a GID, and lets no server send first. */
+/* iWARP: it says so, has its MAC address for a GID, lets no server send first, and flushes a
+ * queue pair whose other side has disconnected. */
 #include "double.h"
 
 static struct ibv_context_ops real;
@@ -35,6 +36,15 @@ int rdma_accept(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 {
     accepted = true;
     return REAL(rdma_accept)(id, conn_param);
+}
+
+int rdma_get_cm_event(struct rdma_event_channel *channel, struct rdma_cm_event **event)
+{
+    int status = REAL(rdma_get_cm_event)(channel, event);
+    if (status == 0 && (*event)->event == RDMA_CM_EVENT_DISCONNECTED && (*event)->id->qp)
+        ibv_modify_qp((*event)->id->qp, &(struct ibv_qp_attr){.qp_state = IBV_QPS_ERR},
+                      IBV_QP_STATE);
+    return status;
 }
 
 ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *entries,

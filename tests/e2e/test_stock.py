@@ -91,6 +91,19 @@ def test_an_xrc_server_takes_several_clients(stage):
     assert [each.wait() for each in clients] == [0, 0]
 
 
+def test_the_flush_of_an_iwarp_disconnect_is_no_failure(stage):
+    ours = Ours("rping -s -C 3", "iwarp")
+    ours.await_listening()
+    assert stage.stock(f"rping -c -C 3 -a {OURS}").wait() == 0
+    assert verdicts(ours.results(0)) == [PASS]
+
+
+def test_a_limited_member_takes_the_partition_that_the_stock_program_does(stage):
+    stage.stock("ibv_rc_pingpong -e -n 3", "infiniband").await_listening()
+    ours = Ours("ibv_rc_pingpong -e -n 3 lab2", "infiniband", settings="LIMITED_MEMBER=1")
+    assert ours.results(0)[0]["endpoints"][1]["applied"]["pkey_index"] == 0
+
+
 def test_ipv6_a_name_and_a_gid_that_it_finds_itself(stage):
     ours, stock = stage.start("client", "ucmatose -f ipv6 -b ::", "ucmatose -s 2001:2::2")
     assert verdicts(ours.results(0)) == [PASS] and stock.wait() == 0

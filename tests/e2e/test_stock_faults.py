@@ -109,6 +109,14 @@ def test_nonsense_on_the_side_channel(script, cause, part):
             "packet-loss",
             "were lost",
         ),
+        (
+            "server",
+            "rping -s -S 999",
+            "rping -c -S 999 -C 9 -a {}",
+            "corrupt,from=lab1",
+            "data-corruption",
+            "read back",
+        ),
         ("client", "udpong -T b -b {}", "udpong -C 9 -s {}", "block-rdma", "timeout", "the login"),
         (
             "server",
