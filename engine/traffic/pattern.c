@@ -1,11 +1,10 @@
 #include "traffic/pattern.h"
 
-#include <endian.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 
-#define WORD_STEP UINT64_C(0x9e3779b97f4a7c15)
+#include "traffic/words.h"
+
 #define MESSAGE_STEP UINT64_C(0xd1342543de82ef95)
 enum {
     WORD = sizeof(uint64_t),
@@ -35,12 +34,9 @@ void pattern_fill(const struct message *message, uint8_t *data, size_t from, siz
 {
     for (; from < to && from % WORD; from++)
         data[from] = byte_at(message, from);
-    for (uint64_t word = word_at(message, from); from + WORD <= to;
-         from += WORD, word += WORD_STEP) {
-        uint64_t stored = htole64(word);
-        memcpy(data + from, &stored, WORD);
-    }
-    for (; from < to; from++)
+    size_t words = (to - from) / WORD;
+    words_loops(0)->fill(data + from, words, word_at(message, from));
+    for (from += words * WORD; from < to; from++)
         data[from] = byte_at(message, from);
 }
 
@@ -49,13 +45,10 @@ static bool matches(const struct message *message, const uint8_t *data, size_t f
     uint64_t difference = 0;
     for (; from < to && from % WORD; from++)
         difference |= data[from] ^ byte_at(message, from);
-    for (uint64_t word = word_at(message, from); from + WORD <= to;
-         from += WORD, word += WORD_STEP) {
-        uint64_t stored;
-        memcpy(&stored, data + from, WORD);
-        difference |= le64toh(stored) ^ word;
-    }
-    for (; from < to; from++)
+    size_t words = (to - from) / WORD;
+    if (!words_loops(0)->match(data + from, words, word_at(message, from)))
+        return false;
+    for (from += words * WORD; from < to; from++)
         difference |= data[from] ^ byte_at(message, from);
     return difference == 0;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "traffic/pattern.h"
+#include "traffic/words.h"
 
 enum {
     SIZE = 43
@@ -79,6 +80,53 @@ TEST(a_spoiled_buffer_fails_even_for_one_byte)
     }
 }
 
+enum {
+    WORDS = 75, /* two rounds of the widest loop, one vector more, and a rest */
+    ROOM = 8 * WORDS + 128,
+    UNTOUCHED = 0xa5
+};
+
+TEST(every_vector_unit_writes_the_same_at_every_length_and_alignment)
+{
+    uint64_t first = pattern_stream(7, 0, 0);
+    for (size_t unit = 0; words_loops(unit); unit++) {
+        print_message("%s\n", words_loops(unit)->name);
+        for (size_t words = 0; words <= WORDS; words++) {
+            for (size_t at = 0; at < 64; at++) {
+                uint8_t data[ROOM], expected[ROOM];
+                memset(data, UNTOUCHED, ROOM);
+                memset(expected, UNTOUCHED, ROOM);
+                for (size_t i = 0; i < 8 * words; i++)
+                    expected[at + i] = (uint8_t)((first + i / 8 * WORD_STEP) >> i % 8 * 8);
+                words_loops(unit)->fill(data + at, words, first);
+                assert_int_equal(memcmp(data, expected, ROOM), 0);
+                assert_true(words_loops(unit)->match(data + at, words, first));
+            }
+        }
+    }
+}
+
+TEST(every_vector_unit_finds_any_flipped_bit_and_any_stale_or_shifted_run)
+{
+    uint64_t first = pattern_stream(7, 1, 2), stale = pattern_stream(7, 1, 3);
+    uint8_t data[ROOM];
+    for (size_t unit = 0; words_loops(unit); unit++) {
+        const struct word_loops *loops = words_loops(unit);
+        for (size_t words = 1; words <= WORDS; words++) {
+            uint8_t *start = data + words % 64;
+            loops->fill(start, WORDS + 8, first);
+            for (size_t bit = 0; bit < 64 * words; bit++) {
+                start[bit / 8] ^= (uint8_t)(1 << bit % 8);
+                assert_false(loops->match(start, words, first));
+                start[bit / 8] ^= (uint8_t)(1 << bit % 8);
+            }
+            for (size_t shift = 1; shift <= 64; shift++)
+                assert_false(loops->match(start + shift, words, first));
+            assert_false(loops->match(start, words, stale));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +135,8 @@ int main(void)
         cmocka_unit_test(data_of_another_seed_sender_connection_or_sequence_fails),
         cmocka_unit_test(shifted_data_fails),
         cmocka_unit_test(a_spoiled_buffer_fails_even_for_one_byte),
+        cmocka_unit_test(every_vector_unit_writes_the_same_at_every_length_and_alignment),
+        cmocka_unit_test(every_vector_unit_finds_any_flipped_bit_and_any_stale_or_shifted_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

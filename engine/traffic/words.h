@@ -1,0 +1,20 @@
+/* The inner loops of the payload: runs of little-endian 64-bit words, each WORD_STEP more than the
+ * last. There is one pair for each kind of vector unit. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WORD_STEP UINT64_C(0x9e3779b97f4a7c15)
+
+/* `data` need not be aligned. */
+struct word_loops {
+    const char *name;
+    void (*fill)(uint8_t *data, size_t words, uint64_t first);
+    bool (*match)(const uint8_t *data, size_t words, uint64_t first);
+};
+
+/* Those that this processor can run, the fastest first and the portable ones last; NULL past them.
+ */
+const struct word_loops *words_loops(size_t index);

@@ -1,0 +1,57 @@
+/* The loops of words.c for one width of vector. That file defines VECTOR_BYTES, VECTOR_TARGET and
+ * NAMED(), and includes this once for each. Four vectors are in flight, so that no addition waits
+ * for the one before. */
+
+typedef uint64_t NAMED(vector) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+
+VECTOR_TARGET static NAMED(vector) NAMED(start)(uint64_t first)
+{
+    static const uint64_t lanes[] = {0,
+                                     WORD_STEP,
+                                     2 * WORD_STEP,
+                                     3 * WORD_STEP,
+                                     4 * WORD_STEP,
+                                     5 * WORD_STEP,
+                                     6 * WORD_STEP,
+                                     7 * WORD_STEP};
+    return *(const NAMED(vector) *)lanes + first;
+}
+
+VECTOR_TARGET static void NAMED(fill)(uint8_t *data, size_t words, uint64_t first)
+{
+    const size_t lanes = VECTOR_BYTES / sizeof(first);
+    const uint64_t step = lanes * WORD_STEP;
+    NAMED(vector) next = NAMED(start)(first), *at = (NAMED(vector) *)data;
+    for (; words >= 4 * lanes; words -= 4 * lanes, at += 4, next += 4 * step) {
+        at[0] = next;
+        at[1] = next + step;
+        at[2] = next + 2 * step;
+        at[3] = next + 3 * step;
+    }
+    for (; words >= lanes; words -= lanes, next += step)
+        *at++ = next;
+    if (words)
+        portable_fill((uint8_t *)at, words, next[0]);
+}
+
+VECTOR_TARGET static bool NAMED(match)(const uint8_t *data, size_t words, uint64_t first)
+{
+    const size_t lanes = VECTOR_BYTES / sizeof(first);
+    const uint64_t step = lanes * WORD_STEP;
+    NAMED(vector) next = NAMED(start)(first), even = {0}, odd = {0};
+    const NAMED(vector) *at = (const NAMED(vector) *)data;
+    for (; words >= 4 * lanes; words -= 4 * lanes, at += 4, next += 4 * step) {
+        even |= (at[0] ^ next) | (at[2] ^ (next + 2 * step));
+        odd |= (at[1] ^ (next + step)) | (at[3] ^ (next + 3 * step));
+    }
+    for (; words >= lanes; words -= lanes, next += step)
+        even |= *at++ ^ next;
+    uint64_t difference = 0;
+    for (size_t lane = 0; lane < lanes; lane++)
+        difference |= even[lane] | odd[lane];
+    return difference == 0 && portable_match((const uint8_t *)at, words, next[0]);
+}
+
+#undef VECTOR_BYTES
+#undef VECTOR_TARGET
+#undef NAMED
