@@ -1,5 +1,6 @@
 # Finds the system's libraries, and names every missing package at once.
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 
 set(missing_packages "")
 macro(fabcheck_find name module package)

@@ -22,6 +22,15 @@ foreach(target command_line control journal scenario stock)
   set_tests_properties(unit.fuzz_${target} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
 
+# For ci/bench.
+foreach(subject null_link payload)
+  add_executable(bench_${subject} bench/${subject}.c)
+  target_link_libraries(bench_${subject} PRIVATE suite)
+endforeach()
+foreach(function link_open memory_open notes_open notes_tell notes_wait notes_are_through)
+  target_link_options(bench_null_link PRIVATE LINKER:--wrap=${function})
+endforeach()
+
 foreach(face classless deaf headers infiniband iwarp pause strict xrc)
   add_library(double_${face} MODULE doubles/${face}.c)
   target_link_libraries(double_${face} PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})

@@ -1,5 +1,6 @@
 #include "agent/placement.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -20,18 +21,23 @@ static cpu_set_t cores_near(const char *device)
     return near;
 }
 
-int placement_choose(const char *device, const int load[CPU_SETSIZE])
+void placement_choose(const char *device, const int load[CPU_SETSIZE], int count, cpu_set_t *chosen)
 {
-    cpu_set_t allowed, near = cores_near(device);
-    if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
-        return -1;
-    CPU_AND(&near, &near, &allowed);
+    cpu_set_t spare, near = cores_near(device);
+    if (sched_getaffinity(0, sizeof(spare), &spare) != 0)
+        return;
     /* From the top, since the lowest cores take most of a system's chores. A core to itself is
      * worth more to a polling worker than a near one. */
-    int best = -1;
-    for (int core = CPU_SETSIZE - 1; core >= 0; core--)
-        if (CPU_ISSET(core, &allowed) && (best < 0 || 2 * load[core] + !CPU_ISSET(core, &near) <
-                                                          2 * load[best] + !CPU_ISSET(best, &near)))
-            best = core;
-    return best;
+    for (; count > 0 && CPU_COUNT(&spare) > 0; count--) {
+        int best = 0, least = INT_MAX;
+        for (int core = CPU_SETSIZE - 1; core >= 0; core--) {
+            int cost = 2 * load[core] + !CPU_ISSET(core, &near);
+            if (CPU_ISSET(core, &spare) && cost < least) {
+                best = core;
+                least = cost;
+            }
+        }
+        CPU_SET(best, chosen);
+        CPU_CLR(best, &spare);
+    }
 }

@@ -24,7 +24,7 @@ struct ward {
     struct job job;
     pid_t pid;               /* 0 once reaped */
     struct channel *channel; /* NULL once closed */
-    int core;                /* that it is pinned to, or -1 */
+    cpu_set_t cores;         /* that it is pinned to; may be none */
     struct pulse *pulse;
     uint_fast64_t beats;
     int64_t moved_at, told_at, killed_at;
@@ -142,14 +142,14 @@ static void on_tick(evutil_socket_t fd, short what, void *context)
         check_on(ward, clock_now());
 }
 
-static int choose_core(const struct ward *ward)
+static void choose_cores(struct ward *ward)
 {
     int load[CPU_SETSIZE] = {0};
     const struct ward *other;
     LIST_FOREACH (other, &ward->supervisor->wards, others)
-        if (other->core >= 0)
-            load[other->core]++;
-    return placement_choose(ward->job.route.device, load);
+        for (int core = 0; core < CPU_SETSIZE; core++)
+            load[core] += CPU_ISSET(core, &other->cores) != 0;
+    placement_choose(ward->job.route.device, load, params_threads(&ward->job.params), &ward->cores);
 }
 
 static bool launch(struct ward *ward, const cJSON *start, struct error *error)
@@ -174,11 +174,11 @@ static bool launch(struct ward *ward, const cJSON *start, struct error *error)
         return FAIL(error, "%s", strerror(errno));
     ward->pulse = shared;
     if (test->pinned)
-        ward->core = choose_core(ward);
+        choose_cores(ward);
     int fd;
     ward->pid = process_fork_linked("fabcheck-worker", SIGKILL, &fd, error);
     if (ward->pid == 0)
-        worker_run(test, &ward->job, fd, ward->pulse, ward->core);
+        worker_run(test, &ward->job, fd, ward->pulse, &ward->cores);
     if (ward->pid > 0)
         ward->channel = channel_new(ward->supervisor->loop, fd, NULL, &handler, ward);
     return ward->pid > 0;
@@ -188,7 +188,6 @@ static void start(struct supervisor *supervisor, const cJSON *message)
 {
     struct ward *ward = xcalloc(1, sizeof(*ward));
     ward->supervisor = supervisor;
-    ward->core = -1;
     ward->case_number = json_int(message, "case", -1);
     ward->moved_at = ward->told_at = clock_now();
     LIST_INSERT_HEAD(&supervisor->wards, ward, others);

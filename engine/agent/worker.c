@@ -77,25 +77,21 @@ const struct test *worker_accept(const struct job *job, struct error *error)
 }
 
 /* Before anything is allocated, so that its memory is near too. */
-static void pin(int core, struct outcome *outcome)
+static void pin(const cpu_set_t *cores, struct outcome *outcome)
 {
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    CPU_SET(core, &cores);
-    if (sched_setaffinity(0, sizeof(cores), &cores) == 0)
-        json_put_int(outcome->applied, "cpu", core);
+    if (CPU_COUNT(cores) > 0 && sched_setaffinity(0, sizeof(*cores), cores) == 0)
+        json_put_int(outcome->applied, "cpu", sched_getcpu());
 }
 
 void worker_run(const struct test *test, const struct job *job, int fd, struct pulse *pulse,
-                int core)
+                const cpu_set_t *cores)
 {
     int64_t timeout = job->params.value[PARAM_TIMEOUT];
     struct worker worker = {
         .job = *job, .relay = {.peers = {gather}, .fd = fd, .patience = timeout + 2 * GRACE}};
     struct outcome outcome;
     outcome_init(&outcome);
-    if (core >= 0)
-        pin(core, &outcome);
+    pin(cores, &outcome);
     worker.side = (struct side){&worker.job, &worker.relay.peers, {timeout, pulse, fd}, &outcome};
     if (side_faces_stock(&worker.side)) {
         stock_peers_init(&worker.stock, &worker.side, &worker.job, &worker.relay.peers);

@@ -5,13 +5,8 @@
 struct tally evidence_total(const struct evidence *evidence)
 {
     struct tally total = {0};
-    for (int side = 0; side < evidence->side_count; side++) {
-        const struct tally *tally = &evidence->sides[side].outcome.tally;
-        total.sent += tally->sent;
-        total.received += tally->received;
-        total.bytes_received += tally->bytes_received;
-        total.bytes_verified += tally->bytes_verified;
-    }
+    for (int side = 0; side < evidence->side_count; side++)
+        tally_add(&total, &evidence->sides[side].outcome.tally);
     return total;
 }
 

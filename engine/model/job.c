@@ -8,6 +8,11 @@ int params_clients(const struct params *params)
     return params->value[PARAM_CLIENTS] == UNSET ? 1 : (int)params->value[PARAM_CLIENTS];
 }
 
+int params_threads(const struct params *params)
+{
+    return params->value[PARAM_THREADS] == UNSET ? 1 : (int)params->value[PARAM_THREADS];
+}
+
 const char *side_name(int side)
 {
     return side == SIDE_SERVER ? "server" : "client";

@@ -40,6 +40,7 @@ struct job {
 };
 
 int params_clients(const struct params *params);
+int params_threads(const struct params *params);
 /* Its role: "server" or "client". */
 const char *side_name(int side);
 void route_to_json(const struct route *route, cJSON *message);

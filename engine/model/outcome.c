@@ -60,3 +60,12 @@ void outcome_from_json(struct outcome *outcome, const cJSON *message)
     cJSON_ArrayForEach (warning, json_array(message, "warnings"))
         json_push_text(outcome->warnings, "%s", json_as_text(warning));
 }
+
+void tally_add(struct tally *sum, const struct tally *more)
+{
+    sum->sent += more->sent;
+    sum->received += more->received;
+    sum->bytes_received += more->bytes_received;
+    sum->bytes_verified += more->bytes_verified;
+    sum->connections += more->connections;
+}

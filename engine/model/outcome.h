@@ -11,6 +11,8 @@ struct tally {
     int64_t connections; /* that were made */
 };
 
+void tally_add(struct tally *sum, const struct tally *more);
+
 /* What a failure was, where its cause does not say that and the path may be to blame. */
 enum symptom {
     SYMPTOM_NONE,

@@ -110,6 +110,10 @@ static const struct param rows[PARAMS] = {
     [PARAM_SL] = {"sl", TYPE_INTEGER, ROLE_TRAFFIC, 0, 15, .help = "The service level."},
     [PARAM_TIMEOUT] = {"timeout", TYPE_TIMEOUT, ROLE_RUN, 10 * MILLISECOND, 24 * HOUR,
                        .single = true, .help = "The longest time without progress."},
+    [PARAM_THREADS] =
+        {"threads", TYPE_INTEGER, ROLE_TRAFFIC, 1, 64,
+         .help =
+             "Threads on each side. Each has a core, and as many connections as are asked for."},
     [PARAM_TOS] = {"tos", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
                    .help = "The type of service, or traffic class: DSCP x 4 + ECN."},
     [PARAM_TRANSPORT] =

@@ -46,6 +46,7 @@ enum param_id {
     PARAM_SIZE,
     PARAM_SL,
     PARAM_TIMEOUT,
+    PARAM_THREADS,
     PARAM_TOS,
     PARAM_TRANSPORT,
     PARAM_TX_DEPTH,

@@ -4,7 +4,7 @@
 
 static int64_t connections_of_a_client(const struct params *params)
 {
-    return MAX(params->value[PARAM_CONNECTIONS], 1);
+    return MAX(params->value[PARAM_CONNECTIONS], 1) * params_threads(params);
 }
 
 int64_t shape_copies(const struct shape *shape, const struct params *params)

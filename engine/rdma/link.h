@@ -17,6 +17,7 @@ struct link_spec {
     bool relaxed;       /* a message's bytes may land in any order */
     bool both_start;    /* either side may be the first to send */
     bool timed_steps;   /* the client reports how long each step of its life took */
+    bool in_runs;       /* a completion may stand for several arrivals */
     bool probe;         /* its second connection has no class or SL; a neighbour gets one try */
     /* The device may grant less of these. */
     uint32_t send_depth;    /* of each connection */
@@ -37,13 +38,20 @@ struct remote_slot {
     uint32_t key;
 };
 
+enum {
+    LINK_RUN = 32
+};
+
 struct request {
     enum operation operation;
     uint32_t connection, slot, length;
     /* On a lossy link it travels beside the message: below the case's count, or SEQUENCE_PROBE. */
     int64_t sequence;
     struct remote_slot remote;
-    bool silent; /* it has no completion: a later request's tells of it too */
+    /* It stands for so many more, up to LINK_RUN - 1, with the next slots on both sides and the
+     * next sequences. If `quiet`, only the last has a completion, which tells of the others too. */
+    uint32_t more;
+    bool quiet;
     /* An atomic adds `operand`; or with `swaps`, stores it if it finds `expected`. */
     bool swaps;
     uint64_t operand, expected;
@@ -62,6 +70,7 @@ struct completion {
     uint32_t slot;
     /* Of an arrival: */
     uint32_t queue, length;
+    uint32_t more;    /* under `in_runs`: arrivals just like it, in the next slots */
     int64_t sequence; /* UNSET where messages arrive in order */
 };
 
@@ -97,7 +106,15 @@ struct remote_slot link_remote_slot(const struct link *link, struct remote_slot 
 
 /* The caller stays within the granted depths. */
 bool link_post(struct link *link, const struct request *request, struct error *error);
-bool link_receive(struct link *link, uint32_t queue, uint32_t slot, struct error *error);
+/* Posts `count` receives, up to LINK_RUN, for the slots from `slot` on. */
+bool link_receive_run(struct link *link, uint32_t queue, uint32_t slot, uint32_t count,
+                      struct error *error);
+
+static inline bool link_receive(struct link *link, uint32_t queue, uint32_t slot,
+                                struct error *error)
+{
+    return link_receive_run(link, queue, slot, 1, error);
+}
 
 #define NO_PATIENCE INT64_C(0)
 #define FULL_PATIENCE INT64_MAX

@@ -1,6 +1,7 @@
 /* A link's slots, and posting work on them. */
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "rdma/link_private.h"
 
@@ -90,6 +91,52 @@ static void address(const struct link *link, const struct request *request,
     }
 }
 
+static void describe(const struct link *link, const struct request *request,
+                     struct ibv_send_wr *work, struct ibv_sge *piece)
+{
+    *work = (struct ibv_send_wr){
+        .wr_id = request_id(false, request->connection, request->slot),
+        .sg_list = piece,
+        .opcode = IBV_WR_SEND,
+        .send_flags = request->quiet ? 0 : IBV_SEND_SIGNALED,
+    };
+    *piece = (struct ibv_sge){0};
+    /* A message of no bytes has no scatter entry. */
+    if (request->length > 0) {
+        *piece = (struct ibv_sge){(uintptr_t)link_slot(link, request->slot), request->length,
+                                  link->memory.region->lkey};
+        work->num_sge = 1;
+        if (request->length <= link->spec.inline_size &&
+            (request->operation == OPERATION_SEND || request->operation == OPERATION_WRITE))
+            work->send_flags |= IBV_SEND_INLINE;
+    }
+    address(link, request, work);
+}
+
+/* The rest differ from the first only in where and which they are. */
+static void continue_run(const struct link *link, const struct request *request,
+                         struct ibv_send_wr *works, struct ibv_sge *pieces)
+{
+    const uint64_t stride = link->memory.stride,
+                   further = request->operation == OPERATION_SEND ? 0 : stride;
+    const uint32_t more = request->more;
+    for (uint32_t i = 1; i <= more; i++) {
+        /* What follows is for operations that no link has. */
+        memcpy(&works[i], works, offsetof(struct ibv_send_wr, bind_mw));
+        works[i].wr_id += i;
+        works[i].next = &works[i + 1];
+        works[i].sg_list = &pieces[i];
+        works[i].wr.rdma.remote_addr += i * further;
+        pieces[i] = *pieces;
+        pieces[i].addr += i * stride;
+    }
+    works->next = &works[1];
+    works[more].next = NULL;
+    for (uint32_t i = 1;
+         works->opcode == IBV_WR_SEND_WITH_IMM && link_is_numbered(link) && i <= more; i++)
+        works[i].imm_data = htobe32((uint32_t)(request->sequence + i) ^ link->side->job->seed);
+}
+
 bool link_post(struct link *link, const struct request *request, struct error *error)
 {
     const struct connection *connection = &link->connections[request->connection];
@@ -97,38 +144,33 @@ bool link_post(struct link *link, const struct request *request, struct error *e
         return FAIL(error, "nothing arrived on connection %u, so it cannot be answered",
                     request->connection + 1);
 
-    struct ibv_sge piece;
-    struct ibv_send_wr *refused, work = {
-                                     .wr_id = request_id(false, request->connection, request->slot),
-                                     .sg_list = &piece,
-                                     .opcode = IBV_WR_SEND,
-                                     .send_flags = request->silent ? 0 : IBV_SEND_SIGNALED,
-                                 };
-    /* A message of no bytes has no scatter entry. */
-    if (request->length > 0) {
-        piece = (struct ibv_sge){(uintptr_t)link_slot(link, request->slot), request->length,
-                                 link->memory.region->lkey};
-        work.num_sge = 1;
-        if (request->length <= link->spec.inline_size &&
-            (request->operation == OPERATION_SEND || request->operation == OPERATION_WRITE))
-            work.send_flags |= IBV_SEND_INLINE;
-    }
-    address(link, request, &work);
-    int status = ibv_post_send(connection->qp, &work, &refused);
+    struct ibv_sge pieces[LINK_RUN];
+    struct ibv_send_wr works[LINK_RUN], *refused;
+    describe(link, request, works, pieces);
+    if (request->more)
+        continue_run(link, request, works, pieces);
+    works[request->more].send_flags |= IBV_SEND_SIGNALED;
+    int status = ibv_post_send(connection->qp, works, &refused);
     return status == 0 || FAIL_ERRNO(error, status < 0 ? errno : status, "post a send");
 }
 
-bool link_receive(struct link *link, uint32_t queue, uint32_t slot, struct error *error)
+bool link_receive_run(struct link *link, uint32_t queue, uint32_t slot, uint32_t count,
+                      struct error *error)
 {
-    struct ibv_sge piece;
-    struct ibv_recv_wr *refused, work = {.wr_id = request_id(true, queue, slot), .sg_list = &piece};
+    struct ibv_sge pieces[LINK_RUN], piece = {0};
+    struct ibv_recv_wr works[LINK_RUN], *refused;
     if (link->message_size > 0) {
         uint32_t header = link_is(link, TRANSPORT_UD) ? ROUTE_HEADER : 0;
         piece = (struct ibv_sge){(uintptr_t)link_slot(link, slot) - header,
                                  header + link->message_size, link->memory.region->lkey};
-        work.num_sge = 1;
     }
-    int status = link->shared ? ibv_post_srq_recv(link->shared, &work, &refused)
-                              : ibv_post_recv(link->connections[queue].qp, &work, &refused);
+    uint64_t id = request_id(true, queue, slot), stride = link->memory.stride;
+    for (uint32_t i = 0; i < count; i++, piece.addr += stride) {
+        pieces[i] = piece;
+        works[i] = (struct ibv_recv_wr){id + i, &works[i + 1], &pieces[i], piece.length > 0};
+    }
+    works[count - 1].next = NULL;
+    int status = link->shared ? ibv_post_srq_recv(link->shared, works, &refused)
+                              : ibv_post_recv(link->connections[queue].qp, works, &refused);
     return status == 0 || FAIL_ERRNO(error, status < 0 ? errno : status, "post a receive");
 }

@@ -8,7 +8,7 @@
 #include "rdma/memory.h"
 
 enum {
-    POLL_BATCH = 32,
+    POLL_BATCH = LINK_RUN,
     /* On RoCE the kernel looks for a neighbour when it is given a path, for a second a try. */
     NEIGHBOUR_TRIES = 3,
     /* Every datagram is received behind room for a global route header, whether it has one or not.

@@ -125,6 +125,18 @@ static bool explain_status(struct link *link, const struct ibv_wc *done, bool ar
     return false;
 }
 
+static uint32_t take_run(struct link *link, const struct ibv_wc *first)
+{
+    const struct ibv_wc *next = first + 1, *end = link->polled + link->polled_count;
+    for (uint64_t id = first->wr_id + 1;
+         next < end && next->wr_id == id && next->status == IBV_WC_SUCCESS &&
+         next->byte_len == first->byte_len;
+         id++)
+        next++;
+    link->polled_taken = (int)(next - link->polled);
+    return (uint32_t)(next - first - 1);
+}
+
 static bool take_completion(struct link *link, struct completion *completion, struct error *error)
 {
     struct ibv_wc *done = &link->polled[link->polled_taken++];
@@ -145,6 +157,8 @@ static bool take_completion(struct link *link, struct completion *completion, st
         return explain_status(link, done, arrival, error);
     if (completion->connection >= link->layout.connections)
         return FAIL(error, "the device completed a request that was never posted");
+    if (arrival && link->spec.in_runs && !shape_is_lossy(&link->spec.shape))
+        completion->more = take_run(link, done);
     return !arrival || link_identify(link, done, completion, error);
 }
 

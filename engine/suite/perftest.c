@@ -59,7 +59,8 @@
     {PARAM_PORT, UNSET, 0}, {PARAM_ADDRESS_FORMAT, ADDRESS_AUTO, 0}, \
     {PARAM_TRANSPORT, TRANSPORT_RC, BIT(TRANSPORT_RC)}, {PARAM_COUNT, 1000, 0}
 #define BANDWIDTH_PARAMS COMMON_PARAMS, {PARAM_SIZE, 64 * KIB, 0}, {PARAM_VERIFY, VERIFY_SAMPLE, 0}, \
-    {PARAM_BIDIRECTIONAL, false, 0}, {PARAM_CONNECTIONS, 1, 0}, {PARAM_TX_DEPTH, 128, 0}
+    {PARAM_BIDIRECTIONAL, false, 0}, {PARAM_CONNECTIONS, 1, 0}, {PARAM_THREADS, 1, 0}, \
+    {PARAM_TX_DEPTH, 128, 0}
 #define LATENCY_PARAMS COMMON_PARAMS, {PARAM_SIZE, 2, 0}
 /* Of two rows for one parameter, the first counts. */
 #define SEND_PARAMS {PARAM_TRANSPORT, TRANSPORT_RC, ~BIT(TRANSPORT_XRC)}, {PARAM_EVENTS, false, 0}, \
@@ -117,7 +118,7 @@ const struct test test_ib_send_bw = {
         "whole, "
         "without margins, and there is no peak figure. Retries are 6, not 7. On UD, the size must "
         "fit the MTU: it is not cut to it.",
-    .spec = {{SETUP_VERBS, .transport = TRANSPORT_RC}, .relaxed = true},
+    .spec = {{SETUP_VERBS, .transport = TRANSPORT_RC}, .relaxed = true, .in_runs = true},
     .traffic = &traffic_bandwidth,
     .params = PARAM_LIST(SEND_PARAMS, {PARAM_INLINE, 0, 0}, BANDWIDTH_PARAMS),
     .flags = FLAGS(BANDWIDTH_FLAGS, SEND_FLAGS),

@@ -32,8 +32,10 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
             side->outcome->error = error;
     }
     flow_close(&rig.flow);
-    link_free(rig.link);
-    link_free(rig.second_link);
+    for (const struct rig *each = &rig; each; each = each->next) {
+        link_free(each->link);
+        link_free(each->second_link);
+    }
     counters_since(&job->route, counters, quiet_since, side->outcome);
     cJSON_Delete(counters);
 }

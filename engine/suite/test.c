@@ -143,7 +143,7 @@ bool test_check(const struct test *test, const struct params *params, struct err
     /* Its byte counts must fit, with room to spare. */
     double bytes = (double)params->value[PARAM_SIZE] * (double)params->value[PARAM_COUNT] *
                    (double)llabs(params->value[PARAM_ITERATIONS]) *
-                   (double)llabs(params->value[PARAM_CONNECTIONS]);
+                   (double)llabs(params->value[PARAM_CONNECTIONS]) * params_threads(params);
     if (bytes > 1e15)
         return FAIL(error, "a case moves a petabyte each way at most; 'repeat' runs it again");
     return (shape.transport != TRANSPORT_UD || check_datagram(&shape, params, error)) &&

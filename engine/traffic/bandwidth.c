@@ -1,6 +1,8 @@
-/* The tests that are one pipeline, from its first request to its figures. */
+/* The tests that are a pipeline for each thread, from its first request to its figures. */
 #include <sys/param.h>
 
+#include "base/clock.h"
+#include "traffic/crew.h"
 #include "traffic/pipeline.h"
 #include "traffic/timing.h"
 
@@ -15,22 +17,37 @@ static cJSON *account_of(const struct pipeline *line)
     return account;
 }
 
-/* Each direction is what its requests delivered, from the first post to the last completion. */
-static void report_bandwidth(const struct pipeline *line, const cJSON *theirs)
+/* What one side's requests delivered, from the first post to the last completion. */
+struct direction {
+    int64_t messages, elapsed;
+};
+
+struct directions {
+    struct direction own, other;
+};
+
+static void add_directions(struct directions *sum, const struct pipeline *line, const cJSON *theirs)
 {
-    const struct side *side = line->side;
-    const struct tally *tally = &side->outcome->tally;
+    const struct tally *tally = &line->side->outcome->tally;
     bool fetches = shape_fetches(line->shape);
-    int64_t by_own = line->lossy ? json_int(theirs, "received", 0)
-                     : fetches   ? tally->received
-                                 : tally->sent;
-    int64_t own = timing_bandwidth(side, by_own, line->finished_at - line->started_at),
-            other = timing_bandwidth(side, fetches ? tally->sent : tally->received,
-                                     json_int(theirs, "elapsed", 0));
+    sum->own.messages += line->lossy ? json_int(theirs, "received", 0)
+                         : fetches   ? tally->received
+                                     : tally->sent;
+    sum->own.elapsed = MAX(sum->own.elapsed, line->finished_at - line->started_at);
+    sum->other.messages += fetches ? tally->sent : tally->received;
+    sum->other.elapsed = MAX(sum->other.elapsed, json_int(theirs, "elapsed", 0));
+}
+
+static void report_bandwidth(const struct rig *rig, const struct directions *sum)
+{
+    const struct side *side = rig->side;
+    int64_t own = timing_bandwidth(side, sum->own.messages, sum->own.elapsed),
+            other = timing_bandwidth(side, sum->other.messages, sum->other.elapsed);
     json_put_int(side->outcome->metrics, "bandwidth_bps", own + other);
-    if (!line->shape->one_way)
+    if (!rig->spec.shape.one_way)
         json_put_int(side->outcome->metrics, "bandwidth_slower_bps", MIN(own, other));
-    json_put_int(side->outcome->metrics, "messages_per_s", (own + other) / 8 / (int64_t)line->size);
+    json_put_int(side->outcome->metrics, "messages_per_s",
+                 (own + other) / 8 / side_param(side, PARAM_SIZE));
 }
 
 static bool settle(struct pipeline *line, const cJSON *theirs, struct error *error)
@@ -43,11 +60,6 @@ static bool settle(struct pipeline *line, const cJSON *theirs, struct error *err
             !watch_beat(&line->side->watch, error))
             return false;
     }
-    if (line->round_trips)
-        timing_report_fetch_latency(line->side, line->round_trips);
-    else if (!side_is_server(line->side))
-        report_bandwidth(line, theirs);
-
     struct completion extra;
     return link_wait(line->link, NO_PATIENCE, &extra, error) &&
            (extra.kind == COMPLETED_NOTHING || line->lossy ||
@@ -55,17 +67,46 @@ static bool settle(struct pipeline *line, const cJSON *theirs, struct error *err
                     "a message arrived after the last one that was sent"));
 }
 
+static bool run_one(void *lines, size_t member, struct error *error)
+{
+    return pipeline_run((struct pipeline *)lines + member, error);
+}
+
+static bool finish_one(struct pipeline *line, struct directions *sum, struct error *error)
+{
+    cJSON *theirs = side_trade(line->side, "done", account_of(line), error);
+    bool ok = theirs && settle(line, theirs, error) && link_finish(line->link, error);
+    add_directions(sum, line, theirs);
+    cJSON_Delete(theirs);
+    return ok;
+}
+
 static bool run(struct rig *rig, struct histogram *round_trips, struct error *error)
 {
-    struct pipeline line;
-    cJSON *theirs = NULL;
-    bool ok = pipeline_open(&line, rig, error);
-    line.round_trips = round_trips;
-    ok = ok && pipeline_run(&line, error) &&
-         (theirs = side_trade(rig->side, "done", account_of(&line), error)) &&
-         settle(&line, theirs, error) && link_finish(rig->link, error);
-    cJSON_Delete(theirs);
-    pipeline_close(&line);
+    struct crew *crew = crew_new(rig);
+    size_t count = crew_size(crew);
+    struct pipeline *lines = xcalloc(count, sizeof(*lines));
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = pipeline_open(&lines[i], crew_rig(crew, i), (int64_t)count,
+                           i + 1 < count ? "thread ready" : STEP_START, error);
+    lines->round_trips = round_trips;
+    int64_t now = clock_now();
+    for (size_t i = 0; i < count; i++)
+        lines[i].started_at = now;
+    ok = ok && crew_run(crew, run_one, lines, error);
+
+    struct directions sum = {0};
+    for (size_t i = 0; i < count; i++) {
+        ok = ok && finish_one(&lines[i], &sum, error);
+        pipeline_close(&lines[i]);
+    }
+    crew_report(crew);
+    if (ok && round_trips)
+        timing_report_fetch_latency(rig->side, round_trips);
+    else if (ok && !side_is_server(rig->side))
+        report_bandwidth(rig, &sum);
+    free(lines);
     return ok;
 }
 

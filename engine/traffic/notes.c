@@ -94,6 +94,8 @@ bool notes_tell(struct notes *notes, uint32_t connection, const struct note *not
 bool notes_wait(struct notes *notes, int64_t patience, struct completion *completion,
                 struct note *note, struct error *error)
 {
+    /* A thread has a watch of its own while it runs. */
+    notes->side.watch = notes->owner->watch;
     if (!link_wait(notes->link, patience, completion, error))
         return pass_symptom_on(notes);
     if (completion->kind == COMPLETED_REQUEST) {

@@ -5,7 +5,8 @@
 
 #include "traffic/words.h"
 
-#define MESSAGE_STEP UINT64_C(0xd1342543de82ef95)
+_Static_assert(PATTERN_SAMPLE == SAMPLE_WORDS * sizeof(uint64_t), "one size");
+
 enum {
     WORD = sizeof(uint64_t),
     NEARBY_MESSAGES = 4096
@@ -87,4 +88,26 @@ bool pattern_check(const struct message *message, const uint8_t *data, size_t fr
 void pattern_spoil(const struct message *message, uint8_t *data)
 {
     data[0] = (uint8_t)~byte_at(message, 0);
+}
+
+void pattern_spoil_run(const struct message_run *run)
+{
+    uint64_t word = word_at(&run->first, 0);
+    const size_t stride = run->stride;
+    uint8_t *data = run->data;
+    for (uint32_t left = run->count; left > 0; left--, data += stride, word += MESSAGE_STEP)
+        *data = (uint8_t)~word;
+}
+
+void pattern_fill_samples(const struct message_run *run, size_t offset)
+{
+    words_loops(0)->fill_samples(&(struct samples){run->data + offset, run->stride, run->count},
+                                 word_at(&run->first, offset));
+}
+
+bool pattern_samples_match(const struct message_run *run, size_t offset)
+{
+    return words_loops(0)->match_samples(
+        &(struct samples){run->data + offset, run->stride, run->count},
+        word_at(&run->first, offset));
 }

@@ -23,5 +23,21 @@ void pattern_fill(const struct message *message, uint8_t *data, size_t from, siz
 /* Fails with CAUSE_DATA_CORRUPTION, and says what is where. */
 bool pattern_check(const struct message *message, const uint8_t *data, size_t from, size_t to,
                    struct error *error);
+/* Messages that follow each other, in slots that do. */
+struct message_run {
+    struct message first;
+    uint32_t count;
+    uint8_t *data;
+    size_t stride;
+};
+
+enum {
+    PATTERN_SAMPLE = 64
+};
+
+/* Both act on the PATTERN_SAMPLE bytes at `offset` of each, which is a multiple of 8. */
+void pattern_fill_samples(const struct message_run *run, size_t offset);
+bool pattern_samples_match(const struct message_run *run, size_t offset);
+void pattern_spoil_run(const struct message_run *run);
 /* Makes sure that a buffer does not hold this message by chance, however short it is. */
 void pattern_spoil(const struct message *message, uint8_t *data);

@@ -8,7 +8,6 @@
 #define LANDING_TIME (500 * MILLISECOND)
 
 enum {
-    SAMPLE_BYTES = 64,
     SIGNAL_CONNECTION = 0xffffff /* no case has so many */
 };
 
@@ -33,8 +32,8 @@ static struct coverage coverage(const struct side *side, size_t size)
     int64_t verify = side_param(side, PARAM_VERIFY);
     if (verify == VERIFY_OFF)
         return (struct coverage){0, size};
-    if (verify == VERIFY_SAMPLE && size / 2 > SAMPLE_BYTES)
-        return (struct coverage){SAMPLE_BYTES, size - SAMPLE_BYTES};
+    if (verify == VERIFY_SAMPLE && size / 2 > PATTERN_SAMPLE)
+        return (struct coverage){PATTERN_SAMPLE, size - PATTERN_SAMPLE};
     return (struct coverage){size, size};
 }
 
@@ -103,6 +102,46 @@ bool payload_count(const struct side *side, const struct message *message, uint3
     }
     side->outcome->tally.received++;
     side->outcome->tally.bytes_received += (int64_t)length;
+    return true;
+}
+
+static bool has_whole_samples(struct coverage covered)
+{
+    return covered.head == PATTERN_SAMPLE && covered.tail > covered.head &&
+           covered.tail % sizeof(uint64_t) == 0;
+}
+
+void payload_fill_run(const struct side *side, const struct message_run *run)
+{
+    struct message message = run->first;
+    struct coverage covered = coverage(side, message.size);
+    if (has_whole_samples(covered)) {
+        pattern_fill_samples(run, 0);
+        pattern_fill_samples(run, covered.tail);
+        return;
+    }
+    for (uint32_t i = 0; covered.head && i < run->count; i++, message.sequence++)
+        payload_fill(side, &message, run->data + i * run->stride);
+}
+
+bool payload_take_run(const struct side *side, const struct message_run *run, uint32_t connection,
+                      size_t length, struct error *error)
+{
+    struct message message = run->first;
+    struct coverage covered = coverage(side, message.size);
+    if (length == message.size &&
+        (covered.head == 0 || (has_whole_samples(covered) && pattern_samples_match(run, 0) &&
+                               pattern_samples_match(run, covered.tail)))) {
+        struct tally *tally = &side->outcome->tally;
+        tally->received += run->count;
+        tally->bytes_received += run->count * (int64_t)length;
+        tally->bytes_verified += run->count * (int64_t)(2 * covered.head);
+        return true;
+    }
+    for (uint32_t i = 0; i < run->count; i++, message.sequence++)
+        if (!payload_count(side, &message, connection, length, error) ||
+            !payload_verify(side, &message, connection, run->data + i * run->stride, error))
+            return false;
     return true;
 }
 

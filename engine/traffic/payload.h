@@ -15,6 +15,11 @@ bool payload_verify(const struct side *side, const struct message *message, uint
 /* The same for a write, whose bytes may still be landing when it is known to have come. */
 bool payload_verify_written(const struct side *side, const struct message *message,
                             uint32_t connection, const uint8_t *data, struct error *error);
+/* As payload_fill(); and as payload_count() and payload_verify(), for arrivals of `length` bytes.
+ */
+void payload_fill_run(const struct side *side, const struct message_run *run);
+bool payload_take_run(const struct side *side, const struct message_run *run, uint32_t connection,
+                      size_t length, struct error *error);
 /* The bytes that a sample leaves out, if `verify` is that. */
 void payload_fill_middle(const struct side *side, const struct message *message, uint8_t *data);
 bool payload_verify_middle(const struct side *side, const struct message *message,

@@ -16,8 +16,7 @@
 
 enum {
     /* As perftest has it. */
-    MOST_SILENT = 100,
-    LARGEST_SILENT = 8192,
+    LARGEST_QUIET = 8192,
     COMPLETIONS_PER_TURN = 32
 };
 
@@ -26,13 +25,18 @@ static int64_t credit_of(const struct pipeline *line, const struct pipe *pipe)
     return line->notes ? pipe->heard.taken + line->room : INT64_MAX;
 }
 
-/* The last of a batch is signalled, so nothing silent is ever left waiting. */
+/* The last of a run is signalled, so nothing is ever left waiting for a completion. */
 static bool feed(struct pipeline *line, uint32_t connection, struct error *error)
 {
     struct pipe *pipe = &line->pipes[connection];
     int64_t limit = MIN(MIN(pipe->goal, pipe->completed + line->window), credit_of(line, pipe));
-    int64_t most_silent = line->size > LARGEST_SILENT ? 0 : MIN(MOST_SILENT, line->window / 4);
-    for (int64_t silent = 0; pipe->posted < limit; pipe->posted++, line->in_flight++) {
+    while (pipe->posted < limit) {
+        int64_t count =
+            MIN(MIN(limit - pipe->posted, line->longest_run), pipeline_row(line, pipe->posted));
+        /* Else the runs that a ring's end has cut would stay short, and be cut again. */
+        if (count == limit - pipe->posted && count < line->longest_run && limit < pipe->goal &&
+            pipe->posted - pipe->completed > line->window / 2)
+            break;
         struct request request = {line->shape->operation,
                                   connection,
                                   pipeline_own_slot(line, connection, pipe->posted),
@@ -40,9 +44,11 @@ static bool feed(struct pipeline *line, uint32_t connection, struct error *error
                                   pipe->posted,
                                   link_remote_slot(line->link, line->theirs,
                                                    pipeline_place(line, connection, pipe->posted)),
-                                  .silent = pipe->posted + 1 < limit && ++silent < most_silent};
-        silent = request.silent ? silent : 0;
+                                  .more = (uint32_t)count - 1,
+                                  .quiet = line->size <= LARGEST_QUIET};
         pipeline_fill(line, &request);
+        pipe->posted += count;
+        line->in_flight += count;
         if (line->round_trips)
             line->posted_at = clock_now();
         if (!link_post(line->link, &request, error))
@@ -109,10 +115,7 @@ static bool take_own(struct pipeline *line, const struct completion *done, struc
     line->in_flight -= count;
     if (pipe->completed + count == pipe->goal && --line->posting == 0)
         line->finished_at = clock_now();
-    for (; count > 0; count--)
-        if (!pipeline_check_own(line, done->connection, pipe->completed++, error))
-            return false;
-    return true;
+    return pipeline_check_own(line, done->connection, count, error);
 }
 
 /* Only the low bits of a message's number travel. One that has no credit is a stranger's. */
@@ -137,11 +140,13 @@ static bool take_completion(struct pipeline *line, struct completion *done, stru
     if (done->kind == COMPLETED_REQUEST) {
         ok = take_own(line, done, error);
     } else {
-        if (!line->lossy)
-            done->sequence = line->pipes[done->connection].taken++;
+        if (!line->lossy) {
+            done->sequence = line->pipes[done->connection].taken;
+            line->pipes[done->connection].taken += 1 + done->more;
+        }
         ok = (line->lossy ? take_lossy(line, done, error)
                           : pipeline_check_theirs(line, done, error)) &&
-             link_receive(line->link, done->queue, done->slot, error);
+             link_receive_run(line->link, done->queue, done->slot, 1 + done->more, error);
     }
     return ok && attend(line, done->connection, error);
 }
@@ -263,7 +268,6 @@ static void say_what_is_outstanding(const struct pipeline *line, struct error *e
 
 bool pipeline_run(struct pipeline *line, struct error *error)
 {
-    line->started_at = clock_now();
     for (uint32_t i = 0; i < line->connections; i++)
         if (!attend(line, i, error))
             return false;

@@ -29,8 +29,9 @@ struct pipeline {
     struct link *link;
     struct notes *notes; /* NULL unless the target attends */
     bool posts, is_target, lossy;
-    size_t size;
+    size_t size, stride;
     uint32_t connections, window, room;
+    uint32_t longest_run;      /* of requests that are posted together */
     struct remote_slot theirs; /* the first that this side's requests reach */
     struct pipe *pipes;
 
@@ -55,26 +56,36 @@ static inline uint32_t pipeline_place(const struct pipeline *line, uint32_t conn
     return connection * line->room + (uint32_t)(sequence % line->room);
 }
 
+/* How many requests from that one on lie in a row, on this side and on the other. */
+static inline int64_t pipeline_row(const struct pipeline *line, int64_t sequence)
+{
+    int64_t here = line->window - sequence % line->window,
+            there = line->room - sequence % line->room;
+    return here < there ? here : there;
+}
+
 static inline uint32_t pipeline_first_target(const struct pipeline *line)
 {
     return line->posts ? line->connections * line->window : 0;
 }
 
-/* Connects, and meets the other side at the start. The pipeline needs pipeline_close() either way.
- */
-bool pipeline_open(struct pipeline *line, struct rig *rig, struct error *error);
+/* Connects, and meets the other side at `step`. It takes its share of the memory of so many
+ * `threads`. The pipeline needs pipeline_close() either way. */
+bool pipeline_open(struct pipeline *line, struct rig *rig, int64_t threads, const char *step,
+                   struct error *error);
 void pipeline_close(struct pipeline *line);
-/* Until this side's requests have completed, and the other's are taken if it attends. */
+/* From `started_at`, until this side's requests have completed, and the other's are taken if it
+ * attends. */
 bool pipeline_run(struct pipeline *line, struct error *error);
 
 /* Writes what must be in the slots before the first request. */
 void pipeline_prepare(const struct pipeline *line, uint32_t connection);
-/* Writes the data or the operands of the request with that sequence. */
+/* Writes the data or the operands of the request, and of those that it stands for. */
 void pipeline_fill(const struct pipeline *line, struct request *request);
-/* Counts one of this side's completed requests, and compares what it fetched. */
-bool pipeline_check_own(struct pipeline *line, uint32_t connection, int64_t sequence,
+/* Counts this side's next completed requests, and compares what they fetched. */
+bool pipeline_check_own(struct pipeline *line, uint32_t connection, int64_t count,
                         struct error *error);
-/* Counts and compares a message of the other side's. */
+/* Counts and compares a message of the other side's, and those that it stands for. */
 bool pipeline_check_theirs(const struct pipeline *line, const struct completion *arrival,
                            struct error *error);
 /* Once the other side has told how many requests it made: compares what is left in the slots. */

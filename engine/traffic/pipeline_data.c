@@ -47,20 +47,29 @@ void pipeline_prepare(const struct pipeline *line, uint32_t connection)
             payload_fill_middle(line->side, &message, own_of(line, connection, message.sequence));
 }
 
+/* What a read fetches is the message of its slot there, whatever its own sequence is. */
+static struct message_run own_run(const struct pipeline *line, uint32_t connection,
+                                  int64_t sequence, uint32_t count)
+{
+    const struct pipe *pipe = &line->pipes[connection];
+    struct message first = shape_fetches(line->shape)
+                               ? (struct message){pipe->incoming, sequence % line->room, line->size}
+                               : (struct message){pipe->outgoing, sequence, line->size};
+    return (struct message_run){first, count, own_of(line, connection, sequence), line->stride};
+}
+
 void pipeline_fill(const struct pipeline *line, struct request *request)
 {
-    const struct pipe *pipe = &line->pipes[request->connection];
-    uint8_t *data = link_slot(line->link, request->slot);
+    struct message_run run =
+        own_run(line, request->connection, request->sequence, 1 + request->more);
     if (request->operation == OPERATION_ATOMIC) {
         request->swaps = side_param(line->side, PARAM_ATOMIC) == ATOMIC_COMPARE_SWAP;
-        request->expected = counter_after(pipe->incoming, request->sequence);
+        request->expected = counter_after(run.first.stream, request->sequence);
         request->operand = request->swaps ? request->expected + ADDEND : ADDEND;
     } else if (request->operation == OPERATION_READ) {
-        pattern_spoil(&(struct message){pipe->incoming, request->sequence % line->room, line->size},
-                      data);
+        pattern_spoil_run(&run);
     } else {
-        payload_fill(line->side, &(struct message){pipe->outgoing, request->sequence, line->size},
-                     data);
+        payload_fill_run(line->side, &run);
     }
 }
 
@@ -92,29 +101,41 @@ static bool check_result(struct pipeline *line, uint32_t connection, int64_t seq
                    sequence + 1, connection + 1, expected, result);
 }
 
-bool pipeline_check_own(struct pipeline *line, uint32_t connection, int64_t sequence,
+bool pipeline_check_own(struct pipeline *line, uint32_t connection, int64_t count,
                         struct error *error)
 {
+    struct pipe *pipe = &line->pipes[connection];
+    int64_t sequence = pipe->completed;
+    pipe->completed += count;
     if (!shape_fetches(line->shape)) {
-        line->side->outcome->tally.sent++;
+        line->side->outcome->tally.sent += count;
         return true;
     }
-    struct message message = {line->pipes[connection].incoming, sequence % line->room, line->size};
-    payload_count(line->side, &message, connection, line->size, error);
-    return line->shape->operation == OPERATION_ATOMIC
-               ? check_result(line, connection, sequence, error)
-               : payload_verify(line->side, &message, connection,
-                                own_of(line, connection, sequence), error);
+    for (struct message_run run; sequence < pipe->completed; sequence += run.count) {
+        run = own_run(line, connection, sequence,
+                      (uint32_t)MIN(pipe->completed - sequence, pipeline_row(line, sequence)));
+        bool ok = line->shape->operation == OPERATION_ATOMIC
+                      ? payload_count(line->side, &run.first, connection, line->size, error) &&
+                            check_result(line, connection, sequence, error)
+                      : payload_take_run(line->side, &run, connection, line->size, error);
+        if (!ok)
+            return false;
+    }
+    return true;
 }
 
 bool pipeline_check_theirs(const struct pipeline *line, const struct completion *arrival,
                            struct error *error)
 {
     uint32_t connection = arrival->connection;
-    struct message message = {line->pipes[connection].incoming, arrival->sequence, line->size};
-    return payload_count(line->side, &message, connection, arrival->length, error) &&
-           (line->shape->operation == OPERATION_WRITE ? payload_verify_written : payload_verify)(
-               line->side, &message, connection, link_slot(line->link, arrival->slot), error);
+    struct message_run run = {{line->pipes[connection].incoming, arrival->sequence, line->size},
+                              1 + arrival->more,
+                              link_slot(line->link, arrival->slot),
+                              line->stride};
+    if (line->shape->operation != OPERATION_WRITE)
+        return payload_take_run(line->side, &run, connection, arrival->length, error);
+    return payload_count(line->side, &run.first, connection, arrival->length, error) &&
+           payload_verify_written(line->side, &run.first, connection, run.data, error);
 }
 
 static bool check_middle(const struct pipeline *line, uint32_t connection, int64_t sequence,

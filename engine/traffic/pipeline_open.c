@@ -7,6 +7,8 @@
 #include "traffic/payload.h"
 #include "traffic/pipeline.h"
 
+#define LONGEST_RUN_BYTES (256 * KIB)
+
 static bool target_attends(const struct pipeline *line)
 {
     return line->shape->operation == OPERATION_SEND ||
@@ -29,11 +31,10 @@ static int64_t room_for(const struct pipeline *line, int64_t window, int64_t slo
     }
 }
 
-static bool agree_on_depths(struct pipeline *line, struct error *error)
+static bool agree_on_depths(struct pipeline *line, int64_t threads, struct error *error)
 {
     const struct side *side = line->side;
-    int64_t slots =
-        memory_budget() / (int64_t)link_slot_stride(line->link, line->size) / line->connections;
+    int64_t slots = memory_budget() / threads / (int64_t)line->stride / line->connections;
     int64_t window = MIN(link_granted(line->link)->send_depth, MAX(slots / 3, 1));
     if (window < link_granted(line->link)->send_depth && memory_budget() < MEMORY_FULL_BUDGET)
         json_push_text(side->outcome->warnings,
@@ -55,6 +56,10 @@ static bool agree_on_depths(struct pipeline *line, struct error *error)
         applied_record(side->outcome, settings[i], true);
     line->window = (uint32_t)window;
     line->room = (uint32_t)room;
+    /* Three quarters of the window stay in flight while a run is written. Each atomic has operands
+     * of its own. */
+    int64_t run = MIN(MIN(window / 4, LINK_RUN), LONGEST_RUN_BYTES / (int64_t)line->size);
+    line->longest_run = line->shape->operation == OPERATION_ATOMIC ? 1 : (uint32_t)MAX(run, 1);
     return true;
 }
 
@@ -78,7 +83,8 @@ static bool open_pipe(struct pipeline *line, uint32_t connection, struct error *
     return watch_beat(&line->side->watch, error);
 }
 
-bool pipeline_open(struct pipeline *line, struct rig *rig, struct error *error)
+bool pipeline_open(struct pipeline *line, struct rig *rig, int64_t threads, const char *step,
+                   struct error *error)
 {
     const struct side *side = rig->side;
     const struct shape *shape = &rig->spec.shape;
@@ -90,6 +96,7 @@ bool pipeline_open(struct pipeline *line, struct rig *rig, struct error *error)
         .is_target = !shape->one_way || side_is_server(side),
         .lossy = shape_is_lossy(shape),
         .size = (size_t)side_param(side, PARAM_SIZE),
+        .stride = link_slot_stride(rig->link, (size_t)side_param(side, PARAM_SIZE)),
         .connections = link_layout(rig->link)->connections,
     };
     line->pipes = xcalloc(line->connections, sizeof(*line->pipes));
@@ -98,7 +105,7 @@ bool pipeline_open(struct pipeline *line, struct rig *rig, struct error *error)
     if (!link_open(rig->link, (uint32_t)MAX(side_param(side, PARAM_TX_DEPTH), 1),
                    (uint32_t)MAX(side_param(side, PARAM_RX_DEPTH), 1), error) ||
         (target_attends(line) && !(line->notes = notes_open(rig, error))) ||
-        !agree_on_depths(line, error))
+        !agree_on_depths(line, threads, error))
         return false;
 
     uint32_t first = pipeline_first_target(line);
@@ -108,7 +115,7 @@ bool pipeline_open(struct pipeline *line, struct rig *rig, struct error *error)
     for (uint32_t i = 0; i < line->connections; i++)
         if (!open_pipe(line, i, error))
             return false;
-    return link_trade_slot(rig->link, STEP_START, first, &line->theirs, error);
+    return link_trade_slot(rig->link, step, first, &line->theirs, error);
 }
 
 void pipeline_close(struct pipeline *line)

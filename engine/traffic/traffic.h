@@ -12,6 +12,7 @@ struct rig {
     struct link *link;        /* not yet open; NULL for the kernel's sockets */
     struct link *second_link; /* NULL unless the loop makes one */
     struct flow flow;
+    struct rig *next; /* NULL unless the loop makes one for each of its threads */
 };
 
 enum {

@@ -17,6 +17,14 @@ VECTOR_TARGET static NAMED(vector) NAMED(start)(uint64_t first)
     return *(const NAMED(vector) *)lanes + first;
 }
 
+VECTOR_TARGET static bool NAMED(is_zero)(NAMED(vector) words)
+{
+    uint64_t any = 0;
+    for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(any); lane++)
+        any |= words[lane];
+    return any == 0;
+}
+
 VECTOR_TARGET static void NAMED(fill)(uint8_t *data, size_t words, uint64_t first)
 {
     const size_t lanes = VECTOR_BYTES / sizeof(first);
@@ -46,10 +54,28 @@ VECTOR_TARGET static bool NAMED(match)(const uint8_t *data, size_t words, uint64
     }
     for (; words >= lanes; words -= lanes, next += step)
         even |= *at++ ^ next;
-    uint64_t difference = 0;
-    for (size_t lane = 0; lane < lanes; lane++)
-        difference |= even[lane] | odd[lane];
-    return difference == 0 && portable_match((const uint8_t *)at, words, next[0]);
+    return NAMED(is_zero)(even | odd) && portable_match((const uint8_t *)at, words, next[0]);
+}
+
+VECTOR_TARGET static void NAMED(fill_samples)(const struct samples *samples, uint64_t first)
+{
+    const size_t lanes = VECTOR_BYTES / sizeof(first), stride = samples->stride;
+    NAMED(vector) next = NAMED(start)(first);
+    uint8_t *data = samples->data;
+    for (size_t left = samples->count; left > 0; left--, data += stride, next += MESSAGE_STEP)
+        for (size_t i = 0; i < SAMPLE_WORDS / lanes; i++)
+            ((NAMED(vector) *)data)[i] = next + i * lanes * WORD_STEP;
+}
+
+VECTOR_TARGET static bool NAMED(match_samples)(const struct samples *samples, uint64_t first)
+{
+    const size_t lanes = VECTOR_BYTES / sizeof(first), stride = samples->stride;
+    NAMED(vector) next = NAMED(start)(first), difference = {0};
+    const uint8_t *data = samples->data;
+    for (size_t left = samples->count; left > 0; left--, data += stride, next += MESSAGE_STEP)
+        for (size_t i = 0; i < SAMPLE_WORDS / lanes; i++)
+            difference |= ((const NAMED(vector) *)data)[i] ^ (next + i * lanes * WORD_STEP);
+    return NAMED(is_zero)(difference);
 }
 
 #undef VECTOR_BYTES

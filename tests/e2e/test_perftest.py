@@ -66,6 +66,33 @@ def test_rare_corruption_is_found_in_the_data_and_not_only_in_the_notes():
     assert all("of 32768 bytes wrong" in result["message"] for result in results)
 
 
+@pytest.mark.parametrize("connect", ["verbs", "cm"])
+def test_each_thread_has_its_own_connections_and_all_are_counted(connect):
+    defaults = {"threads": 3, "connections": 2, "count": 40, "verify": "all", "events": True}
+    for result in run(*sized(BANDWIDTH, 200), defaults={**defaults, "connect": connect}):
+        metrics = result["metrics"]
+        assert (metrics["connections"], metrics["messages"]) == (6, 240)
+        assert metrics["bytes_verified"] == metrics["bytes"] and metrics["bandwidth_bps"] > 0
+        assert any("3 threads shared 1 core" in each for each in result["warnings"])
+
+
+def test_one_threads_failure_stops_the_others_and_stays_the_cause():
+    defaults = {"threads": 2, "duration": "1h", "size": 2000, "verify": "all", "events": True}
+    where = ["--lab", "--lab-fault=corrupt=2%"]
+    results = run(*BANDWIDTH[:3], defaults={**defaults, "tx_depth": 8}, where=where, status=1)
+    assert verdicts(results) == [("fail", "data-corruption")] * 3
+    assert all(": thread " in result["message"] for result in results)
+
+
+def test_long_runs_of_small_messages_pass_and_one_wrong_byte_in_a_run_is_found():
+    entries = [*BANDWIDTH[:3], {"test": "ib_send_bw", "transport": "ud"}]
+    defaults = {"count": 700, "size": 136, "events": True}
+    assert [each["metrics"]["messages"] for each in run(*entries, defaults=defaults)] == [700] * 4
+    where = ["--lab", "--lab-fault=corrupt=2%"]
+    results = run("ib_send_bw", "ib_read_bw", defaults=defaults, where=where, status=1)
+    assert verdicts(results) == [("fail", "data-corruption")] * 2
+
+
 def test_a_path_that_drops_large_frames_is_named():
     defaults = {"count": 5, "size": 1000, "timeout": "1s"}
     entries = [*BANDWIDTH[:3], {"test": "ib_send_bw", "transport": "ud"}, "ib_write_lat"]

@@ -1,0 +1,176 @@
+#include "traffic/crew.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#define LOOK_INTERVAL (100 * MILLISECOND)
+/* Odd, so that no two members have one seed. */
+#define SEED_STEP UINT32_C(0x9e3779b1)
+
+struct member {
+    struct crew *crew;
+    struct job job;
+    struct outcome outcome;
+    struct side side;
+    struct rig rig;
+    struct pulse pulse;
+    struct error error;
+    pthread_t thread;
+};
+
+struct crew {
+    struct rig *rig;
+    size_t size;
+    bool (*work)(void *context, size_t member, struct error *error);
+    void *context;
+    int stop_fd, end_fd;
+    _Atomic(struct member *) first_to_fail;
+    struct member members[];
+};
+
+struct crew *crew_new(struct rig *rig)
+{
+    size_t size = (size_t)params_threads(&rig->side->job->params);
+    struct crew *crew = xcalloc(1, sizeof(*crew) + (size > 1 ? size : 0) * sizeof(*crew->members));
+    crew->rig = rig;
+    crew->size = size;
+    for (size_t i = 0; size > 1 && i < size; i++) {
+        struct member *member = &crew->members[i];
+        member->crew = crew;
+        member->job = *rig->side->job;
+        member->job.seed += (uint32_t)i * SEED_STEP;
+        member->job.params.value[PARAM_THREADS] = 1;
+        if (i > 0)
+            member->job.params.value[PARAM_PORT] = UNSET;
+        outcome_init(&member->outcome);
+        member->side =
+            (struct side){&member->job, rig->side->peers, rig->side->watch, &member->outcome};
+        member->rig = (struct rig){&member->side, rig->spec, link_new(&member->side, &rig->spec),
+                                   .next = rig->next};
+        rig->next = &member->rig;
+    }
+    return crew;
+}
+
+size_t crew_size(const struct crew *crew)
+{
+    return crew->size;
+}
+
+struct rig *crew_rig(struct crew *crew, size_t member)
+{
+    return crew->size > 1 ? &crew->members[member].rig : crew->rig;
+}
+
+/* The worker has been given a core for each, if the host has so many. */
+static void take_core(size_t member)
+{
+    cpu_set_t allowed, own;
+    CPU_ZERO(&own);
+    if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+        return;
+    size_t place = member % (size_t)CPU_COUNT(&allowed);
+    for (int core = 0; CPU_COUNT(&own) == 0; core++)
+        if (CPU_ISSET(core, &allowed) && place-- == 0)
+            CPU_SET(core, &own);
+    sched_setaffinity(0, sizeof(own), &own);
+}
+
+static void *labour(void *context)
+{
+    struct member *member = context, *nobody = NULL;
+    struct crew *crew = member->crew;
+    size_t index = (size_t)(member - crew->members);
+    take_core(index);
+    if (!crew->work(crew->context, index, &member->error))
+        atomic_compare_exchange_strong(&crew->first_to_fail, &nobody, member);
+    eventfd_write(crew->end_fd, 1);
+    return NULL;
+}
+
+/* Shows their progress as the worker's. False if they are to be stopped. */
+static bool supervise(struct crew *crew, struct error *error)
+{
+    const struct watch *watch = &crew->rig->side->watch;
+    for (uint64_t ended = 0, seen = 0; ended < crew->size && !crew->first_to_fail;) {
+        struct pollfd fd = {.fd = crew->end_fd, .events = POLLIN};
+        eventfd_t more;
+        if (!watch_poll(watch, &fd, 1, clock_now() + LOOK_INTERVAL, true, error) &&
+            error->cause != CAUSE_TIMEOUT)
+            return false;
+        ended += eventfd_read(crew->end_fd, &more) == 0 ? more : 0;
+        uint64_t beats = 0;
+        for (size_t i = 0; i < crew->size; i++)
+            beats += atomic_load(&crew->members[i].pulse.beats);
+        if (beats != seen && !watch_beat(watch, error))
+            return false;
+        seen = beats;
+    }
+    const struct member *failed = crew->first_to_fail;
+    if (!failed)
+        return true;
+    *error = failed->error;
+    error_prepend(error, "thread %td: ", failed - crew->members + 1);
+    return false;
+}
+
+bool crew_run(struct crew *crew, bool (*work)(void *context, size_t member, struct error *error),
+              void *context, struct error *error)
+{
+    if (crew->size == 1)
+        return work(context, 0, error);
+    const struct watch *watch = &crew->rig->side->watch;
+    crew->work = work;
+    crew->context = context;
+    crew->stop_fd = eventfd(0, EFD_CLOEXEC);
+    crew->end_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    int status = crew->stop_fd < 0 || crew->end_fd < 0 ? errno : 0;
+    size_t started = 0;
+    for (; status == 0 && started < crew->size; started += status == 0) {
+        struct member *member = &crew->members[started];
+        member->side.watch = (struct watch){watch->timeout, &member->pulse, crew->stop_fd};
+        status = pthread_create(&member->thread, NULL, labour, member);
+    }
+    bool ok = status == 0 ? supervise(crew, error)
+                          : FAIL_AS(error, CAUSE_WORKER_CRASHED, "cannot start a thread: %s",
+                                    strerror(status));
+    eventfd_write(crew->stop_fd, 1);
+    for (size_t i = 0; i < started; i++)
+        atomic_store(&crew->members[i].pulse.stop, true);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(crew->members[i].thread, NULL);
+    for (size_t i = 0; i < crew->size; i++)
+        crew->members[i].side.watch = *watch;
+    close(crew->stop_fd);
+    close(crew->end_fd);
+    return ok;
+}
+
+/* The first one's settings and warnings stand for all. */
+void crew_report(const struct crew *crew)
+{
+    struct outcome *outcome = crew->rig->side->outcome;
+    cpu_set_t cores;
+    if (crew->size == 1)
+        return;
+    for (const struct member *member = crew->members; member < crew->members + crew->size;
+         member++) {
+        tally_add(&outcome->tally, &member->outcome.tally);
+        if (!crew->first_to_fail ? member->outcome.symptom : member == crew->first_to_fail)
+            outcome->symptom = member->outcome.symptom;
+    }
+    const cJSON *item;
+    cJSON_ArrayForEach (item, crew->members->outcome.applied)
+        json_put_copy(outcome->applied, item->string, item);
+    cJSON_ArrayForEach (item, crew->members->outcome.warnings)
+        json_push(outcome->warnings, cJSON_Duplicate(item, true));
+    if (sched_getaffinity(0, sizeof(cores), &cores) == 0 && (size_t)CPU_COUNT(&cores) < crew->size)
+        json_push_text(outcome->warnings, "its %zu threads shared %d core%s", crew->size,
+                       CPU_COUNT(&cores), PLURAL(CPU_COUNT(&cores)));
+}

@@ -1,0 +1,25 @@
+"""Samples of ours and of a peer's, taken in turns, as rows of a table."""
+
+import os
+from statistics import median
+
+SAMPLES = int(os.environ.get("FABCHECK_BENCH_SAMPLES", 7))
+
+
+def spread(values):
+    return f"{median(values):.3g} ({min(values):.3g} to {max(values):.3g})"
+
+
+def row(name, unit, ours, peers=None):
+    beside = f"{spread(peers)} | {median(ours) / median(peers):.2f}" if peers else " | "
+    print(f"| {name}, {unit} | {spread(ours)} | {beside} |", flush=True)
+
+
+def in_turns(*measures):
+    """A list of samples for each. A first round only warms the caches, and the order rotates."""
+    samples = [[] for _ in measures]
+    for turn in range(SAMPLES + 1):
+        for place in range(len(measures)):
+            index = (turn + place) % len(measures)
+            samples[index].append(measures[index]())
+    return [each[1:] for each in samples]
