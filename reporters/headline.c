@@ -48,6 +48,14 @@ struct phrase headline_known(const struct digest *digest)
     return phrase;
 }
 
+const char *headline_scope(const struct digest *digest)
+{
+    return json_get(digest->header, "rerun")
+               ? "It ran only the failures and errors of an earlier run."
+           : json_get(digest->header, "only") ? "It ran only the results that --only chose."
+                                              : "";
+}
+
 struct phrase headline_group(const struct cause_group *group)
 {
     struct phrase phrase;

@@ -15,6 +15,8 @@ const char *headline_verdict(const struct digest *digest);
 struct phrase headline_counts(const struct digest *digest);
 /* "2 of the failures and errors are known"; empty if none is. */
 struct phrase headline_known(const struct digest *digest);
+/* A sentence if the run was only a part of its plan; else "". */
+const char *headline_scope(const struct digest *digest);
 /* "12 failed", "1 error", "3 known", "5 skipped" */
 struct phrase headline_group(const struct cause_group *group);
 /* "smoke, nightly": people's text, unlike the others. */

@@ -41,6 +41,7 @@ static void put_verdict(FILE *out, const struct digest *digest)
     put_between(out, "; ", headline_known(digest).text, "");
     fputs("</p>\n", out);
     put_between(out, "<p><strong>Incomplete:</strong> ", incomplete ? incomplete : "", "</p>\n");
+    put_between(out, "<p>", headline_scope(digest), "</p>\n");
     fputs("<p class=\"quiet\">", out);
     put_between(out, "<b>", headline_scenarios(digest).text, "</b> on ");
     fprintf(out, "%" PRId64 " host%s", digest->hosts, PLURAL(digest->hosts));

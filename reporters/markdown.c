@@ -11,8 +11,8 @@
 
 /* The file stays under the 3,000 characters of a Slack block. A list ends at its offset. */
 enum {
-    END_OF_SUSPECTS = 1500,
-    END_OF_CAUSES = 2750,
+    END_OF_SUSPECTS = 1400,
+    END_OF_CAUSES = 2550,
     LONGEST_NAME = 120,
     LONGEST_TEXT = 240
 };
@@ -87,11 +87,12 @@ static void put_group(FILE *out, const void *item)
     const struct cause_group *group = item;
     fprintf(out, "- %s: ", headline_group(group).text);
     put_code(out, json_text(group->first, "cause"), LONGEST_NAME);
-    if (result_effect(group->first) != STATUS_SKIP) {
+    bool known = json_get(group->first, "known_failure") != NULL;
+    if (known || result_effect(group->first) != STATUS_SKIP) {
         fputs(group->count > 1 ? ", first in " : ", in ", out);
         put_code(out, json_text(group->first, "id"), LONGEST_TEXT);
         fputs("\n  - ", out);
-        put_code(out, json_text(group->first, "message"), LONGEST_TEXT);
+        put_code(out, json_text(group->first, known ? "known_failure" : "message"), LONGEST_TEXT);
     }
     fputc('\n', out);
 }
@@ -111,13 +112,14 @@ static void put_groups(FILE *out, const struct digest *digest)
 static bool write_markdown(FILE *out, const struct digest *digest, struct error *error)
 {
     (void)error;
-    fprintf(out, "**fabcheck: %s.** %s.\n\n", headline_verdict(digest),
-            headline_counts(digest).text);
+    struct phrase known = headline_known(digest);
+    fprintf(out, "**fabcheck: %s.** %s%s%s.\n\n", headline_verdict(digest),
+            headline_counts(digest).text, *known.text ? "; " : "", known.text);
     put_code(out, digest->section_count ? headline_scenarios(digest).text : "nothing",
              LONGEST_NAME);
     fprintf(out, " on %" PRId64 " host%s, from ", digest->hosts, PLURAL(digest->hosts));
     put_code(out, json_text(digest->header, "started"), LONGEST_NAME);
-    fputs(".\n", out);
+    fprintf(out, ".%s%s\n", *headline_scope(digest) ? " " : "", headline_scope(digest));
     if (digest_why_incomplete(digest)) {
         fputs("\n**Incomplete:** ", out);
         put_code(out, digest_why_incomplete(digest), LONGEST_TEXT);
@@ -126,8 +128,13 @@ static bool write_markdown(FILE *out, const struct digest *digest, struct error 
     put_suspects(out, digest->suspects);
     put_groups(out, digest);
     fputc('\n', out);
-    if (digest->warned)
-        fprintf(out, "%" PRId64 " passed with a warning. ", digest->warned);
+    if (digest->warned.count) {
+        fprintf(out, "%" PRId64 " passed with a warning%s", digest->warned.count,
+                digest->warned.count > 1 ? ", such as " : ": ");
+        put_code(out, json_as_text(json_array(digest->warned.first, "warnings")->child),
+                 LONGEST_TEXT);
+        fputs("\n\n", out);
+    }
     if (digest->untested)
         fprintf(out, "%" PRId64 " untested, excluded or on no rail. ", digest->untested);
     fputs("The details are in `report.html`.\n", out);

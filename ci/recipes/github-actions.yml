@@ -13,11 +13,13 @@ jobs:
       options: --user 1001
     steps:
       - uses: actions/checkout@v4
-      - run: fabcheck run smoke --lab
+      - run: |
+          rm -rf fabcheck-results
+          fabcheck run smoke --lab
       - if: always()
         run: |
           fabcheck report fabcheck-results >/dev/null || true  # in case the run was killed
-          cat fabcheck-results/summary.md >>"$GITHUB_STEP_SUMMARY"
+          cat fabcheck-results/summary.md >>"$GITHUB_STEP_SUMMARY" || true
       - if: always()
         uses: actions/upload-artifact@v4
         with: {name: fabcheck-lab, path: fabcheck-results}
@@ -36,7 +38,7 @@ jobs:
       - if: always()
         run: |
           fabcheck report fabcheck-results >/dev/null || true
-          cat fabcheck-results/summary.md >>"$GITHUB_STEP_SUMMARY"
+          cat fabcheck-results/summary.md >>"$GITHUB_STEP_SUMMARY" || true
       - if: always()
         uses: actions/upload-artifact@v4
         with: {name: fabcheck-fabric, path: fabcheck-results}

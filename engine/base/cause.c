@@ -73,8 +73,8 @@ static const struct {
                                   "receiving adapter and its driver."},
     [CAUSE_DATA_CORRUPTION] =
         {"data-corruption", STATUS_FAIL,
-         "Take the suspect port out of service, or both ports if neither is named. The link's CRC "
-         "did not catch this, so suspect an adapter, its PCIe slot or host memory."},
+         "Take the suspect out of service. The link's CRC did not catch this, so it is an adapter, "
+         "its PCIe slot, host memory, or a switch that rewrites packets."},
     [CAUSE_TOS_REWRITTEN] = {"tos-rewritten", STATUS_FAIL,
                              "Have every switch port on the path trust DSCP, and check that the "
                              "sender's driver sets no class for the whole port. If the fabric "

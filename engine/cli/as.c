@@ -47,8 +47,11 @@ static int carry_out(struct invocation *invocation, const struct plan *plan,
 static int prepare_and_run(struct invocation *invocation, struct plan *plan)
 {
     struct part part;
-    if (!request_read_part(plan, &part, invocation->arguments.words, &invocation->overrides))
+    if (!request_read_part(plan, &part, invocation->arguments.words, &invocation->overrides)) {
+        complain("the options of 'as' go before the tool's name; 'fabcheck tests TOOL' lists the "
+                 "tool's");
         return EXIT_USAGE;
+    }
     struct where where = {.local = ""};
     struct error error;
     part.stock.wait = part.server ? 0 : MINUTE;

@@ -28,6 +28,10 @@ bool recording_begin(struct recording *recording, const struct option_list *excl
     json_put_text(header, "version", FABCHECK_VERSION);
     json_put_text(header, "started", clock_timestamp().text);
     json_put_int(header, "seed", recording->seed);
+    if (recording->only)
+        json_put_text(header, "only", recording->only);
+    if (recording->rerun)
+        json_put_text(header, "rerun", recording->rerun);
     if (exclusions->count)
         json_put(header, "excluded",
                  cJSON_CreateStringArray(exclusions->words, (int)exclusions->count));

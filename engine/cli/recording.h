@@ -13,7 +13,8 @@
 
 /* Ready for use when zeroed. Its journal needs journal_close(). */
 struct recording {
-    const char *folder; /* as typed */
+    const char *folder;       /* as typed */
+    const char *only, *rerun; /* what makes it a part of its plan; or NULL */
     uint32_t seed;
     struct journal *journal;
     int64_t started_at;

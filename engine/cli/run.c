@@ -51,6 +51,8 @@ static int carry_out(struct run *run, struct invocation *invocation)
         complain(
             "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",
             run->only);
+    if (complete && !run->only && !invocation->rerun)
+        known_failures_tell_unused(run->known_failures);
     return recording_report(&invocation->recording, run->failed, run->terminal);
 }
 
@@ -58,7 +60,12 @@ static int carry_out(struct run *run, struct invocation *invocation)
 static bool prepare(struct run *run, struct invocation *invocation, struct plan *plan,
                     struct baseline *baseline, struct error *error)
 {
-    bool wants_baseline = false;
+    bool wants_baseline = false, had_baseline = false;
+    if (invocation->rerun && !rerun_narrow(plan, invocation->rerun, &had_baseline, error))
+        return false;
+    /* A failure hands on the figure that it was held to. */
+    if (had_baseline && !invocation->baseline)
+        invocation->baseline = invocation->rerun;
     for (size_t i = 0; i < plan->count; i++) {
         plan->cases[i].params.value[PARAM_REQUIRED] |= invocation->strict != NULL;
         wants_baseline |= plan->cases[i].params.value[PARAM_MIN_VS_BASELINE] != UNSET;
@@ -69,7 +76,6 @@ static bool prepare(struct run *run, struct invocation *invocation, struct plan 
            (!invocation->lasts ||
             option_duration("--for", invocation->lasts, &run->lasts, error)) &&
            (!invocation->baseline || baseline_read(baseline, invocation->baseline, error)) &&
-           (!invocation->rerun || rerun_narrow(plan, invocation->rerun, error)) &&
            where_prepare(&invocation->where, error) &&
            request_check_pairs(plan, &invocation->where.names, error);
 }
@@ -97,6 +103,8 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
          prepare(&run, invocation, plan, &baseline, &error);
 
     run.seed = invocation->recording.seed;
+    invocation->recording.only = invocation->only;
+    invocation->recording.rerun = invocation->rerun;
     char *before = spell_command(invocation, run.seed, false),
          *after = spell_command(invocation, run.seed, true);
     run.command_before = before;

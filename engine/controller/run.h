@@ -16,8 +16,8 @@ struct run {
     uint32_t seed;
     const char *only; /* a glob over ids, with or without their endpoints; or NULL */
     const struct baseline *baseline;
-    const cJSON *known_failures; /* may be NULL */
-    int64_t lasts;               /* the plan is repeated for this long */
+    cJSON *known_failures; /* may be NULL */
+    int64_t lasts;         /* the plan is repeated for this long */
     bool fail_fast;
     /* With --only and an id between them, these make the command that repeats a result. */
     const char *command_before, *command_after;

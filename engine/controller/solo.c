@@ -75,8 +75,12 @@ static void on_finished(void *context, const struct trial *trial)
             json_get(result, "warnings"),
             "the other side is on this host, so traffic may not have crossed the fabric");
     }
-    if (!part->server && stock_client_decides(&part->stock) && !part->stock.total)
-        cJSON_DeleteItemFromObjectCaseSensitive(json_get(result, "params"), "count");
+    cJSON *params =
+        !part->server && stock_client_decides(&part->stock) ? json_get(result, "params") : NULL;
+    if (!part->stock.total)
+        cJSON_DeleteItemFromObjectCaseSensitive(params, "count");
+    if (!part->stock.sized)
+        cJSON_DeleteItemFromObjectCaseSensitive(params, "size");
 }
 
 /* The caller deletes the result. */

@@ -163,6 +163,13 @@ void alone_warn(const struct evidence *evidence, cJSON *warnings)
     else if (evidence->params->value[PARAM_VERIFY] == VERIFY_OFF)
         json_push_text(warnings,
                        "no byte was verified: the stock program's payload has no set content");
+    int64_t extra =
+        evidence->sides[evidence->own_side].outcome.tally.received - evidence->stock->total;
+    if (evidence->stock->talk == TALK_SRQ && extra > 0)
+        json_push_text(warnings,
+                       "the client sent %" PRId64
+                       " more than the total, as it may; if it does not exit, its -n is higher",
+                       extra);
     if (is_open_ended(evidence) && !evidence->stock->total)
         json_push_text(warnings,
                        "without -C, a client that %s cannot be told from one with a lower count",

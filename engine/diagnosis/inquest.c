@@ -249,7 +249,7 @@ static void report_the_rest(const struct inquest *inquest, size_t rail)
         error_set(
             &why, mishap->cause,
             "no pair on it passed a case, so suspect what they share: the switches, the hosts' "
-            "set-up, or the scenario. One of %" PRId64 " failures: %s",
+            "set-up, or the scenario. One of %" PRId64 " failures in that case: %s",
             failures, mishap->message);
         error_advise(&why, "%s", mishap->advice);
         suspects_add_rail(inquest->suspects, &mishap->pair, &why, failures);

@@ -64,6 +64,7 @@ void job_to_json(const struct job *job, cJSON *message)
     json_put_int(stock, "port", job->stock.port);
     json_put_int(stock, "wait_ns", job->stock.wait);
     json_put_int(stock, "total", job->stock.total);
+    json_put_flag(stock, "sized", job->stock.sized);
 }
 
 /* The names become parts of paths in sysfs. */
@@ -85,7 +86,8 @@ bool job_from_json(struct job *job, const cJSON *message, struct error *error)
                                 address_parse(json_text(stock, "server")),
                                 (uint16_t)json_int(stock, "port", 0),
                                 json_int(stock, "wait_ns", 0),
-                                json_int(stock, "total", 0)};
+                                json_int(stock, "total", 0),
+                                json_flag(stock, "sized")};
 
     if (!params_from_json(&job->params, json_get(message, "params"), error))
         return false;

@@ -52,7 +52,7 @@ struct digest {
     size_t section_count;
     struct cause_group *groups; /* the gravest first, then the largest */
     size_t group_count;
-    int64_t warned; /* passes that have a warning */
+    struct cause_group warned; /* the passes that have a warning */
     int64_t hosts, untested;
     size_t lines;         /* read; a live run may have added more since */
     size_t damaged_lines; /* among those */

@@ -112,10 +112,10 @@ static void count_result(struct digest *digest, const cJSON *result)
     section->counts[result_effect(result)]++;
     digest->effects[result_effect(result)]++;
     digest->counts[status]++;
-    if (status == STATUS_PASS)
-        digest->warned += cJSON_GetArraySize(json_array(result, "warnings")) > 0;
-    else
+    if (status != STATUS_PASS)
         count_in_group(digest, result);
+    else if (cJSON_GetArraySize(json_array(result, "warnings")) > 0 && digest->warned.count++ == 0)
+        digest->warned.first = cJSON_Duplicate(result, true);
 }
 
 static void digest_line(const cJSON *line, void *context)
@@ -166,6 +166,7 @@ void digest_clear(struct digest *digest)
     for (size_t i = 0; i < digest->group_count; i++)
         cJSON_Delete(digest->groups[i].first);
     free(digest->groups);
+    cJSON_Delete(digest->warned.first);
     free(digest->path);
     cJSON_Delete(digest->header);
     cJSON_Delete(digest->end);

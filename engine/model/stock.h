@@ -25,6 +25,7 @@ struct stock {
     /* The messages of all connections together, where the program counts so: srq's, and the -C of a
      * server whose client decides. Else 0. */
     int64_t total;
+    bool sized; /* such a server has been given -S */
 };
 
 /* Before its test begins, a side goes through these. A server tells that it listens. Then each

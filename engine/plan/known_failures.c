@@ -35,17 +35,32 @@ cJSON *known_failures_read(const char *path, struct problems *problems)
     return known;
 }
 
-const char *known_failures_find(const cJSON *known, const char *id)
+const char *known_failures_find(cJSON *known, const char *id)
 {
     if (!known)
         return NULL;
     char *first = xstrdup(id), *repeat = strrchr(first, '#');
     if (repeat && !strchr(repeat, '/'))
         *repeat = '\0';
+    const char *reason = NULL;
+    cJSON *entry;
+    cJSON_ArrayForEach (entry, known) {
+        if (text_matches(json_text(entry, "id"), id) ||
+            text_matches(json_text(entry, "id"), first)) {
+            json_put_flag(entry, "used", true);
+            reason = reason ? reason : json_text(entry, "reason");
+        }
+    }
+    free(first);
+    return reason;
+}
+
+void known_failures_tell_unused(const cJSON *known)
+{
     const cJSON *entry;
     cJSON_ArrayForEach (entry, known)
-        if (text_matches(json_text(entry, "id"), id) || text_matches(json_text(entry, "id"), first))
-            break;
-    free(first);
-    return entry ? json_text(entry, "reason") : NULL;
+        if (!json_flag(entry, "used"))
+            complain("warning: the known failure '%s' matches no id; it must match a whole one, "
+                     "and '*' stands for any text",
+                     json_text(entry, "id"));
 }

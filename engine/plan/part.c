@@ -132,6 +132,22 @@ static bool check_overrides(const struct settings *overrides, struct error *erro
     return true;
 }
 
+static bool check_bounds(const struct part *part, const struct test_case *test_case,
+                         struct error *error)
+{
+    const int64_t *value = test_case->params.value;
+    if (!shape_leads(&test_case->test->spec.shape, part->side) &&
+        (value[PARAM_MAX_LATENCY_P50] != UNSET || value[PARAM_MAX_LATENCY_P99] != UNSET ||
+         value[PARAM_MIN_BANDWIDTH] != UNSET))
+        return FAIL(error,
+                    "only the %s of this tool measures speed, so only it takes a bound on that",
+                    side_name(!part->side));
+    return value[PARAM_MAX_LOSS] == UNSET ||
+           (part->stock.talk == TALK_UDPONG && (part->server || part->stock.total)) ||
+           FAIL(error, "only udpong can count losses opposite a stock program, and its server only "
+                       "with -C");
+}
+
 static bool fit_to_stock(const struct part *part, struct test_case *test_case, struct error *error)
 {
     int64_t *value = test_case->params.value;
@@ -161,11 +177,19 @@ static bool add_cases(struct part *part, struct plan *plan, struct settings *set
     part->stock.total = open_ended && settings->axes[PARAM_COUNT].count
                             ? typed_value(settings, PARAM_COUNT)
                             : settings->total;
+    part->stock.sized = settings->axes[PARAM_SIZE].set;
+    if (settings->axes[PARAM_VERIFY].set && part->stock.talk != TALK_RPING) {
+        json_push_text(plan->notes,
+                       "-c has no effect: the stock program's payload has no set content");
+        settings->axes[PARAM_VERIFY].set = false;
+        settings->axes[PARAM_VERIFY].count = 0;
+    }
     /* The sweep is the client's. */
     settings->typed = part->server != NULL;
     plan_add(plan, "as", NULL, settings, NULL, (struct place){0}, problems);
     for (size_t i = 0; i < plan->count; i++)
-        if (!fit_to_stock(part, &plan->cases[i], error))
+        if (!check_bounds(part, &plan->cases[i], error) ||
+            !fit_to_stock(part, &plan->cases[i], error))
             return false;
     return true;
 }

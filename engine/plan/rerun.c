@@ -11,6 +11,7 @@ struct narrowing {
     cJSON **pairs;             /* by the case's place in the plan */
     struct plan *plan;
     struct error *error;
+    bool had_baseline;
 };
 
 static int compare_stems(const void *left, const void *right)
@@ -33,6 +34,7 @@ static void take_result(const cJSON *result, void *context)
     struct narrowing *narrowing = context;
     bool again = !json_is(result, "status", status_name(STATUS_PASS)) &&
                  !json_is(result, "status", status_name(STATUS_SKIP));
+    narrowing->had_baseline |= json_get(result, "baseline") != NULL;
     /* No endpoint's name holds a '/', a '+' or a '#'. */
     char *stem = xstrdup(json_text(result, "id")), *repeat = strrchr(stem, '/');
     if (repeat)
@@ -71,11 +73,11 @@ static void keep_those_with_pairs(struct plan *plan, cJSON *const *pairs)
     plan->count = kept;
 }
 
-bool rerun_narrow(struct plan *plan, const char *folder, struct error *error)
+bool rerun_narrow(struct plan *plan, const char *folder, bool *had_baseline, struct error *error)
 {
     struct error stray = {0};
     struct narrowing narrowing = {xcalloc(plan->count, sizeof(struct test_case *)),
-                                  xcalloc(plan->count, sizeof(cJSON *)), plan, &stray};
+                                  xcalloc(plan->count, sizeof(cJSON *)), plan, .error = &stray};
     for (size_t i = 0; i < plan->count; i++)
         narrowing.sorted[i] = &plan->cases[i];
     qsort(narrowing.sorted, plan->count, sizeof(struct test_case *), compare_stems);
@@ -87,6 +89,7 @@ bool rerun_narrow(struct plan *plan, const char *folder, struct error *error)
     if (ok && digest_why_incomplete(&digest))
         complain("note: the run in %s is incomplete, and --rerun leaves out what it never ran",
                  folder);
+    *had_baseline = narrowing.had_baseline;
     keep_those_with_pairs(plan, narrowing.pairs);
     digest_clear(&digest);
     free(narrowing.pairs);

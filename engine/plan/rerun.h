@@ -5,4 +5,4 @@
 
 /* The plan has been numbered. Fails if the folder has none, or one that is of no case of the plan.
  */
-bool rerun_narrow(struct plan *plan, const char *folder, struct error *error);
+bool rerun_narrow(struct plan *plan, const char *folder, bool *had_baseline, struct error *error);

@@ -98,7 +98,7 @@ static enum cause cause_of(const struct link *link, enum ibv_wc_status status, b
 {
     /* Soft-RoCE calls a message that is too long an operation error. */
     bool too_long = arrival ? status == IBV_WC_LOC_LEN_ERR || status == IBV_WC_LOC_QP_OP_ERR
-                            : status == IBV_WC_REM_INV_REQ_ERR;
+                            : status == IBV_WC_REM_INV_REQ_ERR || status == IBV_WC_REM_OP_ERR;
     if (side_faces_stock(link->side) && (too_long || status == IBV_WC_RNR_RETRY_EXC_ERR))
         return CAUSE_PEER_MISMATCH;
     return status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN;

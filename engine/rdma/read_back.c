@@ -46,14 +46,20 @@ static void read_connection(const struct link *link, uint32_t index)
     bool sl_kept = qp.ah_attr.sl || side_param(side, PARAM_SL) <= 0 ||
                    link->port.link_layer != IBV_LINK_LAYER_ETHERNET;
     int mtu = device_mtu_bytes(qp.path_mtu);
+    /* Through rdma_cm the client sets both sides' retries, and each side the other's RNR retries.
+     */
+    bool theirs = side_faces_stock(side) && link->spec.shape.setup == SETUP_CM;
     const struct setting settings[] = {
         applied_class(side, told_if(path && global, qp.ah_attr.grh.traffic_class)),
         {"ack_timeout", ack_timeout, told_if(reliable && (path || qp.timeout), qp.timeout), 0},
         {"mtu", told_if(link->spec.shape.setup == SETUP_VERBS, side->job->route.mtu),
          told_if(mtu, mtu), 0},
         {"sl", side_param(side, PARAM_SL), told_if(path && sl_kept, qp.ah_attr.sl), 0},
-        {"retry_count", side_param(side, PARAM_RETRY_COUNT), told_if(retries, qp.retry_cnt), 0},
-        {"rnr_retry", side_param(side, PARAM_RNR_RETRY), told_if(retries, qp.rnr_retry), 0},
+        {"retry_count",
+         told_if(!theirs || !side_is_server(side), side_param(side, PARAM_RETRY_COUNT)),
+         told_if(retries, qp.retry_cnt), 0},
+        {"rnr_retry", told_if(!theirs, side_param(side, PARAM_RNR_RETRY)),
+         told_if(retries, qp.rnr_retry), 0},
         {"gid_index", UNSET, told_if(global, qp.ah_attr.grh.sgid_index), 0},
         {"pkey_index", UNSET, told_if(path || qp.pkey_index, qp.pkey_index), 0},
     };

@@ -30,6 +30,9 @@ def udpong():
         ("ucmatose -f gid", "takes its GID as -b"),
         ("ucmatose -f gid -s 127.0.0.1", "cannot resolve"),
         ("--set verify=all ucmatose", "'as' takes one value for each of timeout"),
+        ("--set max_loss=0 udpong", "its server only with -C"),
+        ("--set max_latency_p99=1us ibv_rc_pingpong", "only the client of this tool measures"),
+        ("ucmatose --wait 2s", "before the tool's name"),
         ("--wait 5x ucmatose", "--wait"),
     ],
 )
@@ -59,6 +62,15 @@ def test_a_server_judges_the_count_only_if_it_is_told_it(udpong, background, own
     assert result["cause"] == cause
     assert result["metrics"]["lost"] == (int(own[3:]) - 70 if own else None)
     assert bool(own) != any("without -C" in each for each in result["warnings"])
+
+
+def test_a_server_that_is_told_the_size_takes_no_other(udpong, background):
+    server = background("as", *udpong, "-b", "127.0.0.1", "-S", 100)
+    server.line()
+    with subprocess.Popen([*udpong, "-s", "127.0.0.1", "-S", "500", "-C", "3"]) as client:
+        status = server.wait()
+        client.kill()
+    assert status == 1 and verdicts(reports()["results"]) == [("fail", "peer-mismatch")]
 
 
 def test_a_signal_ends_the_wait_and_proves_nothing(udpong, background):

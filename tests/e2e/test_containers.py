@@ -88,6 +88,15 @@ def test_the_lab_runs_for_any_user_with_no_device_capability_or_network(podman):
     assert set(verdicts(reports()["results"])) == {PASS}
 
 
+def test_an_image_is_built_from_the_package_alone(podman):
+    subprocess.run(
+        ["cpack", "-G", "DEB", "-B", os.getcwd()], cwd=os.environ["FABCHECK_BUILD"], check=True
+    )
+    options = f"--build-arg BASE=base -f {ROOT}/ci/Containerfile --target agent -t packaged"
+    podman(f"BUILDAH_ISOLATION=chroot podman build {options} .")
+    podman("podman run --rm --network none packaged fabcheck plan smoke")
+
+
 def daemon_set():
     """podman's words for its pod. The devices are those that the plugin would pass."""
     pod = yaml.safe_load((ROOT / "ci/recipes/daemonset.yml").read_text())["spec"]["template"][

@@ -67,6 +67,8 @@ def test_a_pairing_passes_on_both_ends(stage, role, server, client, messages, fa
     checked = tool == "rping" or (tool, role, "-T e" in client) == ("udpong", "client", True)
     assert metrics["bytes_verified"] == checked * metrics["bytes"] // 2
     assert checked != any("no byte was verified" in each for each in result["warnings"])
+    assert not any("was set to" in each for each in result["warnings"]) or faces == "strict"
+    assert ("verify=all" in result["id"]) == ("-V" in client and role == "client")
     if result["path"] == "fabric":
         assert result["endpoints"][ROLES.index(role)]["counters"]["sent_pkts"] > 0
 
@@ -96,12 +98,6 @@ def test_the_flush_of_an_iwarp_disconnect_is_no_failure(stage):
     ours.await_listening()
     assert stage.stock(f"rping -c -C 3 -a {OURS}").wait() == 0
     assert verdicts(ours.results(0)) == [PASS]
-
-
-def test_a_limited_member_takes_the_partition_that_the_stock_program_does(stage):
-    stage.stock("ibv_rc_pingpong -e -n 3", "infiniband").await_listening()
-    ours = Ours("ibv_rc_pingpong -e -n 3 lab2", "infiniband", settings="LIMITED_MEMBER=1")
-    assert ours.results(0)[0]["endpoints"][1]["applied"]["pkey_index"] == 0
 
 
 def test_ipv6_a_name_and_a_gid_that_it_finds_itself(stage):

@@ -25,6 +25,7 @@ def check(ours, cause, part, status=1):
             "expected 200 bytes and got 100",
         ),
         ("server", f"{RC} -s 100", f"{RC} -s 200 {{}}", "peer-mismatch", "a receive failed"),
+        ("client", f"{RC} -s 100", f"{RC} -s 200 {{}}", "peer-mismatch", "a send failed"),
         ("server", f"{RC} -n 3", f"{RC} -n 9 {{}}", "peer-mismatch", "the count is only 3"),
         ("server", f"{RC} -n 9", f"{RC} -n 3 {{}}", "timeout", "message 4 of 9"),
         ("server", RC, "ibv_rc_pingpong {}", "bad-gid", "tells no GID"),

@@ -28,16 +28,18 @@ def test_it_has_the_verdict_the_suspects_and_the_gravest_cause_first():
     assert (
         "".join(rendered().itertext()).split()
         == """
-        fabcheck: Failed. 2 passed, 3 failed, 1 skipped, 1 error in 1 s.
+        fabcheck: Failed. 2 passed, 3 failed, 1 skipped, 1 error in 1 s;
+        1 of the failures and errors is known.
         s on 3 hosts, from 2026-01-05T02:00:00Z.
         Suspects
         a:mlx5_0:1: data-corruption, in 3 results, confirmed
         Causes
         2 failed: data-corruption, first in s/bw/a:mlx5_0:1+b:mlx5_0:1 message of a+b
         1 error: agent-lost, in s/z/b:mlx5_0:1+c:mlx5_0:1 message of b+c
-        1 known: port-down
+        1 known: port-down, in s/y/b:mlx5_0:1+c:mlx5_0:1 cable
         1 skipped: unsupported
-        1 passed with a warning. The details are in report.html.
+        1 passed with a warning: odd
+        The details are in report.html.
     """.split()
     )
 
@@ -46,6 +48,7 @@ def test_it_fits_a_chat_message_and_counts_what_it_leaves_out():
     long = "\u20ac" * 500
     words = {"scenario": long, "message": long, "warnings": [long]}
     results = [result(long, "b", long, cause=f"{n}{long}", **words) for n in range(200)]
+    results.append(result("a", "b", warnings=[long]))
     suspects = [suspect(f"{n}{long}", long) for n in range(500)]
     report([], results, suspects, 1, header={"started": long}, complete=False, reason=long)
     assert len(Path("summary.md").read_text(encoding="utf-8").encode()) <= 3000
@@ -58,7 +61,7 @@ def test_any_text_stays_text_in_markdown_xml_json_and_the_terminal():
     assert MARKUP in shown and not set("\x1b\r\x07") & set(shown)
     page = rendered()
     assert {each.tag for each in page.iter()} == {"div", "p", "strong", "code", "ul", "li"}
-    assert sum(each.text.startswith(MARKUP) for each in page.iter("code")) == 8
+    assert sum(each.text.startswith(MARKUP) for each in page.iter("code")) == 10
     check_junit_schema("junit.xml")
     assert MARKUP in list(ElementTree.parse("junit.xml").iter("failure"))[-1].text
     stored = json.loads(Path("results.json").read_text(encoding="utf-8"))

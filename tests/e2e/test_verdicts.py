@@ -41,6 +41,12 @@ def test_a_known_failure_is_reported_and_leaves_the_exit_status_alone():
     assert mended["warnings"][-1] == "it passed, but is a known failure: ticket <42>"
 
 
+def test_a_known_failure_that_matches_nothing_is_told():
+    Path("k.yaml").write_text("- {id: 's/rstream*', reason: a}\n- {id: rstream, reason: b}\n")
+    told = fabcheck("run", scenario(QUICK), *LOCAL, "--known-failures", "k.yaml").stderr
+    assert told.count("matches no id") == 1 and "'rstream' matches no id" in told
+
+
 def test_a_known_failure_needs_its_reason():
     Path("k.yaml").write_text("- id: x\n- {id: y, raeson: z}\n")
     told = fabcheck("run", "smoke", *LOCAL, "--known-failures", "k.yaml", status=2).stderr
@@ -100,6 +106,8 @@ def test_a_slow_night_sets_no_new_baseline():
     for _ in range(2):
         (result,) = run(entry, where=[*LOCAL, "--baseline", path], status=1)
         assert verdicts([result]) == [SLOW] and "min_vs_baseline wants 50 Tb/s" in result["message"]
+    fabcheck("run", "s.yaml", *LOCAL, "--rerun", "fabcheck-results", "--out", "again", status=1)
+    assert "only the failures" in Path("again/summary.md").read_text()
     (new,) = run({**entry, "size": 7}, where=[*LOCAL, "--baseline", path])
     assert "the baseline has no figure" in new["warnings"][-1]
 
