@@ -13,6 +13,7 @@ struct link_spec {
     struct shape shape;
     bool shared_queue;  /* XRC has one in any case */
     bool events;        /* sleep on a completion channel instead of polling */
+    bool polls_first;   /* but only after a short while */
     bool remote_access; /* the other side may read and write the slots */
     bool relaxed;       /* a message's bytes may land in any order */
     bool both_start;    /* either side may be the first to send */

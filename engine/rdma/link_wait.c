@@ -13,6 +13,8 @@ enum {
     POLLS_PER_LOOK = 64
 };
 #define PURE_SPIN MILLISECOND
+/* Longer than a quarter of a window takes at an adapter's rate. */
+#define BRIEF_SPIN (200 * MICROSECOND)
 /* A stock program hangs up as soon as it is done, maybe before our last completions are in. */
 #define AFTER_HANG_UP (250 * MILLISECOND)
 
@@ -196,15 +198,19 @@ struct wait {
 /* What a wait does after a poll that brought nothing of its own; `empty` if nothing at all. */
 static bool idle(struct link *link, struct wait *wait, bool empty, struct error *error)
 {
+    int64_t now = clock_now();
+    if (!wait->since)
+        wait->since = now;
+    if (link->spec.polls_first && now - wait->since < BRIEF_SPIN) {
+        wait->over = now - wait->since >= wait->patience;
+        return true;
+    }
     if (link->channel && !link->armed) {
         /* Arming covers only later completions, so the caller polls once more before any sleep. */
         int status = ibv_req_notify_cq(link->cq, 0);
         link->armed = true;
         return status == 0 || FAIL_ERRNO(error, status, "arm the completion queue");
     }
-    int64_t now = clock_now();
-    if (!wait->since)
-        wait->since = now;
     int64_t deadline = wait->since + MIN(wait->patience, link->side->watch.timeout);
     if (link->hung_up_at)
         deadline = MIN(deadline, MAX(link->hung_up_at, wait->since) + AFTER_HANG_UP);

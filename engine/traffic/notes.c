@@ -62,8 +62,10 @@ struct notes *notes_open(struct rig *rig, struct error *error)
     notes->job.params.value[PARAM_PORT] = UNSET;
     outcome_init(&notes->outcome);
     notes->side = (struct side){&notes->job, rig->side->peers, rig->side->watch, &notes->outcome};
+    /* The target of writes waits for nothing else, and a software driver may need its core. */
     const struct link_spec spec = {{rig->spec.shape.setup, .transport = TRANSPORT_RC},
-                                   .events = rig->spec.events,
+                                   .events = true,
+                                   .polls_first = !rig->spec.events,
                                    .both_start = true,
                                    .inline_size = sizeof(struct wire_note)};
     rig->second_link = notes->link = link_new(&notes->side, &spec);

@@ -44,7 +44,7 @@ def stock_clients(count):
     guest(
         "lab1",
         f"""for port in {ports}; do timeout 100 rdma_server -p $port >/dev/null 2>&1 & done
-        until [ $({LISTENERS}) = {count} ]; do sleep 0.2; done""",
+        until [ $( {LISTENERS}) = {count} ]; do sleep 0.2; done""",
     )
     return timed(
         lambda: guest("lab2", f"for port in {ports}; do rdma_client -p $port -s lab1; done")

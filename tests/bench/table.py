@@ -7,7 +7,8 @@ SAMPLES = int(os.environ.get("FABCHECK_BENCH_SAMPLES", 7))
 
 
 def spread(values):
-    return f"{median(values):.3g} ({min(values):.3g} to {max(values):.3g})"
+    middle, least, most = (f"{float(f'{pick(values):.3g}'):g}" for pick in [median, min, max])
+    return f"{middle} ({least} to {most})"
 
 
 def row(name, unit, ours, peers=None):

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "diagnosis/alone.h"
 #include "diagnosis/endpoint.h"
 #include "diagnosis/route.h"
 #include "facts.h"
@@ -84,6 +85,18 @@ TEST(infiniband_goes_by_lid_and_finds_the_partition_on_each_end)
     assert_int_equal(choose(&bench, BY_VERBS), CAUSE_PKEY_MISMATCH);
 }
 
+TEST(opposite_a_stock_program_a_limited_member_takes_the_first_partition)
+{
+    struct bench bench = bench_of("x=ib", "x=ib");
+    struct endpoint end;
+    bench.hosts[0].ports[0].pkeys[0] = (struct pkey){0, 0x7fff};
+    assert_true(alone_choose_route(bench.hosts, &(struct alone_wish){.device_port = 1},
+                                   &bench.params, &BY_VERBS, &end, bench.routes, &bench.error));
+    assert_int_equal(bench.routes[0].pkey.value, 0x7fff);
+    host_clear(&bench.hosts[0]);
+    host_clear(&bench.hosts[1]);
+}
+
 TEST(the_smaller_mtu_is_taken_with_a_warning)
 {
     struct bench bench = bench_of("x=ib", "x=ib");
@@ -166,6 +179,7 @@ int main(void)
         cmocka_unit_test(each_end_takes_its_own_rocev2_gid_in_the_shared_subnet),
         cmocka_unit_test(the_family_is_one_that_both_have),
         cmocka_unit_test(infiniband_goes_by_lid_and_finds_the_partition_on_each_end),
+        cmocka_unit_test(opposite_a_stock_program_a_limited_member_takes_the_first_partition),
         cmocka_unit_test(the_smaller_mtu_is_taken_with_a_warning),
         cmocka_unit_test(what_cannot_work_has_its_cause),
         cmocka_unit_test(a_trained_link_that_nobody_configured_lacks_a_subnet_manager),
