@@ -8,6 +8,7 @@
 #include <sys/param.h>
 
 #include "base/units.h"
+#include "model/id.h"
 #include "model/speed.h"
 
 #define ROOM_FOR_RECORDS (12 * MIB)
@@ -94,9 +95,8 @@ static void put_table(FILE *out, const char *key, struct table *table)
 static cJSON *case_of(const cJSON *result)
 {
     cJSON *json = cJSON_CreateObject();
-    char *stem = xstrdup(json_text(result, "id")), *ends = strrchr(stem, '/');
-    if (ends)
-        *ends = '\0';
+    const char *id = json_text(result, "id");
+    char *stem = must(strndup(id, id_stem_length(id)));
     json_put_text(json, "stem", stem);
     json_put_int(json, "size", json_int(json_get(result, "params"), "size", 0));
     free(stem);

@@ -31,7 +31,7 @@ foreach(function link_open memory_open notes_open notes_tell notes_wait notes_ar
   target_link_options(bench_null_link PRIVATE LINKER:--wrap=${function})
 endforeach()
 
-foreach(face classless deaf headers infiniband iwarp pause strict xrc)
+foreach(face astray classless deaf headers infiniband iwarp pause strict xrc)
   add_library(double_${face} MODULE doubles/${face}.c)
   target_link_libraries(double_${face} PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
 endforeach()
@@ -53,7 +53,10 @@ endfunction()
 
 foreach(subject agents as cli command_lines docs html inventory lab_requirements logins reports
                 scenarios summary verdicts)
-  end_to_end(host ${subject})
+  end_to_end(host ${subject} RESOURCE_LOCK host)
+  # They run beside the lab's tests, and must not find that lab.
+  set_property(TEST host.${subject} APPEND PROPERTY
+               ENVIRONMENT "FABCHECK_LAB_DIR=${PROJECT_BINARY_DIR}/no-lab")
 endforeach()
 
 # One lab for all of these. CTest owns it, so it ends even if CTest is killed.

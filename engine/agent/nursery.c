@@ -79,10 +79,16 @@ static void reap(struct brood *brood)
     struct signalfd_siginfo signal_info;
     if (read(brood->fds[DEATHS].fd, &signal_info, sizeof(signal_info)) < 0)
         return;
-    for (pid_t pid; (pid = waitpid(-1, NULL, WNOHANG)) > 0;)
-        for (size_t i = FIRST_SESSION; i < LENGTH(brood->pids); i++)
-            if (brood->pids[i] == pid)
-                release(brood, i);
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (size_t i = FIRST_SESSION; i < LENGTH(brood->pids); i++) {
+            if (brood->pids[i] != pid)
+                continue;
+            if (status != 0)
+                complain("a run's process %s", process_ending(status).text);
+            release(brood, i);
+        }
+    }
 }
 
 static _Noreturn void nurse(int requests)

@@ -129,3 +129,20 @@ char *process_find_program(const char *name)
     free(folders);
     return found;
 }
+
+char *process_require_program(const char *name, const char *package, struct error *error)
+{
+    char *path = process_find_program(name);
+    if (!path)
+        error_set(error, CAUSE_UNKNOWN, "there is no %s here: install the package %s", name,
+                  package);
+    return path;
+}
+
+bool process_check_program(const char *name, const char *package, struct error *error)
+{
+    char *path = process_require_program(name, package, error);
+    bool found = path != NULL;
+    free(path);
+    return found;
+}

@@ -29,3 +29,6 @@ struct ending process_ending(int status);
 /* The full path of this program, or of a program on PATH or in sbin (else NULL). Free it. */
 char *process_own_path(void) NEVER_NULL;
 char *process_find_program(const char *name);
+/* The same; the error names the package that has it. */
+char *process_require_program(const char *name, const char *package, struct error *error);
+bool process_check_program(const char *name, const char *package, struct error *error);

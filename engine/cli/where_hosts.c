@@ -51,19 +51,11 @@ static bool read_inventory(struct where *where, struct error *error)
     return clean || FAIL(error, "%s", "");
 }
 
-static bool require_program(const char *name, const char *package, struct error *error)
-{
-    char *path = process_find_program(name);
-    bool found = path != NULL;
-    free(path);
-    return found || FAIL(error, "there is no %s here: install the package %s", name, package);
-}
-
 static bool read_allocation(struct where *where, struct error *error)
 {
     struct key key;
     if (!slurm_list_nodes(&where->names, error) ||
-        !require_program("srun", "slurm-client", error) || !key_draw(&where->run_key, error))
+        !process_check_program("srun", "slurm-client", error) || !key_draw(&where->run_key, error))
         return false;
     where->targets = xcalloc(where->names.count, sizeof(*where->targets));
     for (size_t i = 0; i < where->names.count; i++) {
@@ -114,7 +106,7 @@ bool where_prepare_hosts(struct where *where, struct error *error)
     }
     if (where->offline)
         return true;
-    if (uses(where, LAUNCH_SSH) && !require_program("ssh", "openssh-client", error))
+    if (uses(where, LAUNCH_SSH) && !process_check_program("ssh", "openssh-client", error))
         return false;
     if (!uses(where, LAUNCH_TCP))
         return true;

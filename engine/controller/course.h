@@ -15,6 +15,8 @@ struct course {
     bool worked;     /* a case of this lap got as far as its workers */
     int64_t ends_at; /* after the first lap */
     int64_t next_number;
+    bool *paired;       /* by seat: it was in a pair of some case */
+    bool wants_all;     /* a case's pairs were a pattern's, and not a list */
     bool unwritable;    /* the journal has refused a record */
     struct error error; /* why it must stop */
 };

@@ -44,7 +44,7 @@ struct fleet {
 
     struct fleet_orders orders;
     cJSON *hello;
-    size_t next_queued, logins; /* that are in progress */
+    size_t logins; /* that are in progress */
     struct event_base *loop;
     struct remote *remotes;
     struct event *signals[3], *tick;

@@ -124,15 +124,14 @@ void reach_start_local(struct fleet *fleet)
 
 static void greet_the_queued(struct fleet *fleet, int most_logins)
 {
-    fleet->next_queued = 0;
+    size_t next = 0;
     for (struct remote *remote = fleet->remotes; remote < fleet->remotes + fleet->count; remote++) {
         while (!fleet->interruptions &&
                (remote->state == QUEUED || (remote->state == GREETING &&
                                             clock_now() - remote->started_at < WELCOME_PATIENCE))) {
-            for (; fleet->next_queued < fleet->count && (int)fleet->logins < most_logins;
-                 fleet->next_queued++)
-                if (fleet->remotes[fleet->next_queued].state == QUEUED)
-                    start(&fleet->remotes[fleet->next_queued]);
+            for (; next < fleet->count && (int)fleet->logins < most_logins; next++)
+                if (fleet->remotes[next].state == QUEUED)
+                    start(&fleet->remotes[next]);
             fleet_step(fleet);
         }
         if (remote->state == QUEUED || remote->state == GREETING)

@@ -31,6 +31,16 @@ static void record_hosts(struct course *course)
         record_untested(course, &rails->untested[i], rails->untested[i].port->state);
 }
 
+static void record_partnerless(struct course *course)
+{
+    const struct rails *rails = course->run->rails;
+    for (size_t seat = 0; course->wants_all && seat < rails->count * rails->host_count; seat++)
+        if (!course->paired[seat] &&
+            !rails->list[seat % rails->count].vacant[seat / rails->count] &&
+            rails_seat(rails, seat)->port)
+            record_untested(course, rails_seat(rails, seat), "no partner");
+}
+
 /* Each such record replaces the last, so a run that is killed has its list too. */
 static void record_suspects(struct course *course)
 {
@@ -66,6 +76,7 @@ bool run_plan(struct run *run, struct fleet *fleet, struct error *error)
                             .court = {fleet, .seed = run->seed, .rail_count = rails->count},
                             .ends_at = clock_now() + run->lasts};
     struct endpoint *seats = xcalloc(rails->count * rails->host_count, sizeof(*seats));
+    course.paired = xcalloc(rails->count * rails->host_count, sizeof(bool));
     const char **rail_names = xcalloc(rails->count, sizeof(char *));
     for (size_t seat = 0; seat < rails->count * rails->host_count; seat++) {
         seats[seat] = *rails_seat(rails, seat);
@@ -78,13 +89,15 @@ bool run_plan(struct run *run, struct fleet *fleet, struct error *error)
 
     run->terminal->hurried = true;
     run_laps(&course);
-    course_may_go_on(&course);
+    if (course_may_go_on(&course))
+        record_partnerless(&course);
     run->terminal->hurried = false;
     if (course.suspects.count)
         record_suspects(&course);
     suspects_clear(&course.suspects);
     memo_clear(&course.court.memo);
     free(rail_names);
+    free(course.paired);
     free(seats);
     *error = course.error;
     return !error->cause;

@@ -28,9 +28,7 @@ static bool place(struct turn *turn, struct address address, struct error *error
     if (alone_choose_route(turn->own, &wish, evidence->params, &evidence->shape,
                            &evidence->sides[part->side].end, &evidence->routes[part->side], error))
         return true;
-    /* A port need not carry every size of a sweep. */
-    if (turn->trial.test_case->swept && error->cause == CAUSE_MTU_MISMATCH)
-        error->cause = CAUSE_UNSUPPORTED;
+    trial_excuse_size(&turn->trial, error);
     return false;
 }
 

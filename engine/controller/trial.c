@@ -54,6 +54,17 @@ static uint32_t case_seed(const struct trial *trial)
     return hash;
 }
 
+void trial_excuse_size(const struct trial *trial, struct error *refusal)
+{
+    bool excused = trial->test_case->swept && refusal->cause == CAUSE_MTU_MISMATCH;
+    for (int end = 0; end < ENDS; end++) {
+        const struct port *port = trial->own.evidence.sides[end].end.port;
+        excused &= !port || port->mtu >= trial->params.value[PARAM_MTU];
+    }
+    if (excused)
+        refusal->cause = CAUSE_UNSUPPORTED;
+}
+
 void trial_start(struct trial *trial, struct court *court, int64_t first_number)
 {
     struct evidence *evidence = &trial->own.evidence;
@@ -73,9 +84,8 @@ void trial_start(struct trial *trial, struct court *court, int64_t first_number)
              route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
                           trial->warnings, failure))
         bout_start(&trial->own, court->fleet, first_number, case_seed(trial));
-    /* A port need not carry every size of a sweep. */
-    else if (trial->test_case->swept && failure->cause == CAUSE_MTU_MISMATCH)
-        failure->cause = CAUSE_UNSUPPORTED;
+    else
+        trial_excuse_size(trial, failure);
 }
 
 /* The probe takes the case's way, as far as it has the parameters for that. */

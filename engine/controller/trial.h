@@ -43,6 +43,8 @@ void trial_init(struct trial *trial, const struct test_case *test_case, const st
                 char *id);
 void trial_clear(struct trial *trial);
 
+/* Makes a skip of it if the ports lack only room for this size of a sweep. */
+void trial_excuse_size(const struct trial *trial, struct error *refusal);
 void trial_start(struct trial *trial, struct court *court, int64_t first_number);
 /* The bout that is running, or that ran last. */
 struct bout *trial_bout(struct trial *trial);

@@ -38,8 +38,9 @@ bool endpoint_check(const struct endpoint *endpoint, struct error *error)
 bool endpoint_lacks_rdma(const struct endpoint *endpoint)
 {
     return host_is_reached(endpoint->host) &&
-           (endpoint->port ? endpoint->port->fabric == FABRIC_OTHER
-                           : endpoint->host->port_count == 0);
+           (endpoint->port
+                ? endpoint->port->fabric == FABRIC_OTHER && !endpoint->port->trouble.cause
+                : endpoint->host->port_count == 0);
 }
 
 /* A fault that is the fabric's outranks one that is only fabcheck's; the message tells of both. */

@@ -51,14 +51,17 @@ static bool build(const char *path, const struct kernel *kernel, const char *bus
                                       serve_script, kernel->image, NULL});
     }
 
-    char said[1024] = "";
+    char *said = NULL;
     FILE *output = must(fdopen(fd, "r"));
-    size_t length = fread(said, 1, sizeof(said) - 1, output);
+    ssize_t length = getdelim(&said, &(size_t){0}, '\0', output);
     fclose(output);
     int status = -1;
     waitpid(builder, &status, 0);
-    return status == 0 ||
-           FAIL(error, "cannot build the lab's image: %.*s", length ? (int)length - 1 : 0, said);
+    if (status != 0)
+        error_set(error, CAUSE_UNKNOWN, "cannot build the lab's image: %.*s",
+                  length > 0 ? (int)length - 1 : 0, length > 0 ? said : "");
+    free(said);
+    return status == 0;
 }
 
 char *image_obtain(const struct kernel *kernel, const char *busybox, struct error *error)

@@ -17,22 +17,6 @@
 
 #define ANSWER_PATIENCE (30 * SECOND)
 
-static char *require_program(const char *name, const char *package, struct error *error)
-{
-    char *path = process_find_program(name);
-    if (!path)
-        error_set(error, CAUSE_UNKNOWN, "the lab needs %s: install the package %s", name, package);
-    return path;
-}
-
-static bool check_program(const char *name, const char *package, struct error *error)
-{
-    char *path = require_program(name, package, error);
-    bool found = path != NULL;
-    free(path);
-    return found;
-}
-
 bool lab_recipe_prepare(struct lab_recipe *recipe, struct lab_size size, const char *kernel,
                         struct error *error)
 {
@@ -42,11 +26,12 @@ bool lab_recipe_prepare(struct lab_recipe *recipe, struct lab_size size, const c
     if (strcmp(system.machine, "x86_64") != 0)
         return FAIL(error, "the lab runs on x86_64 only, and this is %s", system.machine);
 
-    recipe->qemu = require_program("qemu-system-x86_64", "qemu-system-x86", error);
-    if (!recipe->qemu || !check_program("rdma", "iproute2", error) ||
-        !check_program("modprobe", "kmod", error) || !kernel_find(&recipe->kernel, kernel, error))
+    recipe->qemu = process_require_program("qemu-system-x86_64", "qemu-system-x86", error);
+    if (!recipe->qemu || !process_check_program("rdma", "iproute2", error) ||
+        !process_check_program("modprobe", "kmod", error) ||
+        !kernel_find(&recipe->kernel, kernel, error))
         return false;
-    char *busybox = require_program("busybox", "busybox-static", error);
+    char *busybox = process_require_program("busybox", "busybox-static", error);
     if (busybox)
         recipe->image = image_obtain(&recipe->kernel, busybox, error);
     free(busybox);

@@ -61,8 +61,6 @@ struct digest {
 /* The digest needs digest_clear() even after a failure. */
 bool digest_read(struct digest *digest, const char *folder, struct error *error);
 void digest_clear(struct digest *digest);
-/* The group of a result; NULL for a pass. */
-struct cause_group *digest_group_of(const struct digest *digest, const cJSON *result);
 /* NULL for a complete run. */
 const char *digest_why_incomplete(const struct digest *digest);
 /* Reads the journal again, and shows each record of that kind to `visit`. */

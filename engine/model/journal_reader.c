@@ -65,7 +65,8 @@ static int gravity(const cJSON *result)
                                                 : 5;
 }
 
-struct cause_group *digest_group_of(const struct digest *digest, const cJSON *result)
+/* NULL for a pass. */
+static struct cause_group *digest_group_of(const struct digest *digest, const cJSON *result)
 {
     int wanted = gravity(result);
     for (size_t i = 0; i < digest->group_count; i++)

@@ -11,6 +11,12 @@ struct tally {
     int64_t connections; /* that were made */
 };
 
+static inline void tally_receive(struct tally *tally, int64_t messages, size_t size)
+{
+    tally->received += messages;
+    tally->bytes_received += messages * (int64_t)size;
+}
+
 void tally_add(struct tally *sum, const struct tally *more);
 
 /* What a failure was, where its cause does not say that and the path may be to blame. */

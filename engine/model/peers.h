@@ -14,6 +14,12 @@ struct peers {
 
 /* The step of every test after which its traffic starts. The cases of a round leave it together. */
 #define STEP_START "ready"
+/* The other steps that something but the sides has to know: what stands in for a stock program. */
+#define STEP_LISTENING "listening"
+#define STEP_BOUND "bound"
+#define STEP_ADDRESSES "addresses"
+#define STEP_TALLY "tally"
+#define STEP_DONE "done"
 
 /* All that a test has to work with. It owns none of it. */
 struct side {

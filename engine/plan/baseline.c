@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/id.h"
 #include "model/journal.h"
 #include "model/speed.h"
 
@@ -123,9 +124,8 @@ bool baseline_read(struct baseline *baseline, const char *path, struct error *er
 struct precedent baseline_find(const struct baseline *baseline, const char *id)
 {
     struct item *const *found = tfind(&(struct item){.id = id}, &baseline->tree, compare_entries);
-    const char *repeat = strrchr(id, '#');
-    if (!found && repeat) {
-        char *first = must(strndup(id, (size_t)(repeat - id)));
+    if (!found) {
+        char *first = must(strndup(id, id_first_length(id)));
         found = tfind(&(struct item){.id = first}, &baseline->tree, compare_entries);
         free(first);
     }

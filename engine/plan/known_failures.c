@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/id.h"
 #include "plan/yaml_members.h"
 
 static void read_entry(cJSON *known, const struct node *entry, struct problems *problems)
@@ -39,9 +40,7 @@ const char *known_failures_find(cJSON *known, const char *id)
 {
     if (!known)
         return NULL;
-    char *first = xstrdup(id), *repeat = strrchr(first, '#');
-    if (repeat && !strchr(repeat, '/'))
-        *repeat = '\0';
+    char *first = must(strndup(id, id_first_length(id)));
     const char *reason = NULL;
     cJSON *entry;
     cJSON_ArrayForEach (entry, known) {

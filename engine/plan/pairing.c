@@ -44,26 +44,50 @@ static bool hosts_of(enum pairs pattern, size_t hosts, size_t number, size_t pai
         pair[0] = number % half;
         pair[1] = half + number;
         return number < evens;
-    case PAIRS_INCAST:
-        pair[0] = 0;
-        pair[1] = number + 1;
-        return pair[1] < hosts;
     default:
         pair[0] = pair[1] = number;
         return number < hosts;
     }
 }
 
+/* To the first host that is on the rail. If that one is dead, the living meet at their first too.
+ */
+static void add_incast(struct pairing *pairing, size_t rail, size_t clients_rail)
+{
+    bool again = false;
+    for (size_t server = 0; server < pairing->rails->host_count; server++) {
+        size_t seat = seat_of(pairing, server, rail);
+        if (again ? !is_alive(pairing, seat) : is_vacant(pairing, seat))
+            continue;
+        for (size_t client = 0; client < pairing->rails->host_count; client++)
+            if (client != server &&
+                (!again || is_alive(pairing, seat_of(pairing, client, clients_rail))))
+                pairing_add(pairing, seat, seat_of(pairing, client, clients_rail));
+        if (is_alive(pairing, seat))
+            return;
+        again = true;
+    }
+}
+
+static void add_between(struct pairing *pairing, size_t rail, size_t clients_rail)
+{
+    if (pairing->rule.pattern == PAIRS_INCAST) {
+        add_incast(pairing, rail, clients_rail);
+        return;
+    }
+    for (size_t i = 0, hosts[ENDS];
+         hosts_of(pairing->rule.pattern, pairing->rails->host_count, i, hosts); i++)
+        if (hosts[0] != hosts[1] || rail <= clients_rail)
+            pairing_add(pairing, seat_of(pairing, hosts[0], rail),
+                        seat_of(pairing, hosts[1], clients_rail));
+}
+
 static void add_pattern(struct pairing *pairing)
 {
-    size_t rails = pairing->rails->count, hosts[ENDS];
+    size_t rails = pairing->rails->count;
     for (size_t shift = first_shift(pairing); shift < shifts_end(pairing); shift++)
         for (size_t rail = 0; rail < rails; rail++)
-            for (size_t i = 0;
-                 hosts_of(pairing->rule.pattern, pairing->rails->host_count, i, hosts); i++)
-                if (hosts[0] != hosts[1] || rail + shift < rails)
-                    pairing_add(pairing, seat_of(pairing, hosts[0], rail),
-                                seat_of(pairing, hosts[1], (rail + shift) % rails));
+            add_between(pairing, rail, (rail + shift) % rails);
 }
 
 /* Another that has none either, if there is one. `seat` itself if there is nobody. */

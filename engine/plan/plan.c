@@ -105,7 +105,7 @@ static void add_sweep(struct plan *plan, struct entry *entry, bool every_size)
     for (size_t i = 0; entry->model.test->sweep(i, every_size, &point); i++) {
         for (enum param_id id = 0; id < PARAMS; id++) {
             fixed[id] = (struct axis){.values = &point.value[id], .count = 1};
-            if (point.value[id] != UNSET)
+            if (point.value[id] != UNSET && !plan->overrides.axes[id].count)
                 entry->axes[id] = &fixed[id];
         }
         add_combinations(plan, entry);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/id.h"
 #include "model/journal.h"
 #include "model/speed.h"
 #include "plan/pair_list.h"
@@ -35,10 +36,8 @@ static void take_result(const cJSON *result, void *context)
     bool again = !json_is(result, "status", status_name(STATUS_PASS)) &&
                  !json_is(result, "status", status_name(STATUS_SKIP));
     narrowing->had_baseline |= json_get(result, "baseline") != NULL;
-    /* No endpoint's name holds a '/', a '+' or a '#'. */
-    char *stem = xstrdup(json_text(result, "id")), *repeat = strrchr(stem, '/');
-    if (repeat)
-        *repeat++ = '\0';
+    char *stem = xstrdup(json_text(result, "id")), *repeat = stem + id_stem_length(stem);
+    strsep(&repeat, "/");
     const char *server = strsep(&repeat, "+"), *client = strsep(&repeat, "#");
     int64_t ordinal = repeat ? strtoll(repeat, NULL, 10) : 1;
     struct test_case **first = find_case(narrowing, stem);

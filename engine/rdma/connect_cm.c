@@ -172,7 +172,7 @@ static bool meet(struct link *link, struct error *error)
         if (!mine)
             return false;
     }
-    cJSON *server = side_trade(side, "listening", mine, error);
+    cJSON *server = side_trade(side, STEP_LISTENING, mine, error);
     bool ok = server &&
               (side_is_server(side) || cm_address_resolve(side, server, &link->destination, error));
     cJSON_Delete(server);

@@ -181,7 +181,7 @@ bool connect_verbs(struct link *link, struct error *error)
         if (!link_create_qp(link, &link->connections[i], error))
             return false;
 
-    cJSON *ends = side_gather(link->side, "addresses", describe_end(link), error);
+    cJSON *ends = side_gather(link->side, STEP_ADDRESSES, describe_end(link), error);
     bool ok = ends && start_all(link, ends, gid_index, error);
     cJSON_Delete(ends);
     return ok;

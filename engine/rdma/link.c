@@ -163,3 +163,10 @@ void link_free(struct link *link)
     free(link->connections);
     free(link);
 }
+
+void link_record_step(const struct link *link, const char *metric, int64_t since)
+{
+    if (link->spec.timed_steps && !side_is_server(link->side))
+        json_put_int(link->side->outcome->metrics, metric,
+                     (clock_now() - since) / link->layout.connections);
+}

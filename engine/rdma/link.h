@@ -46,7 +46,7 @@ enum {
 struct request {
     enum operation operation;
     uint32_t connection, slot, length;
-    /* On a lossy link it travels beside the message: below the case's count, or SEQUENCE_PROBE. */
+    /* On a lossy link its low 32 bits travel beside the message. It may be SEQUENCE_PROBE. */
     int64_t sequence;
     struct remote_slot remote;
     /* It stands for so many more, up to LINK_RUN - 1, with the next slots on both sides and the

@@ -85,7 +85,8 @@ static bool create_sender(struct link *link, struct connection *connection, stru
         if (spec->inline_size == 0)
             return explain(link, errno, error);
         /* No attribute tells the inline limit: it is found by asking for less. */
-        spec->inline_size = spec->inline_size > 32 ? spec->inline_size / 2 : 0;
+        spec->inline_size =
+            spec->inline_size > 512 ? spec->inline_size / 2 : (spec->inline_size - 1) / 16 * 16;
     }
 }
 

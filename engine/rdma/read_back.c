@@ -1,6 +1,5 @@
 /* Asking the driver what it made of a connection's settings. */
 
-#include "base/clock.h"
 #include "rdma/applied.h"
 #include "rdma/link_private.h"
 
@@ -79,17 +78,13 @@ bool link_read_back(const struct link *link, struct error *error)
                        (struct setting){"read_depth", side_param(link->side, PARAM_READ_DEPTH),
                                         link->spec.read_depth, 0},
                        true);
+    if (side_param(link->side, PARAM_INLINE) != UNSET)
+        applied_record(link->side->outcome,
+                       (struct setting){"inline", UNSET, link->spec.inline_size, 0}, true);
     int64_t rx_depth = side_param(link->side, PARAM_RX_DEPTH);
     /* A pipeline records what it really keeps posted. */
     if (rx_depth != UNSET && side_param(link->side, PARAM_TX_DEPTH) == UNSET)
         applied_record(link->side->outcome,
                        (struct setting){"rx_depth", rx_depth, link->spec.receive_depth, 0}, true);
     return true;
-}
-
-void link_record_step(const struct link *link, const char *metric, int64_t since)
-{
-    if (link->spec.timed_steps && !side_is_server(link->side))
-        json_put_int(link->side->outcome->metrics, metric,
-                     (clock_now() - since) / link->layout.connections);
 }

@@ -113,7 +113,7 @@ static bool meet(const struct opening *opening, struct error *error)
 {
     struct sock *sock = opening->sock;
     cJSON *mine = cm_address_publish(sock->side, opening->port, error);
-    cJSON *theirs = mine ? side_trade(sock->side, "bound", mine, error) : NULL;
+    cJSON *theirs = mine ? side_trade(sock->side, STEP_BOUND, mine, error) : NULL;
     bool ok = theirs && cm_address_resolve(sock->side, theirs, &sock->peer, error);
     cJSON_Delete(theirs);
     return ok;

@@ -172,7 +172,7 @@ bool sock_write_mapped(struct sock *sock, const void *data, size_t size, size_t 
 
 bool sock_finish(struct sock *sock, struct error *error)
 {
-    if (!side_barrier(sock->side, "done", error))
+    if (!side_barrier(sock->side, STEP_DONE, error))
         return false;
     /* rshutdown() would ask the keep-alive thread, and does not expect that to be interrupted. */
     mask_ticks(SIG_BLOCK);

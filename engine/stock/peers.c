@@ -181,13 +181,13 @@ static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct 
     bool ok = true;
     if (strcmp(step, STEP_PLACED) == 0)
         ok = get_placed(stock, mine, error);
-    else if (strcmp(step, "listening") == 0 || strcmp(step, "bound") == 0)
+    else if (strcmp(step, STEP_LISTENING) == 0 || strcmp(step, STEP_BOUND) == 0)
         put_address(stock, all);
-    else if (strcmp(step, "addresses") == 0)
+    else if (strcmp(step, STEP_ADDRESSES) == 0)
         ok = trade_records(stock, all, error);
     else if (strcmp(step, STEP_START) == 0 && stock_has_side_channel(&stock->job->stock))
         ok = start(stock, error);
-    else if (strcmp(step, "done") == 0 && stock->job->stock.talk == TALK_XSRQ)
+    else if (strcmp(step, STEP_DONE) == 0 && stock->job->stock.talk == TALK_XSRQ)
         ok = end(stock, error);
     cJSON_Delete(mine);
     if (ok)

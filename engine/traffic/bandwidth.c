@@ -69,12 +69,36 @@ static bool settle(struct pipeline *line, const cJSON *theirs, struct error *err
 
 static bool run_one(void *lines, size_t member, struct error *error)
 {
-    return pipeline_run((struct pipeline *)lines + member, error);
+    struct pipeline *line = (struct pipeline *)lines + member;
+    line->started_at = clock_now();
+    return pipeline_run(line, error);
+}
+
+/* The threads' figure is of the time from the first one's start. */
+static void align_starts(struct pipeline *lines, size_t count)
+{
+    int64_t first = INT64_MAX;
+    for (size_t i = 0; i < count; i++)
+        first = MIN(first, lines[i].started_at);
+    for (size_t i = 0; i < count; i++)
+        lines[i].started_at = first;
+}
+
+/* A connection that delivers nothing gets little room, so its share of the loss would be tiny. If
+ * none delivers, the controller asks why. */
+static bool check_all_reached(const struct pipeline *lines, size_t count, struct error *error)
+{
+    size_t all = count * lines->connections, reached = 0;
+    for (size_t i = 0; i < all; i++)
+        reached += lines[i / lines->connections].pipes[i % lines->connections].reached;
+    return reached == 0 || reached == all ||
+           FAIL_AS(error, CAUSE_PACKET_LOSS, "nothing arrived on %zu of its %zu connections",
+                   all - reached, all);
 }
 
 static bool finish_one(struct pipeline *line, struct directions *sum, struct error *error)
 {
-    cJSON *theirs = side_trade(line->side, "done", account_of(line), error);
+    cJSON *theirs = side_trade(line->side, STEP_DONE, account_of(line), error);
     bool ok = theirs && settle(line, theirs, error) && link_finish(line->link, error);
     add_directions(sum, line, theirs);
     cJSON_Delete(theirs);
@@ -91,10 +115,8 @@ static bool run(struct rig *rig, struct histogram *round_trips, struct error *er
         ok = pipeline_open(&lines[i], crew_rig(crew, i), (int64_t)count,
                            i + 1 < count ? "thread ready" : STEP_START, error);
     lines->round_trips = round_trips;
-    int64_t now = clock_now();
-    for (size_t i = 0; i < count; i++)
-        lines[i].started_at = now;
-    ok = ok && crew_run(crew, run_one, lines, error);
+    ok = ok && crew_run(crew, run_one, lines, error) && check_all_reached(lines, count, error);
+    align_starts(lines, count);
 
     struct directions sum = {0};
     for (size_t i = 0; i < count; i++) {

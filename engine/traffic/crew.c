@@ -30,6 +30,7 @@ struct crew {
     bool (*work)(void *context, size_t member, struct error *error);
     void *context;
     int stop_fd, end_fd;
+    atomic_size_t ready; /* they start together */
     _Atomic(struct member *) first_to_fail;
     struct member members[];
 };
@@ -88,6 +89,9 @@ static void *labour(void *context)
     struct crew *crew = member->crew;
     size_t index = (size_t)(member - crew->members);
     take_core(index);
+    crew->ready++;
+    while (crew->ready < crew->size && !member->pulse.stop)
+        sched_yield();
     if (!crew->work(crew->context, index, &member->error))
         atomic_compare_exchange_strong(&crew->first_to_fail, &nobody, member);
     eventfd_write(crew->end_fd, 1);

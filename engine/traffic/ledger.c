@@ -45,7 +45,7 @@ static bool meet(struct ledger *ledger, struct totals *totals, struct error *err
     cJSON *mine = cJSON_CreateObject();
     json_put_int(mine, "sent", side->outcome->tally.sent);
     json_put_int(mine, "received", side->outcome->tally.received);
-    cJSON *all = side_gather(side, "tally", mine, error);
+    cJSON *all = side_gather(side, STEP_TALLY, mine, error);
     if (!all)
         return false;
 

@@ -93,11 +93,15 @@ bool notes_tell(struct notes *notes, uint32_t connection, const struct note *not
                      error);
 }
 
+void notes_follow_watch(struct notes *notes)
+{
+    notes->side.watch = notes->owner->watch;
+}
+
 bool notes_wait(struct notes *notes, int64_t patience, struct completion *completion,
                 struct note *note, struct error *error)
 {
-    /* A thread has a watch of its own while it runs. */
-    notes->side.watch = notes->owner->watch;
+    notes_follow_watch(notes);
     if (!link_wait(notes->link, patience, completion, error))
         return pass_symptom_on(notes);
     if (completion->kind == COMPLETED_REQUEST) {

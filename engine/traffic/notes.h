@@ -18,6 +18,8 @@ struct notes *notes_open(struct rig *rig, struct error *error);
 /* Sends it, unless the connection's queue is full: then `*sent` is false. */
 bool notes_tell(struct notes *notes, uint32_t connection, const struct note *note, bool *sent,
                 struct error *error);
+/* Takes over the rig's watch, which is another while a thread runs it. notes_wait() does too. */
+void notes_follow_watch(struct notes *notes);
 /* As link_wait(). An arrival's note is put in `*note`. */
 bool notes_wait(struct notes *notes, int64_t patience, struct completion *completion,
                 struct note *note, struct error *error);

@@ -223,7 +223,7 @@ static bool finish(struct pinger *pinger, struct error *error)
     struct completion extra;
     /* A stock client either hangs up or goes on. */
     int64_t patience = pinger->side->job->stock.total ? pinger->side->watch.timeout : NO_PATIENCE;
-    if (!side_barrier(pinger->side, "done", error) ||
+    if (!side_barrier(pinger->side, STEP_DONE, error) ||
         !link_wait(pinger->link, pinger->notes ? NO_PATIENCE : patience, &extra, error))
         return false;
     if (extra.kind != COMPLETED_NOTHING || pinger->notes > 0)

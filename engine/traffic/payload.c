@@ -100,8 +100,7 @@ bool payload_count(const struct side *side, const struct message *message, uint3
                   length);
         return payload_blame(message->sequence, connection, error);
     }
-    side->outcome->tally.received++;
-    side->outcome->tally.bytes_received += (int64_t)length;
+    tally_receive(&side->outcome->tally, 1, length);
     return true;
 }
 
@@ -133,8 +132,7 @@ bool payload_take_run(const struct side *side, const struct message_run *run, ui
         (covered.head == 0 || (has_whole_samples(covered) && pattern_samples_match(run, 0) &&
                                pattern_samples_match(run, covered.tail)))) {
         struct tally *tally = &side->outcome->tally;
-        tally->received += run->count;
-        tally->bytes_received += run->count * (int64_t)length;
+        tally_receive(tally, run->count, length);
         tally->bytes_verified += run->count * (int64_t)(2 * covered.head);
         return true;
     }

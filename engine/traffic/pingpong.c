@@ -173,7 +173,7 @@ static bool play_all(struct rally *rally, const struct shape *shape, int measure
                                 flow->layout.connections > 1 ? clock_now() - since : trips->sum);
     if (rally->leads && (measures & MEASURES_LATENCY))
         timing_report_latency(flow->side, trips);
-    return side_barrier(flow->side, "done", error) && flow_finish(flow, error);
+    return side_barrier(flow->side, STEP_DONE, error) && flow_finish(flow, error);
 }
 
 static bool open_link(struct rig *rig, struct error *error)

@@ -18,6 +18,7 @@ struct pipe {
     int64_t taken;   /* on a lossy link: one past the latest that came or was written off */
     int64_t arrived; /* on a lossy link */
     struct arrivals *arrivals; /* likewise */
+    bool reached;              /* likewise: at least one really came */
     struct note heard, told;
     bool over;
     uint64_t outgoing, incoming; /* the pattern's streams */
@@ -41,6 +42,7 @@ struct pipeline {
     struct histogram *round_trips;   /* NULL unless each request is timed */
     int64_t posted_at;
     bool swapped_results; /* the device returns atomics' results in the other byte order */
+    char apart[64];       /* so that two threads' pipelines share no cache line */
 };
 
 static inline uint32_t pipeline_own_slot(const struct pipeline *line, uint32_t connection,

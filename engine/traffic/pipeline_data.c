@@ -167,11 +167,8 @@ static bool check_counter(const struct pipeline *line, uint32_t connection, int6
 static bool check_last_messages(const struct pipeline *line, uint32_t connection, int64_t count,
                                 struct error *error)
 {
-    struct tally *tally = &line->side->outcome->tally;
-    if (!line->notes) {
-        tally->received += count;
-        tally->bytes_received += count * (int64_t)line->size;
-    }
+    if (!line->notes)
+        tally_receive(&line->side->outcome->tally, count, line->size);
     struct message message = {line->pipes[connection].incoming, MAX(count - line->room, 0),
                               line->size};
     for (; message.sequence < count; message.sequence++)

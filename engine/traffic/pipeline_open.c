@@ -16,6 +16,13 @@ static bool target_attends(const struct pipeline *line)
             side_param(line->side, PARAM_VERIFY) == VERIFY_ALL);
 }
 
+/* A message of one byte comes again after 256, and must not find itself in its slot. A ring of
+ * writes may be two windows long. */
+static int64_t off_period(const struct pipeline *line, int64_t depth)
+{
+    return depth - (line->size == 1 && depth % 128 == 0);
+}
+
 static int64_t room_for(const struct pipeline *line, int64_t window, int64_t slots)
 {
     switch (line->shape->operation) {
@@ -42,12 +49,15 @@ static bool agree_on_depths(struct pipeline *line, int64_t threads, struct error
                        units_size(memory_locked_limit()).text, window);
     if (!side_agree_on_least(side, "window", &window, error))
         return false;
+    window = off_period(line, window);
     int64_t room = room_for(line, window, slots);
     if (line->lossy)
         room = MIN(room, ARRIVALS_REMEMBERED / 2);
     if (line->shape->operation == OPERATION_SEND &&
         !side_agree_on_least(side, "room", &room, error))
         return false;
+    if (line->shape->operation == OPERATION_SEND)
+        room = off_period(line, room);
 
     /* Less than the default is no news. */
     const struct setting settings[] = {{"tx_depth", UNSET, window, 0},
@@ -120,6 +130,8 @@ bool pipeline_open(struct pipeline *line, struct rig *rig, int64_t threads, cons
 
 void pipeline_close(struct pipeline *line)
 {
+    if (line->notes)
+        notes_follow_watch(line->notes);
     for (uint32_t i = 0; i < line->connections; i++)
         free(line->pipes[i].arrivals);
     free(line->pipes);

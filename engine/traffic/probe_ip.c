@@ -108,7 +108,7 @@ static bool meet(struct udp_medium *self, int port, struct address *peer, struct
     cJSON *mine = cJSON_CreateObject();
     json_put_text(mine, "address", address_show(&self->side->job->route.address).text);
     json_put_int(mine, "port", port);
-    cJSON *theirs = side_trade(self->side, "bound", mine, error);
+    cJSON *theirs = side_trade(self->side, STEP_BOUND, mine, error);
     if (!theirs)
         return false;
     *peer = address_parse(json_text(theirs, "address"));

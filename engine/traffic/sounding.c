@@ -169,6 +169,6 @@ bool sounding_run(const struct side *side, struct medium *medium, struct crossin
                   struct error *error)
 {
     struct sounder sounder = {side, medium, 0};
-    return side_barrier(side, "ready", error) && sound_small(&sounder, crossing, error) &&
+    return side_barrier(side, STEP_START, error) && sound_small(&sounder, crossing, error) &&
            sound_sizes(&sounder, crossing, error);
 }

@@ -39,7 +39,7 @@ static bool ask(struct udpong_server *server, enum udpong_operation operation, c
 static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct error *error)
 {
     struct udpong_server *server = (struct udpong_server *)peers;
-    if (strcmp(step, "tally") != 0)
+    if (strcmp(step, STEP_TALLY) != 0)
         return side_gather(server->side, step, mine, error);
     if (!ask(server, OP_END, "the server's count", error)) {
         cJSON_Delete(mine);

@@ -66,8 +66,7 @@ static bool take(struct service *service, size_t length, struct error *error)
                        side_param(side, PARAM_SIZE), length);
     if (!repeat && counted) {
         service->count++;
-        tally->received++;
-        tally->bytes_received += (int64_t)length;
+        tally_receive(tally, 1, length);
         tally->sent += head.operation == OP_ECHO;
     }
     service->ended = head.operation == OP_END;

@@ -16,6 +16,7 @@ SSHD = """
     echo '{user_key}' >authorized
     echo 'Authorised use only' >banner
     echo 'echo "Welcome to $(uname -n)"; echo "no modules" >&2; printf "0 new mails"' >.bashrc
+    ln -sf /run/fabcheck/bin/fabcheck /usr/local/bin/
     sed -i 's|^root:[^:]*:0:0:.*|root:x:0:0::/run/ssh-test:/bin/bash|' /etc/passwd
     /usr/sbin/sshd -f /dev/null -p 7470 -h $PWD/host_key -o PidFile=$PWD/pid -o StrictModes=no \\
         -o AuthorizedKeysFile=$PWD/authorized -o Banner=$PWD/banner \\

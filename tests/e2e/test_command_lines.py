@@ -49,6 +49,11 @@ def test_without_a_count_or_a_size_the_socket_programs_sweep():
     assert ids("riostream -S all")[-1] == f"riostream[count=100,iterations=1,size={6 << 20}]"
 
 
+def test_a_sweep_keeps_what_is_set():
+    cases = fabcheck("plan", "--set", "count=7", "--", "rstream").stdout.splitlines()[:-1]
+    assert len(cases) > 1 and all("[count=7," in case for case in cases)
+
+
 @pytest.mark.parametrize("line", ["ibv_ud_pingpong gpu01", "udaddy -s gpu01", "rping -c -a gpu01"])
 def test_a_server_is_accepted_with_a_note(line):
     assert "gpu01 has no effect: WHERE decides" in plan(line).stderr

@@ -42,7 +42,7 @@ def test_nothing_grows_with_the_number_of_cases(lab, background, await_traffic):
     idle = guest("lab2", "rdma resource")
     lab.start_agent("lab2")
     *few, small_heaps = census(lab, background, await_traffic, 10)
-    *many, heaps = census(lab, background, await_traffic, 1000 if SOAK else 100)
+    *many, heaps = census(lab, background, await_traffic, 1000 if SOAK else 60)
     assert many == few
     # A heap's top moves by a page with the order in which messages happen to arrive.
     assert all(later <= earlier + 8 for earlier, later in zip(small_heaps, heaps))

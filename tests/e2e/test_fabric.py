@@ -65,6 +65,12 @@ def test_the_port_that_is_down_is_named_until_it_is_excluded(change):
     assert reports()["untested"][0]["state"] == "excluded"
 
 
+def test_a_port_whose_only_partner_is_excluded_is_listed_as_untested():
+    assert len(run("rdma_client", where=["--lab=2", "--exclude", "lab2:rxe1"])) == 1
+    untested = [(each["host"], each["device"], each["state"]) for each in reports()["untested"]]
+    assert untested == [("lab2", "rxe1", "excluded"), ("lab1", "rxe1", "no partner")]
+
+
 def test_a_fault_of_one_path_blames_neither_end_and_one_of_all_paths_the_rail():
     entry = {"test": "ucmatose", "pairs": "all"}
     where = ["--lab", "--device=rxe0"]

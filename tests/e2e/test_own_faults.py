@@ -40,13 +40,12 @@ EVERY = list(
     itertools.product(["controller", "agent", "worker", "guest"], ["KILL", "STOP"], PHASES)
 )
 SOME = [
-    ("controller", "KILL", "connection"),
     ("controller", "KILL", "probe"),
     ("controller", "STOP", "teardown"),
     ("agent", "KILL", "set-up"),
-    ("agent", "KILL", "teardown"),
     ("agent", "STOP", "probe"),
-    *(("worker", "KILL", phase) for phase in PHASES),
+    ("worker", "KILL", "traffic"),
+    ("worker", "KILL", "teardown"),
     ("worker", "STOP", "connection"),
     ("guest", "KILL", "traffic"),
     ("guest", "STOP", "set-up"),
@@ -130,7 +129,7 @@ def test_nothing_finished_is_lost_and_the_survivors_are_freed(lab, background, v
     assert verdicts(run("rdma_client", where=["--lab=1"])) == [PASS]
 
 
-@pytest.mark.parametrize("phase", PHASES)
+@pytest.mark.parametrize("phase", PHASES if SOAK else ["connection", "traffic", "probe"])
 def test_ctrl_c_keeps_what_finished_and_marks_the_run_incomplete(lab, background, phase):
     running, _ = hold(lab, background, phase)
     running.process.send_signal(signal.SIGINT)

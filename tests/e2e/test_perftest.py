@@ -112,12 +112,32 @@ def test_unreliable_sends_lose_nothing_by_themselves_and_count_what_the_wire_doe
         assert result["metrics"]["lost"] > 0
 
 
+def test_a_connection_that_delivers_nothing_fails_whatever_loss_is_allowed(lab):
+    entry = {"test": "ib_send_bw", "transport": "uc", "size": 100, "rx_depth": 8, "count": 20}
+    entries = [{**entry, "connections": 3}, {**entry, "threads": 3}]
+    defaults = {"expect": {"max_loss": "50%"}, "events": True}
+    results = run(*entries, defaults=defaults, where=lab.over_double("astray"), status=1)
+    assert verdicts(results) == [("fail", "packet-loss")] * 2
+    assert all("nothing arrived on 1 of its 3 connections" in each["message"] for each in results)
+
+
+def test_a_byte_that_comes_again_after_256_messages_gets_another_slot():
+    send, write = run(*BANDWIDTH[:2], defaults={"size": 1, "count": 20, "verify": "all"})
+    assert applied(send, "rx_depth") == [511, 511] and applied(write, "tx_depth") == [127, 127]
+
+
+def test_a_sweep_fails_on_ports_without_the_mtu_that_it_asks_for():
+    fabcheck("run", "--lab", "--", *"ib_send_bw -a -m 4096".split(), status=1)
+    assert set(verdicts(reports()["results"])) == {("fail", "mtu-mismatch")}
+
+
 def test_they_keep_within_a_strict_adapters_queues(lab):
     defaults = {"count": 150, "bidirectional": True, "verify": "all"}
     entries = [*sized(BANDWIDTH, 40), {"test": "ib_write_lat", "size": 40, "count": 40}]
     results = run(*entries, defaults=defaults, where=lab.over_double("strict"))
     assert verdicts(results) == [PASS] * 5
     assert applied(results[0], "tx_depth") == applied(results[0], "rx_depth") == [32, 32]
+    assert applied(results[4], "inline") == [32, 32]
 
 
 def test_on_iwarp_they_connect_through_rdma_cm_and_the_client_speaks_first(lab):

@@ -28,6 +28,21 @@ def ends(results):
     return sorted("".join(end["host"] for end in result["endpoints"]) for result in results)
 
 
+def test_an_incast_whose_first_host_is_excluded_meets_at_the_next(background, key):
+    agents = [background("agent", "--key-file", key, "--listen", "127.0.0.1:0") for _ in "abcde"]
+    hosts = [each.line().split()[-1] for each in agents]
+    Path("i.yaml").write_text(
+        json.dumps({"hosts": [{"name": name, "agent": at} for name, at in zip("abcde", hosts)]})
+    )
+    where = ["--inventory", "i.yaml", "--key-file", key, "--exclude", "a"]
+    assert ends(run({**QUICK, "pairs": "incast"}, where=where)) == ["bc", "bd", "be"]
+
+
+def test_sockets_do_not_take_another_way_when_the_named_device_is_missing(three):
+    results = run(QUICK, where=[*three, "--device", "mlx5_9"], status=1)
+    assert set(verdicts(results)) == {("fail", "no-device")}
+
+
 def test_a_known_failure_is_reported_and_leaves_the_exit_status_alone():
     Path("k.yaml").write_text("- {id: 's/slow[*', reason: 'ticket <42>'}\n")
     where = [*LOCAL, "--known-failures", "k.yaml"]

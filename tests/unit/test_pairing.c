@@ -105,6 +105,8 @@ TEST(each_pattern_has_its_pairs_and_rounds)
     CHECK(PAIRS_BISECTION, "a:x:1+c:x:1 b:x:1+d:x:1 | a:x:1+e:x:1", "x=ib", "x=ib", "x=ib", "x=ib",
           "x=ib");
     CHECK(PAIRS_INCAST, "a:x:1+b:x:1 a:x:1+c:x:1 a:x:1+d:x:1", "x=ib", "x=ib", "x=ib", "x=ib");
+    CHECK(PAIRS_INCAST, "a:x:1+b:x:1 a:x:1+c:x:1 a:x:1+d:x:1 b:x:1+c:x:1 b:x:1+d:x:1", "x=down",
+          "x=ib", "x=ib", "x=ib");
 }
 
 enum {
