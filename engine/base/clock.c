@@ -10,6 +10,13 @@ int64_t clock_now(void)
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 
+int64_t clock_tick(void)
+{
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return tick.tv_nsec;
+}
+
 int clock_poll_timeout(int64_t deadline)
 {
     int64_t left = (deadline - clock_now() + MILLISECOND - 1) / MILLISECOND;

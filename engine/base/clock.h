@@ -16,6 +16,8 @@ struct timestamp {
 
 /* Monotonic, and meaningful on this host only. */
 int64_t clock_now(void);
+/* How long the scheduler's tick is. */
+int64_t clock_tick(void);
 /* The timeout for poll(): milliseconds left, rounded up, and 0 once the deadline has passed. */
 int clock_poll_timeout(int64_t deadline);
 struct timeval clock_timeval(int64_t duration);

@@ -86,7 +86,7 @@ cJSON *counters_read(const struct route *route)
 }
 
 /* The kernel serves hw_counters from a cache for `lifespan` milliseconds, which it counts in
- * scheduler ticks of up to 10 ms. False if that is too long to wait out. */
+ * scheduler ticks. False if that is too long to wait out. */
 static bool outwait_cache(const struct route *route, int64_t quiet_since)
 {
     char line[32];
@@ -97,7 +97,7 @@ static bool outwait_cache(const struct route *route, int64_t quiet_since)
     if (lifespan > SECOND)
         return false;
     if (lifespan > 0)
-        poll(NULL, 0, clock_poll_timeout(quiet_since + lifespan + 10 * MILLISECOND));
+        poll(NULL, 0, clock_poll_timeout(quiet_since + lifespan + clock_tick()));
     return true;
 }
 

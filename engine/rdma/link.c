@@ -103,6 +103,7 @@ bool link_start(struct link *link, struct error *error)
 
 bool link_finish(struct link *link, struct error *error)
 {
+    link->quiet_since = clock_now();
     /* The meeting keeps one side's disconnect from flushing what another is still checking. */
     if (!link_check_events(link, error) || !side_barrier(link->side, "checked", error))
         return false;
@@ -110,6 +111,11 @@ bool link_finish(struct link *link, struct error *error)
         return leave_group(link, error);
     return link->spec.shape.setup != SETUP_CM || link_is(link, TRANSPORT_UD) ||
            disconnect_cm(link, error);
+}
+
+int64_t link_quiet_since(const struct link *link)
+{
+    return link && link->quiet_since ? link->quiet_since : clock_now();
 }
 
 static void free_connection(struct connection *connection)

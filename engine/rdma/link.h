@@ -134,4 +134,6 @@ int link_arrived_dscp(const struct link *link, const struct completion *arrival)
 
 /* Once no side has anything in flight: checks for bad news, meets the others, and disconnects. */
 bool link_finish(struct link *link, struct error *error);
+/* When that began; or now, if it did not or `link` is NULL. */
+int64_t link_quiet_since(const struct link *link);
 void link_free(struct link *link);

@@ -59,6 +59,7 @@ struct link {
      */
     uint32_t requests, hang_ups;
     int64_t hung_up_at;
+    int64_t quiet_since;
 
     struct ibv_wc polled[POLL_BATCH];
     int polled_count, polled_taken;

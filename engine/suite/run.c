@@ -1,5 +1,4 @@
 /* One side of a case, from its first counter to its last. */
-#include "base/clock.h"
 #include "rdma/counters.h"
 #include "rdma/device.h"
 #include "suite/suite.h"
@@ -21,9 +20,9 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
 
     struct error error;
     bool ok = !side_faces_stock(side) || find_place(&rig, &error);
-    cJSON *counters = counters_read(&job->route);
+    cJSON *counters = suite_find_probe(test->name) ? NULL : counters_read(&job->route);
     ok = ok && test->traffic->run(&rig, &error);
-    int64_t quiet_since = clock_now();
+    int64_t quiet_since = link_quiet_since(rig.link);
     if (!ok) {
         side->outcome->error = error;
         failed(side);
@@ -36,6 +35,7 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
         link_free(each->link);
         link_free(each->second_link);
     }
-    counters_since(&job->route, counters, quiet_since, side->outcome);
+    if (counters)
+        counters_since(&job->route, counters, quiet_since, side->outcome);
     cJSON_Delete(counters);
 }
