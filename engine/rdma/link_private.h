@@ -39,6 +39,7 @@ struct link {
 
     struct ibv_context *context; /* librdmacm's own, except under SETUP_VERBS */
     struct ibv_port_attr port;
+    bool software; /* its driver works on the same cores as we do */
     struct ibv_pd *pd;
     struct ibv_comp_channel *channel;
     struct ibv_cq *cq;

@@ -5,6 +5,10 @@
 
 #include "rdma/link_private.h"
 
+enum {
+    SOFT_ROCE_VENDOR = 0xffffff
+};
+
 void link_unblock(int fd)
 {
     fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
@@ -68,6 +72,7 @@ static bool fit_depths(struct link *link, struct error *error)
     int status = ibv_query_device(link->context, &device);
     if (status)
         return FAIL_ERRNO(error, status, "query the device");
+    link->software = device.vendor_id == SOFT_ROCE_VENDOR;
     if (spec->shared_queue && (device.max_srq == 0 || device.max_srq_wr == 0))
         return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no shared receive queues");
 

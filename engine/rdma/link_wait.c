@@ -13,6 +13,8 @@ enum {
     POLLS_PER_LOOK = 64
 };
 #define PURE_SPIN MILLISECOND
+/* Soft-RoCE's own work may be waiting for this core. */
+#define SOFTWARE_SPIN (20 * MICROSECOND)
 /* Longer than a quarter of a window takes at an adapter's rate. */
 #define BRIEF_SPIN (200 * MICROSECOND)
 /* A stock program hangs up as soon as it is done, maybe before our last completions are in. */
@@ -215,7 +217,7 @@ static bool idle(struct link *link, struct wait *wait, bool empty, struct error 
     if (link->hung_up_at)
         deadline = MIN(deadline, MAX(link->hung_up_at, wait->since) + AFTER_HANG_UP);
     wait->over = now >= deadline;
-    if (!link->channel && now - wait->since < PURE_SPIN)
+    if (!link->channel && now - wait->since < (link->software ? SOFTWARE_SPIN : PURE_SPIN))
         return true;
     /* The other side, or a software driver, may need this very core. */
     if (!link->channel)

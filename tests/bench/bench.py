@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from pathlib import Path
 
 import cases
 import on_host
@@ -31,6 +32,10 @@ def main(parts):
         for name in filter(parts.__contains__, IN_THE_LAB):
             IN_THE_LAB[name]()
         print("\nThe guests ran Linux", guest("lab1", "uname -r"), end="")
+    except AssertionError:
+        for log in Path("lab").glob("lab*.log"):
+            print(f"The end of {log.name}:", log.read_text(errors="replace")[-3000:], sep="\n")
+        raise
     finally:
         fabcheck("lab", "down")
 

@@ -1,9 +1,10 @@
 """Samples of ours and of a peer's, taken in turns, as rows of a table."""
 
 import os
+import random
 from statistics import median
 
-SAMPLES = int(os.environ.get("FABCHECK_BENCH_SAMPLES", 7))
+SAMPLES = int(os.environ.get("FABCHECK_BENCH_SAMPLES", 11))
 
 
 def spread(values):
@@ -17,10 +18,9 @@ def row(name, unit, ours, peers=None):
 
 
 def in_turns(*measures):
-    """A list of samples for each. A first round only warms the caches, and the order rotates."""
+    """A list of samples for each. A first round only warms the caches, and the order is random."""
     samples = [[] for _ in measures]
-    for turn in range(SAMPLES + 1):
-        for place in range(len(measures)):
-            index = (turn + place) % len(measures)
+    for _ in range(SAMPLES + 1):
+        for index in random.sample(range(len(measures)), len(measures)):
             samples[index].append(measures[index]())
     return [each[1:] for each in samples]
