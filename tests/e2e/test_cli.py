@@ -57,7 +57,8 @@ def test_every_command_has_help(command):
 
 def test_tests_lists_them_and_shows_one_by_either_name():
     listed = re.findall(r"^(\w+)(?:, also|$)", fabcheck("tests").stdout, re.M)
-    assert len(set(listed)) == 23 and {"rdma_client", "udpong", "cmtime"} <= set(listed)
+    assert {"rdma_client", "udpong", "cmtime"} <= set(listed)
+    assert f"The {len(set(listed))} [tests]" in (ROOT / "README.md").read_text()
     assert "size: 1 B to 1 GiB; default 16" in fabcheck("tests", "rdma_server").stdout
 
 
