@@ -1,4 +1,5 @@
 /* The tests that are a pipeline for each thread, from its first request to its figures. */
+#include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -16,6 +17,11 @@ static cJSON *account_of(const struct pipeline *line)
     json_put_int(account, "received", line->side->outcome->tally.received);
     return account;
 }
+
+enum {
+    /* In a row, at any loss that a user would allow. */
+    LOST_BEYOND_CHANCE = 16
+};
 
 /* What one side's requests delivered, from the first post to the last completion. */
 struct direction {
@@ -84,13 +90,28 @@ static void align_starts(struct pipeline *lines, size_t count)
         lines[i].started_at = first;
 }
 
-/* A connection that delivers nothing gets little room, so its share of the loss would be tiny. If
- * none delivers, the controller asks why. */
-static bool check_all_reached(const struct pipeline *lines, size_t count, struct error *error)
+/* To miss more than its room, a connection must lose all in flight, and again after the stall. */
+static bool fell_silent(const struct pipeline *line, const struct pipe *pipe)
+{
+    int64_t missed = pipe->heard.completed - pipe->reached;
+    return pipe->reached > 0 && missed > line->room && missed >= LOST_BEYOND_CHANCE;
+}
+
+/* A dead connection gets little room, so its share of the loss would be tiny. If none ever
+ * delivers, the controller asks why. */
+static bool check_all_alive(const struct pipeline *lines, size_t count, struct error *error)
 {
     size_t all = count * lines->connections, reached = 0;
-    for (size_t i = 0; i < all; i++)
-        reached += lines[i / lines->connections].pipes[i % lines->connections].reached;
+    for (size_t i = 0; i < all; i++) {
+        const struct pipeline *line = &lines[i / lines->connections];
+        const struct pipe *pipe = &line->pipes[i % lines->connections];
+        if (fell_silent(line, pipe))
+            return FAIL_AS(error, CAUSE_PACKET_LOSS,
+                           "nothing arrived on connection %zu after message %" PRId64
+                           " of %" PRId64,
+                           i + 1, pipe->reached, pipe->heard.completed);
+        reached += pipe->reached > 0;
+    }
     return reached == 0 || reached == all ||
            FAIL_AS(error, CAUSE_PACKET_LOSS, "nothing arrived on %zu of its %zu connections",
                    all - reached, all);
@@ -115,7 +136,7 @@ static bool run(struct rig *rig, struct histogram *round_trips, struct error *er
         ok = pipeline_open(&lines[i], crew_rig(crew, i), (int64_t)count,
                            i + 1 < count ? "thread ready" : STEP_START, error);
     lines->round_trips = round_trips;
-    ok = ok && crew_run(crew, run_one, lines, error) && check_all_reached(lines, count, error);
+    ok = ok && crew_run(crew, run_one, lines, error) && check_all_alive(lines, count, error);
     align_starts(lines, count);
 
     struct directions sum = {0};

@@ -131,7 +131,7 @@ static bool take_lossy(struct pipeline *line, struct completion *arrival, struct
         return payload_blame(arrival->sequence, arrival->connection, error);
     pipe->taken = MAX(pipe->taken, arrival->sequence + 1);
     pipe->arrived++;
-    pipe->reached = true;
+    pipe->reached = MAX(pipe->reached, arrival->sequence + 1);
     return pipeline_check_theirs(line, arrival, error);
 }
 

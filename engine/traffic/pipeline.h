@@ -18,7 +18,7 @@ struct pipe {
     int64_t taken;   /* on a lossy link: one past the latest that came or was written off */
     int64_t arrived; /* on a lossy link */
     struct arrivals *arrivals; /* likewise */
-    bool reached;              /* likewise: at least one really came */
+    int64_t reached;           /* likewise: one past the latest that really came */
     struct note heard, told;
     bool over;
     uint64_t outgoing, incoming; /* the pattern's streams */

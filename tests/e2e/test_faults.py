@@ -123,6 +123,20 @@ def test_a_link_that_is_cut_under_traffic_ends_the_case(
     assert result["metrics"]["messages"] > 0 and result["metrics"]["lost"] is None
 
 
+def test_a_path_that_dies_under_a_duration_fails_whatever_loss_is_allowed(
+    fault, background, await_traffic
+):
+    entry = {"test": "ib_send_bw", "transport": "ud", "size": 1000, "rx_depth": 16}
+    entry |= {"duration": "5s", "expect": {"max_loss": "99%"}}
+    running = background("run", scenario(entry), "--lab")
+    await_traffic()
+    fault("mtu=600")
+    assert running.wait() == 1
+    (result,) = reports()["results"]
+    assert result["status"] == "fail"
+    assert "nothing arrived on connection 1 after message" in result["message"]
+
+
 def test_a_mistyped_fault_changes_nothing():
     assert "no guest 'lab9'" in fabcheck("lab", "fault", "cut", "cut,to=lab9", status=2).stderr
     assert verdicts(run("rdma_client")) == [("pass", None)]
