@@ -75,6 +75,7 @@ endforeach()
 # A sanitizer's heap keeps what is freed, so its size tells nothing; and its build is no package.
 if(NOT FABCHECK_SANITIZE)
   end_to_end(lab endurance FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
+  set_property(TEST lab.endurance APPEND PROPERTY LABELS slow)
   end_to_end(lab package FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
 endif()
 
@@ -82,3 +83,4 @@ endif()
 foreach(subject lab_life own_faults fabric sites)
   end_to_end(boot ${subject} RESOURCE_LOCK guests DEPENDS lab.down)
 endforeach()
+set_property(TEST boot.sites APPEND PROPERTY LABELS slow)

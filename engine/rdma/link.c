@@ -172,7 +172,7 @@ void link_free(struct link *link)
 
 void link_record_step(const struct link *link, const char *metric, int64_t since)
 {
-    if (link->spec.timed_steps && !side_is_server(link->side))
+    if (link->spec.timed_steps && link->layout.connections > 0 && !side_is_server(link->side))
         json_put_int(link->side->outcome->metrics, metric,
                      (clock_now() - since) / link->layout.connections);
 }
