@@ -31,7 +31,7 @@ foreach(function link_open memory_open notes_open notes_tell notes_wait notes_ar
   target_link_options(bench_null_link PRIVATE LINKER:--wrap=${function})
 endforeach()
 
-foreach(face astray classless deaf headers infiniband iwarp pause strict xrc)
+foreach(face astray classless deaf dying headers infiniband iwarp pause strict xrc)
   add_library(double_${face} MODULE doubles/${face}.c)
   target_link_libraries(double_${face} PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
 endforeach()

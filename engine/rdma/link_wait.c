@@ -19,6 +19,8 @@ enum {
 #define BRIEF_SPIN (200 * MICROSECOND)
 /* A stock program hangs up as soon as it is done, maybe before our last completions are in. */
 #define AFTER_HANG_UP (250 * MILLISECOND)
+/* From the loss of a dying program's memory to its hang-up. */
+#define TIME_TO_DIE (2 * SECOND)
 
 static bool check_device_event(const struct link *link, const struct ibv_async_event *event,
                                struct error *error)
@@ -98,6 +100,29 @@ static bool explain_hang_up(struct error *error)
     return FAIL_AS(error, CAUSE_PEER_LOST, "the other side disconnected");
 }
 
+/* A program that dies may lose its memory before its connections. It then refuses a request of a
+ * length, or to an address, that has been right so far. */
+static bool may_be_dying(const struct side *side, enum ibv_wc_status status)
+{
+    const struct tally *tally = &side->outcome->tally;
+    if (status == IBV_WC_REM_INV_REQ_ERR || status == IBV_WC_REM_OP_ERR)
+        return tally->sent + tally->received > 0;
+    return status == IBV_WC_REM_ACCESS_ERR && tally->sent > 0;
+}
+
+static bool hangs_up_within(struct link *link, int64_t patience)
+{
+    if (!link->cm_channel)
+        return false;
+    const struct watch *watch = &link->side->watch;
+    int64_t deadline = clock_now() + MIN(patience, watch->timeout);
+    struct pollfd fd = {.fd = link->cm_channel->fd, .events = POLLIN};
+    for (struct error lesser; link_check_events(link, &lesser) && !link->hang_ups;)
+        if (!watch_poll(watch, &fd, 1, deadline, true, &lesser))
+            break;
+    return link->hang_ups > 0;
+}
+
 static enum cause cause_of(const struct link *link, enum ibv_wc_status status, bool arrival)
 {
     /* Soft-RoCE calls a message that is too long an operation error. */
@@ -117,9 +142,13 @@ static bool explain_status(struct link *link, const struct ibv_wc *done, bool ar
     if (!check_device_events(link, error) &&
         (error->cause == CAUSE_PORT_DOWN || done->status == IBV_WC_WR_FLUSH_ERR))
         return false;
-    enum cause cause = cause_of(link, done->status, arrival);
-    if (side_faces_stock(link->side) && cause == CAUSE_UNKNOWN && link_check_events(link, error) &&
-        link->hang_ups)
+    bool stock = side_faces_stock(link->side),
+         dying = stock && may_be_dying(link->side, done->status);
+    if (dying && hangs_up_within(link, TIME_TO_DIE))
+        return FAIL_AS(error, CAUSE_PEER_LOST, "the other side answered '%s' and disconnected",
+                       ibv_wc_status_str(done->status));
+    enum cause cause = dying ? CAUSE_UNKNOWN : cause_of(link, done->status, arrival);
+    if (stock && cause == CAUSE_UNKNOWN && hangs_up_within(link, NO_PATIENCE))
         return explain_hang_up(error);
     error_set(error, cause, "a %s failed with '%s' (status %d, vendor error %#x)",
               arrival ? "receive" : "send", ibv_wc_status_str(done->status), done->status,

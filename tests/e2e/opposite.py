@@ -67,13 +67,14 @@ class Stage:
         self.started.append(Stock(command, faces))
         return self.started[-1]
 
-    def start(self, role, server, client, faces="", options=""):
+    def start(self, role, server, client, faces="", options="", stock_faces=""):
         """In both commands, {} is the server's address."""
+        stock_faces = f"{faces} {stock_faces}"
         if role == "server":
             ours = Ours(f"{options} {server.format(OURS)}", faces)
             ours.await_listening()
-            return ours, self.stock(client.format(OURS), faces)
-        stock = self.stock(server.format(THEIRS), faces)
+            return ours, self.stock(client.format(OURS), stock_faces)
+        stock = self.stock(server.format(THEIRS), stock_faces)
         stock.await_listening()
         return Ours(f"{options} {client.format(THEIRS)}", faces), stock
 

@@ -75,6 +75,21 @@ def test_a_server_that_dies_or_stalls(stage, server, client, signal, causes):
 
 
 @pytest.mark.parametrize(
+    "role, server, client, cause, part",
+    [
+        ("client", "rping -s", "rping -c -a {}", "peer-lost", "'remote operation error'"),
+        ("server", "rping -s", "rping -c -C 99 -a {}", "peer-lost", "'remote access error'"),
+        ("client", "ucmatose", "ucmatose -s {}", "peer-lost", "'remote operation error'"),
+        ("client", RC, f"{RC} {{}}", "unknown", "'remote operation error'"),
+    ],
+)
+def test_a_program_that_refuses_a_request_as_it_dies_has_no_other_options(
+    stage, role, server, client, cause, part
+):
+    check(stage.start(role, server, client, stock_faces="dying")[0], cause, part)
+
+
+@pytest.mark.parametrize(
     "script, cause, part",
     [
         ("echo 'GET / HTTP/1.1' >&3; cat <&3", "peer-mismatch", "byte 1 is 0x47"),
