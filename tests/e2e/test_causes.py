@@ -136,7 +136,9 @@ def test_an_isolation_test_passes_only_by_failing_for_its_cause():
 
 def test_the_bounds_on_the_ports_are_judged():
     bounds = [{"min_mtu": 1024, "max_link_errors": 0, "max_retransmits": 0}, {"min_mtu": 4096}]
-    kept, missed = run(*({"test": "ucmatose", "expect": each} for each in bounds), status=1)
+    # A guest that is held up for longer than the ACK timeout has retransmissions.
+    entries = [{"test": "ucmatose", "ack_timeout": 21, "expect": each} for each in bounds]
+    kept, missed = run(*entries, status=1)
     assert verdicts([kept, missed]) == [PASS, ("fail", "below-threshold")]
     assert missed["message"] == "min_mtu wants 4096, and 1024 was measured"
 
