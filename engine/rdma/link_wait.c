@@ -95,11 +95,6 @@ static void tell_retries(const struct side *side, struct error *error)
     side->outcome->symptom = SYMPTOM_BROKEN;
 }
 
-static bool explain_hang_up(struct error *error)
-{
-    return FAIL_AS(error, CAUSE_PEER_LOST, "the other side disconnected");
-}
-
 /* A program that dies may lose its memory before its connections. It then refuses a request of a
  * length, or to an address, that has been right so far. */
 static bool may_be_dying(const struct side *side, enum ibv_wc_status status)
@@ -142,14 +137,15 @@ static bool explain_status(struct link *link, const struct ibv_wc *done, bool ar
     if (!check_device_events(link, error) &&
         (error->cause == CAUSE_PORT_DOWN || done->status == IBV_WC_WR_FLUSH_ERR))
         return false;
-    bool stock = side_faces_stock(link->side),
-         dying = stock && may_be_dying(link->side, done->status);
-    if (dying && hangs_up_within(link, TIME_TO_DIE))
-        return FAIL_AS(error, CAUSE_PEER_LOST, "the other side answered '%s' and disconnected",
-                       ibv_wc_status_str(done->status));
+    /* A receive fails by this side's own fault, and a hang-up then only follows from that. */
+    bool by_stock = !arrival && side_faces_stock(link->side),
+         dying = by_stock && may_be_dying(link->side, done->status);
     enum cause cause = dying ? CAUSE_UNKNOWN : cause_of(link, done->status, arrival);
-    if (stock && cause == CAUSE_UNKNOWN && hangs_up_within(link, NO_PATIENCE))
-        return explain_hang_up(error);
+    if (by_stock && cause == CAUSE_UNKNOWN &&
+        hangs_up_within(link, dying ? TIME_TO_DIE : NO_PATIENCE))
+        return FAIL_AS(error, CAUSE_PEER_LOST,
+                       "the other side disconnected, and a send failed with '%s'",
+                       ibv_wc_status_str(done->status));
     error_set(error, cause, "a %s failed with '%s' (status %d, vendor error %#x)",
               arrival ? "receive" : "send", ibv_wc_status_str(done->status), done->status,
               done->vendor_err);
@@ -280,7 +276,7 @@ static bool await(struct link *link, struct wait wait, struct completion *comple
                 return watch_beat(&link->side->watch, error);
         }
         if (wait.over && wait.patience == FULL_PATIENCE && link->hung_up_at)
-            return explain_hang_up(error);
+            return FAIL_AS(error, CAUSE_PEER_LOST, "the other side disconnected");
         if (wait.over)
             return wait.patience != FULL_PATIENCE ||
                    (link_check_port(link, error) && watch_expired(&link->side->watch, error));

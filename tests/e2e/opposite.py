@@ -39,8 +39,8 @@ class Stock:
 
 
 class Ours:
-    def __init__(self, command, faces=""):
-        run = f"{preload(*faces.split())} fabcheck as --out /run/as {command}"
+    def __init__(self, command, faces="", settings=""):
+        run = f"{preload(*faces.split())} {settings} fabcheck as --out /run/as {command}"
         script = f"{run}; status=$?; echo JOURNAL; cat /run/as/journal.jsonl; exit $status"
         self.running = Background("lab", "exec", "lab1", "sh", "-c", script)
 

@@ -89,6 +89,13 @@ def test_a_program_that_refuses_a_request_as_it_dies_has_no_other_options(
     check(stage.start(role, server, client, stock_faces="dying")[0], cause, part)
 
 
+def test_a_failed_receive_is_no_end_of_the_pings_though_the_client_has_hung_up(stage):
+    ours = Ours("rping -s", "dying", "SURVIVES=1")
+    ours.await_listening()
+    stage.stock(f"rping -c -C 99 -a {OURS}")
+    check(ours, "unknown", "a receive failed")
+
+
 @pytest.mark.parametrize(
     "script, cause, part",
     [
