@@ -2,7 +2,10 @@
 # that flap, not for speed. One pass takes about 20 minutes; --for repeats it.
 #
 #   fabcheck run burn-in --ssh 'gpu[01-64]' --for 12h
-#   fabcheck run burn-in --lab --set duration=200ms --set tx_depth=4 --for 30s
+#
+# The lab takes seconds to carry what these have in flight, so its acknowledgements are late. There:
+#
+#   fabcheck run burn-in --lab --set duration=200ms --set tx_depth=4 --set ack_timeout=19 --for 30s
 version: 1
 name: burn-in
 defaults:

@@ -199,6 +199,13 @@ static struct reading reading_of(const struct evidence *evidence)
                             main == PROBE_IP ? "UDP" : "RDMA"};
 }
 
+/* A broken socket does not tell why. */
+static bool ran_out_of_retries(const struct evidence *evidence)
+{
+    return inquiry_symptom(evidence) == SYMPTOM_BROKEN &&
+           (evidence->shape.setup == SETUP_VERBS || evidence->shape.setup == SETUP_CM);
+}
+
 void path_explain(const struct evidence *evidence, struct error *failure)
 {
     struct reading reading = reading_of(evidence);
@@ -226,6 +233,11 @@ void path_explain(const struct evidence *evidence, struct error *failure)
         failure->cause = failure->cause == CAUSE_UNREACHABLE ? CAUSE_UNKNOWN : failure->cause;
         error_append(failure, ". Afterwards, %s datagrams crossed both ways without loss",
                      reading.kind);
+        if (ran_out_of_retries(evidence))
+            error_advise(failure,
+                         "Under load, an acknowledgement can come later than the retries last: "
+                         "raise 'ack_timeout', or keep less in flight. If the case fails even so, "
+                         "read the endpoints' counters in results.json, and both kernel logs.");
     }
 }
 

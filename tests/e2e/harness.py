@@ -28,7 +28,7 @@ def fabcheck(*words, status=0, program=FABCHECK, **options):
     done = subprocess.run(
         [program, *map(str, words)], capture_output=True, timeout=PATIENCE, **options
     )
-    assert done.returncode == status, (done.stdout, done.stderr)
+    assert done.returncode == status, f"{done.stdout}{done.stderr}"
     return done
 
 

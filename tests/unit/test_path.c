@@ -1,6 +1,7 @@
 #include "bench.h"
 
 #include "diagnosis/inquiry.h"
+#include "diagnosis/verdict.h"
 
 static const struct crossing clean = {CLASSED_DATAGRAMS, PLAIN_DATAGRAMS, .largest = 4096},
                              dead = {.dscp = -1};
@@ -54,6 +55,21 @@ TEST(clean_probes_decide_nothing)
     answer(bench, PROBE_RDMA, clean, clean);
     answer(bench, PROBE_CM, dead, dead);
     conclude(bench, CAUSE_TIMEOUT, "crossed both ways without loss");
+}
+
+TEST(retries_that_ran_out_on_a_clean_path_may_have_been_too_quick)
+{
+    const enum setup setups[] = {SETUP_VERBS, SETUP_CM, SETUP_RSOCKET};
+    for (size_t i = 0; i < LENGTH(setups); i++) {
+        struct bench *bench = timed_out(SYMPTOM_BROKEN);
+        bench->evidence.first.cause = CAUSE_UNKNOWN;
+        bench->evidence.shape.setup = setups[i];
+        answer(bench, PROBE_RDMA, clean, clean);
+        assert_false(verdict_decide(&bench->evidence, &bench->error));
+        assert_int_equal(strstr(bench->error.advice, "raise 'ack_timeout'") != NULL,
+                         setups[i] != SETUP_RSOCKET);
+        conclude(bench, CAUSE_UNKNOWN, "");
+    }
 }
 
 TEST(a_probe_that_could_not_be_made_is_no_evidence)
@@ -175,6 +191,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failure_that_names_its_own_cause_asks_for_no_probe),
         cmocka_unit_test(clean_probes_decide_nothing),
+        cmocka_unit_test(retries_that_ran_out_on_a_clean_path_may_have_been_too_quick),
         cmocka_unit_test(a_probe_that_could_not_be_made_is_no_evidence),
         cmocka_unit_test(without_ip_addresses_a_dead_path_is_unreachable),
         cmocka_unit_test(a_route_by_another_interface_is_the_cause_only_of_a_dead_direction),
