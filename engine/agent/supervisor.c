@@ -7,6 +7,7 @@
 #include <sys/queue.h>
 #include <sys/wait.h>
 
+#include "agent/lookout.h"
 #include "agent/placement.h"
 #include "agent/worker.h"
 #include "base/process.h"
@@ -25,11 +26,12 @@ struct ward {
     pid_t pid;               /* 0 once reaped */
     struct channel *channel; /* NULL once closed */
     cpu_set_t cores;         /* that it is pinned to; may be none */
-    struct pulse *pulse;
+    struct pulse *pulse;     /* NULL if it was refused */
     uint_fast64_t beats;
     int64_t moved_at, told_at, killed_at;
     bool waiting; /* for the other sides, so its stillness is not its own */
     bool announced;
+    bool looking; /* the announcement waits for the state of its port */
     struct error error;
 };
 
@@ -37,6 +39,7 @@ struct supervisor {
     struct event_base *loop;
     struct channel *controller;
     LIST_HEAD(, ward) wards;
+    struct lookouts *lookouts;
     struct event *tick, *death;
 };
 
@@ -47,14 +50,38 @@ static void tell_controller(const struct ward *ward, cJSON *message)
     channel_send(ward->supervisor->controller, message);
 }
 
+static void tell_end(const struct ward *ward)
+{
+    cJSON *ended = message_new("ended");
+    json_put_error(ended, &ward->error);
+    tell_controller(ward, ended);
+}
+
+static void bury_if_dead(struct ward *ward);
+
+static void on_port_state(void *context, const struct error *down)
+{
+    struct ward *ward = context;
+    if (down) {
+        ward->error.cause = down->cause;
+        error_prepend(&ward->error, "%s; ", down->message);
+    }
+    ward->looking = false;
+    tell_end(ward);
+    bury_if_dead(ward);
+}
+
+/* A port that is down may be what holds a worker: soft-RoCE does not let go of a queue pair for
+ * 50 s while the interface has one of its packets still to send. */
 static void announce_end(struct ward *ward)
 {
     if (ward->announced)
         return;
     ward->announced = true;
-    cJSON *ended = message_new("ended");
-    json_put_error(ended, &ward->error);
-    tell_controller(ward, ended);
+    ward->looking = ward->error.cause == CAUSE_WORKER_STUCK &&
+                    lookouts_ask(ward->supervisor->lookouts, &ward->job.route, on_port_state, ward);
+    if (!ward->looking)
+        tell_end(ward);
 }
 
 /* A worker has ended once its last words are read and its exit status is known. */
@@ -63,6 +90,8 @@ static void bury_if_dead(struct ward *ward)
     if (ward->pid > 0 || ward->channel)
         return;
     announce_end(ward);
+    if (ward->looking)
+        return;
     LIST_REMOVE(ward, others);
     if (ward->pulse)
         munmap(ward->pulse, sizeof(*ward->pulse));
@@ -92,10 +121,12 @@ static void on_death(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct supervisor *supervisor = context;
-    for (struct ward *ward = LIST_FIRST(&supervisor->wards), *next; ward; ward = next) {
-        next = LIST_NEXT(ward, others);
-        int status;
-        if (ward->pid <= 0 || waitpid(ward->pid, &status, WNOHANG) != ward->pid)
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        struct ward *ward = LIST_FIRST(&supervisor->wards);
+        while (ward && ward->pid != pid)
+            ward = LIST_NEXT(ward, others);
+        if (!ward) /* a lookout */
             continue;
         if (status != 0 && !ward->error.cause)
             error_set(&ward->error, CAUSE_WORKER_CRASHED, "the worker %s",
@@ -107,8 +138,10 @@ static void on_death(evutil_socket_t fd, short what, void *context)
 
 static void check_on(struct ward *ward, int64_t now)
 {
+    if (ward->announced)
+        return;
     if (ward->killed_at) {
-        if (now - ward->killed_at > KILL_PATIENCE && !ward->announced) {
+        if (now - ward->killed_at > KILL_PATIENCE) {
             error_append(&ward->error, ", and cannot be killed");
             announce_end(ward);
         }
@@ -162,7 +195,8 @@ static bool launch(struct ward *ward, const cJSON *start, struct error *error)
         return false;
     const struct ward *other;
     LIST_FOREACH (other, &ward->supervisor->wards, others)
-        if (other->announced && strcmp(other->job.route.device, ward->job.route.device) == 0)
+        if (other->announced && other->pid > 0 &&
+            strcmp(other->job.route.device, ward->job.route.device) == 0)
             return FAIL_AS(
                 error, CAUSE_WORKER_STUCK,
                 "not run: an earlier worker (process %d) is still stuck in this device's driver",
@@ -235,6 +269,7 @@ struct supervisor *supervisor_new(struct event_base *loop, struct channel *contr
     struct timeval tick = clock_timeval(TICK);
     supervisor->loop = loop;
     supervisor->controller = controller;
+    supervisor->lookouts = lookouts_new(loop);
     supervisor->tick = must(event_new(loop, -1, EV_PERSIST, on_tick, supervisor));
     supervisor->death = must(evsignal_new(loop, SIGCHLD, on_death, supervisor));
     event_add(supervisor->tick, &tick);

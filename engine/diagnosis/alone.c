@@ -133,9 +133,10 @@ static bool counts_hold(const struct evidence *evidence, const struct testimony 
 bool alone_check_proof(const struct evidence *evidence, struct error *error)
 {
     const struct testimony *own = &evidence->sides[evidence->own_side];
-    /* A worker's later word may be that its port is down. */
-    struct error doubt =
-        own->outcome.error.cause == CAUSE_PORT_DOWN ? own->outcome.error : evidence->first;
+    /* A later word of the worker, or of its session, may be that its port is down. */
+    struct error doubt = own->outcome.error.cause == CAUSE_PORT_DOWN ? own->outcome.error
+                         : own->death.cause == CAUSE_PORT_DOWN       ? own->death
+                                                                     : evidence->first;
     if (!doubt.cause && !own->reported)
         error_set(&doubt, CAUSE_WORKER_CRASHED, "the worker ended without a report");
     if (!doubt.cause && evidence_count_at(evidence, evidence->own_side, COUNTER_LINK_DOWNS) > 0)

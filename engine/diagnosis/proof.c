@@ -146,6 +146,10 @@ static bool check_counts(const struct evidence *evidence, struct error *error)
 /* A link that came back is no better for it, even if the case survived. */
 static bool check_flaps(const struct evidence *evidence, struct error *error)
 {
+    /* A worker that is held by its port has brought no counters. */
+    for (int side = 0; side < evidence->side_count; side++)
+        if (evidence->sides[side].death.cause == CAUSE_PORT_DOWN)
+            return evidence_blame(evidence, side, &evidence->sides[side].death, error);
     for (int end = 0; end < ENDS; end++)
         if (evidence_count_at(evidence, end, COUNTER_LINK_DOWNS) > 0)
             return evidence_blame(

@@ -1,8 +1,8 @@
 /* Holds a worker at one point of its case, so that a test can strike there.
  *
- * The test writes a point's name and a count to ORDER. The worker that passes that point for the
- * last of so many times writes its own process id and its parent's to PAUSED, and goes on once that
- * file is gone. */
+ * The test writes a point's name and a count to ORDER. The worker or lookout that passes that point
+ * for the last of so many times writes its own process id and its parent's to PAUSED, and goes on
+ * once that file is gone. */
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -31,7 +31,8 @@ static void pass(const char *point)
     bool read = fgets(order, sizeof(order), file);
     fclose(file);
     prctl(PR_GET_NAME, name);
-    if (!read || strncmp(order, point, strlen(point)) != 0 || strcmp(name, "fabcheck-worker") != 0)
+    if (!read || strncmp(order, point, strlen(point)) != 0 ||
+        (strcmp(name, "fabcheck-worker") != 0 && strcmp(name, "fabcheck-look") != 0))
         return;
     long left = strtol(order + strlen(point), NULL, 10) - 1;
     if (left > 0) {

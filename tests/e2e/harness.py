@@ -19,6 +19,17 @@ UNSUPPORTED = ("skip", "unsupported")
 # The kernel for the labs that tests boot; without it, the newest that has soft-RoCE.
 KERNEL = os.environ.get("FABCHECK_TEST_KERNEL")
 KERNEL_OPTION = ["--lab-kernel", KERNEL] if KERNEL else []
+# Gives a guest a new device, with its GID table in the order of a boot; and on Linux 6.12, rdma_cm
+# may stay dead on the old one after its link was down. The link comes up first: until then a packet
+# that it has not sent may hold the old device.
+RESET = """
+    ip link set eth0 up mtu 1500
+    for device in $(ls /sys/class/infiniband); do rdma link delete $device; done
+    ip -4 addr flush dev eth0
+    ip addr add 198.18.0.$(uname -n | tr -d lab)/24 dev eth0
+    rdma link add rxe0 type rxe netdev eth0
+    chmod 666 /dev/infiniband/*
+"""
 
 
 def fabcheck(*words, status=0, program=FABCHECK, **options):

@@ -15,6 +15,7 @@ from conftest import Lab
 from harness import (
     KERNEL_OPTION,
     PASS,
+    RESET,
     SOAK,
     eventually,
     fabcheck,
@@ -36,6 +37,7 @@ PHASES = {
 }
 CASES = ["rdma_client", {"test": "ucmatose", "dscp": 26, "timeout": "3s"}, "rdma_client"]
 FREE_WITHIN = 15
+STUCK, DOWN = ("error", "worker-stuck"), ("fail", "port-down")
 EVERY = list(
     itertools.product(["controller", "agent", "worker", "guest"], ["KILL", "STOP"], PHASES)
 )
@@ -84,11 +86,12 @@ def lab(own_lab):
         booted.end_agents()
 
 
-def hold(lab, background, phase):
+def hold(lab, background, phase, *more):
     """Starts a run, and returns it with the pids in lab2 once its second case is in that phase."""
     host = lab.start_agent("lab2", lab.preloading("pause"))
     guest("lab2", f"echo {PHASES[phase]} >/run/pause-order")
-    running = background("run", scenario(*CASES), *lab.where(lab.agent["lab1"], host), "--out=held")
+    where = lab.where(lab.agent["lab1"], host)
+    running = background("run", scenario(*CASES, *more), *where, "--out=held")
     told = guest("lab2", "until [ -s /run/paused ]; do sleep 0.02; done; cat /run/paused")
     return running, {"worker": told.split()[0], "agent": lab.started[-1][2]}
 
@@ -127,6 +130,37 @@ def test_nothing_finished_is_lost_and_the_survivors_are_freed(lab, background, v
         os.kill(emulator_of("lab2"), signal.SIGCONT)
         await_free(["lab2"], time.monotonic())
     assert verdicts(run("rdma_client", where=["--lab=1"])) == [PASS]
+
+
+@pytest.mark.parametrize(
+    "script, status, ends",
+    [
+        ("true", 3, [STUCK] * 3),
+        ("ip link set eth0 down", 1, [DOWN] * 3),
+        # The second to ask is held too. A third would learn that the port is down.
+        ("ip link set eth0 down; echo open 2 >/run/pause-order", 1, [DOWN, STUCK, STUCK]),
+    ],
+    ids=["port up", "port down", "no answer"],
+)
+def test_a_worker_that_cannot_be_killed_spares_its_device_and_hides_no_dead_port(
+    lab, change, background, script, status, ends
+):
+    running, pids = hold(lab, background, "traffic", "rdma_client")
+    # SIGKILL does not end a process that this freezer holds.
+    freeze = f"""
+        mkdir -p /run/freezer; mount -t cgroup -o freezer none /run/freezer
+        cd /run/freezer; mkdir -p held; echo FROZEN >held/freezer.state
+        echo {pids["worker"]} >held/cgroup.procs; {script}
+    """
+    thaw = "echo THAWED >/run/freezer/held/freezer.state; umount /run/freezer"
+    change("lab2", freeze, thaw + RESET)
+    assert running.wait() == status
+    _, held, *spared = results = reports("held")["results"]
+    assert verdicts(results) == [PASS, *ends]
+    assert ":rxe0:1 (client): " in held["message"] and "cannot be killed" in held["message"]
+    for each in spared:
+        assert f"an earlier worker (process {pids['worker']}) is still stuck" in each["message"]
+    eventually(lambda: not guest("lab2", "pgrep -x fabcheck-look || true"))
 
 
 @pytest.mark.parametrize("phase", PHASES if SOAK else ["connection", "traffic", "probe"])

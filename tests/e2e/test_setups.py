@@ -3,19 +3,10 @@
 import re
 
 import pytest
-from harness import PASS, doctor, fabcheck, findings, guest, reports, run, scenario, verdicts
+from harness import PASS, RESET, doctor, fabcheck, findings, guest, reports, run, scenario, verdicts
 
 PINGPONG = {"test": "ibv_rc_pingpong", "count": 5}
 UNPRIVILEGED = "setpriv --inh-caps=-all --bounding-set=-all"
-# A new device, so that its GID table is in the order that it has after a boot.
-RESET = """
-    for device in $(ls /sys/class/infiniband); do rdma link delete $device; done
-    ip link set eth0 up mtu 1500
-    ip -4 addr flush dev eth0
-    ip addr add 198.18.0.$(uname -n | tr -d lab)/24 dev eth0
-    rdma link add rxe0 type rxe netdev eth0
-    chmod 666 /dev/infiniband/*
-"""
 
 
 def test_each_end_finds_its_own_device_gid_and_mtu(change):

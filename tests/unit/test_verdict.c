@@ -34,6 +34,28 @@ TEST(a_death_explains_a_timeout_but_not_corruption)
     }
 }
 
+TEST(a_port_found_down_under_a_stuck_worker_explains_all_that_it_could_cause)
+{
+    const enum cause first[] = {CAUSE_TIMEOUT, CAUSE_UNKNOWN, CAUSE_PACKET_LOSS, CAUSE_BAD_GID,
+                                CAUSE_DATA_CORRUPTION};
+    for (size_t i = 0; i < LENGTH(first); i++) {
+        struct bench *bench = good_run();
+        bool own = first[i] == CAUSE_DATA_CORRUPTION;
+        bench->evidence.first.cause = first[i];
+        bench->evidence.sides[SIDE_CLIENT].death.cause = CAUSE_PORT_DOWN;
+        expect_verdict(bench, own ? first[i] : CAUSE_PORT_DOWN, own ? "server" : "client");
+    }
+}
+
+TEST(alone_too_a_port_found_down_under_a_stuck_worker_is_the_cause)
+{
+    struct bench *bench = good_run();
+    bench->evidence.stock = &(struct stock){0};
+    bench->evidence.first.cause = CAUSE_UNKNOWN;
+    bench->evidence.sides[bench->evidence.own_side].death.cause = CAUSE_PORT_DOWN;
+    expect_verdict(bench, CAUSE_PORT_DOWN, "server");
+}
+
 TEST(a_port_found_down_afterwards_explains_a_failed_request)
 {
     const enum cause later[] = {CAUSE_PORT_DOWN, CAUSE_MEMLOCK},
@@ -208,6 +230,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pass_needs_every_count_of_every_side),
         cmocka_unit_test(a_death_explains_a_timeout_but_not_corruption),
+        cmocka_unit_test(a_port_found_down_under_a_stuck_worker_explains_all_that_it_could_cause),
+        cmocka_unit_test(alone_too_a_port_found_down_under_a_stuck_worker_is_the_cause),
         cmocka_unit_test(a_port_found_down_afterwards_explains_a_failed_request),
         cmocka_unit_test(a_share_of_the_rate_is_judged_and_never_passes_unmeasured),
         cmocka_unit_test(loss_is_judged_against_max_loss_but_silence_never_passes),
