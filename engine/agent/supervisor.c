@@ -117,21 +117,27 @@ static void on_worker_closed(void *context, const char *why)
     bury_if_dead(ward);
 }
 
+static void note_exit(struct ward *ward, int status)
+{
+    if (status != 0 && !ward->error.cause)
+        error_set(&ward->error, CAUSE_WORKER_CRASHED, "the worker %s", process_ending(status).text);
+    ward->pid = 0;
+}
+
 static void on_death(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct supervisor *supervisor = context;
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-        struct ward *ward = LIST_FIRST(&supervisor->wards);
-        while (ward && ward->pid != pid)
-            ward = LIST_NEXT(ward, others);
-        if (!ward) /* a lookout */
-            continue;
-        if (status != 0 && !ward->error.cause)
-            error_set(&ward->error, CAUSE_WORKER_CRASHED, "the worker %s",
-                      process_ending(status).text);
-        ward->pid = 0;
+        /* A lookout has no ward. */
+        struct ward *ward;
+        LIST_FOREACH (ward, &supervisor->wards, others)
+            if (ward->pid == pid)
+                note_exit(ward, status);
+    }
+    for (struct ward *ward = LIST_FIRST(&supervisor->wards), *next; ward; ward = next) {
+        next = LIST_NEXT(ward, others);
         bury_if_dead(ward);
     }
 }
