@@ -8,6 +8,10 @@ from harness import Background, fabcheck, guest, preload  # noqa: E402
 from opposite import Stage  # noqa: E402
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out by ci/test --quick")
+
+
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

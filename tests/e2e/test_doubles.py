@@ -27,6 +27,7 @@ def stock(background):
     return play
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "faces, server, client",
     [
@@ -49,11 +50,13 @@ def test_the_stock_programs_pass_over_each_face(stock, faces, server, client):
     assert stock(faces, server, client or f"{server} lab1") == [0, 0]
 
 
+@pytest.mark.slow
 def test_the_stock_xrc_server_takes_two_clients_over_the_double(stock):
     client = "ibv_xsrq_pingpong -g 1 -e lab1"
     assert stock("xrc", "ibv_xsrq_pingpong -g 1 -e -c 2", client, client) == [0, 0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "faces, command, rule",
     [

@@ -2,6 +2,7 @@
 
 import shlex
 
+import pytest
 from fabric import RESULTS, accept, fabric_lab, pairs, suspects  # noqa: F401
 from harness import PASS, fabcheck, reports, run, verdicts
 
@@ -28,6 +29,7 @@ def test_the_port_that_corrupts_is_named_and_no_other():
     assert shown.split("\n\n")[1].startswith("SUSPECT lab3:rxe1:1: data-corruption")
 
 
+@pytest.mark.slow
 def test_the_port_that_is_slow_is_named_and_its_command_repeats_that():
     only = ["--only", "acceptance/line-rate*"]
     fault = "--lab-fault=rate=600kb/s,guest=lab2:rxe0"
@@ -42,6 +44,7 @@ def test_the_port_that_is_slow_is_named_and_its_command_repeats_that():
     assert verdicts(reports()["results"]) == [SLOW]
 
 
+@pytest.mark.slow
 def test_a_weak_spine_fails_the_bisection_though_each_pair_is_fast_alone():
     entry = {"test": "ib_write_bw", "pairs": "bisection", "size": "4k", "tx_depth": 2}
     entry |= {"duration": "500ms", "ack_timeout": 19, "expect": {"min_bandwidth": "600kb/s"}}
@@ -53,6 +56,7 @@ def test_a_weak_spine_fails_the_bisection_though_each_pair_is_fast_alone():
     assert verdicts(reports()["results"]) == [SLOW] * 4
 
 
+@pytest.mark.slow
 def test_the_port_that_is_down_is_named_until_it_is_excluded(change):
     change("lab4", "ip link set eth1 down", port_up(1))
     _, report = accept("--lab", status=1)
@@ -65,12 +69,14 @@ def test_the_port_that_is_down_is_named_until_it_is_excluded(change):
     assert reports()["untested"][0]["state"] == "excluded"
 
 
+@pytest.mark.slow
 def test_a_port_whose_only_partner_is_excluded_is_listed_as_untested():
     assert len(run("rdma_client", where=["--lab=2", "--exclude", "lab2:rxe1"])) == 1
     untested = [(each["host"], each["device"], each["state"]) for each in reports()["untested"]]
     assert untested == [("lab2", "rxe1", "excluded"), ("lab1", "rxe1", "no partner")]
 
 
+@pytest.mark.slow
 def test_a_fault_of_one_path_blames_neither_end_and_one_of_all_paths_the_rail():
     entry = {"test": "ucmatose", "pairs": "all"}
     where = ["--lab", "--device=rxe0"]
@@ -85,6 +91,7 @@ def test_a_fault_of_one_path_blames_neither_end_and_one_of_all_paths_the_rail():
     assert (suspect["host"], suspect["rail"], suspect["failures"]) == (None, "rxe0", 6)
 
 
+@pytest.mark.slow
 def test_other_rails_an_incast_and_a_list():
     entry = {"test": "ib_write_bw", "count": 5, "size": 100}
     listed = [{"server": "lab3", "client": "lab1:eth1"}]
@@ -96,6 +103,7 @@ def test_other_rails_an_incast_and_a_list():
     assert pairs(results[10:]) == ["lab3:rxe1+lab1:rxe1"]
 
 
+@pytest.mark.slow
 def test_a_round_starts_together_however_long_one_pair_takes_to_connect():
     entry = {"test": "ucmatose", "count": 1, "size": 77}
     where = ["--lab", "--lab-fault=delay=300ms,guest=lab4,only=cm", "--device=rxe0"]

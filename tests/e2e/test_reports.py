@@ -76,6 +76,7 @@ def test_a_journal_that_is_not_whole_keeps_its_results_and_proves_nothing(lines,
     assert not opened["complete"] and opened["summary"]["pass"] == passes
 
 
+@pytest.mark.slow
 def test_the_junit_of_a_large_run_fits_gitlab_and_counts_every_result():
     head, passed, failed, _ = with_statuses("pass", "fail")
     failed = failed.replace('"advice": "why"', '"advice": "%s"' % ("long " * 2000))

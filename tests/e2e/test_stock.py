@@ -18,18 +18,20 @@ def pingpong(kind, options=""):
 # The server's command, the client's, the messages of both directions, and the double's faces.
 OPTIONS = [
     ("rdma_server", "rdma_client -s {}", 2, ""),
-    ("rdma_xserver", "rdma_xclient -s {}", 1, ""),
-    ("rdma_xserver -c x -p 7500", "rdma_xclient -c x -p 7500 -s {}", 1, "xrc"),
     (*same("ucmatose -c 5 -C 40 -S 3000 -m -a 17 -p 7501", "-t 104 -s {}"), 400, ""),
     (*pingpong("rc", "-n 30 -s 100 -m 512 -e -c -r 5 -p 18600 -d rxe0 -i 1"), 60, ""),
-    (*pingpong("uc", "-n 30 -s 5000 -e"), 60, ""),
     (*pingpong("ud", "-n 30 -s 77 -e"), 60, ""),
-    (*pingpong("srq", "-n 50 -q 7 -s 64 -r 20 -e"), 100, ""),
     (*pingpong("xsrq", "-n 20 -s 100 -e"), 40, "xrc"),
     ("rping -s -a {} -S 5000 -C 70 -p 7200", "rping -c -a {} -S 3000 -C 70 -V -p 7200", 140, ""),
+    ("udpong -T b -b {} -C 40", "udpong -T b -C 40 -S 16 -T e -s {}", 80, ""),
+]
+MORE_OPTIONS = [
+    ("rdma_xserver", "rdma_xclient -s {}", 1, ""),
+    ("rdma_xserver -c x -p 7500", "rdma_xclient -c x -p 7500 -s {}", 1, "xrc"),
+    (*pingpong("uc", "-n 30 -s 5000 -e"), 60, ""),
+    (*pingpong("srq", "-n 50 -q 7 -s 64 -r 20 -e"), 100, ""),
     ("udpong -T s -b {} -C 300", "udpong -T s -C 300 -S 200 -T e -s {}", 600, ""),
     ("udpong -T s -b {} -p 7201", "udpong -T s -C 50 -p 7201 -s {}", 50, ""),
-    ("udpong -T b -b {} -C 40", "udpong -T b -C 40 -S 16 -T e -s {}", 80, ""),
     ("udpong -b {} -C 100", "udpong -C 100 -s {}", 100, ""),
     (*same("ibv_rc_pingpong -n 10", "{}"), 20, "infiniband"),
 ]
@@ -50,7 +52,11 @@ DEFAULTS = [
 
 
 @pytest.mark.parametrize("role", ROLES)
-@pytest.mark.parametrize("server, client, messages, faces", OPTIONS + DEFAULTS * SOAK)
+@pytest.mark.parametrize(
+    "server, client, messages, faces",
+    OPTIONS
+    + [pytest.param(*row, marks=pytest.mark.slow) for row in MORE_OPTIONS + DEFAULTS * SOAK],
+)
 def test_a_pairing_passes_on_both_ends(stage, role, server, client, messages, faces):
     ours, stock = stage.start(role, server, client, faces)
     (result,) = ours.results(0)
@@ -73,6 +79,7 @@ def test_a_pairing_passes_on_both_ends(stage, role, server, client, messages, fa
         assert result["endpoints"][ROLES.index(role)]["counters"]["sent_pkts"] > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ROLES)
 def test_ucmatose_by_gid(stage, role):
     server, client = [
@@ -100,6 +107,7 @@ def test_the_flush_of_an_iwarp_disconnect_is_no_failure(stage):
     assert verdicts(ours.results(0)) == [PASS]
 
 
+@pytest.mark.slow
 def test_ipv6_a_name_and_a_gid_that_it_finds_itself(stage):
     ours, stock = stage.start("client", "ucmatose -f ipv6 -b ::", "ucmatose -s 2001:2::2")
     assert verdicts(ours.results(0)) == [PASS] and stock.wait() == 0
@@ -108,6 +116,7 @@ def test_ipv6_a_name_and_a_gid_that_it_finds_itself(stage):
     assert stock.wait() == 0
 
 
+@pytest.mark.slow
 def test_a_client_can_wait_for_its_server(stage):
     ours = Ours("--wait 1m rdma_client -s lab2")
     stock = stage.stock("sh -c 'sleep 2; exec rdma_server'")

@@ -14,6 +14,7 @@ def check(ours, cause, part, status=1):
     assert result["cause"] == cause and part in result["message"], result["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "role, server, client, cause, part",
     [
@@ -58,6 +59,7 @@ def await_traffic():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "server, client, signal, causes",
     [
@@ -156,6 +158,7 @@ def test_a_bad_wire(stage, fault, role, server, client, wire, cause, part):
     check(stage.start(role, server, client, options=QUICK)[0], cause, part)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command, status, cause, part",
     [

@@ -20,6 +20,7 @@ def test_man_pages_runs_every_test_and_skips_only_xrc_and_af_ib():
         assert not xrc or "has no XRC" in result["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name, key", [("qos", "tos"), ("ack-timeouts", "ack_timeout")])
 def test_a_shipped_matrix_passes_and_its_settings_are_applied(name, key):
     fabcheck("run", name, "--lab")
@@ -81,6 +82,7 @@ def test_a_skip_fails_under_strict_and_where_the_baseline_passed():
     assert verdicts(results) == failed and "passed in the baseline" in results[1]["message"]
 
 
+@pytest.mark.slow
 def test_burn_in_runs_in_the_lab_as_its_head_says():
     head = (ROOT / "scenarios/burn-in.yaml").read_text()
     fabcheck(*re.search(r"fabcheck (run burn-in --lab .*) --for", head)[1].split())
