@@ -43,6 +43,7 @@ def test_a_fault_that_stops_traffic_is_named_after_one_round_of_probes(
     assert [fresh_probes(result) for result in results] == [probes, [], [], []]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text, evidence",
     [
