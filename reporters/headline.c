@@ -10,25 +10,25 @@ enum {
     MOST_SCENARIOS = 3
 };
 
-enum status headline_status(const struct digest *digest)
+enum status headline_status(const struct run_summary *summary)
 {
-    enum exit_status verdict = digest_exit_status(digest);
+    enum exit_status verdict = run_summary_exit_status(summary);
     return verdict == EXIT_PASSED   ? STATUS_PASS
            : verdict == EXIT_FAILED ? STATUS_FAIL
                                     : STATUS_ERROR;
 }
 
-const char *headline_verdict(const struct digest *digest)
+const char *headline_verdict(const struct run_summary *summary)
 {
-    enum status status = headline_status(digest);
+    enum status status = headline_status(summary);
     return status == STATUS_PASS ? "Passed" : status == STATUS_FAIL ? "Failed" : "Not proven";
 }
 
-struct phrase headline_counts(const struct digest *digest)
+struct phrase headline_counts(const struct run_summary *summary)
 {
     struct phrase phrase;
-    const int64_t *counts = digest->counts;
-    int64_t duration = json_int(digest->end, "duration_ns", 0);
+    const int64_t *counts = summary->counts;
+    int64_t duration = json_int(summary->end, "duration_ns", 0);
     snprintf(phrase.text, sizeof(phrase.text),
              "%" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped, %" PRId64 " error%s%s%s",
              counts[STATUS_PASS], counts[STATUS_FAIL], counts[STATUS_SKIP], counts[STATUS_ERROR],
@@ -37,10 +37,10 @@ struct phrase headline_counts(const struct digest *digest)
     return phrase;
 }
 
-struct phrase headline_known(const struct digest *digest)
+struct phrase headline_known(const struct run_summary *summary)
 {
     struct phrase phrase = {""};
-    int64_t known = digest->effects[STATUS_SKIP] - digest->counts[STATUS_SKIP];
+    int64_t known = summary->effects[STATUS_SKIP] - summary->counts[STATUS_SKIP];
     if (known)
         snprintf(phrase.text, sizeof(phrase.text),
                  "%" PRId64 " of the failures and errors %s known", known,
@@ -48,12 +48,12 @@ struct phrase headline_known(const struct digest *digest)
     return phrase;
 }
 
-const char *headline_scope(const struct digest *digest)
+const char *headline_scope(const struct run_summary *summary)
 {
-    return json_get(digest->header, "rerun")
+    return json_get(summary->header, "rerun")
                ? "It ran only the failures and errors of an earlier run."
-           : json_get(digest->header, "only") ? "It ran only the results that --only chose."
-                                              : "";
+           : json_get(summary->header, "only") ? "It ran only the results that --only chose."
+                                               : "";
 }
 
 struct phrase headline_group(const struct cause_group *group)
@@ -69,13 +69,13 @@ struct phrase headline_group(const struct cause_group *group)
     return phrase;
 }
 
-struct phrase headline_scenarios(const struct digest *digest)
+struct phrase headline_scenarios(const struct run_summary *summary)
 {
     struct error list = {0};
     /* Under --for they come round again. */
-    for (size_t i = 0; i < digest->section_count && i <= MOST_SCENARIOS; i++) {
-        const char *name = digest->sections[i].scenario;
-        if (i && strcmp(name, digest->sections[0].scenario) == 0)
+    for (size_t i = 0; i < summary->section_count && i <= MOST_SCENARIOS; i++) {
+        const char *name = summary->sections[i].scenario;
+        if (i && strcmp(name, summary->sections[0].scenario) == 0)
             break;
         error_append(&list, "%s%s", i ? ", " : "", i < MOST_SCENARIOS ? name : "...");
     }

@@ -8,16 +8,16 @@ struct phrase {
 };
 
 /* The status that the verdict is shown as. */
-enum status headline_status(const struct digest *digest);
+enum status headline_status(const struct run_summary *summary);
 /* "Passed", "Failed" or "Not proven". */
-const char *headline_verdict(const struct digest *digest);
+const char *headline_verdict(const struct run_summary *summary);
 /* "41 passed, 1 failed, 2 skipped, 0 errors in 6.53 s" */
-struct phrase headline_counts(const struct digest *digest);
+struct phrase headline_counts(const struct run_summary *summary);
 /* "2 of the failures and errors are known"; empty if none is. */
-struct phrase headline_known(const struct digest *digest);
+struct phrase headline_known(const struct run_summary *summary);
 /* A sentence if the run was only a part of its plan; else "". */
-const char *headline_scope(const struct digest *digest);
+const char *headline_scope(const struct run_summary *summary);
 /* "12 failed", "1 error", "3 known", "5 skipped" */
 struct phrase headline_group(const struct cause_group *group);
 /* "smoke, nightly": people's text, unlike the others. */
-struct phrase headline_scenarios(const struct digest *digest);
+struct phrase headline_scenarios(const struct run_summary *summary);

@@ -26,31 +26,31 @@ static void put_between(FILE *out, const char *open, const char *text, const cha
     fputs(close, out);
 }
 
-static void put_title(FILE *out, const struct digest *digest)
+static void put_title(FILE *out, const struct run_summary *summary)
 {
-    fprintf(out, "%s: fabcheck", headline_verdict(digest));
-    put_between(out, " ", headline_scenarios(digest).text, "");
+    fprintf(out, "%s: fabcheck", headline_verdict(summary));
+    put_between(out, " ", headline_scenarios(summary).text, "");
 }
 
-static void put_verdict(FILE *out, const struct digest *digest)
+static void put_verdict(FILE *out, const struct run_summary *summary)
 {
-    const char *incomplete = digest_why_incomplete(digest);
+    const char *incomplete = run_summary_why_incomplete(summary);
     fprintf(out, "<div class=\"verdict %s\">\n<h1>%s</h1>\n<p class=\"counts\">%s",
-            status_name(headline_status(digest)), headline_verdict(digest),
-            headline_counts(digest).text);
-    put_between(out, "; ", headline_known(digest).text, "");
+            status_name(headline_status(summary)), headline_verdict(summary),
+            headline_counts(summary).text);
+    put_between(out, "; ", headline_known(summary).text, "");
     fputs("</p>\n", out);
     put_between(out, "<p><strong>Incomplete:</strong> ", incomplete ? incomplete : "", "</p>\n");
-    put_between(out, "<p>", headline_scope(digest), "</p>\n");
+    put_between(out, "<p>", headline_scope(summary), "</p>\n");
     fputs("<p class=\"quiet\">", out);
-    put_between(out, "<b>", headline_scenarios(digest).text, "</b> on ");
-    fprintf(out, "%" PRId64 " host%s", digest->hosts, PLURAL(digest->hosts));
-    put_between(out, ", from ", json_text(digest->header, "started"), "");
-    fprintf(out, ", seed %" PRId64, json_int(digest->header, "seed", 0));
-    put_between(out, ", fabcheck ", json_text(digest->header, "version"), "");
-    if (digest->untested)
+    put_between(out, "<b>", headline_scenarios(summary).text, "</b> on ");
+    fprintf(out, "%" PRId64 " host%s", summary->hosts, PLURAL(summary->hosts));
+    put_between(out, ", from ", json_text(summary->header, "started"), "");
+    fprintf(out, ", seed %" PRId64, json_int(summary->header, "seed", 0));
+    put_between(out, ", fabcheck ", json_text(summary->header, "version"), "");
+    if (summary->untested)
         fprintf(out, ". <a href=\"#hosts\">%" PRId64 " untested, excluded or on no rail</a>",
-                digest->untested);
+                summary->untested);
     fputs("</p>\n</div>\n", out);
 }
 
@@ -69,15 +69,15 @@ static void put_suspect(FILE *out, const cJSON *suspect, bool with_advice)
     fputs("</div></article>\n", out);
 }
 
-static void put_suspects(FILE *out, const struct digest *digest)
+static void put_suspects(FILE *out, const struct run_summary *summary)
 {
-    int count = cJSON_GetArraySize(digest->suspects), shown = 0;
+    int count = cJSON_GetArraySize(summary->suspects), shown = 0;
     if (!count)
         return;
     fprintf(out, "<section id=\"suspects\">\n<h2>%d suspect%s</h2>\n", count, PLURAL(count));
     const char *last_advice = "";
     const cJSON *suspect;
-    cJSON_ArrayForEach (suspect, digest->suspects) {
+    cJSON_ArrayForEach (suspect, summary->suspects) {
         if (shown++ == SUSPECTS_IN_SIGHT)
             fprintf(out, "<details><summary>%d more</summary>\n", count - SUSPECTS_IN_SIGHT);
         put_suspect(out, suspect, !json_is(suspect, "advice", last_advice));
@@ -86,13 +86,13 @@ static void put_suspects(FILE *out, const struct digest *digest)
     fprintf(out, "%s</section>\n", count > SUSPECTS_IN_SIGHT ? "</details>" : "");
 }
 
-static void put_causes(FILE *out, const struct digest *digest)
+static void put_causes(FILE *out, const struct run_summary *summary)
 {
-    if (!digest->group_count)
+    if (!summary->group_count)
         fputs("<p>No result failed, erred or was skipped.</p>", out);
-    for (size_t i = 0; i < digest->group_count; i++) {
-        const cJSON *first = digest->groups[i].first;
-        fprintf(out, "<h3>%s", headline_group(&digest->groups[i]).text);
+    for (size_t i = 0; i < summary->group_count; i++) {
+        const cJSON *first = summary->groups[i].first;
+        fprintf(out, "<h3>%s", headline_group(&summary->groups[i]).text);
         put_between(out, ": ", json_text(first, "cause"), "");
         put_between(out, "</h3>\n<dl><dt>First in</dt><dd><code>", json_text(first, "id"),
                     "</code></dd>\n");
@@ -110,24 +110,24 @@ static bool is_slot(const char *slot, const char *name)
     return strncmp(slot, name, strlen(name)) == 0;
 }
 
-static bool write_html(FILE *out, const struct digest *digest, struct error *error)
+static bool write_html(FILE *out, const struct run_summary *summary, struct error *error)
 {
     const char *rest = html_page;
     for (const char *slot; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
         fwrite(rest, 1, (size_t)(slot - rest), out);
         if (is_slot(slot, "{{title}}"))
-            put_title(out, digest);
+            put_title(out, summary);
         else if (is_slot(slot, "{{style}}"))
             fputs(html_style, out);
         else if (is_slot(slot, "{{verdict}}"))
-            put_verdict(out, digest);
+            put_verdict(out, summary);
         else if (is_slot(slot, "{{suspects}}"))
-            put_suspects(out, digest);
+            put_suspects(out, summary);
         else if (is_slot(slot, "{{causes}}"))
-            put_causes(out, digest);
+            put_causes(out, summary);
         else if (is_slot(slot, "{{script}}"))
             fputs(html_script, out);
-        else if (!html_put_data(out, digest, error))
+        else if (!html_put_data(out, summary, error))
             return false;
     }
     fputs(rest, out);

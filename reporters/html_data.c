@@ -50,7 +50,8 @@ static struct listing *table_enter(struct table *table, cJSON *value)
     struct listing *entry = xcalloc(1, sizeof(*entry));
     *entry = (struct listing){json_print(value), .index = table->count};
     cJSON_Delete(value);
-    struct listing *known = *(struct listing **)must(tsearch(entry, &table->tree, compare_entries));
+    struct listing *known =
+        *(struct listing **)or_abort(tsearch(entry, &table->tree, compare_entries));
     if (known == entry)
         return *APPEND(table->entries, table->count) = entry;
     free(entry->json);
@@ -96,7 +97,7 @@ static cJSON *case_of(const cJSON *result)
 {
     cJSON *json = cJSON_CreateObject();
     const char *id = json_text(result, "id");
-    char *stem = must(strndup(id, id_stem_length(id)));
+    char *stem = or_abort(strndup(id, id_stem_length(id)));
     json_put_text(json, "stem", stem);
     json_put_int(json, "size", json_int(json_get(result, "params"), "size", 0));
     free(stem);
@@ -174,29 +175,29 @@ static void put_record(const cJSON *record, void *context)
     cJSON_Delete(brief);
 }
 
-static bool put_records(FILE *out, const struct digest *digest, const char *key, const char *kind,
-                        struct error *error)
+static bool put_records(FILE *out, const struct run_summary *summary, const char *key,
+                        const char *kind, struct error *error)
 {
     fprintf(out, ",\n\"%s\":[", key);
-    bool ok = digest_replay(digest, kind, put_record, &(struct writer){.out = out}, error);
+    bool ok = run_summary_replay(summary, kind, put_record, &(struct writer){.out = out}, error);
     fputc(']', out);
     return ok;
 }
 
-bool html_put_data(FILE *out, const struct digest *digest, struct error *error)
+bool html_put_data(FILE *out, const struct run_summary *summary, struct error *error)
 {
     int64_t results = 0;
     for (enum status status = 0; status < STATUSES; status++)
-        results += digest->counts[status];
+        results += summary->counts[status];
     struct writer writer = {.out = out, .small = results <= SMALL_RUN};
     fputs("{\"rows\":[", out);
-    bool ok = digest_replay(digest, "result", put_row, &writer, error);
+    bool ok = run_summary_replay(summary, "result", put_row, &writer, error);
     fprintf(out, "],\n\"left_out\":%" PRId64, writer.left_out);
     put_table(out, "cases", &writer.cases);
     put_table(out, "ends", &writer.ends);
     put_table(out, "outcomes", &writer.outcomes);
-    ok = ok && put_records(out, digest, "hosts", "host", error) &&
-         put_records(out, digest, "untested", "untested", error);
+    ok = ok && put_records(out, summary, "hosts", "host", error) &&
+         put_records(out, summary, "untested", "untested", error);
     fputc('}', out);
     return ok;
 }

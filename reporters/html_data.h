@@ -3,4 +3,4 @@
 
 #include "model/journal.h"
 
-bool html_put_data(FILE *out, const struct digest *digest, struct error *error);
+bool html_put_data(FILE *out, const struct run_summary *summary, struct error *error);

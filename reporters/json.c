@@ -16,30 +16,30 @@ static void put_element(const cJSON *record, void *context)
     free(text);
 }
 
-static bool put_array(FILE *out, const struct digest *digest, const char *key, const char *kind,
-                      struct error *error)
+static bool put_array(FILE *out, const struct run_summary *summary, const char *key,
+                      const char *kind, struct error *error)
 {
     fprintf(out, ",\n \"%s\":[", key);
-    bool ok = digest_replay(digest, kind, put_element, &(struct array){out, 0}, error);
+    bool ok = run_summary_replay(summary, kind, put_element, &(struct array){out, 0}, error);
     fputs("]", out);
     return ok;
 }
 
-static void put_head(FILE *out, const struct digest *digest)
+static void put_head(FILE *out, const struct run_summary *summary)
 {
-    const char *reason = digest_why_incomplete(digest);
-    cJSON *head = cJSON_Duplicate(digest->header, true);
+    const char *reason = run_summary_why_incomplete(summary);
+    cJSON *head = cJSON_Duplicate(summary->header, true);
     json_put_flag(head, "complete", !reason);
     if (reason)
         json_put_text(head, "incomplete_reason", reason);
-    json_put_copy(head, "duration_ns", json_get(digest->end, "duration_ns"));
-    cJSON *summary = json_put(head, "summary", cJSON_CreateObject());
+    json_put_copy(head, "duration_ns", json_get(summary->end, "duration_ns"));
+    cJSON *counts = json_put(head, "summary", cJSON_CreateObject());
     for (enum status status = 0; status < STATUSES; status++)
-        json_put_int(summary, status_name(status), digest->counts[status]);
+        json_put_int(counts, status_name(status), summary->counts[status]);
     json_put_int(head, "known_failures",
-                 digest->effects[STATUS_SKIP] - digest->counts[STATUS_SKIP]);
+                 summary->effects[STATUS_SKIP] - summary->counts[STATUS_SKIP]);
     json_put(head, "suspects",
-             digest->suspects ? cJSON_Duplicate(digest->suspects, true) : cJSON_CreateArray());
+             summary->suspects ? cJSON_Duplicate(summary->suspects, true) : cJSON_CreateArray());
 
     /* Without its closing brace, since the arrays follow. */
     char *text = json_print(head);
@@ -48,12 +48,12 @@ static void put_head(FILE *out, const struct digest *digest)
     cJSON_Delete(head);
 }
 
-static bool write_json(FILE *out, const struct digest *digest, struct error *error)
+static bool write_json(FILE *out, const struct run_summary *summary, struct error *error)
 {
-    put_head(out, digest);
-    bool ok = put_array(out, digest, "hosts", "host", error) &&
-              put_array(out, digest, "untested", "untested", error) &&
-              put_array(out, digest, "results", "result", error);
+    put_head(out, summary);
+    bool ok = put_array(out, summary, "hosts", "host", error) &&
+              put_array(out, summary, "untested", "untested", error) &&
+              put_array(out, summary, "results", "result", error);
     fputs("}\n", out);
     return ok;
 }

@@ -33,7 +33,7 @@ struct group {
 
 struct writer {
     FILE *out;
-    const struct digest *digest;
+    const struct run_summary *summary;
     size_t next_section;
     int64_t left_in_section;
     struct group **groups;
@@ -63,7 +63,7 @@ static int64_t open_suite(const struct writer *writer, const struct section *sec
     int64_t tests = put_counts(writer->out, section->counts);
     fprintf(writer->out, " skipped=\"%" PRId64 "\"", section->counts[STATUS_SKIP]);
     put_time(writer->out, section->duration);
-    xml_put_attribute(writer->out, "timestamp", json_text(writer->digest->header, "started"));
+    xml_put_attribute(writer->out, "timestamp", json_text(writer->summary->header, "started"));
     fputs(">\n", writer->out);
     return tests;
 }
@@ -139,9 +139,9 @@ static void put_in_its_suite(const cJSON *result, void *context)
     struct writer *writer = context;
     if (ftello(writer->out) > LARGEST_FILE)
         return;
-    if (writer->left_in_section == 0 && writer->next_section < writer->digest->section_count)
+    if (writer->left_in_section == 0 && writer->next_section < writer->summary->section_count)
         writer->left_in_section =
-            open_suite(writer, &writer->digest->sections[writer->next_section++]);
+            open_suite(writer, &writer->summary->sections[writer->next_section++]);
     put_case(writer->out, result);
     if (--writer->left_in_section == 0)
         fputs("  </testsuite>\n", writer->out);
@@ -170,7 +170,7 @@ static struct group *group_of(struct writer *writer, const cJSON *result)
     struct group *group = *APPEND(writer->groups, writer->group_count) = xcalloc(1, sizeof(*group));
     *group = (struct group){xstrdup(key.scenario), xstrdup(key.name), xstrdup(key.cause),
                             .effect = key.effect};
-    must(tsearch(group, &writer->group_tree, compare_groups));
+    or_abort(tsearch(group, &writer->group_tree, compare_groups));
     return group;
 }
 
@@ -207,10 +207,10 @@ static void put_group(FILE *out, struct group *group)
 static bool put_grouped(struct writer *writer, struct error *error)
 {
     struct section all = {.scenario = (char[]){"results"},
-                          .duration = json_int(writer->digest->end, "duration_ns", 0)};
-    memcpy(all.counts, writer->digest->effects, sizeof(all.counts));
+                          .duration = json_int(writer->summary->end, "duration_ns", 0)};
+    memcpy(all.counts, writer->summary->effects, sizeof(all.counts));
     open_suite(writer, &all);
-    bool ok = digest_replay(writer->digest, "result", put_or_group, writer, error);
+    bool ok = run_summary_replay(writer->summary, "result", put_or_group, writer, error);
     for (size_t i = 0; i < writer->group_count; i++)
         put_group(writer->out, writer->groups[i]);
     fputs("  </testsuite>\n", writer->out);
@@ -222,8 +222,8 @@ static bool put_grouped(struct writer *writer, struct error *error)
 static bool put_results(struct writer *writer, struct error *error)
 {
     off_t start = ftello(writer->out);
-    if (writer->digest->lines < MOST_CASES) {
-        if (!digest_replay(writer->digest, "result", put_in_its_suite, writer, error))
+    if (writer->summary->lines < MOST_CASES) {
+        if (!run_summary_replay(writer->summary, "result", put_in_its_suite, writer, error))
             return false;
         if (ftello(writer->out) <= LARGEST_FILE)
             return true;
@@ -240,12 +240,12 @@ static enum status status_of_suspect(const cJSON *suspect)
 }
 
 /* They come first, as cases of their own, since CI pages show little else. */
-static struct section count_suspects(const struct digest *digest)
+static struct section count_suspects(const struct run_summary *summary)
 {
     struct section section = {.scenario = (char *)"suspects"};
     const cJSON *suspect;
     int count = 0;
-    const cJSON *shown = digest_exit_status(digest) == EXIT_PASSED ? NULL : digest->suspects;
+    const cJSON *shown = run_summary_exit_status(summary) == EXIT_PASSED ? NULL : summary->suspects;
     cJSON_ArrayForEach (suspect, shown)
         if (count++ < MOST_SUSPECTS)
             section.counts[status_of_suspect(suspect)]++;
@@ -258,7 +258,7 @@ static void put_suspects(const struct writer *writer, const struct section *sect
     if (count == 0)
         return;
     open_suite(writer, section);
-    for (const cJSON *suspect = writer->digest->suspects->child; count-- > 0;
+    for (const cJSON *suspect = writer->summary->suspects->child; count-- > 0;
          suspect = suspect->next) {
         open_case(writer->out, "fabcheck", "suspects", suspect_name(suspect).text, 0);
         put_explanation(writer->out, elements[status_of_suspect(suspect)], suspect);
@@ -281,21 +281,21 @@ static void put_shortfall(const struct writer *writer, const char *type, const c
     fputs("</error>\n    </testcase>\n  </testsuite>\n", writer->out);
 }
 
-static bool write_junit(FILE *out, const struct digest *digest, struct error *error)
+static bool write_junit(FILE *out, const struct run_summary *summary, struct error *error)
 {
     int64_t counts[STATUSES];
-    memcpy(counts, digest->effects, sizeof(counts));
-    const char *incomplete = digest_why_incomplete(digest);
+    memcpy(counts, summary->effects, sizeof(counts));
+    const char *incomplete = run_summary_why_incomplete(summary);
     bool empty = !counts[STATUS_PASS] && !counts[STATUS_FAIL] && !counts[STATUS_ERROR];
-    struct section suspects = count_suspects(digest);
+    struct section suspects = count_suspects(summary);
     counts[STATUS_FAIL] += suspects.counts[STATUS_FAIL];
     counts[STATUS_ERROR] += suspects.counts[STATUS_ERROR] + (incomplete || empty);
 
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"fabcheck\"", out);
     put_counts(out, counts);
-    put_time(out, json_int(digest->end, "duration_ns", 0));
+    put_time(out, json_int(summary->end, "duration_ns", 0));
     fputs(">\n", out);
-    struct writer writer = {.out = out, .digest = digest};
+    struct writer writer = {.out = out, .summary = summary};
     put_suspects(&writer, &suspects);
     bool ok = put_results(&writer, error);
     if (incomplete || empty)

@@ -46,7 +46,7 @@ static bool put_if_room(FILE *out, off_t end, void (*put)(FILE *, const void *),
 {
     char *text;
     size_t size;
-    FILE *draft = must(open_memstream(&text, &size));
+    FILE *draft = or_abort(open_memstream(&text, &size));
     put(draft, item);
     fclose(draft);
     bool fits = ftello(out) + (off_t)size <= end;
@@ -97,46 +97,46 @@ static void put_group(FILE *out, const void *item)
     fputc('\n', out);
 }
 
-static void put_groups(FILE *out, const struct digest *digest)
+static void put_groups(FILE *out, const struct run_summary *summary)
 {
     size_t shown = 0;
-    if (digest->group_count)
+    if (summary->group_count)
         fputs("\n**Causes**\n\n", out);
-    while (shown < digest->group_count &&
-           put_if_room(out, END_OF_CAUSES, put_group, &digest->groups[shown]))
+    while (shown < summary->group_count &&
+           put_if_room(out, END_OF_CAUSES, put_group, &summary->groups[shown]))
         shown++;
-    if (shown < digest->group_count)
-        fprintf(out, "- and %zu more\n", digest->group_count - shown);
+    if (shown < summary->group_count)
+        fprintf(out, "- and %zu more\n", summary->group_count - shown);
 }
 
-static bool write_markdown(FILE *out, const struct digest *digest, struct error *error)
+static bool write_markdown(FILE *out, const struct run_summary *summary, struct error *error)
 {
     (void)error;
-    struct phrase known = headline_known(digest);
-    fprintf(out, "**fabcheck: %s.** %s%s%s.\n\n", headline_verdict(digest),
-            headline_counts(digest).text, *known.text ? "; " : "", known.text);
-    put_code(out, digest->section_count ? headline_scenarios(digest).text : "nothing",
+    struct phrase known = headline_known(summary);
+    fprintf(out, "**fabcheck: %s.** %s%s%s.\n\n", headline_verdict(summary),
+            headline_counts(summary).text, *known.text ? "; " : "", known.text);
+    put_code(out, summary->section_count ? headline_scenarios(summary).text : "nothing",
              LONGEST_NAME);
-    fprintf(out, " on %" PRId64 " host%s, from ", digest->hosts, PLURAL(digest->hosts));
-    put_code(out, json_text(digest->header, "started"), LONGEST_NAME);
-    fprintf(out, ".%s%s\n", *headline_scope(digest) ? " " : "", headline_scope(digest));
-    if (digest_why_incomplete(digest)) {
+    fprintf(out, " on %" PRId64 " host%s, from ", summary->hosts, PLURAL(summary->hosts));
+    put_code(out, json_text(summary->header, "started"), LONGEST_NAME);
+    fprintf(out, ".%s%s\n", *headline_scope(summary) ? " " : "", headline_scope(summary));
+    if (run_summary_why_incomplete(summary)) {
         fputs("\n**Incomplete:** ", out);
-        put_code(out, digest_why_incomplete(digest), LONGEST_TEXT);
+        put_code(out, run_summary_why_incomplete(summary), LONGEST_TEXT);
         fputc('\n', out);
     }
-    put_suspects(out, digest->suspects);
-    put_groups(out, digest);
+    put_suspects(out, summary->suspects);
+    put_groups(out, summary);
     fputc('\n', out);
-    if (digest->warned.count) {
-        fprintf(out, "%" PRId64 " passed with a warning%s", digest->warned.count,
-                digest->warned.count > 1 ? ", such as " : ": ");
-        put_code(out, json_as_text(json_array(digest->warned.first, "warnings")->child),
+    if (summary->warned.count) {
+        fprintf(out, "%" PRId64 " passed with a warning%s", summary->warned.count,
+                summary->warned.count > 1 ? ", such as " : ": ");
+        put_code(out, json_as_text(json_array(summary->warned.first, "warnings")->child),
                  LONGEST_TEXT);
         fputs("\n\n", out);
     }
-    if (digest->untested)
-        fprintf(out, "%" PRId64 " untested, excluded or on no rail. ", digest->untested);
+    if (summary->untested)
+        fprintf(out, "%" PRId64 " untested, excluded or on no rail. ", summary->untested);
     fputs("The details are in `report.html`.\n", out);
     return true;
 }

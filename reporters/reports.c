@@ -11,21 +11,21 @@ static const struct reporter *const reporters[] = {&json_reporter, &junit_report
 
 struct assignment {
     const struct reporter *reporter;
-    const struct digest *digest;
+    const struct run_summary *summary;
 };
 
 static bool write_one(FILE *out, void *context, struct error *error)
 {
     const struct assignment *assignment = context;
-    return assignment->reporter->write(out, assignment->digest, error);
+    return assignment->reporter->write(out, assignment->summary, error);
 }
 
-bool reports_write(const char *folder, const struct digest *digest, struct error *error)
+bool reports_write(const char *folder, const struct run_summary *summary, struct error *error)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < LENGTH(reporters); i++) {
         char *path = xasprintf("%s/%s", folder, reporters[i]->file_name);
-        ok = file_replace(path, write_one, &(struct assignment){reporters[i], digest}, error);
+        ok = file_replace(path, write_one, &(struct assignment){reporters[i], summary}, error);
         free(path);
     }
     return ok;

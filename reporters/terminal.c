@@ -153,7 +153,7 @@ static void show_pass(struct terminal *terminal, const cJSON *result)
     show_steps(terminal, metrics);
 }
 
-static void show_trouble(struct terminal *terminal, const cJSON *result, enum status status)
+static void show_problem(struct terminal *terminal, const cJSON *result, enum status status)
 {
     terminal_note(terminal, "  %s", json_text(result, "id"));
     terminal_note(terminal, INDENT "%s: %s", json_text(result, "cause"),
@@ -181,7 +181,7 @@ void terminal_result(struct terminal *terminal, const cJSON *result)
     if (status == STATUS_PASS)
         show_pass(terminal, result);
     else
-        show_trouble(terminal, result, status);
+        show_problem(terminal, result, status);
     const cJSON *warning;
     cJSON_ArrayForEach (warning, json_array(result, "warnings"))
         terminal_note(terminal, INDENT "warning: %s", json_as_text(warning));
@@ -223,22 +223,22 @@ static void show_suspects(struct terminal *terminal, const cJSON *suspects)
         terminal_note(terminal, "%s", "");
 }
 
-void terminal_summary(struct terminal *terminal, const struct digest *digest)
+void terminal_summary(struct terminal *terminal, const struct run_summary *summary)
 {
     struct untested untested = {0};
     terminal_note(terminal, "%s", "");
-    show_suspects(terminal, digest->suspects);
-    if (digest_replay(digest, "untested", list_untested, &untested, &(struct error){0}) &&
+    show_suspects(terminal, summary->suspects);
+    if (run_summary_replay(summary, "untested", list_untested, &untested, &(struct error){0}) &&
         untested.count)
         terminal_note(terminal, "%d untested, excluded or on no rail:%s%s", untested.count,
                       untested.list.message, untested.count > MOST_UNTESTED_SHOWN ? " ..." : "");
-    const char *incomplete = digest_why_incomplete(digest);
+    const char *incomplete = run_summary_why_incomplete(summary);
     if (incomplete)
         terminal_note(terminal, "Incomplete: %s", incomplete);
 
-    struct phrase known = headline_known(digest);
+    struct phrase known = headline_known(summary);
     if (*known.text)
         terminal_note(terminal, "%s", known.text);
-    put_label(terminal, headline_status(digest), headline_verdict(digest));
-    terminal_note(terminal, ": %s", headline_counts(digest).text);
+    put_label(terminal, headline_status(summary), headline_verdict(summary));
+    terminal_note(terminal, ": %s", headline_counts(summary).text);
 }

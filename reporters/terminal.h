@@ -25,4 +25,4 @@ void terminal_note(struct terminal *terminal, const char *format, ...) PRINTF_LI
 /* Takes the progress line away, before something else is printed. */
 void terminal_settle(struct terminal *terminal);
 void terminal_result(struct terminal *terminal, const cJSON *result);
-void terminal_summary(struct terminal *terminal, const struct digest *digest);
+void terminal_summary(struct terminal *terminal, const struct run_summary *summary);

@@ -1,6 +1,6 @@
 add_library(unit_support STATIC unit/bench.c unit/facts.c)
 target_link_libraries(unit_support PUBLIC diagnosis lab plan PkgConfig::cmocka)
-foreach(subject arrivals channel checkup fault histogram host_list inquest pairing param path
+foreach(subject arrivals channel doctor_rules fault histogram host_list fault_isolation pairing param path
                 pattern properties route scenario text units verdict)
   add_executable(test_${subject} unit/test_${subject}.c)
   target_link_libraries(test_${subject} PRIVATE unit_support)

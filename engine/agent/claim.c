@@ -47,13 +47,14 @@ static cJSON *ask_holder(struct error *error)
     return holder;
 }
 
-static bool contend(struct claim *claim, struct event_base *loop, struct error *error)
+static bool bind_or_find_holder(struct claim *claim, struct event_base *loop, struct error *error)
 {
     /* A holder that is neither there to answer nor gone is between two system calls. */
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (bind(claim->fd, (const struct sockaddr *)&address, address_length) == 0 &&
             listen(claim->fd, SOMAXCONN) == 0) {
-            claim->asked = must(event_new(loop, claim->fd, EV_READ | EV_PERSIST, on_asked, claim));
+            claim->asked =
+                or_abort(event_new(loop, claim->fd, EV_READ | EV_PERSIST, on_asked, claim));
             event_add(claim->asked, NULL);
             return true;
         }
@@ -86,7 +87,7 @@ struct claim *claim_take(struct event_base *loop, const char *run, const char *o
     json_put_text(claim->holder, "owner", owner);
     json_put_text(claim->holder, "since", clock_timestamp().text);
     claim->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (contend(claim, loop, error))
+    if (bind_or_find_holder(claim, loop, error))
         return claim;
     claim_release(claim);
     return NULL;

@@ -65,7 +65,7 @@ static void on_message(void *context, const cJSON *message)
     if (json_is(message, "type", "bye") || (json_get(message, "stock") && !session->own))
         event_base_loopbreak(session->loop);
     else if (session->supervisor)
-        supervisor_obey(session->supervisor, message);
+        supervisor_handle(session->supervisor, message);
     else if (json_is(message, "type", "hello"))
         greet(session, message);
 }
@@ -78,7 +78,7 @@ pid_t session_fork(int fd, bool own)
         return pid;
 
     memory_raise_limit();
-    struct session session = {.loop = must(event_base_new()), .own = own};
+    struct session session = {.loop = or_abort(event_base_new()), .own = own};
     session.controller = channel_new(session.loop, fd, NULL, &handler, &session);
     event_base_dispatch(session.loop);
     /* The controller takes the close to mean that the ports are free, so the claim goes first.

@@ -9,4 +9,4 @@ struct supervisor;
 /* It lasts as long as the process. */
 struct supervisor *supervisor_new(struct event_base *loop, struct channel *controller) NEVER_NULL;
 /* A message for a worker that has ended is dropped. */
-void supervisor_obey(struct supervisor *supervisor, const cJSON *message);
+void supervisor_handle(struct supervisor *supervisor, const cJSON *message);

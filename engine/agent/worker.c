@@ -10,13 +10,13 @@
 struct relay {
     struct peers peers; /* first, so that one points to the other */
     int fd;
-    int64_t patience;
+    int64_t timeout;
     bool stopped;
 };
 
 struct worker {
     struct side side; /* first, likewise */
-    struct job job;
+    struct worker_job job;
     struct relay relay;
     struct stock_peers stock;
 };
@@ -25,7 +25,7 @@ struct worker {
 static cJSON *await_answer(struct relay *relay, struct error *error)
 {
     for (;;) {
-        cJSON *message = frame_receive(relay->fd, clock_now() + relay->patience, error);
+        cJSON *message = frame_receive(relay->fd, clock_now() + relay->timeout, error);
         if (!message || json_is(message, "type", "gathered"))
             return message;
         relay->stopped = json_is(message, "type", "stop");
@@ -60,12 +60,12 @@ static void on_failure(const struct side *side)
     struct error error;
     cJSON *failed = message_new("failed");
     json_put_error(failed, &side->outcome->error);
-    relay->patience = GRACE / 2;
+    relay->timeout = GRACE / 2;
     if (frame_send(relay->fd, failed, &error) && !relay->stopped)
         cJSON_Delete(await_answer(relay, &error));
 }
 
-const struct test *worker_accept(const struct job *job, struct error *error)
+const struct test *worker_accept(const struct worker_job *job, struct error *error)
 {
     const struct test *test = suite_find_probe(job->test);
     if (!test)
@@ -83,16 +83,17 @@ static void pin(const cpu_set_t *cores, struct outcome *outcome)
         json_put_int(outcome->applied, "cpu", sched_getcpu());
 }
 
-void worker_run(const struct test *test, const struct job *job, int fd, struct pulse *pulse,
-                const cpu_set_t *cores)
+void worker_run(const struct test *test, const struct worker_job *job, int fd,
+                struct heartbeat *heartbeat, const cpu_set_t *cores)
 {
     int64_t timeout = job->params.value[PARAM_TIMEOUT];
-    struct worker worker = {
-        .job = *job, .relay = {.peers = {gather}, .fd = fd, .patience = timeout + 2 * GRACE}};
+    struct worker worker = {.job = *job,
+                            .relay = {.peers = {gather}, .fd = fd, .timeout = timeout + 2 * GRACE}};
     struct outcome outcome;
     outcome_init(&outcome);
     pin(cores, &outcome);
-    worker.side = (struct side){&worker.job, &worker.relay.peers, {timeout, pulse, fd}, &outcome};
+    worker.side =
+        (struct side){&worker.job, &worker.relay.peers, {timeout, heartbeat, fd}, &outcome};
     if (side_faces_stock(&worker.side)) {
         stock_peers_init(&worker.stock, &worker.side, &worker.job, &worker.relay.peers);
         worker.side.peers = &worker.stock.peers;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-void *must(void *allocated)
+void *or_abort(void *allocated)
 {
     if (!allocated) {
         fputs("fabcheck: out of memory\n", stderr);
@@ -15,12 +15,12 @@ void *must(void *allocated)
 
 void *xcalloc(size_t count, size_t size)
 {
-    return must(calloc(count ? count : 1, size ? size : 1));
+    return or_abort(calloc(count ? count : 1, size ? size : 1));
 }
 
 char *xstrdup(const char *text)
 {
-    return must(strdup(text));
+    return or_abort(strdup(text));
 }
 
 char *xasprintf(const char *format, ...)
@@ -30,14 +30,14 @@ char *xasprintf(const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return must(length < 0 ? NULL : text);
+    return or_abort(length < 0 ? NULL : text);
 }
 
 void *array_grow(void *array, size_t count, size_t size)
 {
     /* The capacity is the next power of two, so it need not be stored. */
     if ((count & (count - 1)) == 0)
-        array = must(reallocarray(array, count ? 2 * count : 1, size));
+        array = or_abort(reallocarray(array, count ? 2 * count : 1, size));
     memset((char *)array + count * size, 0, size);
     return array;
 }

@@ -13,7 +13,7 @@
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
-void *must(void *allocated) NEVER_NULL;
+void *or_abort(void *allocated) NEVER_NULL;
 void *xcalloc(size_t count, size_t size) NEVER_NULL;
 char *xstrdup(const char *text) NEVER_NULL;
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;

@@ -23,4 +23,4 @@ const char *error_advice(const struct error *error);
 #define FAIL(error, ...) FAIL_AS(error, CAUSE_UNKNOWN, __VA_ARGS__)
 
 /* One line on standard error, under the program's name, with control characters made harmless. */
-void complain(const char *format, ...) PRINTF_LIKE(1, 2);
+void print_error(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -9,7 +9,7 @@
 
 static void *allocate(size_t size)
 {
-    return must(malloc(size));
+    return or_abort(malloc(size));
 }
 
 void json_init(void)
@@ -31,7 +31,7 @@ cJSON *json_parse(const char *text, size_t size)
 
 char *json_print(const cJSON *item)
 {
-    return text_scrub(must(cJSON_PrintUnformatted(item)));
+    return text_scrub(or_abort(cJSON_PrintUnformatted(item)));
 }
 
 cJSON *json_get(const cJSON *object, const char *key)

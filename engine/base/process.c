@@ -84,7 +84,7 @@ void process_exec(const char *const *argv)
 {
     signal(SIGPIPE, SIG_DFL);
     execvp(argv[0], (char *const *)argv);
-    complain("cannot start %s: %s", argv[0], strerror(errno));
+    print_error("cannot start %s: %s", argv[0], strerror(errno));
     _exit(127);
 }
 
@@ -97,9 +97,9 @@ void process_silence(int fd)
     }
 }
 
-struct ending process_ending(int status)
+struct exit_text process_exit_text(int status)
 {
-    struct ending ending;
+    struct exit_text ending;
     if (WIFSIGNALED(status))
         snprintf(ending.text, sizeof(ending.text), "was killed by signal %d (%s)", WTERMSIG(status),
                  strsignal(WTERMSIG(status)));

@@ -20,11 +20,11 @@ _Noreturn void process_exec(const char *const *argv);
 /* Points a standard descriptor at /dev/null. */
 void process_silence(int fd);
 
-struct ending {
+struct exit_text {
     char text[64];
 };
 /* A waitpid() status in words: "was killed by signal 9 (Killed)". */
-struct ending process_ending(int status);
+struct exit_text process_exit_text(int status);
 
 /* The full path of this program, or of a program on PATH or in sbin (else NULL). Free it. */
 char *process_own_path(void) NEVER_NULL;

@@ -45,18 +45,18 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return cost[a_length][b_length];
 }
 
-void guess_offer(struct guess *guess, const char *candidate)
+void suggestion_offer(struct suggestion *suggestion, const char *candidate)
 {
-    size_t typed = strlen(guess->typed), offered = strlen(candidate);
+    size_t typed = strlen(suggestion->typed), offered = strlen(candidate);
     if (typed > LONGEST_WORD || offered > LONGEST_WORD)
         return;
-    size_t distance = edit_distance(guess->typed, typed, candidate, offered);
-    bool part = MIN(typed, offered) >= 4 &&
-                (strcasestr(candidate, guess->typed) || strcasestr(guess->typed, candidate));
+    size_t distance = edit_distance(suggestion->typed, typed, candidate, offered);
+    bool part = MIN(typed, offered) >= 4 && (strcasestr(candidate, suggestion->typed) ||
+                                             strcasestr(suggestion->typed, candidate));
     if ((part || distance <= MAX(typed, offered) / 3) &&
-        (!guess->best || distance < guess->distance)) {
-        guess->best = candidate;
-        guess->distance = distance;
+        (!suggestion->best || distance < suggestion->distance)) {
+        suggestion->best = candidate;
+        suggestion->distance = distance;
     }
 }
 

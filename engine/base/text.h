@@ -8,12 +8,12 @@
 bool text_same_word(const char *a, const char *b);
 
 /* Finds the candidate that a mistyped word most likely meant: offer each, then read `best`. */
-struct guess {
+struct suggestion {
     const char *typed;
     const char *best; /* NULL while nothing is close */
     size_t distance;
 };
-void guess_offer(struct guess *guess, const char *candidate);
+void suggestion_offer(struct suggestion *suggestion, const char *candidate);
 
 /* Puts '?' for each byte that is not valid UTF-8, or that is part of a control character (other
  * than newline and tab) or of a character that XML forbids. Returns `text`. */

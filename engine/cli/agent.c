@@ -29,7 +29,7 @@ int command_agent(int argc, char **argv)
     struct error error;
     struct tcp_address address;
     if ((stdio || once) && (key_path || listen || (stdio && once))) {
-        complain("--%s takes no other option", stdio ? "stdio" : "once");
+        print_error("--%s takes no other option", stdio ? "stdio" : "once");
         return EXIT_USAGE;
     }
     if (stdio)
@@ -37,7 +37,7 @@ int command_agent(int argc, char **argv)
     if (once)
         return agent_serve(&(struct tcp_address){"", 0}, "-", true, &error) ? 0 : refuse(&error);
     if (!key_path) {
-        complain("an agent needs --key-file; 'fabcheck keygen FILE' makes a key");
+        print_error("an agent needs --key-file; 'fabcheck keygen FILE' makes a key");
         return EXIT_USAGE;
     }
     /* A number alone is a port, though the resolver would take it for an address. */

@@ -3,7 +3,7 @@
 #include "cli/recording.h"
 #include "cli/request.h"
 #include "cli/where.h"
-#include "controller/solo.h"
+#include "controller/as_run.h"
 
 struct invocation {
     struct arguments arguments;
@@ -16,7 +16,7 @@ static char *spell_command(const struct invocation *invocation)
 {
     char *text;
     size_t size;
-    FILE *out = must(open_memstream(&text, &size));
+    FILE *out = or_abort(open_memstream(&text, &size));
     fputs("fabcheck as", out);
     option_put(out, "wait", invocation->wait);
     option_put_list(out, "set", &invocation->overrides);
@@ -26,30 +26,31 @@ static char *spell_command(const struct invocation *invocation)
 }
 
 static int carry_out(struct invocation *invocation, const struct plan *plan,
-                     const struct part *part, struct where *where)
+                     const struct as_args *part, struct where *where)
 {
     struct recording *recording = &invocation->recording;
     struct terminal terminal;
     struct error error;
     terminal_init(&terminal);
     char *command = spell_command(invocation);
-    struct solo solo = {
+    struct as_run as_run = {
         plan, part, recording->seed, command, recording->journal, .terminal = &terminal};
     /* Like the stock program, it makes no claim on the ports. */
     bool complete =
-        where_open(where, false, &terminal, &error) && solo_run(&solo, where->fleet, &error);
-    recording_end(recording, solo.results, complete ? NULL : &error, &terminal);
+        where_open(where, false, &terminal, &error) && as_run_cases(&as_run, where->fleet, &error);
+    recording_end(recording, as_run.results, complete ? NULL : &error, &terminal);
     where_close(where);
     free(command);
-    return recording_report(recording, solo.failed, &terminal);
+    return recording_report(recording, as_run.failed, &terminal);
 }
 
 static int prepare_and_run(struct invocation *invocation, struct plan *plan)
 {
-    struct part part;
-    if (!request_read_part(plan, &part, invocation->arguments.words, &invocation->overrides)) {
-        complain("the options of 'as' go before the tool's name; 'fabcheck tests TOOL' lists the "
-                 "tool's");
+    struct as_args part;
+    if (!request_read_as_args(plan, &part, invocation->arguments.words, &invocation->overrides)) {
+        print_error(
+            "the options of 'as' go before the tool's name; 'fabcheck tests TOOL' lists the "
+            "tool's");
         return EXIT_USAGE;
     }
     struct where where = {.local = ""};

@@ -2,10 +2,10 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/where.h"
-#include "diagnosis/checkup.h"
+#include "diagnosis/doctor_rules.h"
 #include "plan/pairing.h"
 
-struct tally_of_findings {
+struct finding_list {
     cJSON *list;
     bool failures, errors;
 };
@@ -13,7 +13,7 @@ struct tally_of_findings {
 static void add_finding(void *context, enum severity severity, const struct endpoint *where,
                         const struct error *finding)
 {
-    struct tally_of_findings *findings = context;
+    struct finding_list *findings = context;
     cJSON *json = json_push(findings->list, cJSON_CreateObject());
     json_put_text(json, "severity", severity == SEVERITY_PROBLEM ? "problem" : "note");
     endpoint_to_json(where, json);
@@ -26,22 +26,22 @@ static void add_finding(void *context, enum severity severity, const struct endp
             true;
 }
 
-static void examine(const struct where *where, const struct checkup *checkup)
+static void examine(const struct where *where, const struct doctor_rules *doctor_rules)
 {
     const struct rails *rails = &where->rails;
     struct pairing pairing;
     pairing_make(&pairing, rails, (struct pairing_rule){.pattern = PAIRS_COVER});
     for (size_t host = 0; host < rails->host_count; host++) {
         if (!where->facts[host].excluded)
-            checkup_host(checkup, &where->facts[host]);
+            doctor_rules_host(doctor_rules, &where->facts[host]);
         for (size_t i = 0; i < rails->count; i++)
             if (!rails->list[i].vacant[host])
-                checkup_endpoint(checkup, &rails->list[i].members[host], true);
+                doctor_rules_endpoint(doctor_rules, &rails->list[i].members[host], true);
     }
     for (size_t i = 0; i < rails->untested_count; i++)
-        checkup_endpoint(checkup, &rails->untested[i], false);
+        doctor_rules_endpoint(doctor_rules, &rails->untested[i], false);
     for (size_t i = 0; i < pairing.stored; i++)
-        checkup_pair(checkup, pairing.pairs[i].ends);
+        doctor_rules_pair(doctor_rules, pairing.pairs[i].ends);
     pairing_clear(&pairing);
 }
 
@@ -53,7 +53,7 @@ static int consult(struct where *where, bool as_json)
     /* Nothing but the JSON goes to standard output. */
     struct terminal aside = {.fd = fileno(stderr)};
     if (!where_open(where, false, as_json ? &aside : &terminal, &error)) {
-        complain("%s", error.message);
+        print_error("%s", error.message);
         return EXIT_UNPROVEN;
     }
     cJSON *report = cJSON_CreateObject();
@@ -62,8 +62,8 @@ static int consult(struct where *where, bool as_json)
     cJSON *hosts = json_put(report, "hosts", cJSON_CreateArray());
     for (size_t i = 0; i < where->names.count; i++)
         json_push(hosts, host_to_json(&where->facts[i]));
-    struct tally_of_findings findings = {.list = json_put(report, "findings", cJSON_CreateArray())};
-    examine(where, &(struct checkup){add_finding, &findings});
+    struct finding_list findings = {.list = json_put(report, "findings", cJSON_CreateArray())};
+    examine(where, &(struct doctor_rules){add_finding, &findings});
     where_close(where);
 
     bool written = true;

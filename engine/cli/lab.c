@@ -36,7 +36,7 @@ static int boot_kept(struct lab_size size, const char *kernel, pid_t owner)
     else
         status = EXIT_UNPROVEN;
     if (status)
-        complain("%s", error.message);
+        print_error("%s", error.message);
     lab_close(lab);
     lab_recipe_clear(&recipe);
     return status;
@@ -85,7 +85,7 @@ static int lab_up(int argc, char **argv)
     if (same)
         show_lab(lab);
     else
-        complain("another lab is up; 'fabcheck lab down' ends it");
+        print_error("another lab is up; 'fabcheck lab down' ends it");
     lab_close(lab);
     return same ? 0 : EXIT_USAGE;
 }
@@ -112,12 +112,12 @@ static int lab_exec(int argc, char **argv)
             guest = &lab->guests[i];
     int status = EXIT_USAGE;
     if (!guest) {
-        complain("there is no guest '%s'; the lab has lab1 to lab%d", arguments.words[0],
-                 lab->guest_count);
+        print_error("there is no guest '%s'; the lab has lab1 to lab%d", arguments.words[0],
+                    lab->guest_count);
     } else if (!*command) {
-        complain("a command must follow the '--'");
+        print_error("a command must follow the '--'");
     } else if (!exec_in_guest(lab, guest, (const char *const *)command, &status, &error)) {
-        complain("%s", error.message);
+        print_error("%s", error.message);
         status = EXIT_GUEST_LOST;
     }
     lab_close(lab);

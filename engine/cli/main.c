@@ -56,13 +56,13 @@ int main(int argc, char **argv)
         puts("fabcheck " FABCHECK_VERSION);
         return 0;
     }
-    struct guess guess = {.typed = argv[1]};
+    struct suggestion suggestion = {.typed = argv[1]};
     for (size_t i = 0; i < LENGTH(commands); i++) {
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);
-        guess_offer(&guess, commands[i].name);
+        suggestion_offer(&suggestion, commands[i].name);
     }
-    complain("there is no command '%s'; did you mean '%s'?", argv[1],
-             guess.best ? guess.best : "--help");
+    print_error("there is no command '%s'; did you mean '%s'?", argv[1],
+                suggestion.best ? suggestion.best : "--help");
     return EXIT_USAGE;
 }

@@ -44,17 +44,17 @@ static const struct option_row *find_row(const struct usage *usage, const char *
                                          struct error *error)
 {
     word += strspn(word, "-");
-    char *name = must(strndup(word, strcspn(word, "=")));
+    char *name = or_abort(strndup(word, strcspn(word, "=")));
     const struct option_row *found = NULL;
-    struct guess guess = {.typed = name};
+    struct suggestion suggestion = {.typed = name};
     for (size_t i = 0; i < usage->row_count; i++) {
-        guess_offer(&guess, usage->rows[i].name);
+        suggestion_offer(&suggestion, usage->rows[i].name);
         if (text_same_word(name, usage->rows[i].name))
             found = &usage->rows[i];
     }
     error_set(error, CAUSE_UNKNOWN, "there is no option %s%s", strlen(name) > 1 ? "--" : "-", name);
-    if (guess.best)
-        error_append(error, "; did you mean --%s?", guess.best);
+    if (suggestion.best)
+        error_append(error, "; did you mean --%s?", suggestion.best);
     else if (usage->takes_rest && strlen(name) == 1)
         error_append(error, "; a test's own command line goes after '--'");
     free(name);
@@ -116,7 +116,7 @@ bool options_parse(const struct usage *usage, int argc, char **argv, struct argu
 int refuse(const struct error *error)
 {
     if (*error->message)
-        complain("%s", error->message);
+        print_error("%s", error->message);
     return EXIT_USAGE;
 }
 

@@ -92,7 +92,7 @@ int plan_show_hosts(struct terminal *terminal, const struct plan *plan, struct w
 {
     struct error error;
     if (!where_open(where, false, terminal, &error)) {
-        complain("%s", error.message);
+        print_error("%s", error.message);
         return EXIT_UNPROVEN;
     }
     terminal->hurried = true;

@@ -57,7 +57,7 @@ void recording_end(struct recording *recording, int64_t results, const struct er
     cJSON_Delete(end);
     if (!recording->ended) {
         terminal_settle(terminal);
-        complain("%s", error.message);
+        print_error("%s", error.message);
     }
 }
 

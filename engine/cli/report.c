@@ -4,26 +4,26 @@
 
 enum exit_status report_folder(const char *folder, struct terminal *terminal)
 {
-    struct digest digest;
+    struct run_summary summary;
     struct error error;
     enum exit_status status = EXIT_USAGE;
     terminal_settle(terminal);
-    if (digest_read(&digest, folder, &error)) {
-        bool written = reports_write(folder, &digest, &error);
-        terminal_summary(terminal, &digest);
-        status = digest_exit_status(&digest);
+    if (run_summary_read(&summary, folder, &error)) {
+        bool written = reports_write(folder, &summary, &error);
+        terminal_summary(terminal, &summary);
+        status = run_summary_exit_status(&summary);
         if (written)
             terminal_note(terminal,
                           "Reports: %s/report.html, with summary.md, results.json and junit.xml",
                           folder);
         else
-            complain("%s", error.message);
+            print_error("%s", error.message);
         if (!written && status == EXIT_PASSED)
             status = EXIT_UNPROVEN;
     } else {
-        complain("%s", error.message);
+        print_error("%s", error.message);
     }
-    digest_clear(&digest);
+    run_summary_clear(&summary);
     return status;
 }
 

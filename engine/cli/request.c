@@ -17,7 +17,7 @@ static bool read_scenario(struct plan *plan, const char *name)
     struct error error;
     char *path = shipped_or_own(name, &error);
     if (!path) {
-        complain("%s", error.message);
+        print_error("%s", error.message);
         return false;
     }
     scenario_read_file(plan, path, &problems);
@@ -47,7 +47,7 @@ static bool check_overrides_apply(const struct plan *plan)
         for (size_t i = 0; !applies && i < plan->count; i++)
             applies = test_param(plan->cases[i].test, id);
         if (!applies)
-            complain("--set %s: none of these tests has it", param_row(id)->name);
+            print_error("--set %s: none of these tests has it", param_row(id)->name);
         ok &= applies;
     }
     return ok;
@@ -79,17 +79,17 @@ static bool conclude(struct plan *plan, bool ok)
     plan_number(plan);
     const cJSON *note;
     cJSON_ArrayForEach (note, (ok ? plan->notes : NULL))
-        complain("note: %s", json_as_text(note));
+        print_error("note: %s", json_as_text(note));
     return ok;
 }
 
-bool request_read_part(struct plan *plan, struct part *part, char *const *words,
-                       const struct option_list *overrides)
+bool request_read_as_args(struct plan *plan, struct as_args *part, char *const *words,
+                          const struct option_list *overrides)
 {
     struct problems problems = {0};
     if (!read_overrides(plan, overrides))
         return false;
-    part_read(part, plan, words, &problems);
+    as_args_read(part, plan, words, &problems);
     return conclude(plan, request_tell(&problems, "fabcheck"));
 }
 
@@ -98,8 +98,9 @@ bool request_read(struct plan *plan, const struct arguments *arguments,
 {
     bool has_command = arguments->rest && *arguments->rest, ok = true;
     if (has_command == (arguments->count > 0)) {
-        complain("name a scenario, such as 'smoke', or give one test's command line after '--'%s",
-                 has_command ? ", not both" : "");
+        print_error(
+            "name a scenario, such as 'smoke', or give one test's command line after '--'%s",
+            has_command ? ", not both" : "");
         return false;
     }
     if (!read_overrides(plan, overrides))

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
+#include "plan/as_args.h"
 #include "plan/host_list.h"
-#include "plan/part.h"
 
 #define SET_OPTION(overrides) \
     { \
@@ -15,8 +15,8 @@
 bool request_read(struct plan *plan, const struct arguments *arguments,
                   const struct option_list *overrides);
 /* The same for `as`. */
-bool request_read_part(struct plan *plan, struct part *part, char *const *words,
-                       const struct option_list *overrides);
+bool request_read_as_args(struct plan *plan, struct as_args *part, char *const *words,
+                          const struct option_list *overrides);
 /* Whether each pair that the plan lists is of these hosts. */
 bool request_check_pairs(const struct plan *plan, const struct host_list *names,
                          struct error *error);

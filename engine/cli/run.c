@@ -21,7 +21,7 @@ static char *spell_command(const struct invocation *invocation, uint32_t seed, b
 {
     char *text;
     size_t size;
-    FILE *out = must(open_memstream(&text, &size));
+    FILE *out = or_abort(open_memstream(&text, &size));
     if (!after_only) {
         fputs("fabcheck run", out);
         option_put_words(out, invocation->arguments.words);
@@ -48,7 +48,7 @@ static int carry_out(struct run *run, struct invocation *invocation)
     where_close(&invocation->where);
     terminal_settle(run->terminal);
     if (complete && run->results == 0 && run->only)
-        complain(
+        print_error(
             "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",
             run->only);
     if (complete && !run->only && !invocation->rerun)
@@ -71,7 +71,7 @@ static bool prepare(struct run *run, struct invocation *invocation, struct plan 
         wants_baseline |= plan->cases[i].params.value[PARAM_MIN_VS_BASELINE] != UNSET;
     }
     if (wants_baseline && !invocation->baseline)
-        complain("note: without --baseline, min_vs_baseline is not checked");
+        print_error("note: without --baseline, min_vs_baseline is not checked");
     return recording_choose_seed(&invocation->recording, invocation->seed, error) &&
            (!invocation->lasts ||
             option_duration("--for", invocation->lasts, &run->lasts, error)) &&

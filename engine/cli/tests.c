@@ -182,7 +182,7 @@ static void show_markdown(void)
 static void show_schema(void)
 {
     cJSON *schema = schema_of_scenarios();
-    char *text = must(cJSON_Print(schema));
+    char *text = or_abort(cJSON_Print(schema));
     puts(text);
     free(text);
     cJSON_Delete(schema);
@@ -203,7 +203,7 @@ int command_tests(int argc, char **argv)
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;
     if (arguments.count + (schema != NULL) + (markdown != NULL) > 1) {
-        complain("give one of NAME, --schema and --markdown");
+        print_error("give one of NAME, --schema and --markdown");
         return EXIT_USAGE;
     }
     struct error error;

@@ -49,28 +49,30 @@ static bool check_options(const struct where *where, struct error *error)
                "  --local                                       this machine, both sides");
 }
 
-static bool prepare_wishes(struct where *where, struct error *error)
+static bool prepare_port_selection(struct where *where, struct error *error)
 {
-    where->wishes.host_count = where->names.count;
+    where->port_selection.host_count = where->names.count;
     for (size_t i = 0; i < where->exclusions.count; i++)
-        if (!wishes_exclude(&where->wishes, &where->names, where->exclusions.words[i], error))
+        if (!port_selection_exclude(&where->port_selection, &where->names,
+                                    where->exclusions.words[i], error))
             return false;
     for (size_t i = 0; i < where->names.count; i++)
-        if (wishes_exclude_host(&where->wishes, i))
+        if (port_selection_exclude_host(&where->port_selection, i))
             where->targets[i].launcher = LAUNCH_NONE;
-    return wishes_choose_devices(&where->wishes, where->devices.words, where->devices.count, error);
+    return port_selection_choose_devices(&where->port_selection, where->devices.words,
+                                         where->devices.count, error);
 }
 
 bool where_prepare(struct where *where, struct error *error)
 {
     if (!check_options(where, error) ||
-        (where->wait && !option_duration("--wait", where->wait, &where->orders.wait, error)) ||
+        (where->wait && !option_duration("--wait", where->wait, &where->config.wait, error)) ||
         !(where->lab_size ? where_prepare_lab : where_prepare_hosts)(where, error) ||
-        !prepare_wishes(where, error))
+        !prepare_port_selection(where, error))
         return false;
-    where->orders.targets = where->targets;
-    where->orders.count = where->names.count;
-    where->orders.agent_path = where->agent_path;
+    where->config.targets = where->targets;
+    where->config.count = where->names.count;
+    where->config.agent_path = where->agent_path;
     return where->offline || fleet_afford(where->targets, where->names.count, error);
 }
 
@@ -80,8 +82,8 @@ static bool reach(struct where *where, bool claim, struct terminal *terminal, st
         return false;
     terminal_progress(terminal, "Reaching %zu host%s", where->names.count,
                       PLURAL(where->names.count));
-    where->orders.claim = claim;
-    where->fleet = fleet_open(&where->orders);
+    where->config.claim = claim;
+    where->fleet = fleet_open(&where->config);
     where->facts = where->fleet->hosts;
     terminal_settle(terminal);
     return where_borrow_wire(where, error);
@@ -97,13 +99,13 @@ bool where_open(struct where *where, bool claim, struct terminal *terminal, stru
     } else if (!reach(where, claim, terminal, error)) {
         return false;
     }
-    wishes_fill_in(&where->wishes, where->facts, where->offline);
-    rails_find(&where->rails, where->facts, &where->wishes);
-    for (size_t i = 0; i < where->wishes.exclusion_count; i++) {
-        const struct exclusion *exclusion = &where->wishes.exclusions[i];
+    port_selection_fill_in(&where->port_selection, where->facts, where->offline);
+    rails_find(&where->rails, where->facts, &where->port_selection);
+    for (size_t i = 0; i < where->port_selection.exclusion_count; i++) {
+        const struct exclusion *exclusion = &where->port_selection.exclusions[i];
         if (!exclusion->used)
-            complain("warning: --exclude %s:%s matches no port",
-                     where->names.names[exclusion->host], exclusion->port);
+            print_error("warning: --exclude %s:%s matches no port",
+                        where->names.names[exclusion->host], exclusion->port);
     }
     return true;
 }
@@ -143,15 +145,15 @@ void where_clear(struct where *where)
     struct error error;
     where_close(where);
     if (where->wire_borrowed && !lab_return_wire(where->lab, &error))
-        complain("warning: %s", error.message);
+        print_error("warning: %s", error.message);
     free(where->lab_faults.words);
     free(where->devices.words);
     free(where->exclusions.words);
     lab_close(where->lab);
     lab_recipe_clear(&where->recipe);
-    tls_free(where->orders.tls);
+    tls_free(where->config.tls);
     free(where->targets);
-    wishes_clear(&where->wishes);
+    port_selection_clear(&where->port_selection);
     host_list_clear(&where->names);
     *where = (struct where){0};
 }

@@ -17,9 +17,9 @@ struct where {
     bool may_offline; /* it is, if there is no key for an inventory's agents */
 
     struct host_list names;
-    struct wishes wishes;
+    struct port_selection port_selection;
     struct target *targets; /* one for each name */
-    struct fleet_orders orders;
+    struct fleet_config config;
     struct key_text run_key;
     struct lab_recipe recipe;
     struct lab *lab;

@@ -36,7 +36,7 @@ static bool read_inventory(struct where *where, struct error *error)
 {
     struct problems problems = {0};
     struct inventory_host *hosts =
-        inventory_read(where->inventory, &where->names, &where->wishes, &problems);
+        inventory_read(where->inventory, &where->names, &where->port_selection, &problems);
     where->targets = xcalloc(where->names.count, sizeof(*where->targets));
     for (size_t i = 0; i < where->names.count; i++) {
         if (!aim(&where->targets[i], where->names.names[i], hosts[i].address, hosts[i].by_ssh,
@@ -65,9 +65,9 @@ static bool read_allocation(struct where *where, struct error *error)
     }
     slurm_find_addresses(&where->names, where->targets);
     key_parse(&key, where->run_key.line);
-    where->orders.key = where->run_key.line;
-    where->orders.tls = tls_new_with(TLS_CLIENT, &key, error);
-    return where->orders.tls != NULL;
+    where->config.key = where->run_key.line;
+    where->config.tls = tls_new_with(TLS_CLIENT, &key, error);
+    return where->config.tls != NULL;
 }
 
 static bool take_this_host(struct where *where)
@@ -101,7 +101,7 @@ bool where_prepare_hosts(struct where *where, struct error *error)
         return false;
     if (where->may_offline && where->inventory && !where->key_file && uses(where, LAUNCH_TCP) &&
         !where->offline) {
-        complain("note: without --key-file, no host is asked");
+        print_error("note: without --key-file, no host is asked");
         where->offline = true;
     }
     if (where->offline)
@@ -113,6 +113,6 @@ bool where_prepare_hosts(struct where *where, struct error *error)
     if (!where->key_file)
         return FAIL(error, "%s needs --key-file, with the key that the agents have",
                     where->hosts ? "--hosts" : "an inventory with hosts that have no 'ssh'");
-    where->orders.tls = tls_new(TLS_CLIENT, where->key_file, error);
-    return where->orders.tls != NULL;
+    where->config.tls = tls_new(TLS_CLIENT, where->key_file, error);
+    return where->config.tls != NULL;
 }

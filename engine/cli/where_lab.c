@@ -22,7 +22,7 @@ static bool choose_lab(struct where *where, struct lab_size *size, struct error 
 
     where->lab = lab_attach(error);
     if (!where->lab && error->cause)
-        complain("warning: %s", error->message);
+        print_error("warning: %s", error->message);
     if (where->lab && guests <= where->lab->guest_count && (!rails || rails == where->lab->rails) &&
         (!where->lab_kernel || strcmp(kernel.image, where->lab->kernel_image) == 0)) {
         *size =
@@ -30,7 +30,7 @@ static bool choose_lab(struct where *where, struct lab_size *size, struct error 
         return true;
     }
     if (where->lab)
-        complain(
+        print_error(
             "note: the lab that is up has fewer guests, other rails or another kernel, so this "
             "run boots its own");
     lab_close(where->lab);
@@ -81,8 +81,8 @@ bool where_open_lab(struct where *where, struct terminal *terminal, struct error
     }
     for (size_t i = 0; i < where->names.count; i++)
         where->targets[i].address.port = where->lab->guests[i].ports[DOOR_AGENT];
-    where->orders.tls = tls_new(TLS_CLIENT, where->lab->key_path, error);
-    return where->orders.tls != NULL;
+    where->config.tls = tls_new(TLS_CLIENT, where->lab->key_path, error);
+    return where->config.tls != NULL;
 }
 
 /* Not while the guests serve another run, which the faults would hit. */
@@ -91,8 +91,8 @@ bool where_borrow_wire(struct where *where, struct error *error)
     if (!where->lab_pcap && !where->lab_faults.count)
         return true;
     for (const struct host *host = where->facts; host < where->facts + where->names.count; host++)
-        if (host->trouble.cause == CAUSE_AGENT_BUSY)
-            return FAIL_AS(error, CAUSE_AGENT_BUSY, "%s: %s", host->name, host->trouble.message);
+        if (host->problem.cause == CAUSE_AGENT_BUSY)
+            return FAIL_AS(error, CAUSE_AGENT_BUSY, "%s: %s", host->name, host->problem.message);
     char *path = where->lab_pcap ? realpath(where->lab_pcap, NULL) : NULL;
     if (where->lab_pcap && !path)
         return FAIL(error, "cannot write %s: %s", where->lab_pcap, strerror(errno));

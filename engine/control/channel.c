@@ -116,16 +116,16 @@ struct channel *channel_new(struct event_base *loop, int fd, struct tls *tls,
     if (tls) {
         SSL *session = tls_session(tls);
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        channel->stream = must(bufferevent_openssl_socket_new(
+        channel->stream = or_abort(bufferevent_openssl_socket_new(
             loop, fd, session,
             SSL_is_server(session) ? BUFFEREVENT_SSL_ACCEPTING : BUFFEREVENT_SSL_CONNECTING,
             BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS));
     } else {
-        channel->stream = must(bufferevent_socket_new(loop, fd, BEV_OPT_CLOSE_ON_FREE));
+        channel->stream = or_abort(bufferevent_socket_new(loop, fd, BEV_OPT_CLOSE_ON_FREE));
     }
     bufferevent_setcb(channel->stream, on_readable, NULL, on_event, channel);
     bufferevent_enable(channel->stream, EV_READ | EV_WRITE);
-    channel->tick = must(event_new(loop, -1, EV_PERSIST, on_tick, channel));
+    channel->tick = or_abort(event_new(loop, -1, EV_PERSIST, on_tick, channel));
     if (handler->heartbeats)
         event_add(channel->tick, &(struct timeval){.tv_sec = 1});
     return channel;

@@ -6,9 +6,9 @@
 
 #include "control/protocol.h"
 
-#define LOOKUP_PATIENCE (30 * SECOND)
+#define LOOKUP_TIMEOUT (30 * SECOND)
 #define LOOKUP_POLL (5 * MILLISECOND)
-#define CONNECT_PATIENCE (5 * SECOND)
+#define CONNECT_TIMEOUT (5 * SECOND)
 
 /* The resolver's thread writes here, so it is apart from the dial, which may go first. */
 struct lookup {
@@ -54,13 +54,14 @@ bool tcp_address_parse(struct tcp_address *address, const char *text, int defaul
     return true;
 }
 
-static void await(struct dial *dial, event_callback_fn step, int64_t patience)
+static void await(struct dial *dial, event_callback_fn step, int64_t timeout)
 {
-    struct timeval timeout = clock_timeval(patience);
+    struct timeval interval = clock_timeval(timeout);
     if (dial->event)
         event_free(dial->event);
-    dial->event = must(event_new(dial->loop, dial->fd, dial->fd < 0 ? 0 : EV_WRITE, step, dial));
-    event_add(dial->event, &timeout);
+    dial->event =
+        or_abort(event_new(dial->loop, dial->fd, dial->fd < 0 ? 0 : EV_WRITE, step, dial));
+    event_add(dial->event, &interval);
 }
 
 static void on_connect(evutil_socket_t fd, short what, void *context);
@@ -73,7 +74,7 @@ static void try_next(struct dial *dial)
         dial->fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
         if (dial->fd >= 0 && (connect(dial->fd, address->ai_addr, address->ai_addrlen) == 0 ||
                               errno == EINPROGRESS)) {
-            await(dial, on_connect, CONNECT_PATIENCE);
+            await(dial, on_connect, CONNECT_TIMEOUT);
             return;
         }
         dial->last_error = errno;
@@ -145,7 +146,7 @@ struct dial *dial_start(struct event_base *loop, const struct tcp_address *addre
     struct dial *dial = xcalloc(1, sizeof(*dial));
     *dial = (struct dial){.loop = loop, .fd = -1, .done = done, .context = context};
     dial->lookup = lookup_start(address);
-    dial->lookup_deadline = clock_now() + LOOKUP_PATIENCE;
+    dial->lookup_deadline = clock_now() + LOOKUP_TIMEOUT;
     await(dial, on_lookup, 0);
     return dial;
 }

@@ -11,7 +11,7 @@
 
 cJSON *message_new(const char *type)
 {
-    cJSON *message = must(cJSON_CreateObject());
+    cJSON *message = or_abort(cJSON_CreateObject());
     json_put_text(message, "type", type);
     return message;
 }

@@ -101,8 +101,8 @@ struct listener *listener_new(struct event_base *loop, const struct tcp_address 
     socklen_t length = sizeof(bound);
     getsockname(fd, (struct sockaddr *)&bound, &length);
     name_address(&bound, length, listener->name);
-    listener->readable = must(event_new(loop, fd, EV_READ | EV_PERSIST, on_readable, listener));
-    listener->rested = must(evtimer_new(loop, on_rested, listener));
+    listener->readable = or_abort(event_new(loop, fd, EV_READ | EV_PERSIST, on_readable, listener));
+    listener->rested = or_abort(evtimer_new(loop, on_rested, listener));
     event_add(listener->readable, NULL);
     return listener;
 }

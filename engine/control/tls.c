@@ -73,7 +73,7 @@ struct tls *tls_new(enum tls_role role, const char *key_path, struct error *erro
 
 SSL *tls_session(struct tls *tls)
 {
-    SSL *session = must(SSL_new(tls->context));
+    SSL *session = or_abort(SSL_new(tls->context));
     if (tls->role == TLS_SERVER)
         SSL_set_accept_state(session);
     else

@@ -30,7 +30,7 @@ static void disconnect(struct remote *remote, int64_t deadline)
 
 void remote_fail(struct remote *remote, const struct error *error)
 {
-    trouble_set(&remote->host->trouble, error);
+    stored_error_set(&remote->host->problem, error);
     disconnect(remote, 0);
     const struct fleet_listener *listener = &remote->fleet->listener;
     if (listener->lost)
@@ -122,35 +122,35 @@ static void listen_for_signals(struct fleet *fleet)
     for (size_t i = 0; i < LENGTH(numbers); i++) {
         struct sigaction inherited;
         sigaction(numbers[i], NULL, &inherited);
-        fleet->signals[i] = must(evsignal_new(fleet->loop, numbers[i], on_wake, fleet));
+        fleet->signals[i] = or_abort(evsignal_new(fleet->loop, numbers[i], on_wake, fleet));
         /* Under nohup, a hang-up must not end the night's run. */
         if (numbers[i] != SIGHUP || inherited.sa_handler != SIG_IGN)
             event_add(fleet->signals[i], NULL);
     }
-    fleet->tick = must(event_new(fleet->loop, -1, EV_PERSIST, on_wake, fleet));
+    fleet->tick = or_abort(event_new(fleet->loop, -1, EV_PERSIST, on_wake, fleet));
     event_add(fleet->tick, &(struct timeval){.tv_usec = 500000});
 }
 
-struct fleet *fleet_open(const struct fleet_orders *orders)
+struct fleet *fleet_open(const struct fleet_config *config)
 {
     struct fleet *fleet = xcalloc(1, sizeof(*fleet));
-    fleet->orders = *orders;
-    fleet->count = orders->count;
+    fleet->config = *config;
+    fleet->count = config->count;
     fleet->hosts = xcalloc(fleet->count, sizeof(*fleet->hosts));
     fleet->remotes = xcalloc(fleet->count, sizeof(*fleet->remotes));
-    fleet->loop = must(event_base_new());
-    fleet->hello = hello_new(orders->claim);
+    fleet->loop = or_abort(event_base_new());
+    fleet->hello = hello_new(config->claim);
     for (size_t i = 0; i < fleet->count; i++) {
-        const struct target *target = &orders->targets[i];
+        const struct target *target = &config->targets[i];
         fleet->hosts[i] =
             (struct host){xstrdup(target->name), .excluded = target->launcher == LAUNCH_NONE};
         fleet->remotes[i] = (struct remote){fleet, &fleet->hosts[i], target,
                                             .state = fleet->hosts[i].excluded ? GONE : QUEUED};
     }
-    reach_start_local(fleet);
+    fleet_start_local(fleet);
     /* After the fork of a local session: libevent's signal handling belongs to one loop. */
     listen_for_signals(fleet);
-    reach_all(fleet);
+    fleet_connect_all(fleet);
     return fleet;
 }
 

@@ -19,7 +19,7 @@ struct target {
 };
 
 /* All that it points to outlives the fleet. */
-struct fleet_orders {
+struct fleet_config {
     const struct target *targets;
     size_t count;
     struct tls *tls;
@@ -42,7 +42,7 @@ struct fleet {
     int interruptions; /* SIGINT, SIGTERM and SIGHUP so far */
     struct fleet_listener listener;
 
-    struct fleet_orders orders;
+    struct fleet_config config;
     cJSON *hello;
     size_t logins; /* that are in progress */
     struct event_base *loop;
@@ -53,7 +53,7 @@ struct fleet {
 /* Raises the limit on open files, and fails if it is still too low for those hosts. */
 bool fleet_afford(const struct target *targets, size_t count, struct error *error);
 /* Returns once every host has told its facts or has a cause. */
-struct fleet *fleet_open(const struct fleet_orders *orders) NEVER_NULL;
+struct fleet *fleet_open(const struct fleet_config *config) NEVER_NULL;
 /* Takes the message. */
 void fleet_send(struct fleet *fleet, const struct host *host, cJSON *message);
 /* Handles what happens next; returns within a second. */

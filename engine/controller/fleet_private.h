@@ -33,5 +33,5 @@ void remote_give_up(struct remote *remote, const char *why);
 void fleet_release(struct fleet *fleet);
 
 /* reach.c */
-void reach_start_local(struct fleet *fleet);
-void reach_all(struct fleet *fleet);
+void fleet_start_local(struct fleet *fleet);
+void fleet_connect_all(struct fleet *fleet);

@@ -17,7 +17,7 @@
 #include "base/process.h"
 #include "control/protocol.h"
 
-#define PATIENCE (60 * SECOND)
+#define TIMEOUT (60 * SECOND)
 #define LOOK_INTERVAL (50 * MILLISECOND)
 
 /* It is the same for every host, and any login shell takes it in single quotes. The two paths to
@@ -37,7 +37,7 @@ struct tail {
 };
 
 struct login {
-    struct login_orders orders;
+    struct login_config config;
     pid_t pid; /* 0 once reaped */
     int status, socket, errors;
     struct event *output, *complaints, *look;
@@ -62,7 +62,7 @@ static void finish(struct login *login, const char *told, const struct error *fa
 {
     event_del(login->output);
     event_del(login->look);
-    login->orders.done(login->orders.context, told, failure);
+    login->config.done(login->config.context, told, failure);
 }
 
 /* It is read for as long as the program runs, which would otherwise block on it. */
@@ -126,13 +126,13 @@ static void explain(struct login *login, struct error *error)
                   "the login worked, but there is no fabcheck: tried %s", login->paths);
     else if (login->found && !lost)
         error_set(error, CAUSE_AGENT_INCOMPATIBLE, "its fabcheck does not start as an agent: %s",
-                  *said ? said : process_ending(login->status).text);
+                  *said ? said : process_exit_text(login->status).text);
     else if (login->pid)
         error_set(error, CAUSE_AGENT_UNREACHABLE, "no agent had started after %s%s%s",
-                  units_duration(PATIENCE).text, *said ? ": " : "", said);
+                  units_duration(TIMEOUT).text, *said ? ": " : "", said);
     else
         error_set(error, CAUSE_AGENT_UNREACHABLE, "%s%s", *said ? "" : "it ",
-                  *said ? said : process_ending(login->status).text);
+                  *said ? said : process_exit_text(login->status).text);
 }
 
 /* The end of its output tells nothing: a shared connection's master may hold that open. */
@@ -190,7 +190,7 @@ static char *own_path_if_safe(void)
 
 static void send_paths(struct login *login, const char *last_line)
 {
-    const char *given = login->orders.agent_path;
+    const char *given = login->config.agent_path;
     /* A login starts in the home folder. */
     char *first = !given                         ? own_path_if_safe()
                   : strncmp(given, "~/", 2) == 0 ? xasprintf(".%s", given + 1)
@@ -203,7 +203,7 @@ static void send_paths(struct login *login, const char *last_line)
     free(first);
 }
 
-static struct login *start(const struct login_orders *orders, const char *const *argv,
+static struct login *start(const struct login_config *config, const char *const *argv,
                            const char *last_line)
 {
     struct login *login = xcalloc(1, sizeof(*login));
@@ -218,18 +218,19 @@ static struct login *start(const struct login_orders *orders, const char *const 
                                               "cannot start %s: %s", argv[0], strerror(errno));
     close(ends[1]);
     close(errors[1]);
-    login->orders = *orders;
+    login->config = *config;
     login->pid = login->pid < 0 ? 0 : login->pid;
     login->socket = ends[0];
     login->errors = errors[0];
-    login->deadline = clock_now() + PATIENCE;
+    login->deadline = clock_now() + TIMEOUT;
     send_paths(login, last_line);
 
     struct timeval interval = clock_timeval(LOOK_INTERVAL);
-    login->output = must(event_new(orders->loop, ends[0], EV_READ | EV_PERSIST, on_output, login));
+    login->output =
+        or_abort(event_new(config->loop, ends[0], EV_READ | EV_PERSIST, on_output, login));
     login->complaints =
-        must(event_new(orders->loop, errors[0], EV_READ | EV_PERSIST, on_complaint, login));
-    login->look = must(event_new(orders->loop, -1, EV_PERSIST, on_look, login));
+        or_abort(event_new(config->loop, errors[0], EV_READ | EV_PERSIST, on_complaint, login));
+    login->look = or_abort(event_new(config->loop, -1, EV_PERSIST, on_look, login));
     event_add(login->look, &interval);
     if (login->pid) {
         event_add(login->output, NULL);
@@ -238,12 +239,12 @@ static struct login *start(const struct login_orders *orders, const char *const 
     return login;
 }
 
-struct login *login_by_ssh(const struct login_orders *orders, const struct tcp_address *host)
+struct login *login_by_ssh(const struct login_config *config, const struct tcp_address *host)
 {
     char port[24] = "-T";
     if (host->port)
         snprintf(port, sizeof(port), "-oPort=%d", host->port);
-    return start(orders,
+    return start(config,
                  (const char *[]){"ssh", "-T", "-x", "-oBatchMode=yes", "-oConnectTimeout=20",
                                   "-oClearAllForwardings=yes", "-oRemoteCommand=none", port, "--",
                                   host->host, "exec sh -c '" SCRIPT("--stdio") "'", NULL},
@@ -251,12 +252,12 @@ struct login *login_by_ssh(const struct login_orders *orders, const struct tcp_a
 }
 
 /* A step for each node: in one step for all, a dead node would keep the others from starting. */
-struct login *login_by_srun(const struct login_orders *orders, const char *node, const char *key)
+struct login *login_by_srun(const struct login_config *config, const char *node, const char *key)
 {
     char *where = xasprintf("--nodelist=%s", node);
     static const char script[] = SCRIPT("--once");
     struct login *login = start(
-        orders,
+        config,
         (const char *[]){"srun", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", where,
                          "--overlap", "--whole", "--cpu-bind=none", "--mpi=none", "--input=0",
                          "--export=ALL", "--job-name=fabcheck", "/bin/sh", "-c", script, NULL},

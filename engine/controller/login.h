@@ -3,7 +3,7 @@
 
 #include "control/dial.h"
 
-struct login_orders {
+struct login_config {
     struct event_base *loop;
     const char
         *agent_path; /* NULL for this program's own path, or else fabcheck on the host's PATH */
@@ -15,9 +15,9 @@ struct login_orders {
 
 struct login;
 
-struct login *login_by_ssh(const struct login_orders *orders,
+struct login *login_by_ssh(const struct login_config *config,
                            const struct tcp_address *host) NEVER_NULL;
-struct login *login_by_srun(const struct login_orders *orders, const char *node,
+struct login *login_by_srun(const struct login_config *config, const char *node,
                             const char *key) NEVER_NULL;
 /* The agent's standard input and output, from after it was ready. */
 int login_take_socket(struct login *login);

@@ -8,30 +8,30 @@ static void put_text_or_null(cJSON *object, const char *key, const char *text)
     json_put(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
 }
 
-static cJSON *endpoint_of(const struct testimony *testimony, int side)
+static cJSON *endpoint_of(const struct side_report *side_report, int side)
 {
     cJSON *endpoint = cJSON_CreateObject();
     json_put_text(endpoint, "role", side_name(side));
-    endpoint_to_json(&testimony->end, endpoint);
-    json_put_copy(endpoint, "applied", testimony->outcome.applied);
-    json_put_copy(endpoint, "counters", testimony->outcome.counters);
+    endpoint_to_json(&side_report->end, endpoint);
+    json_put_copy(endpoint, "applied", side_report->outcome.applied);
+    json_put_copy(endpoint, "counters", side_report->outcome.counters);
     return endpoint;
 }
 
-static cJSON *warnings_of(const struct trial *trial, bool loopback)
+static cJSON *warnings_of(const struct pair_run *pair_run, bool loopback)
 {
-    const struct testimony *sides = trial->own.evidence.sides;
-    cJSON *warnings = cJSON_Duplicate(trial->warnings, true);
+    const struct side_report *sides = pair_run->own.evidence.sides;
+    cJSON *warnings = cJSON_Duplicate(pair_run->warnings, true);
     if (loopback && sides[0].end.host != sides[1].end.host)
         json_push_text(warnings, "%s and %s are one device, so no traffic crosses the fabric",
                        endpoint_label(&sides[0].end).text, endpoint_label(&sides[1].end).text);
-    for (int side = 0; side < trial->own.evidence.side_count; side++) {
+    for (int side = 0; side < pair_run->own.evidence.side_count; side++) {
         const cJSON *warning;
         cJSON_ArrayForEach (warning, sides[side].outcome.warnings)
-            json_push_text(warnings, "%s: %s", evidence_label(&trial->own.evidence, side).text,
+            json_push_text(warnings, "%s: %s", evidence_label(&pair_run->own.evidence, side).text,
                            json_as_text(warning));
     }
-    verdict_warn(&trial->own.evidence, warnings);
+    verdict_warn(&pair_run->own.evidence, warnings);
     return warnings;
 }
 
@@ -40,12 +40,12 @@ static void put_count(cJSON *object, const char *key, int64_t count)
     json_put(object, key, count == UNSET ? cJSON_CreateNull() : cJSON_CreateNumber((double)count));
 }
 
-static cJSON *probes_of(const struct findings *findings)
+static cJSON *probes_of(const struct probe_records *findings)
 {
     static const char *const names[PROBES] = {"rdma", "ip", "cm"};
     cJSON *probes = cJSON_CreateArray();
     for (enum probe probe = 0; probe < PROBES; probe++) {
-        const struct finding *finding = &findings->of[probe];
+        const struct probe_record *finding = &findings->of[probe];
         if (!finding->made)
             continue;
         cJSON *json = json_push(probes, cJSON_CreateObject());
@@ -54,16 +54,16 @@ static cJSON *probes_of(const struct findings *findings)
         json_put_int(json, "duration_ns", finding->duration);
         put_text_or_null(json, "failure", finding->cause ? finding->message : NULL);
         for (int end = 0; end < ENDS && !finding->cause && probe != PROBE_CM; end++)
-            crossing_to_json(&finding->from[end],
-                             json_put(json, end == SIDE_SERVER ? "from_server" : "from_client",
-                                      cJSON_CreateObject()));
+            probe_result_to_json(&finding->from[end],
+                                 json_put(json, end == SIDE_SERVER ? "from_server" : "from_client",
+                                          cJSON_CreateObject()));
     }
     return probes;
 }
 
 static cJSON *metrics_of(const struct evidence *evidence)
 {
-    struct tally total = evidence_total(evidence);
+    struct traffic_counts total = evidence_total(evidence);
     cJSON *metrics = cJSON_CreateObject();
     /* What a stock program has received is known only as what was sent to it. */
     int64_t sent = evidence->stock ? total.sent : 0;
@@ -77,7 +77,7 @@ static cJSON *metrics_of(const struct evidence *evidence)
     put_count(metrics, "retransmits", evidence_retransmits(evidence));
     put_count(metrics, "link_errors", evidence_link_errors(evidence));
     json_put_int(metrics, "connections",
-                 evidence->sides[evidence->own_side].outcome.tally.connections);
+                 evidence->sides[evidence->own_side].outcome.counts.connections);
     const cJSON *metric;
     cJSON_ArrayForEach (metric, evidence_metrics(evidence))
         json_put_copy(metrics, metric->string, metric);
@@ -113,15 +113,15 @@ static void put_verdict(cJSON *result, const struct evidence *evidence)
     }
 }
 
-cJSON *result_of(const struct trial *trial)
+cJSON *result_of(const struct pair_run *pair_run)
 {
-    const struct evidence *evidence = &trial->own.evidence;
+    const struct evidence *evidence = &pair_run->own.evidence;
     bool loopback = evidence_is_loopback(evidence);
     cJSON *result = cJSON_CreateObject();
-    json_put_text(result, "id", trial->id);
-    json_put_text(result, "scenario", trial->test_case->scenario);
-    json_put_text(result, "name", trial->test_case->name);
-    json_put_text(result, "test", trial->test_case->test->name);
+    json_put_text(result, "id", pair_run->id);
+    json_put_text(result, "scenario", pair_run->test_case->scenario);
+    json_put_text(result, "name", pair_run->test_case->name);
+    json_put_text(result, "test", pair_run->test_case->test->name);
     json_put(result, "params", params_to_json(evidence->params));
     json_put_text(result, "path",
                   evidence->shape.setup == SETUP_KERNEL ? "kernel"
@@ -131,15 +131,15 @@ cJSON *result_of(const struct trial *trial)
     for (int side = 0; side < evidence->side_count; side++)
         json_push(endpoints, endpoint_of(&evidence->sides[side], side));
     put_verdict(result, evidence);
-    json_put(result, "warnings", warnings_of(trial, loopback));
+    json_put(result, "warnings", warnings_of(pair_run, loopback));
     json_put(result, "metrics", metrics_of(evidence));
     const struct references *references = &evidence->references;
     if (references->passed_before)
         speed_to_json(
             (struct speed){references->baseline > 0 ? references->baseline : UNSET,
-                           !(trial->test_case->test->traffic->measures & MEASURES_BANDWIDTH)},
+                           !(pair_run->test_case->test->traffic->measures & MEASURES_BANDWIDTH)},
             json_put(result, "baseline", cJSON_CreateObject()));
     json_put(result, "probes", probes_of(&evidence->findings));
-    json_put_int(result, "duration_ns", trial->duration);
+    json_put_int(result, "duration_ns", pair_run->duration);
     return result;
 }

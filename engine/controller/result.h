@@ -4,6 +4,6 @@
 #include "controller/round.h"
 
 /* All but `reproduce`. The caller deletes it. */
-cJSON *result_of(const struct trial *trial);
+cJSON *result_of(const struct pair_run *pair_run);
 /* With its cause, message and advice, unless it is a pass. */
 void result_set_status(cJSON *result, enum status status, const struct error *error);

@@ -2,86 +2,88 @@
 
 #include "control/protocol.h"
 
-struct referee {
+struct round_state {
     const struct round *round;
     size_t running;
     size_t awaited; /* trials that have neither reached their start nor failed */
 };
 
-static void start_together(struct referee *referee, struct trial *trial)
+static void start_together(struct round_state *round_state, struct pair_run *pair_run)
 {
-    const struct bout *own = &trial->own;
-    if (trial->arrived || (bout_is_running(own) && !own->at_start && !own->evidence.first.cause))
+    const struct worker_group *own = &pair_run->own;
+    if (pair_run->arrived ||
+        (worker_group_is_running(own) && !own->at_start && !own->evidence.first.cause))
         return;
-    trial->arrived = true;
-    if (--referee->awaited == 0)
-        for (size_t i = 0; i < referee->round->count; i++)
-            bout_release(&referee->round->trials[i].own);
+    pair_run->arrived = true;
+    if (--round_state->awaited == 0)
+        for (size_t i = 0; i < round_state->round->count; i++)
+            worker_group_release(&round_state->round->pair_runs[i].own);
 }
 
-static void advance(struct referee *referee, struct trial *trial)
+static void advance(struct round_state *round_state, struct pair_run *pair_run)
 {
-    start_together(referee, trial);
-    if (!trial_advance(trial))
+    start_together(round_state, pair_run);
+    if (!pair_run_advance(pair_run))
         return;
-    referee->running--;
-    referee->round->finished(referee->round->context, trial);
+    round_state->running--;
+    round_state->round->finished(round_state->round->context, pair_run);
 }
 
 static void on_message(void *context, const struct host *host, const cJSON *message)
 {
-    struct referee *referee = context;
-    const struct round *round = referee->round;
+    struct round_state *round_state = context;
+    const struct round *round = round_state->round;
     int64_t number = json_int(message, "case", -1);
     if (number < round->first_number ||
-        (number - round->first_number) / BOUTS_PER_TRIAL >= (int64_t)round->count)
+        (number - round->first_number) / GROUPS_PER_PAIR >= (int64_t)round->count)
         return;
-    struct trial *trial = &round->trials[(number - round->first_number) / BOUTS_PER_TRIAL];
-    bout_hear(trial_bout(trial), host, message);
-    advance(referee, trial);
+    struct pair_run *pair_run = &round->pair_runs[(number - round->first_number) / GROUPS_PER_PAIR];
+    worker_group_hear(pair_run_current_group(pair_run), host, message);
+    advance(round_state, pair_run);
 }
 
 static void on_lost(void *context, const struct host *host)
 {
-    struct referee *referee = context;
-    for (size_t i = 0; i < referee->round->count; i++) {
-        bout_lose(trial_bout(&referee->round->trials[i]), host);
-        advance(referee, &referee->round->trials[i]);
+    struct round_state *round_state = context;
+    for (size_t i = 0; i < round_state->round->count; i++) {
+        worker_group_lose(pair_run_current_group(&round_state->round->pair_runs[i]), host);
+        advance(round_state, &round_state->round->pair_runs[i]);
     }
 }
 
 /* If this process was held up, the agents' messages are still unread: they are not late. */
-static void patrol(struct referee *referee, struct fleet *fleet, bool held_up)
+static void patrol(struct round_state *round_state, struct fleet *fleet, bool held_up)
 {
-    for (size_t i = 0; i < referee->round->count; i++) {
-        struct trial *trial = &referee->round->trials[i];
+    for (size_t i = 0; i < round_state->round->count; i++) {
+        struct pair_run *pair_run = &round_state->round->pair_runs[i];
         if (held_up)
-            trial_bout(trial)->moved_at = clock_now();
-        const struct host *overdue = bout_patrol(trial_bout(trial));
+            pair_run_current_group(pair_run)->moved_at = clock_now();
+        const struct host *overdue = worker_group_patrol(pair_run_current_group(pair_run));
         if (overdue)
             fleet_drop(fleet, overdue, "it did not end a worker that was overdue");
-        advance(referee, trial);
+        advance(round_state, pair_run);
     }
 }
 
-void round_run(const struct round *round, struct court *court)
+void round_run(const struct round *round, struct run_context *run_context)
 {
-    struct fleet *fleet = court->fleet;
-    struct referee referee = {round, round->count, round->count};
-    fleet->listener = (struct fleet_listener){on_message, on_lost, &referee};
+    struct fleet *fleet = run_context->fleet;
+    struct round_state round_state = {round, round->count, round->count};
+    fleet->listener = (struct fleet_listener){on_message, on_lost, &round_state};
     for (size_t i = 0; i < round->count; i++) {
-        round->trials[i].own.holds_start = true;
-        trial_start(&round->trials[i], court, round->first_number + (int64_t)i * BOUTS_PER_TRIAL);
-        advance(&referee, &round->trials[i]);
+        round->pair_runs[i].own.holds_start = true;
+        pair_run_start(&round->pair_runs[i], run_context,
+                       round->first_number + (int64_t)i * GROUPS_PER_PAIR);
+        advance(&round_state, &round->pair_runs[i]);
     }
 
     int64_t patrolled_at = clock_now();
-    for (int interruptions = 0; referee.running > 0;) {
+    for (int interruptions = 0; round_state.running > 0;) {
         fleet_step(fleet);
         int64_t now = clock_now();
         if (now - patrolled_at < SECOND && fleet->interruptions == interruptions)
             continue;
-        patrol(&referee, fleet, now - patrolled_at > GRACE);
+        patrol(&round_state, fleet, now - patrolled_at > GRACE);
         patrolled_at = now;
         interruptions = fleet->interruptions;
     }

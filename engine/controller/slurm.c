@@ -36,7 +36,7 @@ void slurm_find_addresses(const struct host_list *names, struct target *targets)
     }
     if (pid < 0)
         return;
-    FILE *listing = must(fdopen(fd, "r"));
+    FILE *listing = or_abort(fdopen(fd, "r"));
     for (char node[256], address[256]; fscanf(listing, "%255s %255s", node, address) == 2;) {
         const char *rest;
         size_t host;

@@ -1,4 +1,4 @@
 fabcheck_module(diagnosis
-  SOURCES alone.c checkup.c endpoint.c evidence.c expectations.c inquest.c inquiry.c path.c proof.c
+  SOURCES as_verdict.c doctor_rules.c endpoint.c evidence.c expectations.c fault_isolation.c probe_plan.c path.c proof.c
           route.c suspects.c verdict.c
   USES model)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-static bool fail_with(const struct trouble *trouble, const char *name, struct error *error)
+static bool fail_with(const struct stored_error *problem, const char *name, struct error *error)
 {
-    trouble_to_error(trouble, error);
+    stored_error_load(problem, error);
     error_prepend(error, "%s: ", name);
     return false;
 }
@@ -15,16 +15,16 @@ bool endpoint_check(const struct endpoint *endpoint, struct error *error)
     const struct port *port = endpoint->port;
     if (endpoint_is_alive(endpoint))
         return true;
-    if (!host_is_reached(host) || (!port && host->trouble.cause))
-        return fail_with(&host->trouble, host->name, error);
+    if (!host_is_reached(host) || (!port && host->problem.cause))
+        return fail_with(&host->problem, host->name, error);
     if (!port)
         return FAIL_AS(
             error, CAUSE_NO_DEVICE,
             "%s: it has no port that corresponds to the other hosts' by subnet or by device name",
             host->name);
 
-    if (port->trouble.cause)
-        return fail_with(&port->trouble, endpoint_label(endpoint).text, error);
+    if (port->problem.cause)
+        return fail_with(&port->problem, endpoint_label(endpoint).text, error);
 
     bool trained = strcmp(port->state, "init") == 0 && strcmp(port->physical_state, "link-up") == 0;
     if (port->fabric == FABRIC_INFINIBAND && trained)
@@ -39,7 +39,7 @@ bool endpoint_lacks_rdma(const struct endpoint *endpoint)
 {
     return host_is_reached(endpoint->host) &&
            (endpoint->port
-                ? endpoint->port->fabric == FABRIC_OTHER && !endpoint->port->trouble.cause
+                ? endpoint->port->fabric == FABRIC_OTHER && !endpoint->port->problem.cause
                 : endpoint->host->port_count == 0);
 }
 

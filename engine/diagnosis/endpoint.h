@@ -1,7 +1,7 @@
 /* Why an endpoint cannot take part in a test. */
 #pragma once
 
-#include "model/job.h"
+#include "model/worker_job.h"
 
 /* True if it can. */
 bool endpoint_check(const struct endpoint *endpoint, struct error *error);

@@ -2,17 +2,17 @@
 
 #include <sys/param.h>
 
-struct tally evidence_total(const struct evidence *evidence)
+struct traffic_counts evidence_total(const struct evidence *evidence)
 {
-    struct tally total = {0};
+    struct traffic_counts total = {0};
     for (int side = 0; side < evidence->side_count; side++)
-        tally_add(&total, &evidence->sides[side].outcome.tally);
+        traffic_counts_add(&total, &evidence->sides[side].outcome.counts);
     return total;
 }
 
 int64_t evidence_lost(const struct evidence *evidence)
 {
-    struct tally total = evidence_total(evidence);
+    struct traffic_counts total = evidence_total(evidence);
     if (evidence->stock)
         return evidence->first.cause ? UNSET : 0;
     for (int side = 0; side < evidence->side_count; side++)

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "model/counter.h"
-#include "model/crossing.h"
 #include "model/outcome.h"
+#include "model/probe_result.h"
 #include "model/shape.h"
 
-struct testimony {
+struct side_report {
     struct endpoint end;
     struct outcome outcome;
     bool reported;      /* the outcome is the worker's complete report */
@@ -22,18 +22,18 @@ enum probe {
 };
 
 /* What one probe found. */
-struct finding {
+struct probe_record {
     bool made;
-    bool reused;                /* it was made for an earlier case */
-    struct crossing from[ENDS]; /* all zero if it failed */
+    bool reused;                    /* it was made for an earlier case */
+    struct probe_result from[ENDS]; /* all zero if it failed */
     int64_t duration;
     /* If it failed: */
     enum cause cause;
     char message[320];
 };
 
-struct findings {
-    struct finding of[PROBES];
+struct probe_records {
+    struct probe_record of[PROBES];
     int64_t traffic_class, sl; /* of the case that they were made for */
 };
 
@@ -48,21 +48,21 @@ struct references {
 struct evidence {
     const struct params *params;
     struct shape shape;
-    struct testimony *sides;
+    struct side_report *sides;
     int side_count;
     struct error first; /* the first failure that the controller heard of */
-    int first_side;     /* or -1 if it is no one side's */
+    int failed_side;    /* or -1 if it is no one side's */
     bool routed;        /* its workers were started, on `routes` */
     struct route routes[ENDS];
     /* If not NULL, the others are stock programs, and only `own_side` reports. */
     const struct stock *stock;
     int own_side;
-    struct findings findings;
+    struct probe_records findings;
     struct references references;
 };
 
 /* The sides' tallies added up. */
-struct tally evidence_total(const struct evidence *evidence);
+struct traffic_counts evidence_total(const struct evidence *evidence);
 /* How many messages were sent and did not arrive; UNSET for a case that was cut short. */
 int64_t evidence_lost(const struct evidence *evidence);
 /* "gpu01:mlx5_3:1 (client 2)" */

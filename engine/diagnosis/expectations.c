@@ -130,15 +130,15 @@ bool expectations_only_slow(const struct evidence *evidence)
     return !ports.missed.cause && speed.missed.cause;
 }
 
-bool expectations_check_peers(const struct params *params, struct speed own, int64_t peers,
-                              struct error *error)
+bool expectations_check_median(const struct params *params, struct speed own, int64_t peers,
+                               struct error *error)
 {
     struct judgement judgement = {0};
     judge_relative(params, PARAM_MIN_VS_PEERS, own, peers, &judgement);
     return conclude(&judgement, error);
 }
 
-struct speed expectations_peers_limit(const struct params *params, struct speed peers)
+struct speed expectations_median_limit(const struct params *params, struct speed peers)
 {
     peers.value =
         share_of(peers.value, param_share(params->value[PARAM_MIN_VS_PEERS]), !peers.is_latency);

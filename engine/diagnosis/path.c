@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "diagnosis/inquiry.h"
+#include "diagnosis/probe_plan.h"
 
 /* A busy host can hold a datagram for less than this. */
 #define NOTABLE_DELAY (50 * MILLISECOND)
@@ -12,7 +12,7 @@
 /* Each rule returns true if it decides, and then has set `error`. */
 struct reading {
     const struct evidence *evidence;
-    const struct finding *main, *ip, *cm;
+    const struct probe_record *main, *ip, *cm;
     const char *kind; /* of the main probe's datagrams */
 };
 
@@ -37,7 +37,7 @@ static struct direction direction_of(const struct evidence *evidence, const bool
 
 static bool found_a_death(const struct reading *reading, struct error *error)
 {
-    for (const struct finding *each = reading->evidence->findings.of;
+    for (const struct probe_record *each = reading->evidence->findings.of;
          each < reading->evidence->findings.of + PROBES; each++)
         if (each->cause == CAUSE_PORT_DOWN || each->cause == CAUSE_NO_DEVICE ||
             each->cause == CAUSE_BAD_GID || each->cause == CAUSE_AGENT_LOST)
@@ -52,7 +52,7 @@ static bool found_wrong_interface(const struct reading *reading, const bool dead
 {
     const struct evidence *evidence = reading->evidence;
     for (int end = 0; end < ENDS; end++) {
-        const struct crossing *ip = &reading->ip->from[end];
+        const struct probe_result *ip = &reading->ip->from[end];
         const struct route *own = &evidence->routes[end], *other = &evidence->routes[!end];
         if (dead[end] && *ip->arrives_at) {
             error_set(
@@ -67,7 +67,7 @@ static bool found_wrong_interface(const struct reading *reading, const bool dead
         }
         /* Ports that are meant to be apart have only the default route to each other. */
         bool astray = ip->by_gateway && evidence->params->value[PARAM_EXPECTED_CAUSE] == UNSET;
-        if (dead[end] && *ip->leaves_by && (astray || !crossing_is_dead(ip))) {
+        if (dead[end] && *ip->leaves_by && (astray || !probe_result_is_dead(ip))) {
             error_set(error, CAUSE_WRONG_INTERFACE,
                       "%s: the route from %s to %s leaves by %s, and not by %s",
                       name_of(evidence, end).text, address_show(&own->address).text,
@@ -80,15 +80,16 @@ static bool found_wrong_interface(const struct reading *reading, const bool dead
 
 static bool found_dead_direction(const struct reading *reading, struct error *error)
 {
-    const struct finding *main = reading->main, *ip = reading->ip;
-    const bool dead[ENDS] = {crossing_is_dead(&main->from[0]), crossing_is_dead(&main->from[1])};
+    const struct probe_record *main = reading->main, *ip = reading->ip;
+    const bool dead[ENDS] = {probe_result_is_dead(&main->from[0]),
+                             probe_result_is_dead(&main->from[1])};
     if (!dead[0] && !dead[1])
         return false;
     if (found_wrong_interface(reading, dead, error))
         return true;
     bool ip_tried = ip != main && ip->made && !ip->cause;
-    const bool ip_dead[ENDS] = {dead[0] && crossing_is_dead(&ip->from[0]),
-                                dead[1] && crossing_is_dead(&ip->from[1])};
+    const bool ip_dead[ENDS] = {dead[0] && probe_result_is_dead(&ip->from[0]),
+                                dead[1] && probe_result_is_dead(&ip->from[1])};
     if (ip_tried && (ip_dead[0] || ip_dead[1]))
         error_set(error, CAUSE_UNREACHABLE, "neither RDMA nor plain UDP crosses %s",
                   direction_of(reading->evidence, ip_dead).text);
@@ -105,7 +106,7 @@ static bool found_dead_direction(const struct reading *reading, struct error *er
 
 static bool found_dead_class(const struct reading *reading, struct error *error)
 {
-    const struct findings *findings = &reading->evidence->findings;
+    const struct probe_records *findings = &reading->evidence->findings;
     bool dead[ENDS];
     for (int end = 0; end < ENDS; end++)
         dead[end] = reading->main->from[end].classed == 0 &&
@@ -124,12 +125,12 @@ static bool found_dead_class(const struct reading *reading, struct error *error)
 
 static bool found_size_limit(const struct reading *reading, struct error *error)
 {
-    const struct crossing *from = reading->main->from;
-    const bool limited[ENDS] = {inquiry_exceeds_limit(reading->evidence, &from[0]),
-                                inquiry_exceeds_limit(reading->evidence, &from[1])};
+    const struct probe_result *from = reading->main->from;
+    const bool limited[ENDS] = {probe_plan_exceeds_limit(reading->evidence, &from[0]),
+                                probe_plan_exceeds_limit(reading->evidence, &from[1])};
     if (!limited[0] && !limited[1])
         return false;
-    const struct crossing *least =
+    const struct probe_result *least =
         &from[!limited[0] || (limited[1] && from[1].limit < from[0].limit)];
     error_set(
         error, CAUSE_PATH_MTU,
@@ -176,7 +177,7 @@ static bool found_delay(const struct reading *reading, struct error *error)
 static bool found_cm_failure(const struct reading *reading, struct error *error)
 {
     if (cause_status(reading->cm->cause) != STATUS_FAIL ||
-        inquiry_symptom(reading->evidence) != SYMPTOM_CONNECTING)
+        probe_plan_symptom(reading->evidence) != SYMPTOM_CONNECTING)
         return false;
     if (reading->main == reading->ip) {
         error_set(error, CAUSE_RDMA_BLOCKED,
@@ -193,8 +194,8 @@ static bool found_cm_failure(const struct reading *reading, struct error *error)
 
 static struct reading reading_of(const struct evidence *evidence)
 {
-    const struct finding *of = evidence->findings.of;
-    enum probe main = inquiry_main_probe(evidence);
+    const struct probe_record *of = evidence->findings.of;
+    enum probe main = probe_plan_main_probe(evidence);
     return (struct reading){evidence, &of[main], &of[PROBE_IP], &of[PROBE_CM],
                             main == PROBE_IP ? "UDP" : "RDMA"};
 }
@@ -202,7 +203,7 @@ static struct reading reading_of(const struct evidence *evidence)
 /* A broken socket does not tell why. */
 static bool ran_out_of_retries(const struct evidence *evidence)
 {
-    return inquiry_symptom(evidence) == SYMPTOM_BROKEN &&
+    return probe_plan_symptom(evidence) == SYMPTOM_BROKEN &&
            (evidence->shape.setup == SETUP_VERBS || evidence->shape.setup == SETUP_CM);
 }
 
@@ -210,7 +211,7 @@ void path_explain(const struct evidence *evidence, struct error *failure)
 {
     struct reading reading = reading_of(evidence);
     struct error error;
-    if (!reading.main->made || !inquiry_suspects_path(evidence, failure))
+    if (!reading.main->made || !probe_plan_suspects_path(evidence, failure))
         return;
     bool usable = !reading.main->cause || reading.main->cause == CAUSE_UNREACHABLE;
     bool decided =
@@ -244,10 +245,10 @@ void path_explain(const struct evidence *evidence, struct error *failure)
 bool path_check_class(const struct evidence *evidence, struct error *error)
 {
     struct reading reading = reading_of(evidence);
-    const struct finding *found = reading.main;
+    const struct probe_record *found = reading.main;
     int64_t sent = evidence_traffic_class(evidence) / 4,
             expected = evidence->params->value[PARAM_EXPECTED_DSCP];
-    if (!inquiry_checks_class(evidence) ||
+    if (!probe_plan_checks_class(evidence) ||
         (cause_status(found->cause) == STATUS_SKIP && expected == UNSET))
         return true;
     if (!found->made || found->cause)
@@ -283,15 +284,15 @@ bool path_leaks(const struct evidence *evidence, enum cause cause)
     struct reading reading = reading_of(evidence);
     bool leaks = evidence_total(evidence).received > 0;
     for (int end = 0; end < ENDS; end++)
-        leaks |= !crossing_is_dead(&reading.main->from[end]) ||
-                 (cause == CAUSE_UNREACHABLE && !crossing_is_dead(&reading.ip->from[end]));
+        leaks |= !probe_result_is_dead(&reading.main->from[end]) ||
+                 (cause == CAUSE_UNREACHABLE && !probe_result_is_dead(&reading.ip->from[end]));
     return leaks && (cause == CAUSE_UNREACHABLE || cause == CAUSE_RDMA_BLOCKED);
 }
 
-const struct finding *path_failed_probe(const struct evidence *evidence, enum cause cause)
+const struct probe_record *path_failed_probe(const struct evidence *evidence, enum cause cause)
 {
     for (enum probe probe = 0; probe < PROBE_CM; probe++) {
-        const struct finding *finding = &evidence->findings.of[probe];
+        const struct probe_record *finding = &evidence->findings.of[probe];
         if (finding->cause && finding->cause != CAUSE_UNREACHABLE && finding->cause != cause)
             return finding;
     }

@@ -10,4 +10,4 @@ bool path_check_class(const struct evidence *evidence, struct error *error);
 /* Whether anything got through that an isolation test with that cause forbids. */
 bool path_leaks(const struct evidence *evidence, enum cause cause);
 /* A probe of that test which could not look for leaks; or NULL. */
-const struct finding *path_failed_probe(const struct evidence *evidence, enum cause cause);
+const struct probe_record *path_failed_probe(const struct evidence *evidence, enum cause cause);

@@ -24,12 +24,12 @@ static bool explain_failure(const struct evidence *evidence, struct error *error
             may_be_an_echo(evidence->first.cause))
             return evidence_blame(evidence, side, &evidence->sides[side].outcome.error, error);
 
-    evidence_blame(evidence, evidence->first_side, &evidence->first, error);
+    evidence_blame(evidence, evidence->failed_side, &evidence->first, error);
     for (int side = 0; side < evidence->side_count && cause_status(error->cause) == STATUS_FAIL &&
                        may_be_an_echo(error->cause);
          side++) {
         const char *waiting = strstr(evidence->sides[side].outcome.error.message, "waiting for");
-        if (side != evidence->first_side && waiting && side <= SIDE_CLIENT)
+        if (side != evidence->failed_side && waiting && side <= SIDE_CLIENT)
             error_append(error, "; the %s was %s", side_name(side), waiting);
     }
     return false;
@@ -38,9 +38,10 @@ static bool explain_failure(const struct evidence *evidence, struct error *error
 static bool check_reports(const struct evidence *evidence, struct error *error)
 {
     for (int side = 0; side < evidence->side_count; side++) {
-        const struct testimony *testimony = &evidence->sides[side];
-        struct error doubt = testimony->death.cause ? testimony->death : testimony->outcome.error;
-        if (!doubt.cause && !testimony->reported)
+        const struct side_report *side_report = &evidence->sides[side];
+        struct error doubt =
+            side_report->death.cause ? side_report->death : side_report->outcome.error;
+        if (!doubt.cause && !side_report->reported)
             error_set(&doubt, CAUSE_WORKER_CRASHED, "the worker ended without a report");
         if (doubt.cause)
             return evidence_blame(evidence, side, &doubt, error);
@@ -52,7 +53,7 @@ static bool check_reports(const struct evidence *evidence, struct error *error)
  * go to a group. */
 static int64_t due_at(const struct evidence *evidence, int side)
 {
-    int64_t by_server = evidence->sides[SIDE_SERVER].outcome.tally.sent;
+    int64_t by_server = evidence->sides[SIDE_SERVER].outcome.counts.sent;
     if (side == SIDE_SERVER)
         return evidence_total(evidence).sent - by_server;
     return by_server * shape_copies(&evidence->shape, evidence->params) /
@@ -72,7 +73,7 @@ static bool check_loss(const struct evidence *evidence, struct error *error)
     bool silence = false;
     for (int side = 0; side < evidence->side_count; side++) {
         int64_t due = due_at(evidence, side),
-                received = evidence->sides[side].outcome.tally.received;
+                received = evidence->sides[side].outcome.counts.received;
         if (received < due)
             error_append(error,
                          "%s%s: %" PRId64 " of the %" PRId64 " messages sent to it were lost",
@@ -92,44 +93,47 @@ static bool check_loss(const struct evidence *evidence, struct error *error)
 }
 
 /* With a duration, a side sends what it can: but something, and the other gets just that. */
-static struct quota quota_of(const struct evidence *evidence, int side)
+static struct expected_counts expected_counts_of(const struct evidence *evidence, int side)
 {
-    struct quota quota = shape_quota(&evidence->shape, evidence->params, side);
+    struct expected_counts expected =
+        shape_expected_counts(&evidence->shape, evidence->params, side);
     if (evidence->params->value[PARAM_DURATION] == UNSET)
-        return quota;
+        return expected;
     if (shape_sends(&evidence->shape, side))
-        quota.sent = MAX(evidence->sides[side].outcome.tally.sent, quota.connections);
-    quota.received = due_at(evidence, side);
-    return quota;
+        expected.sent = MAX(evidence->sides[side].outcome.counts.sent, expected.connections);
+    expected.received = due_at(evidence, side);
+    return expected;
 }
 
 /* No side said that it failed. That is not yet proof that it passed. Only a loss that was allowed
  * may leave a count short. */
 static bool check_proof(const struct evidence *evidence, int side, struct error *error)
 {
-    const struct tally *tally = &evidence->sides[side].outcome.tally;
-    struct quota quota = quota_of(evidence, side);
+    const struct traffic_counts *counts = &evidence->sides[side].outcome.counts;
+    struct expected_counts expected = expected_counts_of(evidence, side);
     /* A write does not announce itself, so a sample is of the last ones only. */
     int64_t sampled =
-        evidence->shape.operation == OPERATION_WRITE ? MIN(tally->received, 1) : tally->received;
+        evidence->shape.operation == OPERATION_WRITE ? MIN(counts->received, 1) : counts->received;
     int64_t size = evidence->params->value[PARAM_SIZE],
             verify = evidence->params->value[PARAM_VERIFY];
     int64_t slack = shape_is_lossy(&evidence->shape) ? evidence_lost(evidence) : 0;
     struct error doubt = {0};
-    if (tally->connections != quota.connections)
+    if (counts->connections != expected.connections)
         error_set(&doubt, CAUSE_UNKNOWN, "it made %" PRId64 " of %" PRId64 " connections",
-                  tally->connections, quota.connections);
-    else if (tally->sent > quota.sent || tally->sent < quota.sent - slack ||
-             tally->received > due_at(evidence, side) || tally->received < quota.received - slack ||
-             (double)tally->bytes_received != (double)tally->received * (double)size)
+                  counts->connections, expected.connections);
+    else if (counts->sent > expected.sent || counts->sent < expected.sent - slack ||
+             counts->received > due_at(evidence, side) ||
+             counts->received < expected.received - slack ||
+             (double)counts->bytes_received != (double)counts->received * (double)size)
         error_set(&doubt, CAUSE_UNKNOWN,
                   "it sent %" PRId64 " of %" PRId64 " messages, and received %" PRId64
                   " of %" PRId64 " (%" PRId64 " bytes)",
-                  tally->sent, quota.sent, tally->received, quota.received, tally->bytes_received);
-    else if (verify == VERIFY_ALL ? tally->bytes_verified != tally->bytes_received
-                                  : verify == VERIFY_SAMPLE && tally->bytes_verified < sampled)
+                  counts->sent, expected.sent, counts->received, expected.received,
+                  counts->bytes_received);
+    else if (verify == VERIFY_ALL ? counts->bytes_verified != counts->bytes_received
+                                  : verify == VERIFY_SAMPLE && counts->bytes_verified < sampled)
         error_set(&doubt, CAUSE_UNKNOWN, "it compared %" PRId64 " of %" PRId64 " bytes",
-                  tally->bytes_verified, tally->bytes_received);
+                  counts->bytes_verified, counts->bytes_received);
     return !doubt.cause || evidence_blame(evidence, side, &doubt, error);
 }
 

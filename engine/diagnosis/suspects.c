@@ -7,12 +7,12 @@ enum {
 
 _Static_assert(CAUSES <= 64, "suspect.causes has a bit for each");
 
-void suspects_init(struct suspects *suspects, const struct endpoint *seats, size_t seat_count,
+void suspects_init(struct suspects *suspects, const struct endpoint *indexes, size_t endpoint_count,
                    const char *const *rail_names, size_t rail_count)
 {
-    *suspects =
-        (struct suspects){seats, rail_names, seat_count, rail_count,
-                          .by_seat = xcalloc(seat_count + seat_count / rail_count, sizeof(size_t))};
+    *suspects = (struct suspects){
+        indexes, rail_names, endpoint_count, rail_count,
+        .by_index = xcalloc(endpoint_count + endpoint_count / rail_count, sizeof(size_t))};
 }
 
 static struct suspect *enter(struct suspects *suspects, struct suspect model,
@@ -33,12 +33,12 @@ static void charge(struct suspect *suspect, const struct error *why, int64_t fai
 }
 
 /* An endpoint explains the pairs that it was in. */
-static void drop_pairs_of(struct suspects *suspects, size_t seat, enum cause cause)
+static void drop_pairs_of(struct suspects *suspects, size_t index, enum cause cause)
 {
     for (struct suspect *each = suspects->list;
          suspects->pair_count && each < suspects->list + suspects->count; each++) {
         if (each->kind == SUSPECT_PAIR && (each->causes & BIT(cause)) &&
-            (each->pair.seats[0] == seat || each->pair.seats[1] == seat)) {
+            (each->pair.indexes[0] == index || each->pair.indexes[1] == index)) {
             each->kind = SUSPECT_DROPPED;
             suspects->pair_count--;
         }
@@ -49,16 +49,17 @@ void suspects_add_endpoint(struct suspects *suspects, const struct pair *pair, i
                            const struct error *why, int64_t failures)
 {
     struct endpoint endpoint = pair->ends[end];
-    size_t seat = pair->seats[end];
-    if (!host_is_reached(endpoint.host) || (endpoint.host->trouble.cause == why->cause))
+    size_t index = pair->indexes[end];
+    if (!host_is_reached(endpoint.host) || (endpoint.host->problem.cause == why->cause))
         endpoint.port = NULL;
     size_t *place =
         &suspects
-             ->by_seat[endpoint.port ? seat : suspects->seat_count + seat / suspects->rail_count];
+             ->by_index[endpoint.port ? index
+                                      : suspects->endpoint_count + index / suspects->rail_count];
     if (!*place) {
-        enter(suspects, (struct suspect){SUSPECT_ENDPOINT, .pair = {{endpoint}, {seat}, 0}}, why);
+        enter(suspects, (struct suspect){SUSPECT_ENDPOINT, .pair = {{endpoint}, {index}, 0}}, why);
         *place = suspects->count;
-        drop_pairs_of(suspects, seat, why->cause);
+        drop_pairs_of(suspects, index, why->cause);
     }
     charge(&suspects->list[*place - 1], why, failures);
 }
@@ -67,7 +68,7 @@ void suspects_add_pair(struct suspects *suspects, const struct pair *pair, const
 {
     for (struct suspect *each = suspects->list; each && each < suspects->list + suspects->count;
          each++) {
-        const size_t *a = each->pair.seats, *b = pair->seats;
+        const size_t *a = each->pair.indexes, *b = pair->indexes;
         if (each->kind == SUSPECT_PAIR &&
             ((a[0] == b[0] && a[1] == b[1]) || (a[0] == b[1] && a[1] == b[0]))) {
             charge(each, why, 1);
@@ -88,7 +89,7 @@ static struct suspect *find_rail(const struct suspects *suspects, size_t rail)
 {
     for (size_t i = 0; i < suspects->count; i++)
         if (suspects->list[i].kind == SUSPECT_RAIL &&
-            suspects->list[i].pair.seats[0] % suspects->rail_count == rail)
+            suspects->list[i].pair.indexes[0] % suspects->rail_count == rail)
             return &suspects->list[i];
     return NULL;
 }
@@ -96,14 +97,14 @@ static struct suspect *find_rail(const struct suspects *suspects, size_t rail)
 void suspects_add_rail(struct suspects *suspects, const struct pair *example,
                        const struct error *why, int64_t failures)
 {
-    struct suspect *rail = find_rail(suspects, example->seats[0] % suspects->rail_count);
+    struct suspect *rail = find_rail(suspects, example->indexes[0] % suspects->rail_count);
     charge(rail ? rail : enter(suspects, (struct suspect){SUSPECT_RAIL, .pair = *example}, why),
            why, failures);
 }
 
-uint64_t suspects_causes_at(const struct suspects *suspects, size_t seat)
+uint64_t suspects_causes_at(const struct suspects *suspects, size_t index)
 {
-    return suspects->by_seat[seat] ? suspects->list[suspects->by_seat[seat] - 1].causes : 0;
+    return suspects->by_index[index] ? suspects->list[suspects->by_index[index] - 1].causes : 0;
 }
 
 uint64_t suspects_causes_on_rail(const struct suspects *suspects, size_t rail)
@@ -124,7 +125,7 @@ static cJSON *suspect_to_json(const struct suspects *suspects, const struct susp
     }
     if (!named || suspect->pair.ends[0].port)
         json_put_text(json, "rail",
-                      suspects->rail_names[suspect->pair.seats[0] % suspects->rail_count]);
+                      suspects->rail_names[suspect->pair.indexes[0] % suspects->rail_count]);
     json_put_text(json, "cause", cause_name(suspect->cause));
     cJSON *causes = json_put(json, "causes", cJSON_CreateArray());
     for (enum cause cause = 0; cause < CAUSES; cause++)
@@ -154,6 +155,6 @@ void suspects_clear(struct suspects *suspects)
         free(suspects->list[i].advice);
     }
     free(suspects->list);
-    free(suspects->by_seat);
+    free(suspects->by_index);
     *suspects = (struct suspects){0};
 }

@@ -20,17 +20,17 @@ struct suspect {
 
 struct suspects {
     /* It borrows these. */
-    const struct endpoint *seats;
+    const struct endpoint *indexes;
     const char *const *rail_names;
-    size_t seat_count, rail_count;
+    size_t endpoint_count, rail_count;
 
     struct suspect *list;
     size_t count, pair_count;
-    size_t *by_seat; /* one more than the place in the list; after the seats come the hosts */
-    bool changed;    /* somebody has come or gone since it was cleared */
+    size_t *by_index; /* one more than the place in the list; after the seats come the hosts */
+    bool changed;     /* somebody has come or gone since it was cleared */
 };
 
-void suspects_init(struct suspects *suspects, const struct endpoint *seats, size_t seat_count,
+void suspects_init(struct suspects *suspects, const struct endpoint *indexes, size_t endpoint_count,
                    const char *const *rail_names, size_t rail_count);
 /* Each adds the failures to an entry that is there already, and keeps that one's message. */
 void suspects_add_endpoint(struct suspects *suspects, const struct pair *pair, int end,
@@ -39,7 +39,7 @@ void suspects_add_pair(struct suspects *suspects, const struct pair *pair, const
 void suspects_add_rail(struct suspects *suspects, const struct pair *example,
                        const struct error *why, int64_t failures);
 /* A bit for each cause that the endpoint there, or its rail, is suspected of. */
-uint64_t suspects_causes_at(const struct suspects *suspects, size_t seat);
+uint64_t suspects_causes_at(const struct suspects *suspects, size_t index);
 uint64_t suspects_causes_on_rail(const struct suspects *suspects, size_t rail);
 /* An array: the endpoints first. The caller deletes it. */
 cJSON *suspects_to_json(const struct suspects *suspects);

@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "diagnosis/alone.h"
+#include "diagnosis/as_verdict.h"
 #include "diagnosis/endpoint.h"
 #include "diagnosis/expectations.h"
-#include "diagnosis/inquiry.h"
 #include "diagnosis/path.h"
+#include "diagnosis/probe_plan.h"
 #include "diagnosis/proof.h"
 
 /* An isolation test passes only by failing for its cause. */
@@ -16,7 +16,7 @@ static bool check_isolation(const struct evidence *evidence, struct error *error
 {
     struct quantity expected =
         param_spell(PARAM_EXPECTED_CAUSE, evidence->params->value[PARAM_EXPECTED_CAUSE]);
-    const struct finding *failed = path_failed_probe(evidence, error->cause);
+    const struct probe_record *failed = path_failed_probe(evidence, error->cause);
     if (error->cause == cause_parse(expected.text) && !path_leaks(evidence, error->cause))
         return !failed ||
                FAIL_AS(error,
@@ -38,7 +38,7 @@ static bool check_isolation(const struct evidence *evidence, struct error *error
 bool verdict_decide(const struct evidence *evidence, struct error *error)
 {
     if (evidence->stock)
-        return alone_check_proof(evidence, error) && expectations_check(evidence, error);
+        return as_check_proof(evidence, error) && expectations_check(evidence, error);
     if (!proof_check(evidence, error))
         path_explain(evidence, error);
     else if (path_check_class(evidence, error) && expectations_check(evidence, error))
@@ -56,10 +56,10 @@ void verdict_warn(const struct evidence *evidence, cJSON *warnings)
     if (link_errors > 0 && value[PARAM_MAX_LINK_ERRORS] == UNSET)
         json_push_text(warnings, "the ports counted %" PRId64 " link error%s", link_errors,
                        PLURAL(link_errors));
-    if (!(evidence->stock ? alone_check_proof : proof_check)(evidence, &(struct error){0}))
+    if (!(evidence->stock ? as_check_proof : proof_check)(evidence, &(struct error){0}))
         return;
     if (evidence->stock)
-        alone_warn(evidence, warnings);
+        as_warn(evidence, warnings);
     if (retransmits > 0 && value[PARAM_MAX_RETRANSMITS] == UNSET)
         json_push_text(warnings, "it survived %" PRId64 " retransmission%s", retransmits,
                        PLURAL(retransmits));
@@ -69,10 +69,10 @@ void verdict_warn(const struct evidence *evidence, cJSON *warnings)
         json_push_text(warnings,
                        "min_vs_baseline was not checked: the baseline has no figure for this id");
 
-    const struct finding *found = &evidence->findings.of[inquiry_main_probe(evidence)];
+    const struct probe_record *found = &evidence->findings.of[probe_plan_main_probe(evidence)];
     if (cause_status(found->cause) == STATUS_SKIP)
         json_push_text(warnings, "the class was not checked on arrival: %s", found->message);
-    if (value[PARAM_EXPECTED_DSCP] != UNSET && !inquiry_checks_class(evidence))
+    if (value[PARAM_EXPECTED_DSCP] != UNSET && !probe_plan_checks_class(evidence))
         json_push_text(warnings,
                        "expect's dscp was not checked: that takes RoCEv2 between two devices");
 }
@@ -92,7 +92,7 @@ static bool is_of_one_host(enum cause cause)
            (cause_status(cause) == STATUS_ERROR && cause != CAUSE_INTERRUPTED);
 }
 
-bool verdict_confession(const struct evidence *evidence, int end, struct error *error)
+bool verdict_local_fault(const struct evidence *evidence, int end, struct error *error)
 {
     const struct endpoint *endpoint = &evidence->sides[end].end;
     if (!evidence->routed)

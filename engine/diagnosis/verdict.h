@@ -11,4 +11,4 @@ void verdict_warn(const struct evidence *evidence, cJSON *warnings);
 /* Whether it failed for nothing but its speed. */
 bool verdict_is_slow(const struct evidence *evidence);
 /* What the endpoint at that end says against itself, whoever its partner is. False if nothing. */
-bool verdict_confession(const struct evidence *evidence, int end, struct error *error);
+bool verdict_local_fault(const struct evidence *evidence, int end, struct error *error);

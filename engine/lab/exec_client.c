@@ -78,11 +78,11 @@ bool exec_in_guest(const struct lab *lab, const struct lab_guest *guest, const c
     /* In the background, reading the terminal is then the end of input, and does not stop us. */
     signal(SIGTTIN, SIG_IGN);
     /* Standard input may be a file, which epoll refuses. */
-    struct event_config *config = must(event_config_new());
+    struct event_config *config = or_abort(event_config_new());
     event_config_require_features(config, EV_FEATURE_FDS);
-    call.loop = must(event_base_new_with_config(config));
+    call.loop = or_abort(event_base_new_with_config(config));
     event_config_free(config);
-    call.input = must(event_new(call.loop, STDIN_FILENO, EV_READ, on_input, &call));
+    call.input = or_abort(event_new(call.loop, STDIN_FILENO, EV_READ, on_input, &call));
 
     struct tcp_address address = {"127.0.0.1", guest->ports[DOOR_EXEC]};
     struct dial *dial = dial_start(call.loop, &address, on_dialled, &call);

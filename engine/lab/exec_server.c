@@ -78,7 +78,7 @@ static _Noreturn void become(const cJSON *request, const int *streams)
 
     file_write_all(caches, "2", 1);
     if (chdir(json_text(request, "folder")) != 0)
-        complain("warning: the guest has no folder %s", json_text(request, "folder"));
+        print_error("warning: the guest has no folder %s", json_text(request, "folder"));
 
     const cJSON *words = json_array(request, "argv"), *word;
     const char **argv = xcalloc(cJSON_GetArraySize(words) + 2, sizeof(*argv)), **next = argv;
@@ -104,8 +104,8 @@ static void start(struct command *command, const cJSON *request)
         theirs[opened] = ends[!input];
         evutil_make_socket_nonblocking(ends[input]);
         command->pipes[opened] =
-            must(event_new(command->server->loop, ends[input], input ? EV_WRITE : EV_READ,
-                           input ? on_room_for_input : on_output, command));
+            or_abort(event_new(command->server->loop, ends[input], input ? EV_WRITE : EV_READ,
+                               input ? on_room_for_input : on_output, command));
         if (!input)
             event_add(command->pipes[opened], NULL);
     }
@@ -190,11 +190,11 @@ void exec_serve(struct error *error)
     struct server server = {.tls = tls_new(TLS_SERVER, GUEST_KEY_PATH, error)};
     if (!server.tls)
         return;
-    server.loop = must(event_base_new());
+    server.loop = or_abort(event_base_new());
     struct tcp_address address = {GUEST_MANAGEMENT_ADDRESS, FIRST_GUEST_PORT + DOOR_EXEC};
     if (!listener_new(server.loop, &address, on_accepted, &server, error))
         return;
-    event_add(must(evsignal_new(server.loop, SIGCHLD, on_death, &server)), NULL);
+    event_add(or_abort(evsignal_new(server.loop, SIGCHLD, on_death, &server)), NULL);
     puts("fabcheck lab: listening");
     fflush(stdout);
     event_base_dispatch(server.loop);

@@ -86,12 +86,12 @@ static bool parse_value(const char *name, const struct value_type *type, const c
 static bool parse_kind(struct fault *fault, const char *name, const char *value,
                        struct error *error)
 {
-    struct guess guess = {.typed = name};
+    struct suggestion suggestion = {.typed = name};
     for (; fault->kind < FAULT_KINDS && !text_same_word(name, kinds[fault->kind].name);
          fault->kind++)
-        guess_offer(&guess, kinds[fault->kind].name);
-    if (fault->kind == FAULT_KINDS && guess.best)
-        return FAIL(error, "there is no fault '%.40s'; did you mean '%s'?", name, guess.best);
+        suggestion_offer(&suggestion, kinds[fault->kind].name);
+    if (fault->kind == FAULT_KINDS && suggestion.best)
+        return FAIL(error, "there is no fault '%.40s'; did you mean '%s'?", name, suggestion.best);
     if (fault->kind == FAULT_KINDS)
         return FAIL(error, "there is no fault '%.40s'; 'fabcheck lab fault --help' lists them",
                     name);

@@ -27,7 +27,7 @@ struct guest {
     pid_t pid;
     int held_ports[DOORS], console, log;
     struct event *output, *deadline;
-    int64_t patience;
+    int64_t timeout;
     char tail[TAIL + 1];
     unsigned signs_seen;
     guest_news *news;
@@ -153,7 +153,7 @@ static void on_deadline(evutil_socket_t fd, short what, void *context)
     (void)fd, (void)what;
     struct guest *guest = context;
     char late[80];
-    snprintf(late, sizeof(late), "did not boot in %s", units_duration(guest->patience).text);
+    snprintf(late, sizeof(late), "did not boot in %s", units_duration(guest->timeout).text);
     report_failure(guest, late);
 }
 
@@ -200,12 +200,13 @@ struct guest *guest_start(struct event_base *loop, const struct lab_recipe *reci
         guest_stop(guest);
         return NULL;
     }
-    guest->patience = keeper_boot_patience(recipe->size.guests);
-    struct timeval patience = clock_timeval(guest->patience);
-    guest->output = must(event_new(loop, guest->console, EV_READ | EV_PERSIST, on_output, guest));
-    guest->deadline = must(evtimer_new(loop, on_deadline, guest));
+    guest->timeout = keeper_boot_timeout(recipe->size.guests);
+    struct timeval timeout = clock_timeval(guest->timeout);
+    guest->output =
+        or_abort(event_new(loop, guest->console, EV_READ | EV_PERSIST, on_output, guest));
+    guest->deadline = or_abort(evtimer_new(loop, on_deadline, guest));
     event_add(guest->output, NULL);
-    event_add(guest->deadline, &patience);
+    event_add(guest->deadline, &timeout);
     return guest;
 }
 

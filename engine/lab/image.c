@@ -52,7 +52,7 @@ static bool build(const char *path, const struct kernel *kernel, const char *bus
     }
 
     char *said = NULL;
-    FILE *output = must(fdopen(fd, "r"));
+    FILE *output = or_abort(fdopen(fd, "r"));
     ssize_t length = getdelim(&said, &(size_t){0}, '\0', output);
     fclose(output);
     int status = -1;

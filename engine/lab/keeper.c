@@ -35,7 +35,7 @@ struct caller {
     bool owns; /* the lab ends when this one hangs up */
 };
 
-int64_t keeper_boot_patience(int guests)
+int64_t keeper_boot_timeout(int guests)
 {
     return (60 + 15 * guests) * SECOND;
 }
@@ -179,9 +179,9 @@ static void on_guest(void *context, const struct error *failure)
         event_base_loopbreak(keeper->loop);
 }
 
-static struct event *watch(struct keeper *keeper, int fd, short what, event_callback_fn callback)
+static struct event *watchdog(struct keeper *keeper, int fd, short what, event_callback_fn callback)
 {
-    struct event *event = must(event_new(keeper->loop, fd, what, callback, keeper));
+    struct event *event = or_abort(event_new(keeper->loop, fd, what, callback, keeper));
     event_add(event, NULL);
     return event;
 }
@@ -191,7 +191,7 @@ static bool watch_owner(struct keeper *keeper, struct error *error)
     pid_t owner = keeper->orders->owner;
     int fd = owner ? (int)syscall(SYS_pidfd_open, owner, 0) : -1;
     if (fd >= 0)
-        watch(keeper, fd, EV_READ, on_end);
+        watchdog(keeper, fd, EV_READ, on_end);
     return !owner || fd >= 0 ||
            FAIL(error, "cannot watch the process %d: %s", owner, strerror(errno));
 }
@@ -233,7 +233,7 @@ static bool boot(struct keeper *keeper, int starter)
         if (!keeper->guests[i])
             return false;
     }
-    struct event *hang_up = watch(keeper, starter, EV_READ, on_end);
+    struct event *hang_up = watchdog(keeper, starter, EV_READ, on_end);
     event_base_dispatch(keeper->loop);
     event_free(hang_up);
     keeper->ready = !error->cause;
@@ -247,7 +247,7 @@ static bool open_for_calls(struct keeper *keeper)
     if (bind(fd, (struct sockaddr *)&address, sizeof(address)) != 0 || listen(fd, SOMAXCONN) != 0)
         return FAIL(&keeper->failure, "cannot listen in %s: %s", keeper->orders->folder,
                     strerror(errno));
-    watch(keeper, fd, EV_READ | EV_PERSIST, on_call);
+    watchdog(keeper, fd, EV_READ | EV_PERSIST, on_call);
     return true;
 }
 
@@ -267,18 +267,18 @@ void keeper_run(const struct keeper_orders *orders, int starter)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         process_silence(fd);
     /* The wire's delays need better than the coarse clock. */
-    struct event_config *config = must(event_config_new());
+    struct event_config *config = or_abort(event_config_new());
     event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER);
-    struct keeper keeper = {.orders = orders, .loop = must(event_base_new_with_config(config))};
+    struct keeper keeper = {.orders = orders, .loop = or_abort(event_base_new_with_config(config))};
     char folder[PATH_MAX];
     if (!take_folder(&keeper, folder)) {
         frame_send(starter, refusal(&keeper.failure), &(struct error){0});
         _exit(1);
     }
     keeper.wire = wire_new(keeper.loop, orders->recipe->size);
-    watch(&keeper, SIGTERM, EV_SIGNAL, on_end);
-    watch(&keeper, SIGINT, EV_SIGNAL, on_end);
-    watch(&keeper, SIGHUP, EV_SIGNAL, on_end);
+    watchdog(&keeper, SIGTERM, EV_SIGNAL, on_end);
+    watchdog(&keeper, SIGINT, EV_SIGNAL, on_end);
+    watchdog(&keeper, SIGHUP, EV_SIGNAL, on_end);
 
     bool up = boot(&keeper, starter) && (!orders->kept || open_for_calls(&keeper));
     if (frame_send(starter, up ? state(&keeper) : refusal(&keeper.failure), &(struct error){0}) &&

@@ -17,7 +17,7 @@ struct keeper_orders {
 /* Sends the lab's state or a refusal to `starter` once the guests have booted or failed to. */
 _Noreturn void keeper_run(const struct keeper_orders *orders, int starter);
 
-int64_t keeper_boot_patience(int guests);
+int64_t keeper_boot_timeout(int guests);
 /* Where the keeper of that open folder listens. */
 struct sockaddr_un keeper_address(int folder);
 /* Tells one build of this program from another. */

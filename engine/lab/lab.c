@@ -15,7 +15,7 @@
 #include "lab/image.h"
 #include "lab/keeper.h"
 
-#define ANSWER_PATIENCE (30 * SECOND)
+#define ANSWER_TIMEOUT (30 * SECOND)
 
 bool lab_recipe_prepare(struct lab_recipe *recipe, struct lab_size size, const char *kernel,
                         struct error *error)
@@ -80,9 +80,9 @@ static int open_private_folder(const char *path, struct error *error)
     return fd;
 }
 
-static cJSON *await_keeper(struct lab *lab, int64_t patience, struct error *error)
+static cJSON *await_keeper(struct lab *lab, int64_t timeout, struct error *error)
 {
-    cJSON *answer = frame_receive(lab->fd, clock_now() + patience, error);
+    cJSON *answer = frame_receive(lab->fd, clock_now() + timeout, error);
     if (!answer) {
         error_prepend(error, "lost the lab's keeper: ");
     } else if (json_is(answer, "type", "refusal")) {
@@ -93,9 +93,9 @@ static cJSON *await_keeper(struct lab *lab, int64_t patience, struct error *erro
     return answer;
 }
 
-static bool read_state(struct lab *lab, int64_t patience, struct error *error)
+static bool read_state(struct lab *lab, int64_t timeout, struct error *error)
 {
-    cJSON *state = await_keeper(lab, patience, error);
+    cJSON *state = await_keeper(lab, timeout, error);
     if (!state)
         return false;
     JSON_COPY_TEXT(lab->kernel_image, state, "kernel");
@@ -112,8 +112,8 @@ static bool read_state(struct lab *lab, int64_t patience, struct error *error)
                 (int)json_as_int(cJSON_GetArrayItem(json_array(entry, "ports"), door), 0);
     }
     if (json_int(state, "build", 0) != keeper_build_stamp())
-        complain("warning: the lab's guests run another build of fabcheck; 'fabcheck lab down' "
-                 "ends them");
+        print_error("warning: the lab's guests run another build of fabcheck; 'fabcheck lab down' "
+                    "ends them");
     cJSON_Delete(state);
     return true;
 }
@@ -124,8 +124,7 @@ static struct lab *boot(struct lab *lab, const struct keeper_orders *orders, str
     if (lab->keeper == 0)
         keeper_run(orders, lab->fd);
     if (lab->keeper > 0 &&
-        read_state(lab, keeper_boot_patience(orders->recipe->size.guests) + ANSWER_PATIENCE,
-                   error)) {
+        read_state(lab, keeper_boot_timeout(orders->recipe->size.guests) + ANSWER_TIMEOUT, error)) {
         if (orders->kept)
             lab->keeper = 0;
         return lab;
@@ -175,7 +174,7 @@ struct lab *lab_attach(struct error *error)
         close(folder);
         error->cause = CAUSE_NONE;
         if (connected && frame_send(lab->fd, message_new("state"), error) &&
-            read_state(lab, ANSWER_PATIENCE, error))
+            read_state(lab, ANSWER_TIMEOUT, error))
             return lab;
     }
     if (error->cause == CAUSE_NONE)
@@ -188,7 +187,7 @@ struct lab *lab_attach(struct error *error)
 static bool ask_keeper(struct lab *lab, cJSON *request, struct error *error)
 {
     cJSON *answer =
-        frame_send(lab->fd, request, error) ? await_keeper(lab, ANSWER_PATIENCE, error) : NULL;
+        frame_send(lab->fd, request, error) ? await_keeper(lab, ANSWER_TIMEOUT, error) : NULL;
     bool ok = answer != NULL;
     cJSON_Delete(answer);
     return ok;
@@ -224,7 +223,7 @@ bool lab_end(struct lab *lab, struct error *error)
 {
     frame_send(lab->fd, message_new("end"), error);
     /* The socket closes when the keeper exits, which is after its guests have. */
-    cJSON_Delete(frame_receive(lab->fd, clock_now() + ANSWER_PATIENCE, error));
+    cJSON_Delete(frame_receive(lab->fd, clock_now() + ANSWER_TIMEOUT, error));
     return error->cause != CAUSE_TIMEOUT || FAIL(error, "the lab's keeper does not answer");
 }
 

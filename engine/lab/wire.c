@@ -165,7 +165,7 @@ struct wire *wire_new(struct event_base *loop, struct lab_size size)
     struct wire *wire = xcalloc(1, sizeof(*wire));
     wire->size = size;
     wire->loop = loop;
-    wire->release = must(evtimer_new(loop, on_due, wire));
+    wire->release = or_abort(evtimer_new(loop, on_due, wire));
     TAILQ_INIT(&wire->held);
     return wire;
 }
@@ -176,7 +176,7 @@ void wire_plug(struct wire *wire, struct lab_port port, int fd)
     socket->port = port;
     evutil_make_socket_nonblocking(fd);
     socket->wire = wire;
-    socket->stream = must(bufferevent_socket_new(wire->loop, fd, BEV_OPT_CLOSE_ON_FREE));
+    socket->stream = or_abort(bufferevent_socket_new(wire->loop, fd, BEV_OPT_CLOSE_ON_FREE));
     bufferevent_setcb(socket->stream, on_readable, NULL, on_unplugged, socket);
     bufferevent_enable(socket->stream, EV_READ | EV_WRITE);
 }

@@ -43,45 +43,45 @@ bool port_matches(const struct port *port, const char *glob)
     return matches;
 }
 
-static void trouble_clear(struct trouble *trouble)
+static void stored_error_clear(struct stored_error *problem)
 {
-    free(trouble->message);
-    free(trouble->advice);
-    *trouble = (struct trouble){0};
+    free(problem->message);
+    free(problem->advice);
+    *problem = (struct stored_error){0};
 }
 
-void trouble_set(struct trouble *trouble, const struct error *error)
+void stored_error_set(struct stored_error *problem, const struct error *error)
 {
-    trouble_clear(trouble);
-    *trouble =
-        (struct trouble){error->cause, xstrdup(error->message), xstrdup(error_advice(error))};
+    stored_error_clear(problem);
+    *problem =
+        (struct stored_error){error->cause, xstrdup(error->message), xstrdup(error_advice(error))};
 }
 
-void trouble_to_error(const struct trouble *trouble, struct error *error)
+void stored_error_load(const struct stored_error *problem, struct error *error)
 {
-    error_set(error, trouble->cause, "%s", trouble->cause ? trouble->message : "");
-    error_advise(error, "%s", trouble->cause ? trouble->advice : "");
+    error_set(error, problem->cause, "%s", problem->cause ? problem->message : "");
+    error_advise(error, "%s", problem->cause ? problem->advice : "");
 }
 
-static void put_trouble(cJSON *json, const struct trouble *trouble)
+static void put_problem(cJSON *json, const struct stored_error *problem)
 {
     struct error error;
-    trouble_to_error(trouble, &error);
-    if (trouble->cause)
+    stored_error_load(problem, &error);
+    if (problem->cause)
         json_put_error(json, &error);
 }
 
-static void read_trouble(struct trouble *trouble, const cJSON *json)
+static void read_problem(struct stored_error *problem, const cJSON *json)
 {
     struct error error;
     json_error(json, &error);
     if (json_get(json, "cause"))
-        trouble_set(trouble, &error);
+        stored_error_set(problem, &error);
 }
 
 bool host_is_reached(const struct host *host)
 {
-    return !host->excluded && cause_status(host->trouble.cause) != STATUS_ERROR;
+    return !host->excluded && cause_status(host->problem.cause) != STATUS_ERROR;
 }
 
 static void put_tables(cJSON *json, const struct port *port)
@@ -129,7 +129,7 @@ static cJSON *port_to_json(const struct port *port)
     json_put_text(json, "driver", port->driver);
     json_put_text(json, "firmware", port->firmware);
     json_put_text(json, "node_guid", port->node_guid);
-    put_trouble(json, &port->trouble);
+    put_problem(json, &port->problem);
     put_tables(json, port);
     return json;
 }
@@ -149,9 +149,9 @@ cJSON *host_to_json(const struct host *host)
     }
     if (host->excluded)
         json_put_flag(json, "excluded", true);
-    put_trouble(json, &host->trouble);
-    if (host->cm_trouble.cause)
-        put_trouble(json_put(json, "rdma_cm", cJSON_CreateObject()), &host->cm_trouble);
+    put_problem(json, &host->problem);
+    if (host->cm_problem.cause)
+        put_problem(json_put(json, "rdma_cm", cJSON_CreateObject()), &host->cm_problem);
     cJSON *ports = json_put(json, "ports", cJSON_CreateArray());
     for (size_t i = 0; i < host->port_count; i++)
         json_push(ports, port_to_json(&host->ports[i]));
@@ -197,7 +197,7 @@ static void port_from_json(struct port *port, const cJSON *json)
     JSON_COPY_TEXT(port->driver, json, "driver");
     JSON_COPY_TEXT(port->firmware, json, "firmware");
     JSON_COPY_TEXT(port->node_guid, json, "node_guid");
-    read_trouble(&port->trouble, json);
+    read_problem(&port->problem, json);
     read_tables(port, json);
 }
 
@@ -208,8 +208,8 @@ void host_from_json(struct host *host, const cJSON *json)
     JSON_COPY_TEXT(host->version, json, "version");
     JSON_COPY_TEXT(host->rdma_core, json, "rdma_core");
     host->memlock = json_int(json, "memlock_bytes", -1);
-    read_trouble(&host->trouble, json);
-    read_trouble(&host->cm_trouble, json_get(json, "rdma_cm"));
+    read_problem(&host->problem, json);
+    read_problem(&host->cm_problem, json_get(json, "rdma_cm"));
     const cJSON *port;
     cJSON_ArrayForEach (port, json_array(json, "ports"))
         port_from_json(APPEND(host->ports, host->port_count), port);
@@ -218,22 +218,22 @@ void host_from_json(struct host *host, const cJSON *json)
 void host_clear(struct host *host)
 {
     for (size_t i = 0; i < host->port_count; i++) {
-        trouble_clear(&host->ports[i].trouble);
+        stored_error_clear(&host->ports[i].problem);
         free(host->ports[i].gids);
         free(host->ports[i].pkeys);
         free(host->ports[i].addresses);
     }
     free(host->ports);
     free(host->name);
-    trouble_clear(&host->trouble);
-    trouble_clear(&host->cm_trouble);
+    stored_error_clear(&host->problem);
+    stored_error_clear(&host->cm_problem);
     *host = (struct host){0};
 }
 
 bool endpoint_is_alive(const struct endpoint *endpoint)
 {
     return host_is_reached(endpoint->host) && endpoint->port && port_is_active(endpoint->port) &&
-           !endpoint->port->trouble.cause;
+           !endpoint->port->problem.cause;
 }
 
 struct label endpoint_label(const struct endpoint *endpoint)

@@ -39,13 +39,13 @@ struct pkey {
 };
 
 /* An error that is kept for long. Zeroed, there is none. */
-struct trouble {
+struct stored_error {
     enum cause cause;
     char *message, *advice;
 };
 
-void trouble_set(struct trouble *trouble, const struct error *error);
-void trouble_to_error(const struct trouble *trouble, struct error *error);
+void stored_error_set(struct stored_error *problem, const struct error *error);
+void stored_error_load(const struct stored_error *problem, struct error *error);
 
 struct port {
     char device[DEVICE_NAME_SIZE];
@@ -65,7 +65,7 @@ struct port {
     struct port_address *addresses;
     size_t gid_count, pkey_count, address_count;
     /* Why its device cannot be used; then only the name and the state are known. */
-    struct trouble trouble;
+    struct stored_error problem;
 };
 
 struct host {
@@ -79,9 +79,9 @@ struct host {
     struct port *ports;
     size_t port_count;
     /* Why it has no port to test: its agent is out of reach, or its kernel has no device. */
-    struct trouble trouble;
-    struct trouble cm_trouble; /* why rdma_cm cannot be used */
-    bool excluded;             /* by the user, so it was not asked */
+    struct stored_error problem;
+    struct stored_error cm_problem; /* why rdma_cm cannot be used */
+    bool excluded;                  /* by the user, so it was not asked */
 };
 
 /* One port of one host. `port` is NULL where the host should have one and does not. */

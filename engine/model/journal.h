@@ -41,7 +41,7 @@ struct cause_group {
 };
 
 /* What a first reading finds. Its size does not grow with the run's. */
-struct digest {
+struct run_summary {
     char *path;
     cJSON *header;
     cJSON *end;      /* NULL if the run never got there */
@@ -58,15 +58,15 @@ struct digest {
     size_t damaged_lines; /* among those */
 };
 
-/* The digest needs digest_clear() even after a failure. */
-bool digest_read(struct digest *digest, const char *folder, struct error *error);
-void digest_clear(struct digest *digest);
+/* The digest needs run_summary_clear() even after a failure. */
+bool run_summary_read(struct run_summary *summary, const char *folder, struct error *error);
+void run_summary_clear(struct run_summary *summary);
 /* NULL for a complete run. */
-const char *digest_why_incomplete(const struct digest *digest);
+const char *run_summary_why_incomplete(const struct run_summary *summary);
 /* Reads the journal again, and shows each record of that kind to `visit`. */
-bool digest_replay(const struct digest *digest, const char *kind,
-                   void (*visit)(const cJSON *record, void *context), void *context,
-                   struct error *error);
+bool run_summary_replay(const struct run_summary *summary, const char *kind,
+                        void (*visit)(const cJSON *record, void *context), void *context,
+                        struct error *error);
 
 enum exit_status {
     EXIT_PASSED,
@@ -74,4 +74,4 @@ enum exit_status {
     EXIT_USAGE,
     EXIT_UNPROVEN
 };
-enum exit_status digest_exit_status(const struct digest *digest);
+enum exit_status run_summary_exit_status(const struct run_summary *summary);

@@ -66,13 +66,13 @@ static int gravity(const cJSON *result)
 }
 
 /* NULL for a pass. */
-static struct cause_group *digest_group_of(const struct digest *digest, const cJSON *result)
+static struct cause_group *find_group(const struct run_summary *summary, const cJSON *result)
 {
     int wanted = gravity(result);
-    for (size_t i = 0; i < digest->group_count; i++)
-        if (gravity(digest->groups[i].first) == wanted &&
-            json_is(digest->groups[i].first, "cause", json_text(result, "cause")))
-            return &digest->groups[i];
+    for (size_t i = 0; i < summary->group_count; i++)
+        if (gravity(summary->groups[i].first) == wanted &&
+            json_is(summary->groups[i].first, "cause", json_text(result, "cause")))
+            return &summary->groups[i];
     return NULL;
 }
 
@@ -84,107 +84,107 @@ static int compare_groups(const void *left, const void *right)
     return order ? order : strcmp(json_text(a->first, "cause"), json_text(b->first, "cause"));
 }
 
-static void count_in_group(struct digest *digest, const cJSON *result)
+static void count_in_group(struct run_summary *summary, const cJSON *result)
 {
-    struct cause_group *group = digest_group_of(digest, result);
+    struct cause_group *group = find_group(summary, result);
     if (group)
         group->count++;
-    else if (digest->group_count < MOST_GROUPS)
-        *APPEND(digest->groups, digest->group_count) =
+    else if (summary->group_count < MOST_GROUPS)
+        *APPEND(summary->groups, summary->group_count) =
             (struct cause_group){cJSON_Duplicate(result, true), 1};
 }
 
-static void count_result(struct digest *digest, const cJSON *result)
+static void count_result(struct run_summary *summary, const cJSON *result)
 {
     enum status status;
     if (!result_is_whole(result, &status)) {
-        digest->damaged_lines++;
+        summary->damaged_lines++;
         return;
     }
     struct section *section =
-        digest->sections ? &digest->sections[digest->section_count - 1] : NULL;
+        summary->sections ? &summary->sections[summary->section_count - 1] : NULL;
     if (!section || !json_is(result, "scenario", section->scenario)) {
-        section = APPEND(digest->sections, digest->section_count);
+        section = APPEND(summary->sections, summary->section_count);
         section->scenario = xstrdup(json_text(result, "scenario"));
     }
     int64_t duration = json_int(result, "duration_ns", 0);
     if (duration > 0 && duration < INT64_MAX - section->duration)
         section->duration += duration;
     section->counts[result_effect(result)]++;
-    digest->effects[result_effect(result)]++;
-    digest->counts[status]++;
+    summary->effects[result_effect(result)]++;
+    summary->counts[status]++;
     if (status != STATUS_PASS)
-        count_in_group(digest, result);
-    else if (cJSON_GetArraySize(json_array(result, "warnings")) > 0 && digest->warned.count++ == 0)
-        digest->warned.first = cJSON_Duplicate(result, true);
+        count_in_group(summary, result);
+    else if (cJSON_GetArraySize(json_array(result, "warnings")) > 0 && summary->warned.count++ == 0)
+        summary->warned.first = cJSON_Duplicate(result, true);
 }
 
-static void digest_line(const cJSON *line, void *context)
+static void summarize_line(const cJSON *line, void *context)
 {
-    struct digest *digest = context;
-    bool first = digest->lines++ == 0;
+    struct run_summary *summary = context;
+    bool first = summary->lines++ == 0;
     if (first)
-        digest->header = cJSON_Duplicate(json_get(line, "run"), true);
-    else if (!line || json_get(line, "run") || digest->end)
-        digest->damaged_lines++;
+        summary->header = cJSON_Duplicate(json_get(line, "run"), true);
+    else if (!line || json_get(line, "run") || summary->end)
+        summary->damaged_lines++;
 
     /* Its kind is its first member's name. */
     const char *kind = line && line->child ? line->child->string : "";
-    digest->hosts += strcmp(kind, "host") == 0;
-    digest->untested += strcmp(kind, "untested") == 0;
+    summary->hosts += strcmp(kind, "host") == 0;
+    summary->untested += strcmp(kind, "untested") == 0;
     if (strcmp(kind, "result") == 0) {
-        count_result(digest, line->child);
+        count_result(summary, line->child);
     } else if (strcmp(kind, "suspects") == 0) {
-        cJSON_Delete(digest->suspects);
-        digest->suspects = cJSON_Duplicate(json_array(line->child, "list"), true);
-    } else if (strcmp(kind, "end") == 0 && !digest->end) {
-        digest->end = cJSON_Duplicate(line->child, true);
+        cJSON_Delete(summary->suspects);
+        summary->suspects = cJSON_Duplicate(json_array(line->child, "list"), true);
+    } else if (strcmp(kind, "end") == 0 && !summary->end) {
+        summary->end = cJSON_Duplicate(line->child, true);
     }
 }
 
-bool digest_read(struct digest *digest, const char *folder, struct error *error)
+bool run_summary_read(struct run_summary *summary, const char *folder, struct error *error)
 {
-    *digest = (struct digest){.path = xasprintf("%s/" JOURNAL_NAME, folder)};
-    if (!read_lines(digest->path, SIZE_MAX, NULL, digest_line, digest, error))
+    *summary = (struct run_summary){.path = xasprintf("%s/" JOURNAL_NAME, folder)};
+    if (!read_lines(summary->path, SIZE_MAX, NULL, summarize_line, summary, error))
         return false;
-    if (digest->groups)
-        qsort(digest->groups, digest->group_count, sizeof(*digest->groups), compare_groups);
-    int64_t format = json_int(digest->header, "format", 0);
+    if (summary->groups)
+        qsort(summary->groups, summary->group_count, sizeof(*summary->groups), compare_groups);
+    int64_t format = json_int(summary->header, "format", 0);
     if (format < 1)
         return FAIL(error, "%s is not a fabcheck journal: its first line is no run record",
-                    digest->path);
+                    summary->path);
     if (format > JOURNAL_FORMAT)
         return FAIL(error, "%s has format %" PRId64 ", which takes a later release of fabcheck",
-                    digest->path, format);
+                    summary->path, format);
     return true;
 }
 
-void digest_clear(struct digest *digest)
+void run_summary_clear(struct run_summary *summary)
 {
-    for (size_t i = 0; i < digest->section_count; i++)
-        free(digest->sections[i].scenario);
-    free(digest->sections);
-    for (size_t i = 0; i < digest->group_count; i++)
-        cJSON_Delete(digest->groups[i].first);
-    free(digest->groups);
-    cJSON_Delete(digest->warned.first);
-    free(digest->path);
-    cJSON_Delete(digest->header);
-    cJSON_Delete(digest->end);
-    cJSON_Delete(digest->suspects);
-    *digest = (struct digest){0};
+    for (size_t i = 0; i < summary->section_count; i++)
+        free(summary->sections[i].scenario);
+    free(summary->sections);
+    for (size_t i = 0; i < summary->group_count; i++)
+        cJSON_Delete(summary->groups[i].first);
+    free(summary->groups);
+    cJSON_Delete(summary->warned.first);
+    free(summary->path);
+    cJSON_Delete(summary->header);
+    cJSON_Delete(summary->end);
+    cJSON_Delete(summary->suspects);
+    *summary = (struct run_summary){0};
 }
 
-const char *digest_why_incomplete(const struct digest *digest)
+const char *run_summary_why_incomplete(const struct run_summary *summary)
 {
-    if (!digest->end)
+    if (!summary->end)
         return "the journal stops before the run's end";
-    if (!json_flag(digest->end, "complete"))
-        return json_text(digest->end, "reason");
+    if (!json_flag(summary->end, "complete"))
+        return json_text(summary->end, "reason");
     int64_t results = 0;
     for (enum status status = 0; status < STATUSES; status++)
-        results += digest->counts[status];
-    if (digest->damaged_lines || results != json_int(digest->end, "results", -1))
+        results += summary->counts[status];
+    if (summary->damaged_lines || results != json_int(summary->end, "results", -1))
         return "lines of the journal are damaged or missing";
     return NULL;
 }
@@ -206,20 +206,20 @@ static void replay_line(const cJSON *line, void *context)
         replay->visit(record, replay->context);
 }
 
-bool digest_replay(const struct digest *digest, const char *kind,
-                   void (*visit)(const cJSON *record, void *context), void *context,
-                   struct error *error)
+bool run_summary_replay(const struct run_summary *summary, const char *kind,
+                        void (*visit)(const cJSON *record, void *context), void *context,
+                        struct error *error)
 {
     struct replay replay = {kind, visit, context};
-    return read_lines(digest->path, digest->lines, kind, replay_line, &replay, error);
+    return read_lines(summary->path, summary->lines, kind, replay_line, &replay, error);
 }
 
-enum exit_status digest_exit_status(const struct digest *digest)
+enum exit_status run_summary_exit_status(const struct run_summary *summary)
 {
-    if (digest->effects[STATUS_FAIL])
+    if (summary->effects[STATUS_FAIL])
         return EXIT_FAILED;
-    if (digest->effects[STATUS_ERROR] || !digest->counts[STATUS_PASS] ||
-        digest_why_incomplete(digest))
+    if (summary->effects[STATUS_ERROR] || !summary->counts[STATUS_PASS] ||
+        run_summary_why_incomplete(summary))
         return EXIT_UNPROVEN;
     return EXIT_PASSED;
 }

@@ -23,11 +23,11 @@ void outcome_to_json(const struct outcome *outcome, cJSON *message)
 {
     json_put_error(message, &outcome->error);
     json_put_int(message, "symptom", outcome->symptom);
-    json_put_int(message, "sent", outcome->tally.sent);
-    json_put_int(message, "received", outcome->tally.received);
-    json_put_int(message, "bytes_received", outcome->tally.bytes_received);
-    json_put_int(message, "bytes_verified", outcome->tally.bytes_verified);
-    json_put_int(message, "connections", outcome->tally.connections);
+    json_put_int(message, "sent", outcome->counts.sent);
+    json_put_int(message, "received", outcome->counts.received);
+    json_put_int(message, "bytes_received", outcome->counts.bytes_received);
+    json_put_int(message, "bytes_verified", outcome->counts.bytes_verified);
+    json_put_int(message, "connections", outcome->counts.connections);
     json_put_copy(message, "applied", outcome->applied);
     json_put_copy(message, "counters", outcome->counters);
     json_put_copy(message, "metrics", outcome->metrics);
@@ -46,7 +46,7 @@ void outcome_from_json(struct outcome *outcome, const cJSON *message)
 {
     json_error(message, &outcome->error);
     outcome->symptom = (enum symptom)json_int(message, "symptom", SYMPTOM_NONE);
-    outcome->tally = (struct tally){
+    outcome->counts = (struct traffic_counts){
         .sent = json_int(message, "sent", 0),
         .received = json_int(message, "received", 0),
         .bytes_received = json_int(message, "bytes_received", 0),
@@ -61,7 +61,7 @@ void outcome_from_json(struct outcome *outcome, const cJSON *message)
         json_push_text(outcome->warnings, "%s", json_as_text(warning));
 }
 
-void tally_add(struct tally *sum, const struct tally *more)
+void traffic_counts_add(struct traffic_counts *sum, const struct traffic_counts *more)
 {
     sum->sent += more->sent;
     sum->received += more->received;

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-struct tally {
+struct traffic_counts {
     int64_t sent; /* messages whose send completed well */
     int64_t received;
     int64_t bytes_received;
@@ -11,13 +11,14 @@ struct tally {
     int64_t connections; /* that were made */
 };
 
-static inline void tally_receive(struct tally *tally, int64_t messages, size_t size)
+static inline void traffic_counts_receive(struct traffic_counts *counts, int64_t messages,
+                                          size_t size)
 {
-    tally->received += messages;
-    tally->bytes_received += messages * (int64_t)size;
+    counts->received += messages;
+    counts->bytes_received += messages * (int64_t)size;
 }
 
-void tally_add(struct tally *sum, const struct tally *more);
+void traffic_counts_add(struct traffic_counts *sum, const struct traffic_counts *more);
 
 /* What a failure was, where its cause does not say that and the path may be to blame. */
 enum symptom {
@@ -30,7 +31,7 @@ enum symptom {
 struct outcome {
     struct error error;
     enum symptom symptom;
-    struct tally tally;
+    struct traffic_counts counts;
     cJSON *applied;  /* settings as the driver tells them; null where it does not */
     cJSON *counters; /* how far the port's counters moved */
     cJSON *metrics;  /* latency and bandwidth, from the side that timed them */

@@ -272,12 +272,12 @@ bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *va
         return true;
 
     error_set(error, CAUSE_UNKNOWN, "must be %s, not '%.80s'", param_range(id, words).text, text);
-    struct guess guess = {.typed = text};
+    struct suggestion suggestion = {.typed = text};
     for (int i = 0; row->words && row->words[i]; i++)
         if (word_allowed(row, words, i))
-            guess_offer(&guess, row->words[i]);
-    if (guess.best)
-        error_append(error, "; did you mean '%s'?", guess.best);
+            suggestion_offer(&suggestion, row->words[i]);
+    if (suggestion.best)
+        error_append(error, "; did you mean '%s'?", suggestion.best);
     else if (text[0] == '0' && text[1] >= '0' && text[1] <= '9')
         error_append(error, "; write a number without commas or leading zeros");
     else if (strchr(text, ','))

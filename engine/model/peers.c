@@ -5,7 +5,7 @@ cJSON *side_gather(const struct side *side, const char *step, cJSON *mine, struc
     return side->peers->gather(side->peers, step, mine, error);
 }
 
-cJSON *side_trade(const struct side *side, const char *step, cJSON *mine, struct error *error)
+cJSON *side_exchange(const struct side *side, const char *step, cJSON *mine, struct error *error)
 {
     cJSON *all = side_gather(side, step, mine, error);
     if (!all)
@@ -43,7 +43,7 @@ bool side_agree_on_least(const struct side *side, const char *step, int64_t *val
 bool side_await_client(const struct side *side, int fd, int64_t deadline, struct error *error)
 {
     const struct stock *stock = &side->job->stock;
-    if (watch_linger(&side->watch, fd, deadline, error))
+    if (watchdog_poll_long(&side->watchdog, fd, deadline, error))
         return true;
     if (error->cause == CAUSE_TIMEOUT)
         error_set(error, CAUSE_PEER_ABSENT, "no client came to port %d in %s", stock->port,

@@ -1,9 +1,9 @@
 /* The other sides of a case, as a worker sees them. */
 #pragma once
 
-#include "base/watch.h"
-#include "model/job.h"
+#include "base/watchdog.h"
 #include "model/outcome.h"
+#include "model/worker_job.h"
 
 struct peers {
     /* Waits until every side has reached `step`, and returns an array of what each brought, in the
@@ -18,14 +18,14 @@ struct peers {
 #define STEP_LISTENING "listening"
 #define STEP_BOUND "bound"
 #define STEP_ADDRESSES "addresses"
-#define STEP_TALLY "tally"
+#define STEP_COUNTS "tally"
 #define STEP_DONE "done"
 
 /* All that a test has to work with. It owns none of it. */
 struct side {
-    const struct job *job;
+    const struct worker_job *job;
     struct peers *peers;
-    struct watch watch;
+    struct watchdog watchdog;
     struct outcome *outcome;
 };
 
@@ -41,12 +41,12 @@ static inline bool side_is_server(const struct side *side)
 
 static inline bool side_faces_stock(const struct side *side)
 {
-    return side->job->stock.talk != TALK_NONE;
+    return side->job->stock.protocol != STOCK_NONE;
 }
 
 /* The cause of a message that is too many, or of the wrong length. A stock program has options of
  * its own. */
-static inline enum cause side_surprise(const struct side *side)
+static inline enum cause side_mismatch_cause(const struct side *side)
 {
     return side_faces_stock(side) ? CAUSE_PEER_MISMATCH : CAUSE_DATA_CORRUPTION;
 }
@@ -57,7 +57,7 @@ bool side_await_client(const struct side *side, int fd, int64_t deadline, struct
 cJSON *side_gather(const struct side *side, const char *step, cJSON *mine, struct error *error);
 /* Likewise, but returns only what the server brought, or to the server what its first client did.
  */
-cJSON *side_trade(const struct side *side, const char *step, cJSON *mine, struct error *error);
+cJSON *side_exchange(const struct side *side, const char *step, cJSON *mine, struct error *error);
 bool side_barrier(const struct side *side, const char *step, struct error *error);
 /* Lowers `*value` to the least that any side brings. */
 bool side_agree_on_least(const struct side *side, const char *step, int64_t *value,

@@ -14,7 +14,8 @@ int64_t shape_copies(const struct shape *shape, const struct params *params)
     return params_clients(params) * connections_of_a_client(params);
 }
 
-struct quota shape_quota(const struct shape *shape, const struct params *params, int side)
+struct expected_counts shape_expected_counts(const struct shape *shape, const struct params *params,
+                                             int side)
 {
     bool multicast = shape->setup == SETUP_MULTICAST;
     int64_t connections = connections_of_a_client(params);
@@ -22,7 +23,7 @@ struct quota shape_quota(const struct shape *shape, const struct params *params,
         connections *= params_clients(params);
     int64_t messages =
         connections * MAX(params->value[PARAM_COUNT], 0) * MAX(params->value[PARAM_ITERATIONS], 1);
-    return (struct quota){
+    return (struct expected_counts){
         .sent = shape_sends(shape, side) ? messages : 0,
         .received = shape_receives(shape, side) ? messages * (multicast ? connections : 1) : 0,
         .connections = connections,
@@ -31,8 +32,8 @@ struct quota shape_quota(const struct shape *shape, const struct params *params,
 
 int64_t shape_deliveries(const struct shape *shape, const struct params *params)
 {
-    return shape_quota(shape, params, SIDE_SERVER).received +
-           shape_quota(shape, params, SIDE_CLIENT).received * params_clients(params);
+    return shape_expected_counts(shape, params, SIDE_SERVER).received +
+           shape_expected_counts(shape, params, SIDE_CLIENT).received * params_clients(params);
 }
 
 int64_t shape_socket_limit(const struct shape *shape, enum family family)

@@ -2,7 +2,7 @@
  * checks the counts by it, and the workers build their links from it. */
 #pragma once
 
-#include "model/job.h"
+#include "model/worker_job.h"
 
 enum setup {
     SETUP_VERBS,     /* the sides trade addresses as peers, and move their queue pairs themselves */
@@ -29,7 +29,7 @@ struct shape {
 };
 
 /* What one side does in a complete run. Of a case that has a duration, no counts are known. */
-struct quota {
+struct expected_counts {
     int64_t sent, received, connections;
 };
 
@@ -59,7 +59,8 @@ static inline bool shape_fetches(const struct shape *shape)
     return shape->operation == OPERATION_READ || shape->operation == OPERATION_ATOMIC;
 }
 
-struct quota shape_quota(const struct shape *shape, const struct params *params, int side);
+struct expected_counts shape_expected_counts(const struct shape *shape, const struct params *params,
+                                             int side);
 /* How many arrivals one send makes: more than one only in a multicast group. */
 int64_t shape_copies(const struct shape *shape, const struct params *params);
 /* How many messages a complete run delivers, to all sides together. */

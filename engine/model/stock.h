@@ -5,19 +5,19 @@
 #include "model/address.h"
 
 /* What the program says besides its traffic. */
-enum talk {
-    TALK_NONE,     /* the other side is fabcheck */
-    TALK_CM,       /* nothing but what rdma_cm does */
-    TALK_RPING,    /* the same; and the client decides the count, and hangs up */
-    TALK_PINGPONG, /* over TCP: one address each, and "done" */
-    TALK_SRQ,      /* the same with 256 addresses */
-    TALK_XSRQ,     /* one longer address each, and "END" after the traffic */
-    TALK_UDPONG,   /* control datagrams among the others */
-    TALKS
+enum stock_protocol {
+    STOCK_NONE,     /* the other side is fabcheck */
+    STOCK_CM,       /* nothing but what rdma_cm does */
+    STOCK_RPING,    /* the same; and the client decides the count, and hangs up */
+    STOCK_PINGPONG, /* over TCP: one address each, and "done" */
+    STOCK_SRQ,      /* the same with 256 addresses */
+    STOCK_XSRQ,     /* one longer address each, and "END" after the traffic */
+    STOCK_UDPONG,   /* control datagrams among the others */
+    STOCK_PROTOCOLS
 };
 
 struct stock {
-    enum talk talk;
+    enum stock_protocol protocol;
     struct address own;    /* to bind; a wildcard if it is not known */
     struct address server; /* of a client */
     int port;              /* the server's */
@@ -35,10 +35,11 @@ struct stock {
 
 static inline bool stock_has_side_channel(const struct stock *stock)
 {
-    return stock->talk == TALK_PINGPONG || stock->talk == TALK_SRQ || stock->talk == TALK_XSRQ;
+    return stock->protocol == STOCK_PINGPONG || stock->protocol == STOCK_SRQ ||
+           stock->protocol == STOCK_XSRQ;
 }
 
 static inline bool stock_client_decides(const struct stock *stock)
 {
-    return stock->talk == TALK_RPING || stock->talk == TALK_UDPONG;
+    return stock->protocol == STOCK_RPING || stock->protocol == STOCK_UDPONG;
 }

@@ -14,7 +14,7 @@
 
 struct item {
     const char *id;
-    struct precedent precedent;
+    struct baseline_entry baseline_entry;
     char text[];
 };
 
@@ -32,9 +32,9 @@ static void remember(struct baseline *baseline, const cJSON *result)
     bool passed = json_is(result, "status", status_name(STATUS_PASS));
     const cJSON *inherited = json_get(result, "baseline");
     entry->id = memcpy(entry->text, id, strlen(id) + 1);
-    entry->precedent = (struct precedent){
+    entry->baseline_entry = (struct baseline_entry){
         passed || inherited, speed_of(passed ? json_get(result, "metrics") : inherited).value};
-    if (*(struct item **)must(tsearch(entry, &baseline->tree, compare_entries)) != entry)
+    if (*(struct item **)or_abort(tsearch(entry, &baseline->tree, compare_entries)) != entry)
         free(entry);
 }
 
@@ -121,15 +121,15 @@ bool baseline_read(struct baseline *baseline, const char *path, struct error *er
     return ok;
 }
 
-struct precedent baseline_find(const struct baseline *baseline, const char *id)
+struct baseline_entry baseline_find(const struct baseline *baseline, const char *id)
 {
     struct item *const *found = tfind(&(struct item){.id = id}, &baseline->tree, compare_entries);
     if (!found) {
-        char *first = must(strndup(id, id_first_length(id)));
+        char *first = or_abort(strndup(id, id_first_length(id)));
         found = tfind(&(struct item){.id = first}, &baseline->tree, compare_entries);
         free(first);
     }
-    return found ? (*found)->precedent : (struct precedent){false, UNSET};
+    return found ? (*found)->baseline_entry : (struct baseline_entry){false, UNSET};
 }
 
 void baseline_clear(struct baseline *baseline)

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-struct precedent {
+struct baseline_entry {
     bool passed;
     int64_t speed; /* as speed.h has it; UNSET if there is none */
 };
@@ -17,5 +17,5 @@ struct baseline {
 /* `path` may be the folder that holds it. It is read a result at a time. */
 bool baseline_read(struct baseline *baseline, const char *path, struct error *error);
 /* A repeat that it lacks takes the first's. */
-struct precedent baseline_find(const struct baseline *baseline, const char *id);
+struct baseline_entry baseline_find(const struct baseline *baseline, const char *id);
 void baseline_clear(struct baseline *baseline);

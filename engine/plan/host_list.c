@@ -41,7 +41,7 @@ static bool append(struct host_list *list, const char *name, struct error *error
     struct item *entry = xcalloc(1, sizeof(*entry));
     entry->place = list->count;
     entry->name = *APPEND(list->names, list->count) = xstrdup(name);
-    must(tsearch(entry, &list->index, compare_entries));
+    or_abort(tsearch(entry, &list->index, compare_entries));
     return true;
 }
 
@@ -110,7 +110,7 @@ bool host_list_add(struct host_list *list, const char *text, struct error *error
         for (bool inside = false; text[length] && (inside || !strchr(separators, text[length]));
              length++)
             inside = text[length] == '[' || (inside && text[length] != ']');
-        char *name = must(strndup(text, length));
+        char *name = or_abort(strndup(text, length));
         bool ok = expand(list, name, error);
         free(name);
         if (!ok)
@@ -131,12 +131,12 @@ bool host_list_locate(const struct host_list *list, const char *text, size_t *ho
         *host = entry->place;
         *port = text[strlen(name)] ? text + strlen(name) + 1 : NULL;
     } else if (error) {
-        struct guess guess = {.typed = name};
+        struct suggestion suggestion = {.typed = name};
         for (size_t i = 0; i < list->count; i++)
-            guess_offer(&guess, list->names[i]);
+            suggestion_offer(&suggestion, list->names[i]);
         error_set(error, CAUSE_UNKNOWN, "'%.300s' is on none of this run's hosts", text);
-        if (guess.best)
-            error_append(error, "; did you mean '%s'?", guess.best);
+        if (suggestion.best)
+            error_append(error, "; did you mean '%s'?", suggestion.best);
     }
     free(name);
     return entry != NULL;

@@ -94,8 +94,8 @@ static bool is_port(const char *text)
            text[name + 1 - !digits + digits] == '\0' && !(digits && text[name + 1] == '0');
 }
 
-static void read_rail(struct reading *reading, struct wishes *wishes, const struct entry *entry,
-                      const struct member *members, size_t index)
+static void read_rail(struct reading *reading, struct port_selection *port_selection,
+                      const struct entry *entry, const struct member *members, size_t index)
 {
     const struct member *member = &members[index];
     for (size_t i = 0; i < index; i++) {
@@ -112,17 +112,18 @@ static void read_rail(struct reading *reading, struct wishes *wishes, const stru
         problems_add(reading->problems, member->value->place,
                      "'%.80s' is not a device, DEVICE:PORT or an interface, such as mlx5_1:2",
                      port);
-    struct named_rail *rail = wishes_rail(wishes, member->key->text);
-    for (size_t i = 0; entry->first < entry->end && i < wishes->rail_count; i++)
-        if (wishes->rails[i].ports[entry->first] &&
-            strcmp(wishes->rails[i].ports[entry->first], port) == 0)
+    struct named_rail *rail = port_selection_rail(port_selection, member->key->text);
+    for (size_t i = 0; entry->first < entry->end && i < port_selection->rail_count; i++)
+        if (port_selection->rails[i].ports[entry->first] &&
+            strcmp(port_selection->rails[i].ports[entry->first], port) == 0)
             problems_add(reading->problems, member->value->place, "%s is on the rail %s already",
-                         port, wishes->rails[i].name);
+                         port, port_selection->rails[i].name);
     for (size_t host = entry->first; host < entry->end; host++)
         rail->ports[host] = xstrdup(port);
 }
 
-static void read_rails(struct reading *reading, struct wishes *wishes, const struct entry *entry)
+static void read_rails(struct reading *reading, struct port_selection *port_selection,
+                       const struct entry *entry)
 {
     size_t count;
     if (!member_is(reading->problems, &entry->rails, NODE_MAP, "a mapping, such as {r0: mlx5_0}"))
@@ -131,41 +132,42 @@ static void read_rails(struct reading *reading, struct wishes *wishes, const str
     if (count == 0)
         problems_add(reading->problems, entry->rails.value->place,
                      "'rails' is empty, so the host would not be tested");
-    for (size_t i = 0; i < count && wishes->rail_count <= MOST_RAILS; i++)
-        read_rail(reading, wishes, entry, members, i);
+    for (size_t i = 0; i < count && port_selection->rail_count <= MOST_RAILS; i++)
+        read_rail(reading, port_selection, entry, members, i);
     free(members);
 }
 
-static void read_all_rails(struct reading *reading, struct wishes *wishes)
+static void read_all_rails(struct reading *reading, struct port_selection *port_selection)
 {
-    wishes->host_count = reading->names->count;
+    port_selection->host_count = reading->names->count;
     for (size_t i = 0; i < reading->entry_count; i++)
-        read_rails(reading, wishes, &reading->entries[i]);
-    for (size_t i = 0; wishes->rail_count && i < reading->entry_count; i++)
+        read_rails(reading, port_selection, &reading->entries[i]);
+    for (size_t i = 0; port_selection->rail_count && i < reading->entry_count; i++)
         if (!reading->entries[i].rails.key)
             problems_add(reading->problems, reading->entries[i].place,
                          "this host has no 'rails'; name them for every host, or for none");
-    if (wishes->rail_count > MOST_RAILS)
+    if (port_selection->rail_count > MOST_RAILS)
         problems_add(reading->problems, (struct place){0}, "it is past the limit of %d rails",
                      MOST_RAILS);
     /* A slip in a rail's name would leave that port without a partner, and untested. */
-    for (size_t r = 0; wishes->host_count > 1 && r < wishes->rail_count; r++) {
+    for (size_t r = 0; port_selection->host_count > 1 && r < port_selection->rail_count; r++) {
         size_t hosts = 0;
         struct place place = {0};
         for (const struct entry *entry = reading->entries;
              entry < reading->entries + reading->entry_count; entry++) {
-            bool on_it = entry->first < entry->end && wishes->rails[r].ports[entry->first];
+            bool on_it = entry->first < entry->end && port_selection->rails[r].ports[entry->first];
             hosts += on_it ? entry->end - entry->first : 0;
             place = on_it ? entry->rails.key->place : place;
         }
         if (hosts == 1)
             problems_add(reading->problems, place, "no other host has a port on the rail '%.80s'",
-                         wishes->rails[r].name);
+                         port_selection->rails[r].name);
     }
 }
 
 struct inventory_host *inventory_read(const char *path, struct host_list *names,
-                                      struct wishes *wishes, struct problems *problems)
+                                      struct port_selection *port_selection,
+                                      struct problems *problems)
 {
     static const char *const top[] = {"version", "hosts"};
     struct reading reading = {problems, .names = names};
@@ -181,7 +183,7 @@ struct inventory_host *inventory_read(const char *path, struct host_list *names,
     if (names->count == 0 && problems->count == 0)
         problems_add(problems, root ? root->place : (struct place){1, 1},
                      "an inventory needs 'hosts', with a list of at least one");
-    read_all_rails(&reading, wishes);
+    read_all_rails(&reading, port_selection);
     free(reading.entries);
     tree_clear(&tree);
     return reading.hosts;

@@ -1,8 +1,8 @@
 /* --inventory: the hosts, how each is reached, and its port on each rail. */
 #pragma once
 
+#include "plan/port_selection.h"
 #include "plan/problems.h"
-#include "plan/wishes.h"
 
 struct inventory_host {
     char *address; /* HOST[:PORT] of an agent, or what ssh is given */
@@ -10,7 +10,8 @@ struct inventory_host {
     struct place place;
 };
 
-/* Fills the zeroed `names` and `wishes`, and returns an array with an entry for each name. The
- * caller frees it, and each address. They are fit for use only if no problem was added. */
+/* Fills the zeroed `names` and `port_selection`, and returns an array with an entry for each name.
+ * The caller frees it, and each address. They are fit for use only if no problem was added. */
 struct inventory_host *inventory_read(const char *path, struct host_list *names,
-                                      struct wishes *wishes, struct problems *problems);
+                                      struct port_selection *port_selection,
+                                      struct problems *problems);

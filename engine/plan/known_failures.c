@@ -24,7 +24,7 @@ static void read_entry(cJSON *known, const struct node *entry, struct problems *
 cJSON *known_failures_read(const char *path, struct problems *problems)
 {
     struct tree tree;
-    cJSON *known = must(cJSON_CreateArray());
+    cJSON *known = or_abort(cJSON_CreateArray());
     const struct node *root = tree_read_file(&tree, path, 1, problems);
     if (root && root->kind != NODE_LIST && root->kind != NODE_NULL)
         problems_add(problems, root->place,
@@ -40,7 +40,7 @@ const char *known_failures_find(cJSON *known, const char *id)
 {
     if (!known)
         return NULL;
-    char *first = must(strndup(id, id_first_length(id)));
+    char *first = or_abort(strndup(id, id_first_length(id)));
     const char *reason = NULL;
     cJSON *entry;
     cJSON_ArrayForEach (entry, known) {
@@ -59,7 +59,7 @@ void known_failures_tell_unused(const cJSON *known)
     const cJSON *entry;
     cJSON_ArrayForEach (entry, known)
         if (!json_flag(entry, "used"))
-            complain("warning: the known failure '%s' matches no id; it must match a whole one, "
-                     "and '*' stands for any text",
-                     json_text(entry, "id"));
+            print_error("warning: the known failure '%s' matches no id; it must match a whole one, "
+                        "and '*' stands for any text",
+                        json_text(entry, "id"));
 }

@@ -1,6 +1,6 @@
 #include "plan/pair_list.h"
 
-#include "model/job.h"
+#include "model/worker_job.h"
 #include "plan/yaml_members.h"
 
 bool pair_list_is_one(const struct node *value)
@@ -34,7 +34,7 @@ static void read_pair(cJSON *list, const struct node *pair, struct problems *pro
 
 cJSON *pair_list_read(const struct node *value, struct problems *problems)
 {
-    cJSON *list = must(cJSON_CreateArray());
+    cJSON *list = or_abort(cJSON_CreateArray());
     if (value->kind == NODE_MAP)
         read_pair(list, value, problems);
     for (size_t i = 0; value->kind == NODE_LIST && i < value->count; i++)

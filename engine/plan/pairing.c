@@ -8,13 +8,13 @@ static bool came_up_before(const struct pairing *pairing, const struct pair *pai
 {
     size_t rails = pairing->rails->count;
     for (size_t i = 0; !(pair->ends[0].port && pair->ends[1].port) && i < rails * rails; i++) {
-        size_t server = pair->seats[0] / rails * rails + i / rails,
-               client = pair->seats[1] / rails * rails + i % rails;
+        size_t server = pair->indexes[0] / rails * rails + i / rails,
+               client = pair->indexes[1] / rails * rails + i % rails;
         struct pair other = pair_of(pairing, server, client);
         if (mode_allows(pairing, server, client) && !is_vacant(pairing, server) &&
             !is_vacant(pairing, client) && other.ends[0].port == pair->ends[0].port &&
             other.ends[1].port == pair->ends[1].port)
-            return server != pair->seats[0] || client != pair->seats[1];
+            return server != pair->indexes[0] || client != pair->indexes[1];
     }
     return false;
 }
@@ -56,14 +56,14 @@ static void add_incast(struct pairing *pairing, size_t rail, size_t clients_rail
 {
     bool again = false;
     for (size_t server = 0; server < pairing->rails->host_count; server++) {
-        size_t seat = seat_of(pairing, server, rail);
-        if (again ? !is_alive(pairing, seat) : is_vacant(pairing, seat))
+        size_t index = index_of(pairing, server, rail);
+        if (again ? !is_alive(pairing, index) : is_vacant(pairing, index))
             continue;
         for (size_t client = 0; client < pairing->rails->host_count; client++)
             if (client != server &&
-                (!again || is_alive(pairing, seat_of(pairing, client, clients_rail))))
-                pairing_add(pairing, seat, seat_of(pairing, client, clients_rail));
-        if (is_alive(pairing, seat))
+                (!again || is_alive(pairing, index_of(pairing, client, clients_rail))))
+                pairing_add(pairing, index, index_of(pairing, client, clients_rail));
+        if (is_alive(pairing, index))
             return;
         again = true;
     }
@@ -78,8 +78,8 @@ static void add_between(struct pairing *pairing, size_t rail, size_t clients_rai
     for (size_t i = 0, hosts[ENDS];
          hosts_of(pairing->rule.pattern, pairing->rails->host_count, i, hosts); i++)
         if (hosts[0] != hosts[1] || rail <= clients_rail)
-            pairing_add(pairing, seat_of(pairing, hosts[0], rail),
-                        seat_of(pairing, hosts[1], clients_rail));
+            pairing_add(pairing, index_of(pairing, hosts[0], rail),
+                        index_of(pairing, hosts[1], clients_rail));
 }
 
 static void add_pattern(struct pairing *pairing)
@@ -90,13 +90,14 @@ static void add_pattern(struct pairing *pairing)
             add_between(pairing, rail, (rail + shift) % rails);
 }
 
-/* Another that has none either, if there is one. `seat` itself if there is nobody. */
-static size_t find_partner(const struct pairing *pairing, const bool *tested, size_t seat)
+/* Another that has none either, if there is one. `index` itself if there is nobody. */
+static size_t find_partner(const struct pairing *pairing, const bool *tested, size_t index)
 {
-    size_t rails = pairing->rails->count, seats = rails * pairing->rails->host_count, found = seat;
-    for (size_t other = 0; other < seats; other++) {
-        if (other / rails == seat / rails || (tested[other] && found != seat) ||
-            !mode_allows(pairing, seat, other) || !is_alive(pairing, other))
+    size_t rails = pairing->rails->count, indexes = rails * pairing->rails->host_count,
+           found = index;
+    for (size_t other = 0; other < indexes; other++) {
+        if (other / rails == index / rails || (tested[other] && found != index) ||
+            !mode_allows(pairing, index, other) || !is_alive(pairing, other))
             continue;
         if (!tested[other])
             return other;
@@ -107,19 +108,20 @@ static size_t find_partner(const struct pairing *pairing, const bool *tested, si
 
 static void match_the_stranded(struct pairing *pairing)
 {
-    size_t seats = pairing->rails->count * pairing->rails->host_count;
-    bool *tested = xcalloc(seats, sizeof(bool));
+    size_t indexes = pairing->rails->count * pairing->rails->host_count;
+    bool *tested = xcalloc(indexes, sizeof(bool));
     for (size_t i = 0; i < pairing->stored; i++) {
-        const size_t *both = pairing->pairs[i].seats;
+        const size_t *both = pairing->pairs[i].indexes;
         if (is_alive(pairing, both[0]) && is_alive(pairing, both[1]))
             tested[both[0]] = tested[both[1]] = true;
     }
-    for (size_t seat = 0; seat < seats; seat++) {
-        size_t partner =
-            tested[seat] || !is_alive(pairing, seat) ? seat : find_partner(pairing, tested, seat);
-        if (partner != seat) {
-            pairing_add(pairing, MIN(seat, partner), MAX(seat, partner));
-            tested[seat] = tested[partner] = true;
+    for (size_t index = 0; index < indexes; index++) {
+        size_t partner = tested[index] || !is_alive(pairing, index)
+                             ? index
+                             : find_partner(pairing, tested, index);
+        if (partner != index) {
+            pairing_add(pairing, MIN(index, partner), MAX(index, partner));
+            tested[index] = tested[partner] = true;
         }
     }
     free(tested);
@@ -132,7 +134,7 @@ static void give_rounds(struct pairing *pairing)
     size_t *free_from = xcalloc(rails * pairing->rails->host_count, sizeof(size_t));
     bool *shares = xcalloc(rails * pairing->rails->host_count, sizeof(bool));
     for (struct pair *pair = pairing->pairs; pair < pairing->pairs + pairing->stored; pair++) {
-        size_t server = pair->seats[0], client = pair->seats[1];
+        size_t server = pair->indexes[0], client = pair->indexes[1];
         if (endpoint_is_alive(&pair->ends[0]) && endpoint_is_alive(&pair->ends[1])) {
             pair->round = MAX(free_from[server] - shares[server], free_from[client]);
             free_from[server] = free_from[client] = pair->round + 1;

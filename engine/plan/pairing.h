@@ -31,7 +31,7 @@ void pairing_make(struct pairing *pairing, const struct rails *rails, struct pai
 const struct pair *pairing_round(struct pairing *pairing, size_t round, size_t *count);
 void pairing_clear(struct pairing *pairing);
 
-static inline const struct endpoint *rails_seat(const struct rails *rails, size_t seat)
+static inline const struct endpoint *rails_endpoint(const struct rails *rails, size_t index)
 {
-    return &rails->list[seat % rails->count].members[seat / rails->count];
+    return &rails->list[index % rails->count].members[index / rails->count];
 }

@@ -27,8 +27,8 @@ void pairing_compute_round(struct pairing *pairing, size_t round)
         /* So that each host serves about half of its partners. */
         size_t server = (one + other) % 2 ? MIN(one, other) : MAX(one, other);
         for (size_t rail = 0; rail < rails; rail++)
-            pairing_add(pairing, seat_of(pairing, server, rail),
-                        seat_of(pairing, one + other - server, (rail + shift) % rails));
+            pairing_add(pairing, index_of(pairing, server, rail),
+                        index_of(pairing, one + other - server, (rail + shift) % rails));
     }
 }
 

@@ -2,8 +2,8 @@
 #include "plan/pairing_private.h"
 
 /* A port that is named and is on no rail takes part as a missing one. */
-static size_t seats_named(const struct pairing *pairing, const char *text, size_t *seats,
-                          bool *is_port, bool *is_missing)
+static size_t endpoints_named(const struct pairing *pairing, const char *text, size_t *indexes,
+                              bool *is_port, bool *is_missing)
 {
     size_t host = 0, count = 0;
     const char *port = NULL;
@@ -11,38 +11,38 @@ static size_t seats_named(const struct pairing *pairing, const char *text, size_
     for (size_t rail = 0; rail < pairing->rails->count; rail++) {
         const struct endpoint *member = &pairing->rails->list[rail].members[host];
         if (!port || (member->port && port_matches(member->port, port)))
-            seats[count++] = seat_of(pairing, host, rail);
+            indexes[count++] = index_of(pairing, host, rail);
     }
     *is_port = port != NULL;
     *is_missing = count == 0;
     if (count == 0)
-        seats[count++] = seat_of(pairing, host, 0);
+        indexes[count++] = index_of(pairing, host, 0);
     return count;
 }
 
 static void add_listed(struct pairing *pairing, const cJSON *entry)
 {
-    size_t *seats[ENDS], counts[ENDS];
+    size_t *indexes[ENDS], counts[ENDS];
     bool is_port[ENDS], is_missing[ENDS];
     for (int end = 0; end < ENDS; end++) {
-        seats[end] = xcalloc(pairing->rails->count, sizeof(size_t));
-        counts[end] = seats_named(pairing, json_text(entry, side_name(end)), seats[end],
-                                  &is_port[end], &is_missing[end]);
+        indexes[end] = xcalloc(pairing->rails->count, sizeof(size_t));
+        counts[end] = endpoints_named(pairing, json_text(entry, side_name(end)), indexes[end],
+                                      &is_port[end], &is_missing[end]);
     }
     for (size_t i = 0; i < counts[0] * counts[1]; i++) {
-        struct pair pair = pair_of(pairing, seats[0][i / counts[1]], seats[1][i % counts[1]]);
+        struct pair pair = pair_of(pairing, indexes[0][i / counts[1]], indexes[1][i % counts[1]]);
         bool wanted =
-            (is_port[0] && is_port[1]) || mode_allows(pairing, pair.seats[0], pair.seats[1]);
+            (is_port[0] && is_port[1]) || mode_allows(pairing, pair.indexes[0], pair.indexes[1]);
         for (int end = 0; end < ENDS; end++) {
             pair.ends[end].port = is_missing[end] ? NULL : pair.ends[end].port;
             wanted &= is_missing[end] ? !pair.ends[end].host->excluded
-                                      : !is_vacant(pairing, pair.seats[end]);
+                                      : !is_vacant(pairing, pair.indexes[end]);
         }
         if (wanted)
             *APPEND(pairing->pairs, pairing->stored) = pair;
     }
-    free(seats[0]);
-    free(seats[1]);
+    free(indexes[0]);
+    free(indexes[1]);
 }
 
 static int compare_ends(const void *left, const void *right)

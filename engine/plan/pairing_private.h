@@ -3,19 +3,20 @@
 
 #include "plan/pairing.h"
 
-static inline size_t seat_of(const struct pairing *pairing, size_t host, size_t rail)
+static inline size_t index_of(const struct pairing *pairing, size_t host, size_t rail)
 {
     return host * pairing->rails->count + rail;
 }
 
-static inline bool is_vacant(const struct pairing *pairing, size_t seat)
+static inline bool is_vacant(const struct pairing *pairing, size_t index)
 {
-    return pairing->rails->list[seat % pairing->rails->count].vacant[seat / pairing->rails->count];
+    return pairing->rails->list[index % pairing->rails->count]
+        .vacant[index / pairing->rails->count];
 }
 
-static inline bool is_alive(const struct pairing *pairing, size_t seat)
+static inline bool is_alive(const struct pairing *pairing, size_t index)
 {
-    return !is_vacant(pairing, seat) && endpoint_is_alive(rails_seat(pairing->rails, seat));
+    return !is_vacant(pairing, index) && endpoint_is_alive(rails_endpoint(pairing->rails, index));
 }
 
 /* A shift is how many rails further on the client's is than the server's. */
@@ -37,9 +38,10 @@ static inline bool mode_allows(const struct pairing *pairing, size_t server, siz
 
 static inline struct pair pair_of(const struct pairing *pairing, size_t server, size_t client)
 {
-    return (struct pair){{*rails_seat(pairing->rails, server), *rails_seat(pairing->rails, client)},
-                         {server, client},
-                         0};
+    return (struct pair){
+        {*rails_endpoint(pairing->rails, server), *rails_endpoint(pairing->rails, client)},
+        {server, client},
+        0};
 }
 
 /* Unless a seat is vacant, or the pair is there already. */

@@ -21,7 +21,7 @@ static char *make_stem(const struct test_case *test_case)
 {
     char *stem;
     size_t size;
-    FILE *out = must(open_memstream(&stem, &size));
+    FILE *out = or_abort(open_memstream(&stem, &size));
     fprintf(out, "%s/%s", test_case->scenario, test_case->name);
     bool any = false;
     for (enum param_id id = 0; id < PARAMS; id++) {

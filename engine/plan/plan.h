@@ -11,12 +11,12 @@ struct test_case {
     const char *scenario, *name; /* the plan owns them */
     const struct test *test;
     struct params params;
-    char *stem;            /* of its results' ids: "nightly/ucmatose[connections=16,size=100]" */
-    bool swept;            /* its size is the stock sweep's, and not the user's */
-    int ordinal;           /* from 1, among the cases that have its stem */
-    int twins;             /* how many those are */
-    const cJSON *pairs;    /* if not NULL, only these run: see pair_list.h. The plan owns them */
-    int64_t earlier_peers; /* the median speed of the run that it repeats; or 0 */
+    char *stem;             /* of its results' ids: "nightly/ucmatose[connections=16,size=100]" */
+    bool swept;             /* its size is the stock sweep's, and not the user's */
+    int ordinal;            /* from 1, among the cases that have its stem */
+    int twins;              /* how many those are */
+    const cJSON *pairs;     /* if not NULL, only these run: see pair_list.h. The plan owns them */
+    int64_t earlier_median; /* the median speed of the run that it repeats; or 0 */
 };
 
 /* Whether its pairs are there to load the fabric together, so that fewer would prove less. */

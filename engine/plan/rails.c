@@ -16,7 +16,7 @@ struct keyed_port {
 /* Ports sorted by key and then by host, so that each key is one run of the array. */
 struct grouping {
     const struct host *hosts;
-    const struct wishes *wishes;
+    const struct port_selection *port_selection;
     size_t host_count, reached;
     struct keyed_port *ports;
     size_t count;
@@ -61,9 +61,9 @@ static bool is_on_a_rail(const struct rails *rails, size_t host, const struct po
 static bool is_free(const struct grouping *grouping, const struct rails *rails, size_t host,
                     const struct port *port)
 {
-    bool wanted = grouping->wishes->glob_count == 0;
-    for (size_t i = 0; i < grouping->wishes->glob_count; i++)
-        wanted |= port_matches(port, grouping->wishes->globs[i]);
+    bool wanted = grouping->port_selection->glob_count == 0;
+    for (size_t i = 0; i < grouping->port_selection->glob_count; i++)
+        wanted |= port_matches(port, grouping->port_selection->globs[i]);
     return wanted && !is_on_a_rail(rails, host, port);
 }
 
@@ -200,9 +200,9 @@ static void rails_of_groups(struct rails *rails, const struct grouping *grouping
 }
 
 static void look_for_rails(struct rails *rails, const struct host *hosts,
-                           const struct wishes *wishes)
+                           const struct port_selection *port_selection)
 {
-    struct grouping grouping = {hosts, wishes, .host_count = rails->host_count};
+    struct grouping grouping = {hosts, port_selection, .host_count = rails->host_count};
     for (size_t host = 0; host < rails->host_count; host++)
         grouping.reached += host_is_reached(&hosts[host]);
 
@@ -247,16 +247,17 @@ static void exclude(const struct rails *rails, const struct host *host, struct e
         exclusion->used |= port_matches(&host->ports[i], exclusion->port);
 }
 
-void rails_find(struct rails *rails, const struct host *hosts, struct wishes *wishes)
+void rails_find(struct rails *rails, const struct host *hosts,
+                struct port_selection *port_selection)
 {
-    size_t host_count = wishes->host_count;
+    size_t host_count = port_selection->host_count;
     *rails = (struct rails){.host_count = host_count};
-    for (size_t i = 0; i < wishes->rail_count; i++)
-        add_named_rail(rails, hosts, &wishes->rails[i]);
-    if (wishes->rail_count == 0 || wishes->glob_count)
-        look_for_rails(rails, hosts, wishes);
-    for (size_t i = 0; i < wishes->exclusion_count; i++)
-        exclude(rails, &hosts[wishes->exclusions[i].host], &wishes->exclusions[i]);
+    for (size_t i = 0; i < port_selection->rail_count; i++)
+        add_named_rail(rails, hosts, &port_selection->rails[i]);
+    if (port_selection->rail_count == 0 || port_selection->glob_count)
+        look_for_rails(rails, hosts, port_selection);
+    for (size_t i = 0; i < port_selection->exclusion_count; i++)
+        exclude(rails, &hosts[port_selection->exclusions[i].host], &port_selection->exclusions[i]);
 
     for (size_t host = 0; host < host_count; host++)
         for (size_t i = 0; i < hosts[host].port_count; i++)

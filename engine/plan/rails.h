@@ -2,7 +2,7 @@
  * missing port cannot drop out quietly. */
 #pragma once
 
-#include "plan/wishes.h"
+#include "plan/port_selection.h"
 
 struct rail {
     char name[96];
@@ -18,6 +18,7 @@ struct rails {
     size_t untested_count;
 };
 
-/* After wishes_fill_in(). */
-void rails_find(struct rails *rails, const struct host *hosts, struct wishes *wishes);
+/* After port_selection_fill_in(). */
+void rails_find(struct rails *rails, const struct host *hosts,
+                struct port_selection *port_selection);
 void rails_clear(struct rails *rails);

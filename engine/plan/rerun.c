@@ -45,7 +45,7 @@ static void take_result(const cJSON *result, void *context)
         struct test_case *test_case = first[(ordinal - 1) % (*first)->twins];
         cJSON **pairs = &narrowing->pairs[test_case - narrowing->plan->cases];
         if (json_get(result, "peers"))
-            test_case->earlier_peers = speed_of(json_get(result, "peers")).value;
+            test_case->earlier_median = speed_of(json_get(result, "peers")).value;
         if (again && !*pairs)
             *pairs = json_push(narrowing->plan->names, cJSON_CreateArray());
         if (again)
@@ -81,16 +81,16 @@ bool rerun_narrow(struct plan *plan, const char *folder, bool *had_baseline, str
         narrowing.sorted[i] = &plan->cases[i];
     qsort(narrowing.sorted, plan->count, sizeof(struct test_case *), compare_stems);
 
-    struct digest digest;
-    bool ok = digest_read(&digest, folder, error) &&
-              digest_replay(&digest, "result", take_result, &narrowing, error) &&
+    struct run_summary summary;
+    bool ok = run_summary_read(&summary, folder, error) &&
+              run_summary_replay(&summary, "result", take_result, &narrowing, error) &&
               (!stray.cause || FAIL(error, "%s", stray.message));
-    if (ok && digest_why_incomplete(&digest))
-        complain("note: the run in %s is incomplete, and --rerun leaves out what it never ran",
-                 folder);
+    if (ok && run_summary_why_incomplete(&summary))
+        print_error("note: the run in %s is incomplete, and --rerun leaves out what it never ran",
+                    folder);
     *had_baseline = narrowing.had_baseline;
     keep_those_with_pairs(plan, narrowing.pairs);
-    digest_clear(&digest);
+    run_summary_clear(&summary);
     free(narrowing.pairs);
     free(narrowing.sorted);
     return ok && (plan->count > 0 ||

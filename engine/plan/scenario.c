@@ -187,16 +187,16 @@ static void refuse_top_key(struct scenario *scenario, const struct node *key)
 {
     if (key_is_users_own(key))
         return;
-    struct guess guess = {.typed = key->text};
+    struct suggestion suggestion = {.typed = key->text};
     enum param_id id;
     for (size_t i = 0; i < TOP_KEYS; i++)
-        guess_offer(&guess, top_keys[i]);
+        suggestion_offer(&suggestion, top_keys[i]);
     if (param_find(key->text, false, &id) || text_same_word(key->text, "expect"))
         problems_add(scenario->problems, key->place,
                      "'%s' goes under 'defaults', or in a test's entry", key->text);
-    else if (guess.best)
+    else if (suggestion.best)
         problems_add(scenario->problems, key->place,
-                     "a scenario has no key '%s'; did you mean '%s'?", key->text, guess.best);
+                     "a scenario has no key '%s'; did you mean '%s'?", key->text, suggestion.best);
     else
         problems_add(scenario->problems, key->place,
                      "a scenario has no key '%.80s'; it has version, name, defaults and tests",

@@ -31,7 +31,7 @@ static cJSON *literal(const char *text)
     char *copy = xstrdup(text);
     for (char *quote = copy; (quote = strchr(quote, '\''));)
         *quote = '"';
-    cJSON *json = must(json_parse(copy, strlen(copy)));
+    cJSON *json = or_abort(json_parse(copy, strlen(copy)));
     free(copy);
     return json;
 }

@@ -27,7 +27,7 @@ static bool has(const struct settings *settings, enum param_id id)
 static void suggest(const struct settings *settings, const char *name, bool expect,
                     struct error *error)
 {
-    struct guess guess = {.typed = name};
+    struct suggestion suggestion = {.typed = name};
     enum param_id id;
     if (param_find(name, !expect, &id) && has(settings, id)) {
         error_append(error, "; it goes %s 'expect'", expect ? "beside" : "under");
@@ -37,16 +37,16 @@ static void suggest(const struct settings *settings, const char *name, bool expe
     for (const struct test_flag *flag = settings->test ? settings->test->flags : NULL;
          flag && !flag_is_end(flag); flag++)
         if (!expect && flag->name && flag_sets_param(flag) && text_same_word(name, flag->name))
-            guess.best = param_row(flag->id)->name;
+            suggestion.best = param_row(flag->id)->name;
     for (id = 0; id < PARAMS; id++)
         if ((param_row(id)->role == ROLE_EXPECT) == expect && has(settings, id))
-            guess_offer(&guess, param_row(id)->name);
+            suggestion_offer(&suggestion, param_row(id)->name);
     static const char *const entry_keys[] = {"expect", "name", "test", "command"};
     for (size_t i = 0; !expect && i < (settings->test ? LENGTH(entry_keys) : 1); i++)
-        guess_offer(&guess, entry_keys[i]);
+        suggestion_offer(&suggestion, entry_keys[i]);
 
-    if (guess.best && !param_find(name, expect, &id))
-        error_append(error, "; did you mean '%s'?", guess.best);
+    if (suggestion.best && !param_find(name, expect, &id))
+        error_append(error, "; did you mean '%s'?", suggestion.best);
     else
         error_append(error, "; 'fabcheck tests %s' lists what it has",
                      settings->test ? settings->test->name : "NAME");

@@ -54,12 +54,12 @@ bool members_read(struct problems *problems, const struct node *map, const char 
         const struct node *key = members[i].key;
         if (!key || key_is_users_own(key))
             continue;
-        struct guess guess = {.typed = key->text};
+        struct suggestion suggestion = {.typed = key->text};
         for (size_t k = 0; k < key_count; k++)
-            guess_offer(&guess, keys[k]);
-        if (guess.best)
+            suggestion_offer(&suggestion, keys[k]);
+        if (suggestion.best)
             problems_add(problems, key->place, "%s has no key '%s'; did you mean '%s'?", what,
-                         key->text, guess.best);
+                         key->text, suggestion.best);
         else
             problems_add(problems, key->place, "%s has no key '%.80s'; it has %s", what, key->text,
                          known.message);

@@ -109,7 +109,7 @@ static struct node *node_new(struct reader *reader, enum node_kind kind, const y
         struct anchor *anchor = xcalloc(1, sizeof(*anchor));
         anchor->name = xstrdup((const char *)anchor_name);
         struct anchor *known =
-            *(struct anchor **)must(tsearch(anchor, &reader->anchors, compare_anchors));
+            *(struct anchor **)or_abort(tsearch(anchor, &reader->anchors, compare_anchors));
         known->node = node;
         if (known != anchor)
             free_anchor(anchor);
@@ -211,7 +211,7 @@ bool tree_parse(struct tree *tree, const char *text, size_t size, struct problem
 {
     *tree = (struct tree){0};
     struct reader reader = {.text = text, .size = size, .tree = tree, .problems = problems};
-    must(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
+    or_abort(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, size);
 
     bool ok = true;

@@ -43,7 +43,7 @@ static bool next_event(struct link *link, int64_t deadline, struct cm_event *cop
         if (errno != EAGAIN)
             return FAIL_ERRNO(error, errno, "read an rdma_cm event");
         struct pollfd fd = {.fd = link->cm_channel->fd, .events = POLLIN};
-        if (!watch_poll(&link->side->watch, &fd, 1, deadline, true, error)) {
+        if (!watchdog_poll(&link->side->watchdog, &fd, 1, deadline, true, error)) {
             if (error->cause == CAUSE_TIMEOUT)
                 link_check_port(link, error);
             return false;
@@ -122,14 +122,14 @@ bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_even
 {
     enum symptom *symptom = &link->side->outcome->symptom;
     *symptom = link->spec.shape.setup == SETUP_CM ? SYMPTOM_CONNECTING : SYMPTOM_NONE;
-    for (int64_t deadline = watch_deadline(&link->side->watch);
+    for (int64_t deadline = watchdog_deadline(&link->side->watchdog);
          next_event(link, deadline, event, error);) {
         if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST && !is_invited(link, event)) {
             if (!cm_turn_away(link, event->id, error))
                 return false;
         } else if ((event->type == this || event->type == that) && event->status >= 0) {
             *symptom = SYMPTOM_NONE;
-            return watch_beat(&link->side->watch, error);
+            return watchdog_note_progress(&link->side->watchdog, error);
         } else if (event->type != RDMA_CM_EVENT_TIMEWAIT_EXIT &&
                    event->type != RDMA_CM_EVENT_ADDR_CHANGE) {
             return unexpected(link, event, error);
@@ -158,7 +158,7 @@ bool cm_run_step(struct link *link, const struct cm_step *step, struct error *er
     for (uint32_t started = 0, ended = 0; ended < count; ended++) {
         while (started < MIN(count, ended + IN_FLIGHT))
             if (!step->start(link, &link->connections[started++], error) ||
-                !watch_beat(&link->side->watch, error))
+                !watchdog_note_progress(&link->side->watchdog, error))
                 return false;
         if (!step->awaited)
             continue;

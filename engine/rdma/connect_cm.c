@@ -44,7 +44,7 @@ static struct rdma_conn_param settings_of(const struct link *link, const uint32_
 static int resolve_timeout_ms(const struct link *link)
 {
     int64_t asked = side_param(link->side, PARAM_RESOLVE_TIMEOUT);
-    return (int)((asked == UNSET ? link->side->watch.timeout / 2 : asked) / MILLISECOND);
+    return (int)((asked == UNSET ? link->side->watchdog.timeout / 2 : asked) / MILLISECOND);
 }
 
 static bool resolve_address(struct link *link, struct connection *connection, struct error *error)
@@ -172,7 +172,7 @@ static bool meet(struct link *link, struct error *error)
         if (!mine)
             return false;
     }
-    cJSON *server = side_trade(side, STEP_LISTENING, mine, error);
+    cJSON *server = side_exchange(side, STEP_LISTENING, mine, error);
     bool ok = server &&
               (side_is_server(side) || cm_address_resolve(side, server, &link->destination, error));
     cJSON_Delete(server);

@@ -52,7 +52,7 @@ static cJSON *describe_end(const struct link *link)
 
 static struct ibv_ah_attr path_to(const struct link *link, const cJSON *peer, int gid_index)
 {
-    const struct job *job = link->side->job;
+    const struct worker_job *job = link->side->job;
     int64_t traffic_class = params_traffic_class(&job->params);
     struct ibv_ah_attr path = {
         .sl = (uint8_t)MAX(job->params.value[PARAM_SL], 0),
@@ -150,7 +150,7 @@ static bool start_to_peer(struct link *link, struct connection *connection, uint
         if (link_is(link, TRANSPORT_UD) &&
             !link_create_handle(link, connection, &attr.ah_attr, error))
             return false;
-        if (!watch_beat(&link->side->watch, error))
+        if (!watchdog_note_progress(&link->side->watchdog, error))
             return false;
     }
     return true;
@@ -171,7 +171,7 @@ static bool start_all(struct link *link, const cJSON *ends, int gid_index, struc
 
 bool connect_verbs(struct link *link, struct error *error)
 {
-    const struct job *job = link->side->job;
+    const struct worker_job *job = link->side->job;
     link->context = device_open_by_name(job->route.device, error);
     int gid_index = job->route.gid.index;
     if (!link->context || !link_create_queues(link, error) ||

@@ -1,8 +1,8 @@
 /* How far a port's counters move during a case. They count other jobs' traffic too. */
 #pragma once
 
-#include "model/job.h"
 #include "model/outcome.h"
+#include "model/worker_job.h"
 
 /* The counters that the port has, by name. The caller deletes the object. */
 cJSON *counters_read(const struct route *route);

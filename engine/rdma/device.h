@@ -3,7 +3,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "model/job.h"
+#include "model/worker_job.h"
 
 #define SYSFS_RDMA "/sys/class/infiniband"
 #define SYSFS_VERBS "/sys/class/infiniband_verbs"

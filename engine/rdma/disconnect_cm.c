@@ -12,7 +12,7 @@ static bool migrate(struct link *link, struct error *error)
         if (rdma_migrate_id(i < count ? link->connections[i].id : link->anchor, link->cm_channel) !=
             0)
             return FAIL_ERRNO(error, errno, "migrate to a new event channel");
-        if (!watch_beat(&link->side->watch, error))
+        if (!watchdog_note_progress(&link->side->watchdog, error))
             return false;
     }
     return side_barrier(link->side, "migrated", error);
@@ -42,7 +42,7 @@ static void hang_up_all(const struct link *link)
 /* It may have hung up already, or be gone. rping's client is the one that does so first. */
 static bool part_from_stock(struct link *link, struct error *error)
 {
-    bool first = side_is_server(link->side) != (link->side->job->stock.talk == TALK_RPING);
+    bool first = side_is_server(link->side) != (link->side->job->stock.protocol == STOCK_RPING);
     if (first)
         hang_up_all(link);
     for (struct cm_event event; link->hang_ups < link->layout.connections; link->hang_ups++) {

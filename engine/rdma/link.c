@@ -4,14 +4,15 @@
 
 struct link *link_new(const struct side *side, const struct link_spec *spec)
 {
-    const struct job *job = side->job;
+    const struct worker_job *job = side->job;
     struct link *link = xcalloc(1, sizeof(*link));
     link->side = side;
     link->spec = *spec;
     link->spec.shared_queue |= link_is(link, TRANSPORT_XRC);
 
     bool multicast = spec->shape.setup == SETUP_MULTICAST;
-    uint32_t count = (uint32_t)shape_quota(&spec->shape, &job->params, job->side).connections;
+    uint32_t count =
+        (uint32_t)shape_expected_counts(&spec->shape, &job->params, job->side).connections;
     struct link_layout *layout = &link->layout;
     layout->connections = count;
     layout->lanes_per_queue = link->spec.shared_queue || multicast ? count : 1;
@@ -51,7 +52,7 @@ static bool trade_hello(struct link *link, struct error *error)
         if (!link_post(link, &(struct request){.connection = i}, error))
             return false;
     for (struct completion completion; count > 0; count--) {
-        if (!link_wait(link, FULL_PATIENCE, &completion, error)) {
+        if (!link_wait(link, FULL_TIMEOUT, &completion, error)) {
             error_append(error, " while waiting for the client's hello");
             return false;
         }
@@ -71,7 +72,7 @@ static bool is_held_back(const struct link *link)
 
 static bool record_connections(struct link *link, struct error *error)
 {
-    link->side->outcome->tally.connections = link->layout.connections;
+    link->side->outcome->counts.connections = link->layout.connections;
     return link_read_back(link, error);
 }
 
@@ -141,7 +142,7 @@ void link_free(struct link *link)
     int64_t since = clock_now();
     for (uint32_t i = 0; i < link->layout.connections; i++) {
         free_connection(&link->connections[i]);
-        watch_beat(&link->side->watch, &(struct error){0});
+        watchdog_note_progress(&link->side->watchdog, &(struct error){0});
     }
     if (!link->side->outcome->error.cause)
         link_record_step(link, "step_destroy_ns", since);

@@ -117,11 +117,11 @@ static inline bool link_receive(struct link *link, uint32_t queue, uint32_t slot
     return link_receive_run(link, queue, slot, 1, error);
 }
 
-#define NO_PATIENCE INT64_C(0)
-#define FULL_PATIENCE INT64_MAX
-/* The next completion, or nothing after `patience`; with FULL_PATIENCE, the case's timeout is an
+#define NO_TIMEOUT INT64_C(0)
+#define FULL_TIMEOUT INT64_MAX
+/* The next completion, or nothing after `timeout`; with FULL_TIMEOUT, the case's timeout is an
  * error. An error's message ends so that " while waiting for ..." can follow. */
-bool link_wait(struct link *link, int64_t patience, struct completion *completion,
+bool link_wait(struct link *link, int64_t timeout, struct completion *completion,
                struct error *error);
 
 /* The same, but it also ends, with nothing, once the other side has changed `*byte` from `before`.

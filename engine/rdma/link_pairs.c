@@ -104,7 +104,7 @@ bool link_create_qp(struct link *link, struct connection *connection, struct err
     bool xrc = link_is(link, TRANSPORT_XRC);
     return ((xrc && !link_sends(link)) || create_sender(link, connection, error)) &&
            (!(xrc && link_receives(link)) || create_target(link, connection, error)) &&
-           watch_beat(&link->side->watch, error);
+           watchdog_note_progress(&link->side->watchdog, error);
 }
 
 bool link_create_handle(struct link *link, struct connection *connection, struct ibv_ah_attr *path,

@@ -9,7 +9,7 @@ static void address(const struct link *link, const struct request *request,
                     struct ibv_send_wr *work)
 {
     const struct connection *connection = &link->connections[request->connection];
-    const struct job *job = link->side->job;
+    const struct worker_job *job = link->side->job;
     if (link_is(link, TRANSPORT_UD)) {
         work->wr.ud.ah = connection->handle;
         work->wr.ud.remote_qpn = connection->remote_qpn;

@@ -47,7 +47,7 @@ bool link_trade_slot(const struct link *link, const char *step, uint32_t slot,
     char text[32], *key;
     struct remote_slot mine = link_share_slot(link, slot);
     snprintf(text, sizeof(text), "%" PRIx64 " %" PRIx32, mine.address, mine.key);
-    cJSON *told = side_trade(link->side, step, cJSON_CreateString(text), error);
+    cJSON *told = side_exchange(link->side, step, cJSON_CreateString(text), error);
     if (!told)
         return false;
     theirs->address = strtoull(json_as_text(told), &key, 16);

@@ -99,21 +99,21 @@ static void tell_retries(const struct side *side, struct error *error)
  * length, or to an address, that has been right so far. */
 static bool may_be_dying(const struct side *side, enum ibv_wc_status status)
 {
-    const struct tally *tally = &side->outcome->tally;
+    const struct traffic_counts *counts = &side->outcome->counts;
     if (status == IBV_WC_REM_INV_REQ_ERR || status == IBV_WC_REM_OP_ERR)
-        return tally->sent + tally->received > 0;
-    return status == IBV_WC_REM_ACCESS_ERR && tally->sent > 0;
+        return counts->sent + counts->received > 0;
+    return status == IBV_WC_REM_ACCESS_ERR && counts->sent > 0;
 }
 
-static bool hangs_up_within(struct link *link, int64_t patience)
+static bool hangs_up_within(struct link *link, int64_t timeout)
 {
     if (!link->cm_channel)
         return false;
-    const struct watch *watch = &link->side->watch;
-    int64_t deadline = clock_now() + MIN(patience, watch->timeout);
+    const struct watchdog *watchdog = &link->side->watchdog;
+    int64_t deadline = clock_now() + MIN(timeout, watchdog->timeout);
     struct pollfd fd = {.fd = link->cm_channel->fd, .events = POLLIN};
     for (struct error lesser; link_check_events(link, &lesser) && !link->hang_ups;)
-        if (!watch_poll(watch, &fd, 1, deadline, true, &lesser))
+        if (!watchdog_poll(watchdog, &fd, 1, deadline, true, &lesser))
             break;
     return link->hang_ups > 0;
 }
@@ -142,7 +142,7 @@ static bool explain_status(struct link *link, const struct ibv_wc *done, bool ar
          dying = by_stock && may_be_dying(link->side, done->status);
     enum cause cause = dying ? CAUSE_UNKNOWN : cause_of(link, done->status, arrival);
     if (by_stock && cause == CAUSE_UNKNOWN &&
-        hangs_up_within(link, dying ? TIME_TO_DIE : NO_PATIENCE))
+        hangs_up_within(link, dying ? TIME_TO_DIE : NO_TIMEOUT))
         return FAIL_AS(error, CAUSE_PEER_LOST,
                        "the other side disconnected, and a send failed with '%s'",
                        ibv_wc_status_str(done->status));
@@ -200,7 +200,7 @@ static bool look_around(struct link *link, int64_t deadline, bool sleep, struct 
         {.fd = link->cm_channel ? link->cm_channel->fd : -1, .events = POLLIN},
     };
     /* The caller decides what the deadline means. */
-    if (!watch_poll(&link->side->watch, fds, LENGTH(fds), deadline, sleep, error))
+    if (!watchdog_poll(&link->side->watchdog, fds, LENGTH(fds), deadline, sleep, error))
         return error->cause == CAUSE_TIMEOUT;
     if ((fds[0].revents | fds[1].revents | fds[2].revents) & ~POLLIN)
         return FAIL_AS(error, CAUSE_NO_DEVICE, "the device was removed");
@@ -215,7 +215,7 @@ static bool look_around(struct link *link, int64_t deadline, bool sleep, struct 
 }
 
 struct wait {
-    int64_t patience;
+    int64_t timeout;
     int64_t since;                /* when it was first found idle, or 0 */
     const volatile uint8_t *byte; /* may be NULL */
     uint8_t before;
@@ -229,7 +229,7 @@ static bool idle(struct link *link, struct wait *wait, bool empty, struct error 
     if (!wait->since)
         wait->since = now;
     if (link->spec.polls_first && now - wait->since < BRIEF_SPIN) {
-        wait->over = now - wait->since >= wait->patience;
+        wait->over = now - wait->since >= wait->timeout;
         return true;
     }
     if (link->channel && !link->armed) {
@@ -238,7 +238,7 @@ static bool idle(struct link *link, struct wait *wait, bool empty, struct error 
         link->armed = true;
         return status == 0 || FAIL_ERRNO(error, status, "arm the completion queue");
     }
-    int64_t deadline = wait->since + MIN(wait->patience, link->side->watch.timeout);
+    int64_t deadline = wait->since + MIN(wait->timeout, link->side->watchdog.timeout);
     if (link->hung_up_at)
         deadline = MIN(deadline, MAX(link->hung_up_at, wait->since) + AFTER_HANG_UP);
     wait->over = now >= deadline;
@@ -264,7 +264,7 @@ static bool await(struct link *link, struct wait wait, struct completion *comple
     for (unsigned polls = 1;; polls++) {
         if (wait.byte && *wait.byte != wait.before) {
             atomic_thread_fence(memory_order_acquire);
-            return watch_beat(&link->side->watch, error);
+            return watchdog_note_progress(&link->side->watchdog, error);
         }
         if (link->polled_taken == link->polled_count && !poll_batch(link, error))
             return false;
@@ -273,27 +273,27 @@ static bool await(struct link *link, struct wait wait, struct completion *comple
             if (!take_completion(link, completion, error))
                 return false;
             if (completion->kind != COMPLETED_NOTHING)
-                return watch_beat(&link->side->watch, error);
+                return watchdog_note_progress(&link->side->watchdog, error);
         }
-        if (wait.over && wait.patience == FULL_PATIENCE && link->hung_up_at)
+        if (wait.over && wait.timeout == FULL_TIMEOUT && link->hung_up_at)
             return FAIL_AS(error, CAUSE_PEER_LOST, "the other side disconnected");
         if (wait.over)
-            return wait.patience != FULL_PATIENCE ||
-                   (link_check_port(link, error) && watch_expired(&link->side->watch, error));
+            return wait.timeout != FULL_TIMEOUT ||
+                   (link_check_port(link, error) && watchdog_expired(&link->side->watchdog, error));
         if ((link->channel || polls % POLLS_PER_LOOK == 0) && !idle(link, &wait, empty, error))
             return false;
     }
 }
 
-bool link_wait(struct link *link, int64_t patience, struct completion *completion,
+bool link_wait(struct link *link, int64_t timeout, struct completion *completion,
                struct error *error)
 {
-    return await(link, (struct wait){patience, .over = patience == NO_PATIENCE}, completion, error);
+    return await(link, (struct wait){timeout, .over = timeout == NO_TIMEOUT}, completion, error);
 }
 
 bool link_wait_for_write(struct link *link, const volatile uint8_t *byte, uint8_t before,
                          struct completion *completion, struct error *error)
 {
-    return await(link, (struct wait){FULL_PATIENCE, .byte = byte, .before = before}, completion,
+    return await(link, (struct wait){FULL_TIMEOUT, .byte = byte, .before = before}, completion,
                  error);
 }

@@ -35,7 +35,7 @@ static void set_destination(struct link *link, const struct address *group)
 
 static bool meet(struct link *link, struct error *error)
 {
-    const struct job *job = link->side->job;
+    const struct worker_job *job = link->side->job;
     cJSON *mine = NULL;
     if (side_is_server(link->side)) {
         struct address group = job->params.value[PARAM_GROUP] == UNSET

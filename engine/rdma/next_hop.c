@@ -20,16 +20,16 @@ struct question {
     uint8_t attributes[2 * RTA_SPACE(sizeof(struct address))];
 };
 
-struct inquiry {
+struct probe_plan {
     const struct address *peer;
     size_t address_size; /* the last so many bytes of a struct address */
     unsigned own_index;
     struct next_hop hop;
 };
 
-static const uint8_t *bytes_of(const struct inquiry *inquiry, const struct address *address)
+static const uint8_t *bytes_of(const struct probe_plan *probe_plan, const struct address *address)
 {
-    return address->bytes + sizeof(address->bytes) - inquiry->address_size;
+    return address->bytes + sizeof(address->bytes) - probe_plan->address_size;
 }
 
 static void add_address(struct question *question, unsigned short type, const uint8_t *bytes,
@@ -55,8 +55,8 @@ static const struct rtattr *attribute_of(const struct nlmsghdr *answer, unsigned
 }
 
 /* The kernel has its answer ready when a call returns, so this never waits. */
-static void ask(const struct question *question, struct inquiry *inquiry,
-                void (*take)(struct inquiry *, const struct nlmsghdr *))
+static void ask(const struct question *question, struct probe_plan *probe_plan,
+                void (*take)(struct probe_plan *, const struct nlmsghdr *))
 {
     int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_ROUTE);
     if (fd < 0)
@@ -67,33 +67,34 @@ static void ask(const struct question *question, struct inquiry *inquiry,
         for (const struct nlmsghdr *answer = (struct nlmsghdr *)buffer; NLMSG_OK(answer, left);
              answer = NLMSG_NEXT(answer, left))
             if (answer->nlmsg_type >= NLMSG_MIN_TYPE)
-                take(inquiry, answer);
+                take(probe_plan, answer);
     close(fd);
 }
 
-static void take_route(struct inquiry *inquiry, const struct nlmsghdr *answer)
+static void take_route(struct probe_plan *probe_plan, const struct nlmsghdr *answer)
 {
     const struct rtmsg *route = NLMSG_DATA(answer);
     const struct rtattr *exit = attribute_of(answer, RTA_OIF);
     if (route->rtm_type != RTN_UNICAST || !exit)
         return;
-    inquiry->hop.is_gateway = attribute_of(answer, RTA_GATEWAY) != NULL;
+    probe_plan->hop.is_gateway = attribute_of(answer, RTA_GATEWAY) != NULL;
     unsigned index = *(const unsigned *)RTA_DATA(exit);
-    if (index != inquiry->own_index)
-        if_indextoname(index, inquiry->hop.other_interface);
+    if (index != probe_plan->own_index)
+        if_indextoname(index, probe_plan->hop.other_interface);
 }
 
-static void take_neighbour(struct inquiry *inquiry, const struct nlmsghdr *answer)
+static void take_neighbour(struct probe_plan *probe_plan, const struct nlmsghdr *answer)
 {
     const struct ndmsg *entry = NLMSG_DATA(answer);
     const struct rtattr *address = attribute_of(answer, NDA_DST),
                         *hardware = attribute_of(answer, NDA_LLADDR);
-    if (!address || !hardware || (unsigned)entry->ndm_ifindex != inquiry->own_index ||
-        RTA_PAYLOAD(address) != inquiry->address_size ||
-        memcmp(RTA_DATA(address), bytes_of(inquiry, inquiry->peer), inquiry->address_size) != 0)
+    if (!address || !hardware || (unsigned)entry->ndm_ifindex != probe_plan->own_index ||
+        RTA_PAYLOAD(address) != probe_plan->address_size ||
+        memcmp(RTA_DATA(address), bytes_of(probe_plan, probe_plan->peer),
+               probe_plan->address_size) != 0)
         return;
-    char *text = inquiry->hop.hardware_address;
-    for (size_t i = 0; i < MIN(RTA_PAYLOAD(hardware), sizeof(inquiry->hop.hardware_address) / 3);
+    char *text = probe_plan->hop.hardware_address;
+    for (size_t i = 0; i < MIN(RTA_PAYLOAD(hardware), sizeof(probe_plan->hop.hardware_address) / 3);
          i++)
         text += snprintf(text, 4, i ? ":%02x" : "%02x", ((const uint8_t *)RTA_DATA(hardware))[i]);
 }
@@ -101,27 +102,29 @@ static void take_neighbour(struct inquiry *inquiry, const struct nlmsghdr *answe
 struct next_hop next_hop_find(const struct route *route, const struct address *peer)
 {
     bool ipv4 = address_family(peer) == FAMILY_IPV4;
-    struct inquiry inquiry = {peer, ipv4 ? 4 : 16, .own_index = if_nametoindex(route->interface)};
-    if (!inquiry.own_index)
-        return inquiry.hop;
+    struct probe_plan probe_plan = {peer, ipv4 ? 4 : 16,
+                                    .own_index = if_nametoindex(route->interface)};
+    if (!probe_plan.own_index)
+        return probe_plan.hop;
     unsigned char family = ipv4 ? AF_INET : AF_INET6,
-                  bits = (unsigned char)(8 * inquiry.address_size);
+                  bits = (unsigned char)(8 * probe_plan.address_size);
     struct question question = {{NLMSG_LENGTH(sizeof(struct ndmsg)), RTM_GETNEIGH,
                                  .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
                                 .neighbour = {.ndm_family = family}};
-    ask(&question, &inquiry, take_neighbour);
+    ask(&question, &probe_plan, take_neighbour);
 
     /* An interface in a VRF has routes that this question would not see. */
     char master[32];
     if (file_line(master, sizeof(master), SYSFS_NET "/%s/master/ifindex", route->interface))
-        return inquiry.hop;
+        return probe_plan.hop;
     question = (struct question){
         {NLMSG_LENGTH(sizeof(struct rtmsg)), RTM_GETROUTE, .nlmsg_flags = NLM_F_REQUEST},
         .route = {.rtm_family = family, .rtm_dst_len = bits, .rtm_src_len = bits}};
-    add_address(&question, RTA_DST, bytes_of(&inquiry, peer), inquiry.address_size);
-    add_address(&question, RTA_SRC, bytes_of(&inquiry, &route->address), inquiry.address_size);
-    ask(&question, &inquiry, take_route);
-    return inquiry.hop;
+    add_address(&question, RTA_DST, bytes_of(&probe_plan, peer), probe_plan.address_size);
+    add_address(&question, RTA_SRC, bytes_of(&probe_plan, &route->address),
+                probe_plan.address_size);
+    ask(&question, &probe_plan, take_route);
+    return probe_plan.hop;
 }
 
 static bool has_address(const char *interface, const char *hardware_address)

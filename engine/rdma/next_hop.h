@@ -1,7 +1,7 @@
 /* Where the kernel sends the packets from a route's address. What cannot be found out is empty. */
 #pragma once
 
-#include "model/job.h"
+#include "model/worker_job.h"
 
 struct next_hop {
     char other_interface[16]; /* by which they leave, if that is not the address's own */

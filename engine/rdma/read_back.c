@@ -70,7 +70,7 @@ bool link_read_back(const struct link *link, struct error *error)
 {
     for (uint32_t i = 0; i < link->layout.connections; i++) {
         (link_is(link, TRANSPORT_UD) ? read_datagram : read_connection)(link, i);
-        if (!watch_beat(&link->side->watch, error))
+        if (!watchdog_note_progress(&link->side->watchdog, error))
             return false;
     }
     if (link->spec.read_depth)

@@ -27,8 +27,8 @@ bool sock_leave_kernel(struct sock *sock, const void *hello, size_t size, struct
 bool sock_send(struct sock *sock, const void *data, size_t size, struct error *error);
 bool sock_receive(struct sock *sock, void *data, size_t size, struct error *error);
 #define SOCK_NOTHING SIZE_MAX
-/* `*length` is SOCK_NOTHING if none came within `patience`. */
-bool sock_receive_datagram(struct sock *sock, void *data, size_t room, int64_t patience,
+/* `*length` is SOCK_NOTHING if none came within `timeout`. */
+bool sock_receive_datagram(struct sock *sock, void *data, size_t room, int64_t timeout,
                            size_t *length, struct error *error);
 
 /* Offers memory to the other side, at offset 0. It learns of that with the next send. */

@@ -40,7 +40,7 @@ void sock_watch_handles(const struct side *side, int gid_index)
 
 static void complete(struct ibv_ah_attr *path)
 {
-    const struct job *job = watched.side->job;
+    const struct worker_job *job = watched.side->job;
     if (watched.gid_index != UNSET) {
         if (!path->is_global) {
             path->is_global = 1;
@@ -76,15 +76,15 @@ __attribute__((visibility("default"))) struct ibv_ah *ibv_create_ah(struct ibv_p
 static bool await_peer_handle(struct sock *sock, const void *hello, size_t size,
                               struct error *error)
 {
-    const struct watch *watch = &sock->side->watch;
-    for (int64_t deadline = watch_deadline(watch), due = 0; watched.made < BOTH_HANDLES;) {
+    const struct watchdog *watchdog = &sock->side->watchdog;
+    for (int64_t deadline = watchdog_deadline(watchdog), due = 0; watched.made < BOTH_HANDLES;) {
         if (!side_is_server(sock->side) && clock_now() >= due) {
             due = clock_now() + HELLO_INTERVAL;
             if (sock->calls->send(sock->fd, hello, size, MSG_DONTWAIT) < 0 && errno != EAGAIN)
                 return FAIL_ERRNO(error, errno,
                                   "send the first datagram, which goes by kernel UDP");
         }
-        if (watch_rest(watch, deadline, error))
+        if (watchdog_pause(watchdog, deadline, error))
             continue;
         error_append(
             error,

@@ -113,7 +113,7 @@ static bool meet(const struct opening *opening, struct error *error)
 {
     struct sock *sock = opening->sock;
     cJSON *mine = cm_address_publish(sock->side, opening->port, error);
-    cJSON *theirs = mine ? side_trade(sock->side, STEP_BOUND, mine, error) : NULL;
+    cJSON *theirs = mine ? side_exchange(sock->side, STEP_BOUND, mine, error) : NULL;
     bool ok = theirs && cm_address_resolve(sock->side, theirs, &sock->peer, error);
     cJSON_Delete(theirs);
     return ok;
@@ -125,7 +125,7 @@ static bool await_ready(const struct sock *sock, short events, int64_t deadline,
 {
     for (struct pollfd fd = {.fd = sock->fd, .events = events};
          sock->calls->poll(&fd, 1, 0) <= 0;) {
-        if (!watch_rest(&sock->side->watch, deadline, error)) {
+        if (!watchdog_pause(&sock->side->watchdog, deadline, error)) {
             error_append(error, " while waiting for the connection");
             return false;
         }
@@ -137,7 +137,7 @@ static bool await_ready(const struct sock *sock, short events, int64_t deadline,
  * port. */
 static bool accept_client(struct sock *sock, struct error *error)
 {
-    for (int64_t deadline = watch_deadline(&sock->side->watch);
+    for (int64_t deadline = watchdog_deadline(&sock->side->watchdog);
          await_ready(sock, POLLIN, deadline, error);) {
         struct sockaddr_storage from = {0};
         socklen_t length = sizeof(from);
@@ -148,7 +148,7 @@ static bool accept_client(struct sock *sock, struct error *error)
             sock->fd = fd;
             return true;
         }
-        if (!watch_rest(&sock->side->watch, deadline, error))
+        if (!watchdog_pause(&sock->side->watchdog, deadline, error))
             return false;
     }
     return false;
@@ -161,7 +161,7 @@ static bool dial(struct sock *sock, struct error *error)
     int number =
         sock->calls->connect(sock->fd, (struct sockaddr *)&sock->peer, length) == 0 ? 0 : errno;
     if (number == EINPROGRESS) {
-        if (!await_ready(sock, POLLOUT, watch_deadline(&sock->side->watch), error))
+        if (!await_ready(sock, POLLOUT, watchdog_deadline(&sock->side->watchdog), error))
             return false;
         number = (int)get_option(sock, SOL_SOCKET, SO_ERROR);
     }
@@ -259,7 +259,7 @@ bool sock_open(struct sock *sock, const struct side *side, const struct shape *s
                     "turn on keep-alive", error) ||
         !set_blocking(sock, sock->mode == MODE_BLOCKING, error))
         return false;
-    side->outcome->tally.connections = 1;
+    side->outcome->counts.connections = 1;
     if (sock->datagrams)
         sock->room = MAX(room_for_datagrams(sock), 1);
     read_back(sock);

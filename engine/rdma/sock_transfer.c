@@ -88,17 +88,17 @@ static ssize_t try_once(const struct sock *sock, struct transfer *transfer, bool
     return call(sock, transfer, may_wait && sock->mode == MODE_BLOCKING ? 0 : MSG_DONTWAIT);
 }
 
-/* Moves what one call will. `*moved` is SOCK_NOTHING if `patience` ran out. */
-static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t patience,
+/* Moves what one call will. `*moved` is SOCK_NOTHING if `timeout` ran out. */
+static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t timeout,
                     size_t *moved, struct error *error)
 {
-    const struct watch *watch = &sock->side->watch;
-    bool over = patience == NO_PATIENCE;
+    const struct watchdog *watchdog = &sock->side->watchdog;
+    bool over = timeout == NO_TIMEOUT;
     for (int64_t since = 0;;) {
         ssize_t count = try_once(sock, transfer, !over);
         *moved = count < 0 ? SOCK_NOTHING : (size_t)count;
         if (count >= 0)
-            return watch_beat(watch, error);
+            return watchdog_note_progress(watchdog, error);
         if (errno != EAGAIN && errno != EINTR && errno != ENOBUFS) {
             sock->side->outcome->symptom = SYMPTOM_BROKEN;
             bool gone = errno == ECONNREFUSED && side_faces_stock(sock->side);
@@ -106,13 +106,13 @@ static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t 
                            "the socket failed with '%s'", strerror(errno));
         }
         if (over)
-            return patience != FULL_PATIENCE || watch_expired(watch, error);
-        if (!watch_check(watch, error))
+            return timeout != FULL_TIMEOUT || watchdog_expired(watchdog, error);
+        if (!watchdog_check_stop(watchdog, error))
             return false;
 
         int64_t now = clock_now();
         since = since ? since : now;
-        over = now - since >= MIN(patience, watch->timeout);
+        over = now - since >= MIN(timeout, watchdog->timeout);
         /* The other side, or a software driver, may need this very core. */
         if (!sock->rdma || now - since > PURE_SPIN)
             sched_yield();
@@ -122,7 +122,7 @@ static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t 
 static bool move_all(const struct sock *sock, struct transfer transfer, struct error *error)
 {
     for (size_t moved; transfer.size > 0; transfer.size -= moved) {
-        if (!attempt(sock, &transfer, FULL_PATIENCE, &moved, error))
+        if (!attempt(sock, &transfer, FULL_TIMEOUT, &moved, error))
             return false;
         if (moved == 0)
             return FAIL(error, transfer.kind == WRITE_MAPPED
@@ -144,11 +144,11 @@ bool sock_receive(struct sock *sock, void *data, size_t size, struct error *erro
     return move_all(sock, (struct transfer){RECEIVE, data, .size = size}, error);
 }
 
-bool sock_receive_datagram(struct sock *sock, void *data, size_t room, int64_t patience,
+bool sock_receive_datagram(struct sock *sock, void *data, size_t room, int64_t timeout,
                            size_t *length, struct error *error)
 {
     struct transfer transfer = {RECEIVE, data, .size = room};
-    if (!attempt(sock, &transfer, patience, length, error))
+    if (!attempt(sock, &transfer, timeout, length, error))
         return false;
     /* librdmacm sends the address inside the datagram, where it can be damaged like the rest. */
     return *length == SOCK_NOTHING || address_same_socket(&transfer.from, &sock->peer) ||
@@ -186,13 +186,13 @@ bool sock_finish(struct sock *sock, struct error *error)
     if (!side_is_server(sock->side)) {
         if (sock->calls->shutdown(sock->fd, SHUT_WR) != 0 && errno != EINTR)
             return FAIL_ERRNO(error, errno, "shut the connection down");
-    } else if (!attempt(sock, &(struct transfer){RECEIVE, &extra, .size = 1}, FULL_PATIENCE, &moved,
+    } else if (!attempt(sock, &(struct transfer){RECEIVE, &extra, .size = 1}, FULL_TIMEOUT, &moved,
                         error)) {
         error_append(error, " while waiting for the end of the stream");
         return false;
     }
     if (!side_is_server(sock->side) &&
-        !attempt(sock, &(struct transfer){RECEIVE, &extra, .size = 1}, NO_PATIENCE, &moved, error))
+        !attempt(sock, &(struct transfer){RECEIVE, &extra, .size = 1}, NO_TIMEOUT, &moved, error))
         return false;
     if (moved == 1)
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION, "more bytes arrived than were sent");

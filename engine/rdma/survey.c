@@ -240,7 +240,7 @@ static void add_unusable(struct host *host, const char *name, const struct error
         struct port *port = APPEND(host->ports, host->port_count);
         *port =
             (struct port){.number = number, .fabric = FABRIC_OTHER, .physical_state = "unknown"};
-        trouble_set(&port->trouble, why);
+        stored_error_set(&port->problem, why);
         snprintf(port->device, sizeof(port->device), "%s", name);
         struct ibv_port_attr attr = {.state = *state ? (enum ibv_port_state)strtol(state, NULL, 10)
                                                      : IBV_PORT_ACTIVE};
@@ -276,13 +276,13 @@ void survey_host(struct host *host)
     int count = scandir(SYSFS_RDMA, &names, is_visible, versionsort);
     if (count <= 0) {
         absence_of_any(system.release, &error);
-        trouble_set(&host->trouble, &error);
+        stored_error_set(&host->problem, &error);
         free(names);
         return;
     }
 
     if (!device_check_cm_node(&error))
-        trouble_set(&host->cm_trouble, &error);
+        stored_error_set(&host->cm_problem, &error);
     struct ifaddrs *interfaces = NULL;
     if (getifaddrs(&interfaces) != 0)
         interfaces = NULL;

@@ -73,10 +73,10 @@ static bool get_placed(struct stock_peers *stock, const cJSON *told, struct erro
 static bool send_records(const struct stock_peers *stock, const cJSON *end, struct error *error)
 {
     char text[LONGEST_RECORDS];
-    enum talk talk = stock->job->stock.talk;
+    enum stock_protocol protocol = stock->job->stock.protocol;
     for (int i = 0; i < programs(stock); i++) {
-        records_write(talk, end, i, stock->job->route.global, text);
-        if (!wire_send(stock->side, stock->channels[i], text, records_size(talk), error))
+        records_write(protocol, end, i, stock->job->route.global, text);
+        if (!wire_send(stock->side, stock->channels[i], text, records_size(protocol), error))
             return false;
     }
     return true;
@@ -84,21 +84,21 @@ static bool send_records(const struct stock_peers *stock, const cJSON *end, stru
 
 static cJSON *receive_records(const struct stock_peers *stock, int fd, struct error *error)
 {
-    const struct job *job = stock->job;
+    const struct worker_job *job = stock->job;
     char text[LONGEST_RECORDS];
-    size_t size = records_size(job->stock.talk);
-    int64_t deadline = watch_deadline(&stock->side->watch);
+    size_t size = records_size(job->stock.protocol);
+    int64_t deadline = watchdog_deadline(&stock->side->watchdog);
     for (size_t got = 0; got < size;) {
         if (!wire_receive(stock->side, fd, text, size, &got, deadline, error)) {
             error_append(error, " while waiting for its address, after %zu of %zu bytes", got,
                          size);
             return NULL;
         }
-        if (!records_check_start(job->stock.talk, text, got, error))
+        if (!records_check_start(job->stock.protocol, text, got, error))
             return NULL;
     }
-    return records_read(job->stock.talk, text, (int)MAX(job->params.value[PARAM_CONNECTIONS], 1),
-                        &job->route, error);
+    return records_read(job->stock.protocol, text,
+                        (int)MAX(job->params.value[PARAM_CONNECTIONS], 1), &job->route, error);
 }
 
 /* The client goes first. It sends as soon as it has the server's address, so that is held back. */
@@ -131,7 +131,7 @@ static bool expect(const struct stock_peers *stock, const char *word, struct err
 {
     char text[sizeof("done")];
     size_t size = strlen(word) + 1;
-    int64_t deadline = watch_deadline(&stock->side->watch);
+    int64_t deadline = watchdog_deadline(&stock->side->watchdog);
     for (int i = 0; i < programs(stock); i++) {
         for (size_t got = 0; got < size;) {
             if (!wire_receive(stock->side, stock->channels[i], text, size, &got, deadline, error)) {
@@ -151,7 +151,8 @@ static bool start(const struct stock_peers *stock, struct error *error)
     bool server = side_is_server(stock->side);
     if (server && !send_records(stock, stock->own_end, error))
         return false;
-    return stock->job->stock.talk == TALK_XSRQ || (server ? expect : say)(stock, "done", error);
+    return stock->job->stock.protocol == STOCK_XSRQ ||
+           (server ? expect : say)(stock, "done", error);
 }
 
 static bool end(const struct stock_peers *stock, struct error *error)
@@ -187,7 +188,7 @@ static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct 
         ok = trade_records(stock, all, error);
     else if (strcmp(step, STEP_START) == 0 && stock_has_side_channel(&stock->job->stock))
         ok = start(stock, error);
-    else if (strcmp(step, STEP_DONE) == 0 && stock->job->stock.talk == TALK_XSRQ)
+    else if (strcmp(step, STEP_DONE) == 0 && stock->job->stock.protocol == STOCK_XSRQ)
         ok = end(stock, error);
     cJSON_Delete(mine);
     if (ok)
@@ -196,7 +197,7 @@ static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct 
     return NULL;
 }
 
-void stock_peers_init(struct stock_peers *stock, const struct side *side, struct job *job,
+void stock_peers_init(struct stock_peers *stock, const struct side *side, struct worker_job *job,
                       struct peers *controller)
 {
     *stock = (struct stock_peers){{gather}, side, job, .controller = controller};

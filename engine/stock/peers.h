@@ -7,7 +7,7 @@
 struct stock_peers {
     struct peers peers; /* first, so that one points to the other */
     const struct side *side;
-    struct job *job; /* the side's; it gets its route at STEP_PLACED */
+    struct worker_job *job; /* the side's; it gets its route at STEP_PLACED */
     struct peers *controller;
     struct contact contact;
     int *channels;  /* the TCP connection to each program */
@@ -15,5 +15,5 @@ struct stock_peers {
 };
 
 /* Its descriptors and memory last until the worker exits. */
-void stock_peers_init(struct stock_peers *stock, const struct side *side, struct job *job,
+void stock_peers_init(struct stock_peers *stock, const struct side *side, struct worker_job *job,
                       struct peers *controller);

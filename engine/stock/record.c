@@ -10,14 +10,14 @@
 static const char plain[] = "xxxx:xxxxxx:xxxxxx:" GID;
 static const char extended[] = "xxxx:xxxxxx:xxxxxx:xxxxxx:xxxxxx:" GID;
 
-static size_t record_size(enum talk talk)
+static size_t record_size(enum stock_protocol protocol)
 {
-    return talk == TALK_XSRQ ? sizeof(extended) : sizeof(plain);
+    return protocol == STOCK_XSRQ ? sizeof(extended) : sizeof(plain);
 }
 
-size_t records_size(enum talk talk)
+size_t records_size(enum stock_protocol protocol)
 {
-    return talk == TALK_SRQ ? LONGEST_RECORDS : record_size(talk);
+    return protocol == STOCK_SRQ ? LONGEST_RECORDS : record_size(protocol);
 }
 
 static unsigned number_at(const cJSON *end, const char *list, int index)
@@ -25,27 +25,29 @@ static unsigned number_at(const cJSON *end, const char *list, int index)
     return json_as_int(cJSON_GetArrayItem(json_array(end, list), index), 0) & 0xffffff;
 }
 
-void records_write(enum talk talk, const cJSON *end, int connection, bool global, char *text)
+void records_write(enum stock_protocol protocol, const cJSON *end, int connection, bool global,
+                   char *text)
 {
     struct address gid = address_parse(global ? json_text(end, "gid") : "");
     unsigned lid = (uint16_t)json_int(end, "lid", 0), psn = json_int(end, "psn", 0) & 0xffffff;
-    for (const char *stop = text + records_size(talk); text < stop; text++, connection++) {
+    for (const char *stop = text + records_size(protocol); text < stop; text++, connection++) {
         text += sprintf(text, "%04x:%06x:", lid, number_at(end, "receivers", connection));
-        if (talk == TALK_XSRQ)
+        if (protocol == STOCK_XSRQ)
             text += sprintf(text, "%06x:", number_at(end, "senders", connection));
         text += sprintf(text, "%06x:", psn);
-        if (talk == TALK_XSRQ)
+        if (protocol == STOCK_XSRQ)
             text += sprintf(text, "%06x:", (unsigned)json_int(end, "queue", 0) & 0xffffff);
         for (size_t i = 0; i < sizeof(gid.bytes); i++)
             text += sprintf(text, "%02x", gid.bytes[i]);
     }
 }
 
-bool records_check_start(enum talk talk, const char *text, size_t size, struct error *error)
+bool records_check_start(enum stock_protocol protocol, const char *text, size_t size,
+                         struct error *error)
 {
-    const char *form = talk == TALK_XSRQ ? extended : plain;
+    const char *form = protocol == STOCK_XSRQ ? extended : plain;
     for (size_t i = 0; i < size; i++) {
-        char wanted = form[i % record_size(talk)];
+        char wanted = form[i % record_size(protocol)];
         if (wanted == 'x' ? !isxdigit((unsigned char)text[i]) : text[i] != wanted)
             return FAIL_AS(error, CAUSE_PEER_MISMATCH,
                            "what it sent over TCP is not this tool's address: byte %zu is 0x%02x",
@@ -63,7 +65,7 @@ static double take_field(const char **text)
 }
 
 /* One whose queue pair is 0 only fills the 256 up. */
-static void read_record(enum talk talk, const char *text, cJSON *end)
+static void read_record(enum stock_protocol protocol, const char *text, cJSON *end)
 {
     double lid = take_field(&text), receiver = take_field(&text);
     if (receiver == 0)
@@ -71,9 +73,9 @@ static void read_record(enum talk talk, const char *text, cJSON *end)
     json_put_int(end, "lid", (int64_t)lid);
     json_push(json_get(end, "receivers"), cJSON_CreateNumber(receiver));
     json_push(json_get(end, "senders"),
-              cJSON_CreateNumber(talk == TALK_XSRQ ? take_field(&text) : receiver));
+              cJSON_CreateNumber(protocol == STOCK_XSRQ ? take_field(&text) : receiver));
     json_push(json_get(end, "psns"), cJSON_CreateNumber(take_field(&text)));
-    if (talk == TALK_XSRQ)
+    if (protocol == STOCK_XSRQ)
         json_put_int(end, "queue", (int64_t)take_field(&text));
     struct address gid;
     for (size_t i = 0; i < sizeof(gid.bytes); i++)
@@ -101,17 +103,17 @@ static bool check_reach(const cJSON *end, const struct route *route, struct erro
     return true;
 }
 
-cJSON *records_read(enum talk talk, const char *text, int connections, const struct route *route,
-                    struct error *error)
+cJSON *records_read(enum stock_protocol protocol, const char *text, int connections,
+                    const struct route *route, struct error *error)
 {
-    if (!records_check_start(talk, text, records_size(talk), error))
+    if (!records_check_start(protocol, text, records_size(protocol), error))
         return NULL;
     cJSON *end = cJSON_CreateObject();
     json_put(end, "senders", cJSON_CreateArray());
     json_put(end, "receivers", cJSON_CreateArray());
     const cJSON *psns = json_put(end, "psns", cJSON_CreateArray());
-    for (size_t at = 0; at < records_size(talk); at += record_size(talk))
-        read_record(talk, text + at, end);
+    for (size_t at = 0; at < records_size(protocol); at += record_size(protocol))
+        read_record(protocol, text + at, end);
     int told = cJSON_GetArraySize(psns);
     if (told != connections)
         error_set(error, CAUSE_PEER_MISMATCH,

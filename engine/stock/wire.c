@@ -74,9 +74,9 @@ static bool await(const struct side *side, int fd, short events, int64_t deadlin
                   struct error *error)
 {
     for (struct pollfd ready = {.fd = fd, .events = events}; !ready.revents;)
-        if (!watch_poll(&side->watch, &ready, 1, deadline, true, error))
+        if (!watchdog_poll(&side->watchdog, &ready, 1, deadline, true, error))
             return false;
-    return watch_beat(&side->watch, error);
+    return watchdog_note_progress(&side->watchdog, error);
 }
 
 int wire_dial(const struct side *side, int type, struct contact *contact, struct error *error)
@@ -86,7 +86,8 @@ int wire_dial(const struct side *side, int type, struct contact *contact, struct
     socklen_t length = address_to_socket(&stock->server, stock->port, &server);
     int fd = open_socket(&server, type);
     int number = fd >= 0 && connect(fd, (struct sockaddr *)&server, length) == 0 ? 0 : errno;
-    if (number == EINPROGRESS && await(side, fd, POLLOUT, watch_deadline(&side->watch), error))
+    if (number == EINPROGRESS &&
+        await(side, fd, POLLOUT, watchdog_deadline(&side->watchdog), error))
         getsockopt(fd, SOL_SOCKET, SO_ERROR, &number, &(socklen_t){sizeof(number)});
     else if (number == EINPROGRESS && error->cause != CAUSE_TIMEOUT)
         return -1;
@@ -131,7 +132,7 @@ static bool closed(struct error *error)
 bool wire_send(const struct side *side, int fd, const void *data, size_t size, struct error *error)
 {
     for (size_t sent = 0; sent < size;) {
-        if (!await(side, fd, POLLOUT, watch_deadline(&side->watch), error))
+        if (!await(side, fd, POLLOUT, watchdog_deadline(&side->watchdog), error))
             return false;
         ssize_t count = send(fd, (const char *)data + sent, size - sent, MSG_NOSIGNAL);
         if (count < 0 && errno != EAGAIN)

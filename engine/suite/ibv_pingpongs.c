@@ -46,7 +46,7 @@ const struct test test_ibv_rc_pingpong = {
                    {'U', "allow-cc-unprotected", FLAG_IS_ABSENT,
                     .value = "unprotected memory in a confidential guest"}),
     .takes_server_name = true,
-    .talk = TALK_PINGPONG,
+    .protocol = STOCK_PINGPONG,
     .stock_port = TCP_PORT,
 };
 
@@ -61,7 +61,7 @@ const struct test test_ibv_uc_pingpong = {
                          {PARAM_RX_DEPTH, 500, 0}),
     .flags = FLAGS(COMMON_FLAGS, FLAG_MTU, FLAG_RX_DEPTH, FLAG_ITERS, FLAG_CHK),
     .takes_server_name = true,
-    .talk = TALK_PINGPONG,
+    .protocol = STOCK_PINGPONG,
     .stock_port = TCP_PORT,
 };
 
@@ -76,7 +76,7 @@ const struct test test_ibv_ud_pingpong = {
                          {PARAM_RX_DEPTH, 500, 0}),
     .flags = FLAGS(COMMON_FLAGS, FLAG_RX_DEPTH, FLAG_ITERS, FLAG_CHK),
     .takes_server_name = true,
-    .talk = TALK_PINGPONG,
+    .protocol = STOCK_PINGPONG,
     .stock_port = TCP_PORT,
 };
 
@@ -105,7 +105,7 @@ const struct test test_ibv_srq_pingpong = {
                    {'q', "num-qp", FLAG_SETS, .id = PARAM_CONNECTIONS}),
     .takes_server_name = true,
     .check = check_shared_depth,
-    .talk = TALK_SRQ,
+    .protocol = STOCK_SRQ,
     .stock_port = TCP_PORT,
 };
 
@@ -125,6 +125,6 @@ const struct test test_ibv_xsrq_pingpong = {
         FLAGS(COMMON_FLAGS, FLAG_MTU, FLAG_ODP, {'n', "num_tests", FLAG_SETS, .id = PARAM_COUNT},
               {'c', "clients", FLAG_SETS, .id = PARAM_CLIENTS}),
     .takes_server_name = true,
-    .talk = TALK_XSRQ,
+    .protocol = STOCK_XSRQ,
     .stock_port = TCP_PORT,
 };

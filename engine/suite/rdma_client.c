@@ -11,7 +11,7 @@ const struct test test_rdma_client = {
     .traffic = &traffic_exchange,
     .params = PARAM_LIST({PARAM_SIZE, 16, 0}, {PARAM_COUNT, 1, 0}),
     .flags = FLAGS(FLAG_SERVER, FLAG_FOR('p', PARAM_PORT)),
-    .talk = TALK_CM,
+    .protocol = STOCK_CM,
     .stock_port = 7471,
 };
 
@@ -31,6 +31,6 @@ const struct test test_rdma_xclient = {
         {'c', NULL, FLAG_CHOOSES,
          .options = FLAGS({'r', "rc", FLAG_TURNS_ON, .id = PARAM_TRANSPORT, .value = "rc"},
                           {'x', "xrc", FLAG_TURNS_ON, .id = PARAM_TRANSPORT, .value = "xrc"})}),
-    .talk = TALK_CM,
+    .protocol = STOCK_CM,
     .stock_port = 7471,
 };

@@ -20,6 +20,6 @@ const struct test test_rping = {
                    {'d', NULL, FLAG_IS_ABSENT, .value = "debugging output"},
                    {'P', NULL, FLAG_IS_ABSENT, .value = "a persistent server"},
                    {'q', NULL, FLAG_IS_ABSENT, .value = "a self-managed queue pair"}),
-    .talk = TALK_RPING,
+    .protocol = STOCK_RPING,
     .stock_port = 7174,
 };

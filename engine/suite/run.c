@@ -13,7 +13,7 @@ static bool find_place(const struct rig *rig, struct error *error)
 
 void test_run(const struct test *test, const struct side *side, void (*failed)(const struct side *))
 {
-    const struct job *job = side->job;
+    const struct worker_job *job = side->job;
     struct rig rig = {.side = side, .spec = test_spec(test, &job->params)};
     if (rig.spec.shape.setup != SETUP_KERNEL)
         rig.link = link_new(side, &rig.spec);

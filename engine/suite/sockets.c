@@ -108,7 +108,7 @@ const struct test test_udpong = {
                                 {'e', "echo", FLAG_TURNS_ON, .id = PARAM_ECHO, .value = "true"})}),
     .check = check_datagrams,
     .sweep = sweep_datagrams,
-    .talk = TALK_UDPONG,
+    .protocol = STOCK_UDPONG,
     .stock_port = 7174,
 };
 

@@ -34,15 +34,15 @@ const struct test *suite_require(const char *name, struct error *error)
     const struct test *found = suite_find(name);
     if (found)
         return found;
-    struct guess guess = {.typed = name};
+    struct suggestion suggestion = {.typed = name};
     for (const struct test *const *test = suite; *test; test++) {
-        guess_offer(&guess, (*test)->name);
+        suggestion_offer(&suggestion, (*test)->name);
         if ((*test)->alias)
-            guess_offer(&guess, (*test)->alias);
+            suggestion_offer(&suggestion, (*test)->alias);
     }
     error_set(error, CAUSE_UNKNOWN, "there is no test '%.80s'; ", name);
-    if (guess.best)
-        error_append(error, "did you mean '%s'?", guess.best);
+    if (suggestion.best)
+        error_append(error, "did you mean '%s'?", suggestion.best);
     else
         error_append(error, "'fabcheck tests' lists them");
     return NULL;

@@ -35,8 +35,9 @@ struct test {
     bool takes_server_name; /* as a positional argument */
     bool pinned;            /* its workers each get a core near their device */
     bool sweeps_if_asked;   /* else a command line without a size or a count sweeps */
-    enum talk talk;         /* of the stock program; TALK_NONE if `as` cannot play opposite it */
-    int stock_port;         /* its default */
+    enum stock_protocol
+        protocol;   /* of the stock program; STOCK_NONE if `as` cannot play opposite it */
+    int stock_port; /* its default */
     /* Both may be NULL. Refuses values that cannot go together. */
     bool (*check)(const struct params *params, struct error *error);
     /* Sets the parameters of one case of the stock sweep, from 0 on; false past the last. */

@@ -19,6 +19,6 @@ const struct test test_ucmatose = {
                    FLAG_FOR('C', PARAM_COUNT), FLAG_FOR('S', PARAM_SIZE), FLAG_FOR('t', PARAM_TOS),
                    FLAG_FOR('a', PARAM_ACK_TIMEOUT), FLAG_FOR('p', PARAM_PORT),
                    {'m', NULL, FLAG_TURNS_ON, .id = PARAM_MIGRATE, .value = "true"}),
-    .talk = TALK_CM,
+    .protocol = STOCK_CM,
     .stock_port = 7471,
 };

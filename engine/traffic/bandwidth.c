@@ -14,7 +14,7 @@ static cJSON *account_of(const struct pipeline *line)
     for (uint32_t i = 0; i < line->connections; i++)
         json_push(counts, cJSON_CreateNumber((double)line->pipes[i].completed));
     json_put_int(account, "elapsed", line->posts ? line->finished_at - line->started_at : 0);
-    json_put_int(account, "received", line->side->outcome->tally.received);
+    json_put_int(account, "received", line->side->outcome->counts.received);
     return account;
 }
 
@@ -34,13 +34,13 @@ struct directions {
 
 static void add_directions(struct directions *sum, const struct pipeline *line, const cJSON *theirs)
 {
-    const struct tally *tally = &line->side->outcome->tally;
+    const struct traffic_counts *counts = &line->side->outcome->counts;
     bool fetches = shape_fetches(line->shape);
     sum->own.messages += line->lossy ? json_int(theirs, "received", 0)
-                         : fetches   ? tally->received
-                                     : tally->sent;
+                         : fetches   ? counts->received
+                                     : counts->sent;
     sum->own.elapsed = MAX(sum->own.elapsed, line->finished_at - line->started_at);
-    sum->other.messages += fetches ? tally->sent : tally->received;
+    sum->other.messages += fetches ? counts->sent : counts->received;
     sum->other.elapsed = MAX(sum->other.elapsed, json_int(theirs, "elapsed", 0));
 }
 
@@ -63,11 +63,11 @@ static bool settle(struct pipeline *line, const cJSON *theirs, struct error *err
         if (!count)
             return FAIL(error, "the other side has too few connections");
         if (!pipeline_check_remains(line, i, json_as_int(count, 0), error) ||
-            !watch_beat(&line->side->watch, error))
+            !watchdog_note_progress(&line->side->watchdog, error))
             return false;
     }
     struct completion extra;
-    return link_wait(line->link, NO_PATIENCE, &extra, error) &&
+    return link_wait(line->link, NO_TIMEOUT, &extra, error) &&
            (extra.kind == COMPLETED_NOTHING || line->lossy ||
             FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                     "a message arrived after the last one that was sent"));
@@ -119,7 +119,7 @@ static bool check_all_alive(const struct pipeline *lines, size_t count, struct e
 
 static bool finish_one(struct pipeline *line, struct directions *sum, struct error *error)
 {
-    cJSON *theirs = side_trade(line->side, STEP_DONE, account_of(line), error);
+    cJSON *theirs = side_exchange(line->side, STEP_DONE, account_of(line), error);
     bool ok = theirs && settle(line, theirs, error) && link_finish(line->link, error);
     add_directions(sum, line, theirs);
     cJSON_Delete(theirs);

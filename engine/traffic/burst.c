@@ -19,26 +19,26 @@ static bool send_window(struct flow *flow, int64_t window, struct error *error)
     for (uint32_t i = 0; i < flow->layout.connections; i++) {
         for (int64_t sent = 0; sent < window; sent++) {
             flow_fill(flow, i);
-            if (!flow_send(flow, i, error) || !watch_beat(&flow->side->watch, error))
+            if (!flow_send(flow, i, error) || !watchdog_note_progress(&flow->side->watchdog, error))
                 return false;
         }
     }
     for (struct completion completion; flow->sending > 0;)
-        if (!flow_take(flow, FULL_PATIENCE, &completion, error))
+        if (!flow_take(flow, FULL_TIMEOUT, &completion, error))
             return false;
     return true;
 }
 
-static bool receive_window(struct flow *flow, int64_t done, int64_t window, int64_t patience,
+static bool receive_window(struct flow *flow, int64_t done, int64_t window, int64_t timeout,
                            struct error *error)
 {
     struct completion completion = {.kind = COMPLETED_ARRIVAL};
-    const struct tally *tally = &flow->side->outcome->tally;
+    const struct traffic_counts *counts = &flow->side->outcome->counts;
     /* A stock program's first answers may have come while our sends were completing. */
-    int64_t before = flow->arrivals ? tally->received : done * flow->layout.lanes;
-    while (tally->received < before + window * flow->layout.lanes &&
+    int64_t before = flow->arrivals ? counts->received : done * flow->layout.lanes;
+    while (counts->received < before + window * flow->layout.lanes &&
            completion.kind != COMPLETED_NOTHING)
-        if (!flow_take(flow, patience, &completion, error))
+        if (!flow_take(flow, timeout, &completion, error))
             return false;
     return true;
 }
@@ -46,11 +46,11 @@ static bool receive_window(struct flow *flow, int64_t done, int64_t window, int6
 static bool burst(struct flow *flow, struct ledger *ledger, bool sending, struct error *error)
 {
     bool lossy = shape_is_lossy(ledger->shape);
-    int64_t patience = lossy ? ledger_patience(ledger) : FULL_PATIENCE;
+    int64_t timeout = lossy ? ledger_patience(ledger) : FULL_TIMEOUT;
     for (int64_t done = 0; done < flow->count && !ledger->hopeless; done += flow->ring) {
         int64_t window = MIN(flow->ring, flow->count - done);
         if (!(sending ? send_window(flow, window, error)
-                      : receive_window(flow, done, window, patience, error)))
+                      : receive_window(flow, done, window, timeout, error)))
             return false;
         if (!(lossy ? ledger_settle(ledger, flow_collect, flow, error)
                     : side_barrier(flow->side, "window done", error)))

@@ -15,11 +15,11 @@
 
 struct member {
     struct crew *crew;
-    struct job job;
+    struct worker_job job;
     struct outcome outcome;
     struct side side;
     struct rig rig;
-    struct pulse pulse;
+    struct heartbeat heartbeat;
     struct error error;
     pthread_t thread;
 };
@@ -51,7 +51,7 @@ struct crew *crew_new(struct rig *rig)
             member->job.params.value[PARAM_PORT] = UNSET;
         outcome_init(&member->outcome);
         member->side =
-            (struct side){&member->job, rig->side->peers, rig->side->watch, &member->outcome};
+            (struct side){&member->job, rig->side->peers, rig->side->watchdog, &member->outcome};
         member->rig = (struct rig){&member->side, rig->spec, link_new(&member->side, &rig->spec),
                                    .next = rig->next};
         rig->next = &member->rig;
@@ -90,7 +90,7 @@ static void *labour(void *context)
     size_t index = (size_t)(member - crew->members);
     take_core(index);
     crew->ready++;
-    while (crew->ready < crew->size && !member->pulse.stop)
+    while (crew->ready < crew->size && !member->heartbeat.stop)
         sched_yield();
     if (!crew->work(crew->context, index, &member->error))
         atomic_compare_exchange_strong(&crew->first_to_fail, &nobody, member);
@@ -101,18 +101,18 @@ static void *labour(void *context)
 /* Shows their progress as the worker's. False if they are to be stopped. */
 static bool supervise(struct crew *crew, struct error *error)
 {
-    const struct watch *watch = &crew->rig->side->watch;
+    const struct watchdog *watchdog = &crew->rig->side->watchdog;
     for (uint64_t ended = 0, seen = 0; ended < crew->size && !crew->first_to_fail;) {
         struct pollfd fd = {.fd = crew->end_fd, .events = POLLIN};
         eventfd_t more;
-        if (!watch_poll(watch, &fd, 1, clock_now() + LOOK_INTERVAL, true, error) &&
+        if (!watchdog_poll(watchdog, &fd, 1, clock_now() + LOOK_INTERVAL, true, error) &&
             error->cause != CAUSE_TIMEOUT)
             return false;
         ended += eventfd_read(crew->end_fd, &more) == 0 ? more : 0;
         uint64_t beats = 0;
         for (size_t i = 0; i < crew->size; i++)
-            beats += atomic_load(&crew->members[i].pulse.beats);
-        if (beats != seen && !watch_beat(watch, error))
+            beats += atomic_load(&crew->members[i].heartbeat.beats);
+        if (beats != seen && !watchdog_note_progress(watchdog, error))
             return false;
         seen = beats;
     }
@@ -129,7 +129,7 @@ bool crew_run(struct crew *crew, bool (*work)(void *context, size_t member, stru
 {
     if (crew->size == 1)
         return work(context, 0, error);
-    const struct watch *watch = &crew->rig->side->watch;
+    const struct watchdog *watchdog = &crew->rig->side->watchdog;
     crew->work = work;
     crew->context = context;
     crew->stop_fd = eventfd(0, EFD_CLOEXEC);
@@ -138,7 +138,8 @@ bool crew_run(struct crew *crew, bool (*work)(void *context, size_t member, stru
     size_t started = 0;
     for (; status == 0 && started < crew->size; started += status == 0) {
         struct member *member = &crew->members[started];
-        member->side.watch = (struct watch){watch->timeout, &member->pulse, crew->stop_fd};
+        member->side.watchdog =
+            (struct watchdog){watchdog->timeout, &member->heartbeat, crew->stop_fd};
         status = pthread_create(&member->thread, NULL, labour, member);
     }
     bool ok = status == 0 ? supervise(crew, error)
@@ -146,11 +147,11 @@ bool crew_run(struct crew *crew, bool (*work)(void *context, size_t member, stru
                                     strerror(status));
     eventfd_write(crew->stop_fd, 1);
     for (size_t i = 0; i < started; i++)
-        atomic_store(&crew->members[i].pulse.stop, true);
+        atomic_store(&crew->members[i].heartbeat.stop, true);
     for (size_t i = 0; i < started; i++)
         pthread_join(crew->members[i].thread, NULL);
     for (size_t i = 0; i < crew->size; i++)
-        crew->members[i].side.watch = *watch;
+        crew->members[i].side.watchdog = *watchdog;
     close(crew->stop_fd);
     close(crew->end_fd);
     return ok;
@@ -165,7 +166,7 @@ void crew_report(const struct crew *crew)
         return;
     for (const struct member *member = crew->members; member < crew->members + crew->size;
          member++) {
-        tally_add(&outcome->tally, &member->outcome.tally);
+        traffic_counts_add(&outcome->counts, &member->outcome.counts);
         if (!crew->first_to_fail ? member->outcome.symptom : member == crew->first_to_fail)
             outcome->symptom = member->outcome.symptom;
     }

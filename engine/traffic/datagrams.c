@@ -71,7 +71,7 @@ static bool send_next(struct post *post, struct error *error)
         return false;
     post->filled = false;
     post->outgoing.sequence++;
-    post->side->outcome->tally.sent++;
+    post->side->outcome->counts.sent++;
     return true;
 }
 
@@ -150,24 +150,24 @@ static bool may_send(const struct post *post)
            post->outgoing.sequence < MIN(post->count, post->cleared + post->window);
 }
 
-/* Takes one datagram, if one comes within `patience`. */
-static bool receive(struct post *post, int64_t patience, bool *came, struct error *error)
+/* Takes one datagram, if one comes within `timeout`. */
+static bool receive(struct post *post, int64_t timeout, bool *came, struct error *error)
 {
     size_t length;
-    return sock_receive_datagram(&post->sock, post->sink, sizeof(post->sink), patience, &length,
+    return sock_receive_datagram(&post->sock, post->sink, sizeof(post->sink), timeout, &length,
                                  error) &&
            (!(*came = length != SOCK_NOTHING) || take(post, length, error));
 }
 
-/* Until the last datagram, or until nothing has come for `patience`. */
-static bool play(void *context, int64_t patience, struct error *error)
+/* Until the last datagram, or until nothing has come for `timeout`. */
+static bool play(void *context, int64_t timeout, struct error *error)
 {
     struct post *post = context;
-    const struct tally *tally = &post->side->outcome->tally;
+    const struct traffic_counts *counts = &post->side->outcome->counts;
     for (bool came = true; came;) {
-        if (!post->paused && (post->leads ? post->cleared : tally->received) == post->count)
+        if (!post->paused && (post->leads ? post->cleared : counts->received) == post->count)
             break;
-        if (!(may_send(post) ? send_next(post, error) : receive(post, patience, &came, error)))
+        if (!(may_send(post) ? send_next(post, error) : receive(post, timeout, &came, error)))
             return false;
     }
     return true;
@@ -194,7 +194,7 @@ static bool play_all(struct post *post, const struct shape *shape, struct error 
     struct ledger ledger = ledger_new(post->side, shape);
     while (!ledger.all_sent && !ledger.hopeless) {
         post->paused = false;
-        if (!play(post, post->head_size && !post->echo ? NO_PATIENCE : ledger_patience(&ledger),
+        if (!play(post, post->head_size && !post->echo ? NO_TIMEOUT : ledger_patience(&ledger),
                   error))
             return false;
         post->paused = true;
@@ -217,12 +217,12 @@ static bool play_all(struct post *post, const struct shape *shape, struct error 
         timing_report_bandwidth(post->side, ledger.received, post->done_at - post->sent_at[0]);
     }
     /* A duplicate of the last datagram would be here by now. */
-    return play(post, NO_PATIENCE, error);
+    return play(post, NO_TIMEOUT, error);
 }
 
-static bool receive_any(void *post, int64_t patience, struct error *error)
+static bool receive_any(void *post, int64_t timeout, struct error *error)
 {
-    return receive(post, patience, &(bool){false}, error);
+    return receive(post, timeout, &(bool){false}, error);
 }
 
 static bool play_with_stock(struct post *post, const struct shape *shape, struct error *error)

@@ -46,7 +46,7 @@ static bool stock(struct flow *flow, uint32_t queue, struct error *error)
         if (!link_receive(flow->link, queue, receive_slot(flow, queue, inbox->posted), error))
             return false;
     inbox->spare = receive_slot(flow, queue, inbox->posted);
-    return watch_beat(&flow->side->watch, error);
+    return watchdog_note_progress(&flow->side->watchdog, error);
 }
 
 bool flow_open(struct flow *flow, const struct side *side, struct link *link, uint32_t ring,
@@ -151,7 +151,8 @@ static bool place_arrival(struct flow *flow, struct completion *arrival, struct 
         return arrivals_note(&flow->arrivals[arrival->connection], arrival->sequence, error);
     arrival->sequence = flow->lanes[arrival->connection].arrived;
     if (arrival->sequence >= flow->count)
-        return FAIL_AS(error, side_surprise(flow->side), "the count is only %" PRId64, flow->count);
+        return FAIL_AS(error, side_mismatch_cause(flow->side), "the count is only %" PRId64,
+                       flow->count);
     return !flow->ordered ||
            arrival->slot == receive_slot(flow, arrival->queue, arrival->sequence) ||
            FAIL_AS(error, CAUSE_DATA_CORRUPTION, "it completed out of order");
@@ -167,11 +168,11 @@ static bool count_arrival(struct flow *flow, struct completion *arrival, struct 
                          connection, arrival->length, error);
 }
 
-bool flow_wait(struct flow *flow, int64_t patience, struct completion *completion,
+bool flow_wait(struct flow *flow, int64_t timeout, struct completion *completion,
                struct error *error)
 {
     for (;;) {
-        if (!link_wait(flow->link, flow->sending ? FULL_PATIENCE : patience, completion, error)) {
+        if (!link_wait(flow->link, flow->sending ? FULL_TIMEOUT : timeout, completion, error)) {
             say_what_is_outstanding(flow, error);
             return false;
         }
@@ -188,7 +189,7 @@ bool flow_wait(struct flow *flow, int64_t patience, struct completion *completio
         return FAIL(error, "the device completed a send that was never posted");
     flow->sending--;
     flow->outlets[completion->connection].completed++;
-    flow->side->outcome->tally.sent++;
+    flow->side->outcome->counts.sent++;
     return true;
 }
 
@@ -214,19 +215,19 @@ bool flow_restock(struct flow *flow, const struct completion *arrival, struct er
     return link_receive(flow->link, arrival->queue, slot, error);
 }
 
-bool flow_take(struct flow *flow, int64_t patience, struct completion *completion,
+bool flow_take(struct flow *flow, int64_t timeout, struct completion *completion,
                struct error *error)
 {
-    return flow_wait(flow, patience, completion, error) &&
+    return flow_wait(flow, timeout, completion, error) &&
            (completion->kind != COMPLETED_ARRIVAL ||
             (flow_verify(flow, completion, error) && flow_restock(flow, completion, error)));
 }
 
-bool flow_collect(void *context, int64_t patience, struct error *error)
+bool flow_collect(void *context, int64_t timeout, struct error *error)
 {
     struct completion completion;
     do {
-        if (!flow_take(context, patience, &completion, error))
+        if (!flow_take(context, timeout, &completion, error))
             return false;
     } while (completion.kind != COMPLETED_NOTHING);
     return true;
@@ -235,15 +236,15 @@ bool flow_collect(void *context, int64_t patience, struct error *error)
 bool flow_finish(struct flow *flow, struct error *error)
 {
     /* A stock program with a higher count sends on, and no meeting or disconnect would tell. */
-    int64_t patience =
-        stock_has_side_channel(&flow->side->job->stock) ? STOCK_LAST_LOOK : NO_PATIENCE;
-    if (!flow_collect(flow, patience, error))
+    int64_t timeout =
+        stock_has_side_channel(&flow->side->job->stock) ? STOCK_LAST_LOOK : NO_TIMEOUT;
+    if (!flow_collect(flow, timeout, error))
         return false;
     if (link_finish(flow->link, error))
         return true;
     /* One that does not disconnect may have sent more meanwhile. */
     struct error late;
-    if (!flow_collect(flow, NO_PATIENCE, &late) && late.cause == CAUSE_PEER_MISMATCH)
+    if (!flow_collect(flow, NO_TIMEOUT, &late) && late.cause == CAUSE_PEER_MISMATCH)
         *error = late;
     return false;
 }

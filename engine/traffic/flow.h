@@ -57,7 +57,7 @@ bool flow_send(struct flow *flow, uint32_t connection, struct error *error);
 void flow_renumber(struct flow *flow, uint32_t connection, int64_t number);
 /* Waits for a completion and counts it; an arrival gets its sequence. While a send is outstanding,
  * patience does not run out. A failure says what was awaited. */
-bool flow_wait(struct flow *flow, int64_t patience, struct completion *completion,
+bool flow_wait(struct flow *flow, int64_t timeout, struct completion *completion,
                struct error *error);
 
 /* Each arrival needs both before the next wait. A restock may come first only if the ring has room
@@ -65,10 +65,10 @@ bool flow_wait(struct flow *flow, int64_t patience, struct completion *completio
 bool flow_verify(struct flow *flow, const struct completion *arrival, struct error *error);
 bool flow_restock(struct flow *flow, const struct completion *arrival, struct error *error);
 /* Waits, and does both for an arrival. */
-bool flow_take(struct flow *flow, int64_t patience, struct completion *completion,
+bool flow_take(struct flow *flow, int64_t timeout, struct completion *completion,
                struct error *error);
-/* Takes until nothing has come for `patience`. `context` is the flow. */
-bool flow_collect(void *context, int64_t patience, struct error *error);
+/* Takes until nothing has come for `timeout`. `context` is the flow. */
+bool flow_collect(void *context, int64_t timeout, struct error *error);
 
 /* Once the sides have met after their last messages: checks that no more came, and disconnects. */
 bool flow_finish(struct flow *flow, struct error *error);

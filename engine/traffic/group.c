@@ -13,18 +13,18 @@ static bool send_probes(struct flow *flow, struct error *error)
         struct completion completion;
         if (!link_post(flow->link, &(struct request){.connection = i, .sequence = SEQUENCE_PROBE},
                        error) ||
-            !link_wait(flow->link, FULL_PATIENCE, &completion, error))
+            !link_wait(flow->link, FULL_TIMEOUT, &completion, error))
             return false;
     }
     return true;
 }
 
 /* Counts `unheard` lanes down, and takes in what else is there. */
-static bool listen_for_probes(struct flow *flow, bool *heard, uint32_t *unheard, int64_t patience,
+static bool listen_for_probes(struct flow *flow, bool *heard, uint32_t *unheard, int64_t timeout,
                               struct error *error)
 {
     for (struct completion probe;
-         link_wait(flow->link, *unheard ? patience : NO_PATIENCE, &probe, error);) {
+         link_wait(flow->link, *unheard ? timeout : NO_TIMEOUT, &probe, error);) {
         if (probe.kind != COMPLETED_ARRIVAL)
             return true;
         *unheard -= !heard[probe.connection];
@@ -38,14 +38,14 @@ static bool listen_for_probes(struct flow *flow, bool *heard, uint32_t *unheard,
 static bool probe_until_heard(struct flow *flow, bool *heard, struct error *error)
 {
     const struct side *side = flow->side;
-    int64_t deadline = watch_deadline(&side->watch);
+    int64_t deadline = watchdog_deadline(&side->watchdog);
     uint32_t unheard = flow->layout.lanes;
-    for (int64_t patience = FIRST_WAIT;; patience = MIN(2 * patience, LONGEST_WAIT)) {
+    for (int64_t timeout = FIRST_WAIT;; timeout = MIN(2 * timeout, LONGEST_WAIT)) {
         if (!(flow->outlets ? send_probes(flow, error)
-                            : listen_for_probes(flow, heard, &unheard, patience, error)))
+                            : listen_for_probes(flow, heard, &unheard, timeout, error)))
             return false;
         if (unheard && clock_now() > deadline) {
-            watch_expired(&side->watch, error);
+            watchdog_expired(&side->watchdog, error);
             error_append(error, " while waiting for the group's first datagram");
             error_advise(error,
                          "Check multicast on the switches: IGMP snooping needs a querier. "

@@ -30,7 +30,7 @@ struct ledger ledger_new(const struct side *side, const struct shape *shape)
 static int64_t allow_for_size(const struct ledger *ledger, int64_t wait)
 {
     wait += side_param(ledger->side, PARAM_SIZE) * SLOWEST_NS_PER_BYTE;
-    return MIN(wait, ledger->side->watch.timeout);
+    return MIN(wait, ledger->side->watchdog.timeout);
 }
 
 int64_t ledger_patience(const struct ledger *ledger)
@@ -43,9 +43,9 @@ static bool meet(struct ledger *ledger, struct totals *totals, struct error *err
     const struct side *side = ledger->side;
     const struct params *params = &side->job->params;
     cJSON *mine = cJSON_CreateObject();
-    json_put_int(mine, "sent", side->outcome->tally.sent);
-    json_put_int(mine, "received", side->outcome->tally.received);
-    cJSON *all = side_gather(side, STEP_TALLY, mine, error);
+    json_put_int(mine, "sent", side->outcome->counts.sent);
+    json_put_int(mine, "received", side->outcome->counts.received);
+    cJSON *all = side_gather(side, STEP_COUNTS, mine, error);
     if (!all)
         return false;
 
@@ -57,7 +57,7 @@ static bool meet(struct ledger *ledger, struct totals *totals, struct error *err
     }
     int leader = ledger->shape->server_leads ? SIDE_SERVER : SIDE_CLIENT;
     ledger->all_sent = json_int(cJSON_GetArrayItem(all, leader), "sent", 0) ==
-                       shape_quota(ledger->shape, params, leader).sent;
+                       shape_expected_counts(ledger->shape, params, leader).sent;
     cJSON_Delete(all);
     return true;
 }
@@ -79,9 +79,9 @@ static bool check_progress(struct ledger *ledger, const struct totals *totals, s
     ledger->received = totals->received;
     if (ledger->hopeless)
         return device_check_route(&side->job->route, error);
-    if (ledger->lost == 0 || clock_now() - ledger->moved_at < side->watch.timeout)
+    if (ledger->lost == 0 || clock_now() - ledger->moved_at < side->watchdog.timeout)
         return true;
-    watch_expired(&side->watch, error);
+    watchdog_expired(&side->watchdog, error);
     error_append(error, " while waiting for any message to arrive");
     return false;
 }

@@ -20,8 +20,8 @@ struct ledger ledger_new(const struct side *side, const struct shape *shape);
 /* How long a loop waits for a message before it settles. */
 int64_t ledger_patience(const struct ledger *ledger);
 
-/* Takes in what arrives, starting nothing new, until nothing has for `patience`. */
-typedef bool ledger_collect(void *context, int64_t patience, struct error *error);
+/* Takes in what arrives, starting nothing new, until nothing has for `timeout`. */
+typedef bool ledger_collect(void *context, int64_t timeout, struct error *error);
 /* Every side calls it, with none of its sends outstanding. Loss is no error here: the controller
  * judges it from the tallies. */
 bool ledger_settle(struct ledger *ledger, ledger_collect *collect, void *context,

@@ -16,7 +16,7 @@ struct wire_note {
 
 struct notes {
     /* The second link's own side: it has a port of its own, and its settings are not the case's. */
-    struct job job;
+    struct worker_job job;
     struct outcome outcome;
     struct side side;
 
@@ -61,7 +61,8 @@ struct notes *notes_open(struct rig *rig, struct error *error)
     notes->job = *rig->side->job;
     notes->job.params.value[PARAM_PORT] = UNSET;
     outcome_init(&notes->outcome);
-    notes->side = (struct side){&notes->job, rig->side->peers, rig->side->watch, &notes->outcome};
+    notes->side =
+        (struct side){&notes->job, rig->side->peers, rig->side->watchdog, &notes->outcome};
     /* The target of writes waits for nothing else, and a software driver may need its core. */
     const struct link_spec spec = {{rig->spec.shape.setup, .transport = TRANSPORT_RC},
                                    .events = true,
@@ -95,14 +96,14 @@ bool notes_tell(struct notes *notes, uint32_t connection, const struct note *not
 
 void notes_follow_watch(struct notes *notes)
 {
-    notes->side.watch = notes->owner->watch;
+    notes->side.watchdog = notes->owner->watchdog;
 }
 
-bool notes_wait(struct notes *notes, int64_t patience, struct completion *completion,
+bool notes_wait(struct notes *notes, int64_t timeout, struct completion *completion,
                 struct note *note, struct error *error)
 {
     notes_follow_watch(notes);
-    if (!link_wait(notes->link, patience, completion, error))
+    if (!link_wait(notes->link, timeout, completion, error))
         return pass_symptom_on(notes);
     if (completion->kind == COMPLETED_REQUEST) {
         notes->counts[completion->connection].acknowledged++;

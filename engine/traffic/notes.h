@@ -21,7 +21,7 @@ bool notes_tell(struct notes *notes, uint32_t connection, const struct note *not
 /* Takes over the rig's watch, which is another while a thread runs it. notes_wait() does too. */
 void notes_follow_watch(struct notes *notes);
 /* As link_wait(). An arrival's note is put in `*note`. */
-bool notes_wait(struct notes *notes, int64_t patience, struct completion *completion,
+bool notes_wait(struct notes *notes, int64_t timeout, struct completion *completion,
                 struct note *note, struct error *error);
 /* Whether every note has been acknowledged. */
 bool notes_are_through(const struct notes *notes);

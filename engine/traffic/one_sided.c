@@ -50,7 +50,7 @@ static bool await(struct pinger *pinger, bool note, const char *what, struct err
 {
     while (pinger->requests > 0 || (note && pinger->notes == 0)) {
         struct completion completion;
-        if (!link_wait(pinger->link, FULL_PATIENCE, &completion, error)) {
+        if (!link_wait(pinger->link, FULL_TIMEOUT, &completion, error)) {
             error_append(error, " while waiting for %s of ping %" PRId64, what,
                          pinger->outgoing.sequence + 1);
             return false;
@@ -58,7 +58,7 @@ static bool await(struct pinger *pinger, bool note, const char *what, struct err
         if (completion.kind == COMPLETED_REQUEST)
             pinger->requests--;
         else if (pinger->notes++ > 0 || completion.length != SIGNAL_SIZE)
-            return FAIL_AS(error, side_surprise(pinger->side),
+            return FAIL_AS(error, side_mismatch_cause(pinger->side),
                            "a control message of %u bytes arrived that was not sent",
                            completion.length);
     }
@@ -109,7 +109,7 @@ static bool take_sink(struct pinger *pinger, struct error *error)
     if (!side_faces_stock(pinger->side))
         return payload_verify(pinger->side, message, 0, sink, error);
     bool same = check_text(pinger, error);
-    pinger->side->outcome->tally.bytes_verified += same ? (int64_t)message->size : 0;
+    pinger->side->outcome->counts.bytes_verified += same ? (int64_t)message->size : 0;
     return same;
 }
 
@@ -222,12 +222,13 @@ static bool finish(struct pinger *pinger, struct error *error)
 {
     struct completion extra;
     /* A stock client either hangs up or goes on. */
-    int64_t patience = pinger->side->job->stock.total ? pinger->side->watch.timeout : NO_PATIENCE;
+    int64_t timeout = pinger->side->job->stock.total ? pinger->side->watchdog.timeout : NO_TIMEOUT;
     if (!side_barrier(pinger->side, STEP_DONE, error) ||
-        !link_wait(pinger->link, pinger->notes ? NO_PATIENCE : patience, &extra, error))
+        !link_wait(pinger->link, pinger->notes ? NO_TIMEOUT : timeout, &extra, error))
         return false;
     if (extra.kind != COMPLETED_NOTHING || pinger->notes > 0)
-        return FAIL_AS(error, side_surprise(pinger->side), "a message arrived after the last ping");
+        return FAIL_AS(error, side_mismatch_cause(pinger->side),
+                       "a message arrived after the last ping");
     return link_finish(pinger->link, error);
 }
 
@@ -250,7 +251,7 @@ static bool run(struct rig *rig, struct error *error)
         pinger.outgoing.sequence = pinger.incoming.sequence = sequence;
         if (!(server ? answer(&pinger, &over, error) : ping(&pinger, error)))
             return false;
-        side->outcome->tally.sent += !over;
+        side->outcome->counts.sent += !over;
     }
     return finish(&pinger, error);
 }

@@ -57,7 +57,7 @@ bool payload_verify(const struct side *side, const struct message *message, uint
     if (!pattern_check(message, data, 0, covered.head, error) ||
         !pattern_check(message, data, covered.tail, message->size, error))
         return payload_blame(message->sequence, connection, error);
-    side->outcome->tally.bytes_verified += (int64_t)(covered.head + message->size - covered.tail);
+    side->outcome->counts.bytes_verified += (int64_t)(covered.head + message->size - covered.tail);
     return true;
 }
 
@@ -67,7 +67,7 @@ bool payload_verify_written(const struct side *side, const struct message *messa
     for (int64_t deadline = 0; !payload_verify(side, message, connection, data, error);) {
         if (!deadline)
             deadline = clock_now() + LANDING_TIME;
-        if (!watch_rest(&side->watch, deadline, &(struct error){0}))
+        if (!watchdog_pause(&side->watchdog, deadline, &(struct error){0}))
             return false;
     }
     return true;
@@ -88,7 +88,7 @@ bool payload_verify_middle(const struct side *side, const struct message *messag
         return true;
     if (!pattern_check(message, data, covered.head, covered.tail, error))
         return false;
-    side->outcome->tally.bytes_verified += (int64_t)(covered.tail - covered.head);
+    side->outcome->counts.bytes_verified += (int64_t)(covered.tail - covered.head);
     return true;
 }
 
@@ -96,11 +96,11 @@ bool payload_count(const struct side *side, const struct message *message, uint3
                    size_t length, struct error *error)
 {
     if (length != message->size) {
-        error_set(error, side_surprise(side), "expected %zu bytes and got %zu", message->size,
+        error_set(error, side_mismatch_cause(side), "expected %zu bytes and got %zu", message->size,
                   length);
         return payload_blame(message->sequence, connection, error);
     }
-    tally_receive(&side->outcome->tally, 1, length);
+    traffic_counts_receive(&side->outcome->counts, 1, length);
     return true;
 }
 
@@ -131,9 +131,9 @@ bool payload_take_run(const struct side *side, const struct message_run *run, ui
     if (length == message.size &&
         (covered.head == 0 || (has_whole_samples(covered) && pattern_samples_match(run, 0) &&
                                pattern_samples_match(run, covered.tail)))) {
-        struct tally *tally = &side->outcome->tally;
-        tally_receive(tally, run->count, length);
-        tally->bytes_verified += run->count * (int64_t)(2 * covered.head);
+        struct traffic_counts *counts = &side->outcome->counts;
+        traffic_counts_receive(counts, run->count, length);
+        counts->bytes_verified += run->count * (int64_t)(2 * covered.head);
         return true;
     }
     for (uint32_t i = 0; i < run->count; i++, message.sequence++)

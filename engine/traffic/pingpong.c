@@ -95,16 +95,16 @@ static bool follow(struct rally *rally, const struct completion *completion, str
     return true;
 }
 
-/* Until the last message, or until nothing has come for `patience`. */
-static bool play(void *context, int64_t patience, struct error *error)
+/* Until the last message, or until nothing has come for `timeout`. */
+static bool play(void *context, int64_t timeout, struct error *error)
 {
     struct rally *rally = context;
     struct flow *flow = rally->flow;
-    const struct tally *tally = &flow->side->outcome->tally;
+    const struct traffic_counts *counts = &flow->side->outcome->counts;
     int64_t all = flow->count * (flow->side->job->stock.total ? 1 : flow->layout.connections);
-    while (tally->sent < all || tally->received < all) {
+    while (counts->sent < all || counts->received < all) {
         struct completion completion;
-        if (!flow_wait(flow, patience, &completion, error))
+        if (!flow_wait(flow, timeout, &completion, error))
             return false;
         if (completion.kind == COMPLETED_NOTHING)
             break;
@@ -147,7 +147,7 @@ static bool play_reliable(struct rally *rally, struct error *error)
             return true;
         if (!rally->flow->side->job->stock.total)
             rally->flow->count = pace.goal;
-        if (!serve_all(rally, error) || !play(rally, FULL_PATIENCE, error))
+        if (!serve_all(rally, error) || !play(rally, FULL_TIMEOUT, error))
             return false;
     }
     return false;

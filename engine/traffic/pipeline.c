@@ -11,8 +11,8 @@
 #define SHORTEST_WAIT (10 * MICROSECOND)
 #define LONGEST_WAIT (4 * MILLISECOND)
 /* On a lossy link, how long what was sent is waited for: to go on, and to end. */
-#define STALL_PATIENCE (100 * MILLISECOND)
-#define LAST_PATIENCE SECOND
+#define STALL_TIMEOUT (100 * MILLISECOND)
+#define LAST_TIMEOUT SECOND
 
 enum {
     /* As perftest has it. */
@@ -171,11 +171,11 @@ static bool take_note(struct pipeline *line, uint32_t connection, const struct n
 }
 
 /* Waits only for the first of either kind. `*busy` is set if there was any. */
-static bool take_notes(struct pipeline *line, int64_t patience, bool *busy, struct error *error)
+static bool take_notes(struct pipeline *line, int64_t timeout, bool *busy, struct error *error)
 {
-    for (struct completion done;; patience = NO_PATIENCE) {
+    for (struct completion done;; timeout = NO_TIMEOUT) {
         struct note note;
-        if (!notes_wait(line->notes, patience, &done, &note, error))
+        if (!notes_wait(line->notes, timeout, &done, &note, error))
             return false;
         if (done.kind == COMPLETED_NOTHING)
             return true;
@@ -186,11 +186,11 @@ static bool take_notes(struct pipeline *line, int64_t patience, bool *busy, stru
     }
 }
 
-static bool take_data(struct pipeline *line, int64_t patience, bool *busy, struct error *error)
+static bool take_data(struct pipeline *line, int64_t timeout, bool *busy, struct error *error)
 {
     struct completion done;
-    for (int i = 0; i < COMPLETIONS_PER_TURN; i++, patience = NO_PATIENCE) {
-        if (!link_wait(line->link, patience, &done, error))
+    for (int i = 0; i < COMPLETIONS_PER_TURN; i++, timeout = NO_TIMEOUT) {
+        if (!link_wait(line->link, timeout, &done, error))
             return false;
         if (done.kind == COMPLETED_NOTHING)
             break;
@@ -204,10 +204,10 @@ static bool take_data(struct pipeline *line, int64_t patience, bool *busy, struc
 /* What was announced and has not come in all this silence is lost. The controller judges that. */
 static bool write_off(struct pipeline *line, int64_t silence, struct error *error)
 {
-    for (uint32_t i = 0; silence >= STALL_PATIENCE && i < line->connections; i++) {
+    for (uint32_t i = 0; silence >= STALL_TIMEOUT && i < line->connections; i++) {
         struct pipe *pipe = &line->pipes[i];
         pipe->taken = MAX(pipe->taken, pipe->heard.completed);
-        if (pipe->heard.last && silence >= MIN(LAST_PATIENCE, line->side->watch.timeout / 2))
+        if (pipe->heard.last && silence >= MIN(LAST_TIMEOUT, line->side->watchdog.timeout / 2))
             pipe->arrived = MAX(pipe->arrived, pipe->heard.completed);
         if (!attend(line, i, error))
             return false;
@@ -217,28 +217,28 @@ static bool write_off(struct pipeline *line, int64_t silence, struct error *erro
 
 static bool run_attended(struct pipeline *line, struct error *error)
 {
-    const struct tally *tally = &line->side->outcome->tally;
+    const struct traffic_counts *counts = &line->side->outcome->counts;
     bool gets_sends = line->is_target && line->shape->operation == OPERATION_SEND;
-    int64_t patience = NO_PATIENCE, idle_since = 0, moved_at = 0, moved = -1;
+    int64_t timeout = NO_TIMEOUT, idle_since = 0, moved_at = 0, moved = -1;
     while (line->open > 0 || !notes_are_through(line->notes)) {
         bool busy = false, data_is_next = line->in_flight > 0 || gets_sends;
-        if (!take_notes(line, data_is_next ? NO_PATIENCE : patience, &busy, error) ||
-            !take_data(line, data_is_next && !busy ? patience : NO_PATIENCE, &busy, error))
+        if (!take_notes(line, data_is_next ? NO_TIMEOUT : timeout, &busy, error) ||
+            !take_data(line, data_is_next && !busy ? timeout : NO_TIMEOUT, &busy, error))
             return false;
         if (busy) {
-            patience = NO_PATIENCE;
+            timeout = NO_TIMEOUT;
             continue;
         }
         int64_t now = clock_now();
-        idle_since = patience == NO_PATIENCE ? now : idle_since;
-        patience = MIN(MAX(2 * patience, SHORTEST_WAIT), LONGEST_WAIT);
+        idle_since = timeout == NO_TIMEOUT ? now : idle_since;
+        timeout = MIN(MAX(2 * timeout, SHORTEST_WAIT), LONGEST_WAIT);
         /* Notes of messages that never come are no progress. */
-        if (moved != tally->sent + tally->received) {
-            moved = tally->sent + tally->received;
+        if (moved != counts->sent + counts->received) {
+            moved = counts->sent + counts->received;
             moved_at = now;
         }
-        if (now - moved_at > line->side->watch.timeout)
-            return watch_expired(&line->side->watch, error);
+        if (now - moved_at > line->side->watchdog.timeout)
+            return watchdog_expired(&line->side->watchdog, error);
         if (line->lossy && !write_off(line, now - idle_since, error))
             return false;
     }
@@ -248,7 +248,7 @@ static bool run_attended(struct pipeline *line, struct error *error)
 static bool run_unattended(struct pipeline *line, struct error *error)
 {
     while (line->open > 0)
-        if (!take_data(line, FULL_PATIENCE, &(bool){false}, error))
+        if (!take_data(line, FULL_TIMEOUT, &(bool){false}, error))
             return false;
     return true;
 }

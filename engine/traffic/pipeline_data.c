@@ -92,7 +92,7 @@ static bool check_result(struct pipeline *line, uint32_t connection, int64_t seq
         line->swapped_results = true;
     result = line->swapped_results ? __builtin_bswap64(result) : result;
     if (result == expected) {
-        line->side->outcome->tally.bytes_verified += sizeof(result);
+        line->side->outcome->counts.bytes_verified += sizeof(result);
         return true;
     }
     return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
@@ -108,7 +108,7 @@ bool pipeline_check_own(struct pipeline *line, uint32_t connection, int64_t coun
     int64_t sequence = pipe->completed;
     pipe->completed += count;
     if (!shape_fetches(line->shape)) {
-        line->side->outcome->tally.sent += count;
+        line->side->outcome->counts.sent += count;
         return true;
     }
     for (struct message_run run; sequence < pipe->completed; sequence += run.count) {
@@ -168,7 +168,7 @@ static bool check_last_messages(const struct pipeline *line, uint32_t connection
                                 struct error *error)
 {
     if (!line->notes)
-        tally_receive(&line->side->outcome->tally, count, line->size);
+        traffic_counts_receive(&line->side->outcome->counts, count, line->size);
     struct message message = {line->pipes[connection].incoming, MAX(count - line->room, 0),
                               line->size};
     for (; message.sequence < count; message.sequence++)
@@ -187,7 +187,7 @@ bool pipeline_check_remains(const struct pipeline *line, uint32_t connection, in
     if (!shape_fetches(line->shape))
         return line->lossy || check_last_messages(line, connection, their_count, error);
 
-    line->side->outcome->tally.sent += their_count;
+    line->side->outcome->counts.sent += their_count;
     if (line->shape->operation == OPERATION_ATOMIC)
         return !line->is_target || check_counter(line, connection, their_count, error);
     int64_t count = line->pipes[connection].completed;

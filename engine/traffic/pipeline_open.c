@@ -90,7 +90,7 @@ static bool open_pipe(struct pipeline *line, uint32_t connection, struct error *
         if (!link_receive(line->link, connection,
                           pipeline_first_target(line) + pipeline_place(line, connection, i), error))
             return false;
-    return watch_beat(&line->side->watch, error);
+    return watchdog_note_progress(&line->side->watchdog, error);
 }
 
 bool pipeline_open(struct pipeline *line, struct rig *rig, int64_t threads, const char *step,

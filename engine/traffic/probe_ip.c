@@ -42,14 +42,14 @@ static bool send_datagram(struct medium *medium, int64_t tag, int size, bool pla
                           struct error *error)
 {
     struct udp_medium *self = (struct udp_medium *)medium;
-    const struct job *job = self->side->job;
+    const struct worker_job *job = self->side->job;
     self->words[0] = htobe32(job->seed);
     self->words[1] = htobe32((uint32_t)tag);
     set_option(self, self->options->class,
                plain ? 0 : (int)MAX(params_traffic_class(&job->params), 0));
     sendto(self->fd, self->words, (size_t)size, 0, (struct sockaddr *)&self->peer,
            self->peer_length);
-    return watch_beat(&self->side->watch, error);
+    return watchdog_note_progress(&self->side->watchdog, error);
 }
 
 static bool read_datagram(const struct udp_medium *self, struct sighting *sighting)
@@ -74,15 +74,16 @@ static bool read_datagram(const struct udp_medium *self, struct sighting *sighti
     return true;
 }
 
-static bool receive_datagram(struct medium *medium, int64_t patience, struct sighting *sighting,
+static bool receive_datagram(struct medium *medium, int64_t timeout, struct sighting *sighting,
                              struct error *error)
 {
     struct udp_medium *self = (struct udp_medium *)medium;
     *sighting = (struct sighting){UNSET, -1};
-    for (int64_t deadline = clock_now() + patience;
+    for (int64_t deadline = clock_now() + timeout;
          !read_datagram(self, sighting) && clock_now() < deadline;)
-        if (!watch_poll(&self->side->watch, &(struct pollfd){.fd = self->fd, .events = POLLIN}, 1,
-                        deadline, true, error))
+        if (!watchdog_poll(&self->side->watchdog,
+                           &(struct pollfd){.fd = self->fd, .events = POLLIN}, 1, deadline, true,
+                           error))
             return error->cause == CAUSE_TIMEOUT;
     return true;
 }
@@ -108,7 +109,7 @@ static bool meet(struct udp_medium *self, int port, struct address *peer, struct
     cJSON *mine = cJSON_CreateObject();
     json_put_text(mine, "address", address_show(&self->side->job->route.address).text);
     json_put_int(mine, "port", port);
-    cJSON *theirs = side_trade(self->side, STEP_BOUND, mine, error);
+    cJSON *theirs = side_exchange(self->side, STEP_BOUND, mine, error);
     if (!theirs)
         return false;
     *peer = address_parse(json_text(theirs, "address"));
@@ -132,22 +133,22 @@ static int route_mtu(const struct udp_medium *self)
 }
 
 /* Each side knows where its frames are addressed, and only the other whose address that is. */
-static bool trace(const struct side *side, const struct address *peer, struct crossing *crossing,
-                  struct error *error)
+static bool trace(const struct side *side, const struct address *peer,
+                  struct probe_result *probe_result, struct error *error)
 {
     const struct route *route = &side->job->route;
     struct next_hop hop = next_hop_find(route, peer);
-    memcpy(crossing->leaves_by, hop.other_interface, sizeof(crossing->leaves_by));
-    crossing->by_gateway = hop.is_gateway;
+    memcpy(probe_result->leaves_by, hop.other_interface, sizeof(probe_result->leaves_by));
+    probe_result->by_gateway = hop.is_gateway;
 
     cJSON *addressed =
-        side_trade(side, "neighbour", cJSON_CreateString(hop.hardware_address), error);
+        side_exchange(side, "neighbour", cJSON_CreateString(hop.hardware_address), error);
     if (!addressed)
         return false;
     struct interface_name owner = next_hop_other_owner(route, json_as_text(addressed));
     cJSON_Delete(addressed);
-    cJSON *told = side_trade(side, "owner", cJSON_CreateString(owner.text), error);
-    snprintf(crossing->arrives_at, sizeof(crossing->arrives_at), "%s", json_as_text(told));
+    cJSON *told = side_exchange(side, "owner", cJSON_CreateString(owner.text), error);
+    snprintf(probe_result->arrives_at, sizeof(probe_result->arrives_at), "%s", json_as_text(told));
     bool ok = told != NULL;
     cJSON_Delete(told);
     return ok;
@@ -160,17 +161,17 @@ static bool run(struct rig *rig, struct error *error)
     struct udp_medium self = {{send_datagram, receive_datagram, 0},
                               side,
                               .options = address_family(own) == FAMILY_IPV4 ? &ipv4 : &ipv6};
-    struct crossing crossing = {.overhead = address_header_size(own) + UDP_HEADER};
+    struct probe_result probe_result = {.overhead = address_header_size(own) + UDP_HEADER};
     struct address peer;
     int port;
     bool ok = bind_socket(&self, &port, error) && meet(&self, port, &peer, error);
     if (ok)
         self.medium.largest =
-            (int)MIN(side_param(side, PARAM_SIZE), route_mtu(&self) - crossing.overhead);
-    ok = ok && sounding_run(side, &self.medium, &crossing, error) &&
-         trace(side, &peer, &crossing, error);
+            (int)MIN(side_param(side, PARAM_SIZE), route_mtu(&self) - probe_result.overhead);
+    ok = ok && sounding_run(side, &self.medium, &probe_result, error) &&
+         trace(side, &peer, &probe_result, error);
     if (ok)
-        crossing_to_json(&crossing, side->outcome->metrics);
+        probe_result_to_json(&probe_result, side->outcome->metrics);
     if (self.fd >= 0)
         close(self.fd);
     return ok;

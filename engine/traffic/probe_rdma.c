@@ -18,10 +18,10 @@ struct datagram_medium {
     size_t taken, count;
 };
 
-static bool take(struct datagram_medium *self, int64_t patience, struct completion *completion,
+static bool take(struct datagram_medium *self, int64_t timeout, struct completion *completion,
                  struct error *error)
 {
-    if (!link_wait(self->link, patience, completion, error))
+    if (!link_wait(self->link, timeout, completion, error))
         return false;
     if (completion->kind != COMPLETED_ARRIVAL)
         return true;
@@ -41,7 +41,7 @@ static bool send_datagram(struct medium *medium, int64_t tag, int size, bool pla
         return false;
     for (struct completion completion = {.kind = COMPLETED_NOTHING};
          completion.kind != COMPLETED_REQUEST;) {
-        if (!take(self, FULL_PATIENCE, &completion, error)) {
+        if (!take(self, FULL_TIMEOUT, &completion, error)) {
             error_append(error, " while waiting for a datagram to leave");
             return false;
         }
@@ -49,11 +49,11 @@ static bool send_datagram(struct medium *medium, int64_t tag, int size, bool pla
     return true;
 }
 
-static bool receive_datagram(struct medium *medium, int64_t patience, struct sighting *sighting,
+static bool receive_datagram(struct medium *medium, int64_t timeout, struct sighting *sighting,
                              struct error *error)
 {
     struct datagram_medium *self = (struct datagram_medium *)medium;
-    if (self->taken == self->count && !take(self, patience, &(struct completion){0}, error))
+    if (self->taken == self->count && !take(self, timeout, &(struct completion){0}, error))
         return false;
     *sighting = self->taken < self->count ? self->inbox[self->taken++ % INBOX]
                                           : (struct sighting){UNSET, -1};
@@ -73,12 +73,12 @@ static bool run(struct rig *rig, struct error *error)
         if (!link_receive(rig->link, slot >= CLASSED_DATAGRAMS, slot, error))
             return false;
 
-    struct crossing crossing = {0};
+    struct probe_result probe_result = {0};
     if (route->gid.type == GID_ROCE_V2)
-        crossing.overhead = address_header_size(&route->gid.address) + ROCE_HEADERS;
-    if (!sounding_run(side, &self.medium, &crossing, error))
+        probe_result.overhead = address_header_size(&route->gid.address) + ROCE_HEADERS;
+    if (!sounding_run(side, &self.medium, &probe_result, error))
         return false;
-    crossing_to_json(&crossing, side->outcome->metrics);
+    probe_result_to_json(&probe_result, side->outcome->metrics);
     return true;
 }
 

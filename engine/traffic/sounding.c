@@ -40,7 +40,7 @@ static bool listen_for(const struct sounder *sounder, int64_t count, cJSON *hear
     uint32_t arrived = 0;
     int dscp = -1;
     /* One that comes twice counts once, and cannot keep the wait going. */
-    for (int64_t deadline = since + side->watch.timeout; __builtin_popcount(arrived) < count;) {
+    for (int64_t deadline = since + side->watchdog.timeout; __builtin_popcount(arrived) < count;) {
         struct sighting sighting;
         if (!sounder->medium->receive(sounder->medium, MAX(deadline - clock_now(), 0), &sighting,
                                       error))
@@ -70,7 +70,7 @@ static bool fire(struct sounder *sounder, struct volley *volley, struct error *e
         if (!sounder->medium->send(sounder->medium, sounder->volleys * TAGS_PER_VOLLEY + i,
                                    volley->sizes[i], i >= volley->plain_from, error))
             return false;
-    cJSON *coming = side_trade(side, "sent", cJSON_CreateNumber(volley->count), error);
+    cJSON *coming = side_exchange(side, "sent", cJSON_CreateNumber(volley->count), error);
     cJSON *heard = cJSON_CreateObject();
     bool ok =
         coming && listen_for(sounder, MIN(json_as_int(coming, 0), LARGEST_VOLLEY), heard, error);
@@ -79,7 +79,7 @@ static bool fire(struct sounder *sounder, struct volley *volley, struct error *e
         cJSON_Delete(heard);
         return false;
     }
-    cJSON *told = side_trade(side, "heard", heard, error);
+    cJSON *told = side_exchange(side, "heard", heard, error);
     if (!told)
         return false;
     volley->arrived = (uint32_t)json_int(told, "arrived", 0);
@@ -90,17 +90,18 @@ static bool fire(struct sounder *sounder, struct volley *volley, struct error *e
     return true;
 }
 
-static bool sound_small(struct sounder *sounder, struct crossing *crossing, struct error *error)
+static bool sound_small(struct sounder *sounder, struct probe_result *probe_result,
+                        struct error *error)
 {
     struct volley volley = {.count = LARGEST_VOLLEY, .plain_from = CLASSED_DATAGRAMS};
     for (int i = 0; i < volley.count; i++)
         volley.sizes[i] = SMALL_DATAGRAM;
     if (!fire(sounder, &volley, error))
         return false;
-    crossing->plain = __builtin_popcount(volley.arrived >> CLASSED_DATAGRAMS);
-    crossing->classed = __builtin_popcount(volley.arrived) - crossing->plain;
-    crossing->dscp = volley.dscp;
-    crossing->delay = volley.delay;
+    probe_result->plain = __builtin_popcount(volley.arrived >> CLASSED_DATAGRAMS);
+    probe_result->classed = __builtin_popcount(volley.arrived) - probe_result->plain;
+    probe_result->dscp = volley.dscp;
+    probe_result->delay = volley.delay;
     return true;
 }
 
@@ -141,14 +142,15 @@ static void narrow(struct search *search, const struct volley *volley, int large
     search->over = search->low == largest || (confirmed && !search->climbing);
 }
 
-static bool sound_sizes(struct sounder *sounder, struct crossing *crossing, struct error *error)
+static bool sound_sizes(struct sounder *sounder, struct probe_result *probe_result,
+                        struct error *error)
 {
     int largest = sounder->medium->largest / GRAIN * GRAIN;
     /* On a very lossy path, a size can vanish by chance. */
     struct search search = {SMALL_DATAGRAM, largest,
                             .over = largest <= SMALL_DATAGRAM ||
-                                    4 * crossing->classed < 3 * CLASSED_DATAGRAMS};
-    crossing->largest = search.over ? 0 : largest;
+                                    4 * probe_result->classed < 3 * CLASSED_DATAGRAMS};
+    probe_result->largest = search.over ? 0 : largest;
     while (sounder->volleys <= MOST_VOLLEYS) {
         int64_t both_over = search.over;
         if (!side_agree_on_least(sounder->side, "over", &both_over, error))
@@ -161,14 +163,14 @@ static bool sound_sizes(struct sounder *sounder, struct crossing *crossing, stru
         if (!search.over)
             narrow(&search, &volley, largest);
     }
-    crossing->limit = crossing->largest && search.low < largest ? search.low : 0;
+    probe_result->limit = probe_result->largest && search.low < largest ? search.low : 0;
     return true;
 }
 
-bool sounding_run(const struct side *side, struct medium *medium, struct crossing *crossing,
+bool sounding_run(const struct side *side, struct medium *medium, struct probe_result *probe_result,
                   struct error *error)
 {
     struct sounder sounder = {side, medium, 0};
-    return side_barrier(side, STEP_START, error) && sound_small(&sounder, crossing, error) &&
-           sound_sizes(&sounder, crossing, error);
+    return side_barrier(side, STEP_START, error) && sound_small(&sounder, probe_result, error) &&
+           sound_sizes(&sounder, probe_result, error);
 }

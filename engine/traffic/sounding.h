@@ -3,8 +3,8 @@
  * ever closer sizes. The case's `timeout` is how long a volley's first datagram is waited for. */
 #pragma once
 
-#include "model/crossing.h"
 #include "model/peers.h"
+#include "model/probe_result.h"
 
 enum {
     LARGEST_VOLLEY = CLASSED_DATAGRAMS + PLAIN_DATAGRAMS,
@@ -20,11 +20,11 @@ struct sighting {
 /* What carries the datagrams. It can hold a whole volley unread. */
 struct medium {
     bool (*send)(struct medium *medium, int64_t tag, int size, bool plain, struct error *error);
-    bool (*receive)(struct medium *medium, int64_t patience, struct sighting *sighting,
+    bool (*receive)(struct medium *medium, int64_t timeout, struct sighting *sighting,
                     struct error *error);
     int largest; /* payload */
 };
 
 /* Fills in the counts, the class and the sizes of what this side sent. */
-bool sounding_run(const struct side *side, struct medium *medium, struct crossing *crossing,
+bool sounding_run(const struct side *side, struct medium *medium, struct probe_result *probe_result,
                   struct error *error);

@@ -90,7 +90,7 @@ static bool send_one(struct stream *stream, struct error *error)
         return false;
     stream->filled = false;
     message->sequence++;
-    stream->side->outcome->tally.sent++;
+    stream->side->outcome->counts.sent++;
     return true;
 }
 

@@ -29,8 +29,8 @@ struct udpong_server {
     struct peers peers;
     const struct side *side;
     struct sock *sock;
-    /* Takes in one datagram, or none within `patience`; a reply must go to udpong_hear(). */
-    bool (*receive)(void *context, int64_t patience, struct error *error);
+    /* Takes in one datagram, or none within `timeout`; a reply must go to udpong_hear(). */
+    bool (*receive)(void *context, int64_t timeout, struct error *error);
     void *context;
     bool echoes;
     struct udpong_control request, reply;

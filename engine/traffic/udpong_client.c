@@ -17,14 +17,14 @@ bool udpong_hear(struct udpong_server *server, const uint8_t *datagram, size_t l
 static bool ask(struct udpong_server *server, enum udpong_operation operation, const char *what,
                 struct error *error)
 {
-    const struct watch *watch = &server->side->watch;
+    const struct watchdog *watchdog = &server->side->watchdog;
     struct udpong_control *request = &server->request;
     request->operation = (uint8_t)operation;
     request->number++;
-    for (int64_t deadline = watch_deadline(watch), due = 0;
+    for (int64_t deadline = watchdog_deadline(watchdog), due = 0;
          server->reply.operation != operation || server->reply.number != request->number;) {
         int64_t now = clock_now();
-        bool ok = (now < deadline || watch_expired(watch, error)) &&
+        bool ok = (now < deadline || watchdog_expired(watchdog, error)) &&
                   (now < due || sock_send(server->sock, request, sizeof(*request), error)) &&
                   server->receive(server->context, ASK_AGAIN, error);
         if (!ok) {
@@ -39,7 +39,7 @@ static bool ask(struct udpong_server *server, enum udpong_operation operation, c
 static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct error *error)
 {
     struct udpong_server *server = (struct udpong_server *)peers;
-    if (strcmp(step, STEP_TALLY) != 0)
+    if (strcmp(step, STEP_COUNTS) != 0)
         return side_gather(server->side, step, mine, error);
     if (!ask(server, OP_END, "the server's count", error)) {
         cJSON_Delete(mine);

@@ -23,7 +23,7 @@ struct service {
 
 static bool judge(struct service *service, struct error *error)
 {
-    const struct job *job = service->sock->side->job;
+    const struct worker_job *job = service->sock->side->job;
     int64_t expected = job->stock.total, lost = expected - service->count;
     if (!expected || !service->ended)
         return true;
@@ -42,7 +42,7 @@ static bool judge(struct service *service, struct error *error)
 
 static bool take(struct service *service, size_t length, struct error *error)
 {
-    struct tally *tally = &service->sock->side->outcome->tally;
+    struct traffic_counts *counts = &service->sock->side->outcome->counts;
     struct udpong_control head = {0};
     memcpy(&head, service->datagram, sizeof(head));
     if (length < UDPONG_CONTROL || head.operation > OP_END)
@@ -66,8 +66,8 @@ static bool take(struct service *service, size_t length, struct error *error)
                        side_param(side, PARAM_SIZE), length);
     if (!repeat && counted) {
         service->count++;
-        tally_receive(tally, 1, length);
-        tally->sent += head.operation == OP_ECHO;
+        traffic_counts_receive(counts, 1, length);
+        counts->sent += head.operation == OP_ECHO;
     }
     service->ended = head.operation == OP_END;
     if (head.operation == OP_DATA)
@@ -93,7 +93,7 @@ static bool serve(struct service *service, struct error *error)
         return false;
     for (size_t length;;) {
         if (!sock_receive_datagram(service->sock, service->datagram, sizeof(service->datagram),
-                                   service->ended ? SILENCE : FULL_PATIENCE, &length, error)) {
+                                   service->ended ? SILENCE : FULL_TIMEOUT, &length, error)) {
             /* A late answer has found its socket closed. */
             if (service->ended && error->cause == CAUSE_PEER_LOST)
                 return judge(service, error);

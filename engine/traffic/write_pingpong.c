@@ -43,12 +43,12 @@ static bool await(struct volley *volley, bool arrival, struct error *error)
     struct completion completion = {.kind = COMPLETED_REQUEST};
     bool ok = true;
     while (ok && (arrival ? completion.kind != COMPLETED_NOTHING
-                          : volley->side->outcome->tally.sent < volley->outgoing.sequence)) {
+                          : volley->side->outcome->counts.sent < volley->outgoing.sequence)) {
         ok = arrival ? link_wait_for_write(volley->link,
                                            landing(volley, sequence) + volley->incoming.size - 1,
                                            volley->before[sequence % RING], &completion, error)
-                     : link_wait(volley->link, FULL_PATIENCE, &completion, error);
-        volley->side->outcome->tally.sent += ok && completion.kind == COMPLETED_REQUEST;
+                     : link_wait(volley->link, FULL_TIMEOUT, &completion, error);
+        volley->side->outcome->counts.sent += ok && completion.kind == COMPLETED_REQUEST;
     }
     if (!ok)
         error_append(error, " while waiting for %smessage %" PRId64,

@@ -131,10 +131,10 @@ bool __wrap_notes_tell(struct notes *notes, uint32_t connection, const struct no
 }
 
 /* The sender's one note is its last. */
-bool __wrap_notes_wait(struct notes *notes, int64_t patience, struct completion *completion,
+bool __wrap_notes_wait(struct notes *notes, int64_t timeout, struct completion *completion,
                        struct note *note, struct error *error)
 {
-    (void)notes, (void)patience, (void)error;
+    (void)notes, (void)timeout, (void)error;
     bool due = !null.told && null.polled == null.count;
     *completion = (struct completion){.kind = due ? COMPLETED_ARRIVAL : COMPLETED_NOTHING};
     *note = (struct note){null.count, .last = true};
@@ -156,10 +156,10 @@ int main(int argc, char **argv)
     const struct test *test = receives                       ? &test_ib_send_bw
                               : strcmp(argv[1], "read") == 0 ? &test_ib_read_bw
                                                              : &test_ib_write_bw;
-    static struct job job;
+    static struct worker_job job;
     static struct outcome outcome;
-    static struct pulse pulse;
-    static struct side side = {&job, NULL, {10 * SECOND, &pulse, -1}, &outcome};
+    static struct heartbeat heartbeat;
+    static struct side side = {&job, NULL, {10 * SECOND, &heartbeat, -1}, &outcome};
     static struct peers peers = {null_gather};
     side.peers = &peers;
     job.side = receives ? SIDE_SERVER : SIDE_CLIENT;
@@ -175,9 +175,9 @@ int main(int argc, char **argv)
     bool ok = pipeline_open(&null.line, &rig, 1, STEP_START, &error);
     null.line.started_at = clock_now();
     if (!ok || !pipeline_run(&null.line, &error)) {
-        complain("%s", error.message);
+        print_error("%s", error.message);
         return 1;
     }
     printf("%.1f\n", (double)(clock_now() - null.line.started_at) / (double)null.count);
-    return outcome.tally.sent + outcome.tally.received != null.count;
+    return outcome.counts.sent + outcome.counts.received != null.count;
 }

@@ -3,7 +3,7 @@
 #include "agent/worker.h"
 #include "control/frame.h"
 #include "controller/result.h"
-#include "diagnosis/checkup.h"
+#include "diagnosis/doctor_rules.h"
 #include "diagnosis/endpoint.h"
 #include "diagnosis/route.h"
 #include "fuzz.h"
@@ -23,54 +23,55 @@ static void testify(struct evidence *evidence, const cJSON *message)
         evidence->sides[side].reported = true;
     }
     evidence->first = evidence->sides[SIDE_CLIENT].outcome.error;
-    evidence->first_side = SIDE_CLIENT;
-    for (struct inquiry next; inquiry_next(evidence, &next);) {
-        struct finding *finding = &evidence->findings.of[next.probe];
+    evidence->failed_side = SIDE_CLIENT;
+    for (struct probe_plan next; probe_plan_next(evidence, &next);) {
+        struct probe_record *finding = &evidence->findings.of[next.probe];
         finding->made = true;
         for (int end = 0; end < ENDS; end++)
-            finding->from[end] = crossing_from_json(evidence->sides[end].outcome.metrics);
+            finding->from[end] = probe_result_from_json(evidence->sides[end].outcome.metrics);
     }
 }
 
 static void judge(const struct test_case *test_case, const struct endpoint ends[ENDS],
                   const cJSON *message)
 {
-    struct trial trial;
-    trial_init(&trial, test_case, &(struct pair){.ends = {ends[0], ends[1]}}, xstrdup("id"));
-    struct evidence *evidence = &trial.own.evidence;
+    struct pair_run pair_run;
+    pair_run_init(&pair_run, test_case, &(struct pair){.ends = {ends[0], ends[1]}}, xstrdup("id"));
+    struct evidence *evidence = &pair_run.own.evidence;
     evidence->routed = endpoints_check(ends, true, &evidence->first) &&
                        route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
-                                    trial.warnings, &evidence->first);
+                                    pair_run.warnings, &evidence->first);
     if (evidence->routed)
         testify(evidence, message);
-    cJSON *result = result_of(&trial);
+    cJSON *result = result_of(&pair_run);
     REQUIRE(evidence->routed || !json_is(result, "status", "pass") ||
             json_get(result, "expected_failure"));
     cJSON_Delete(result);
-    trial_clear(&trial);
+    pair_run_clear(&pair_run);
 }
 
 static void read_message(const cJSON *message)
 {
-    struct job job;
+    struct worker_job job;
     struct error error;
     struct test_case test_case = {"scenario", "name", .test = NULL};
-    if (job_from_json(&job, message, &error) && (test_case.test = worker_accept(&job, &error)))
+    if (worker_job_from_json(&job, message, &error) &&
+        (test_case.test = worker_accept(&job, &error)))
         test_case.params = job.params;
 
     struct host hosts[ENDS] = {{.name = xstrdup("a")}, {.name = xstrdup("b")}};
-    const struct checkup checkup = {ignore, NULL};
+    const struct doctor_rules doctor_rules = {ignore, NULL};
     for (int end = 0; end < ENDS; end++) {
         host_from_json(&hosts[end], json_get(json_get(message, side_name(end)), "host"));
         cJSON_Delete(host_to_json(&hosts[end]));
-        checkup_host(&checkup, &hosts[end]);
+        doctor_rules_host(&doctor_rules, &hosts[end]);
     }
     struct rails rails;
     struct pairing pairing;
-    rails_find(&rails, hosts, &(struct wishes){.host_count = ENDS});
+    rails_find(&rails, hosts, &(struct port_selection){.host_count = ENDS});
     pairing_make(&pairing, &rails, (struct pairing_rule){.pattern = PAIRS_COVER});
     for (size_t i = 0; i < pairing.stored; i++) {
-        checkup_pair(&checkup, pairing.pairs[i].ends);
+        doctor_rules_pair(&doctor_rules, pairing.pairs[i].ends);
         if (test_case.test)
             judge(&test_case, pairing.pairs[i].ends, message);
     }

@@ -12,12 +12,13 @@ static inline void plan_check(struct plan *plan, struct problems *problems)
     REQUIRE(problems->count > 0 || plan->count > 0);
     plan_number(plan);
     for (size_t i = 0; problems->count == 0 && i < plan->count; i += 1 + plan->count / 16) {
-        struct job sent = {.params = plan->cases[i].params}, received;
+        struct worker_job sent = {.params = plan->cases[i].params}, received;
         struct error error;
         cJSON *message = cJSON_CreateObject();
         snprintf(sent.test, sizeof(sent.test), "%s", plan->cases[i].test->name);
-        job_to_json(&sent, message);
-        REQUIRE(job_from_json(&received, message, &error) && worker_accept(&received, &error));
+        worker_job_to_json(&sent, message);
+        REQUIRE(worker_job_from_json(&received, message, &error) &&
+                worker_accept(&received, &error));
         REQUIRE(memcmp(sent.params.value, received.params.value, sizeof(sent.params.value)) == 0);
         cJSON_Delete(message);
         free(case_id(&plan->cases[i], NULL, 0));

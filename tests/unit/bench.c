@@ -16,12 +16,12 @@ struct bench *good_run(void)
     bench->evidence = (struct evidence){
         .params = &bench->params, .sides = bench->sides, .side_count = ENDS, .routed = true};
     for (int side = 0; side < (int)LENGTH(bench->sides); side++) {
-        struct testimony *testimony = &bench->sides[side];
+        struct side_report *side_report = &bench->sides[side];
         const struct host *host = &bench->hosts[side_end(side)];
-        testimony->end = (struct endpoint){host, host->ports};
-        testimony->reported = true;
-        outcome_init(&testimony->outcome);
-        testimony->outcome.tally = (struct tally){10, 10, 1000, 1000, 1};
+        side_report->end = (struct endpoint){host, host->ports};
+        side_report->reported = true;
+        outcome_init(&side_report->outcome);
+        side_report->outcome.counts = (struct traffic_counts){10, 10, 1000, 1000, 1};
     }
     const struct endpoint ends[ENDS] = {bench->sides[0].end, bench->sides[1].end};
     assert_true(route_choose(ends, &bench->params, &bench->evidence.shape, bench->evidence.routes,

@@ -8,7 +8,7 @@
 struct bench {
     struct host hosts[ENDS];
     struct params params;
-    struct testimony sides[ENDS + 1];
+    struct side_report sides[ENDS + 1];
     struct evidence evidence;
     struct error error;
 };

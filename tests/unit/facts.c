@@ -37,8 +37,8 @@ struct host facts_host(const char *name, const char *ports)
 {
     struct host host = {.name = xstrdup(name)};
     if (!ports) {
-        trouble_set(&host.trouble,
-                    &(struct error){CAUSE_AGENT_UNREACHABLE, .message = "no answer"});
+        stored_error_set(&host.problem,
+                         &(struct error){CAUSE_AGENT_UNREACHABLE, .message = "no answer"});
         return host;
     }
     char *copy = xstrdup(ports), *rest = copy;

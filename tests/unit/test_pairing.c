@@ -15,7 +15,7 @@ static void check(enum pairs pattern, const char *expected, const char *const *p
         hosts[i] = facts_host((char[]){(char)('a' + i), 0}, ports[i]);
     struct rails rails;
     struct pairing pairing;
-    rails_find(&rails, hosts, &(struct wishes){.host_count = count});
+    rails_find(&rails, hosts, &(struct port_selection){.host_count = count});
     pairing_make(&pairing, &rails, (struct pairing_rule){.pattern = pattern});
 
     struct error seen = {0};
@@ -112,22 +112,22 @@ TEST(each_pattern_has_its_pairs_and_rounds)
 enum {
     HOSTS = 12,
     RAILS = 3,
-    MOST_SEATS = HOSTS * RAILS
+    MOST_ENDPOINTS = HOSTS * RAILS
 };
 
 static void check_all(const struct rails *rails, enum rails_mode mode, size_t shifts)
 {
     struct pairing pairing;
     size_t hosts = rails->host_count;
-    bool met[MOST_SEATS][MOST_SEATS] = {{false}};
+    bool met[MOST_ENDPOINTS][MOST_ENDPOINTS] = {{false}};
     int64_t seen = 0;
     pairing_make(&pairing, rails, (struct pairing_rule){PAIRS_ALL, .mode = mode});
     assert_int_equal(pairing.rounds, (hosts - 1 + hosts % 2) * shifts);
     for (size_t round = 0, count; round < pairing.rounds; round++) {
         const struct pair *pairs = pairing_round(&pairing, round, &count);
-        bool busy[MOST_SEATS] = {false};
+        bool busy[MOST_ENDPOINTS] = {false};
         for (size_t i = 0; i < count; i++, seen++) {
-            size_t a = pairs[i].seats[0], b = pairs[i].seats[1];
+            size_t a = pairs[i].indexes[0], b = pairs[i].indexes[1];
             assert_false(busy[a] || busy[b] || met[a][b] || a / RAILS == b / RAILS);
             assert_true(mode == RAILS_ALL || (a % RAILS == b % RAILS) == (mode == RAILS_SAME));
             busy[a] = busy[b] = met[a][b] = met[b][a] = true;
@@ -146,7 +146,7 @@ TEST(all_has_each_pair_once_in_the_fewest_rounds_even_with_a_dead_port)
                               i == 1 ? "x=ib y=down z=ib" : "x=ib y=ib z=ib");
     for (size_t count = 2; count <= HOSTS; count++) {
         struct rails rails;
-        rails_find(&rails, hosts, &(struct wishes){.host_count = count});
+        rails_find(&rails, hosts, &(struct port_selection){.host_count = count});
         check_all(&rails, RAILS_SAME, 1);
         check_all(&rails, RAILS_CROSS, RAILS - 1);
         check_all(&rails, RAILS_ALL, RAILS);

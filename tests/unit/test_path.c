@@ -1,10 +1,10 @@
 #include "bench.h"
 
-#include "diagnosis/inquiry.h"
+#include "diagnosis/probe_plan.h"
 #include "diagnosis/verdict.h"
 
-static const struct crossing clean = {CLASSED_DATAGRAMS, PLAIN_DATAGRAMS, .largest = 4096},
-                             dead = {.dscp = -1};
+static const struct probe_result clean = {CLASSED_DATAGRAMS, PLAIN_DATAGRAMS, .largest = 4096},
+                                 dead = {.dscp = -1};
 
 static struct bench *timed_out(enum symptom symptom)
 {
@@ -16,20 +16,20 @@ static struct bench *timed_out(enum symptom symptom)
 }
 
 /* Checks that this is the probe that is asked for next, and answers it. */
-static struct finding *answer(struct bench *bench, enum probe probe, struct crossing from_server,
-                              struct crossing from_client)
+static struct probe_record *answer(struct bench *bench, enum probe probe,
+                                   struct probe_result from_server, struct probe_result from_client)
 {
-    struct inquiry next;
-    assert_true(inquiry_next(&bench->evidence, &next));
+    struct probe_plan next;
+    assert_true(probe_plan_next(&bench->evidence, &next));
     assert_int_equal(next.probe, probe);
-    struct finding *finding = &bench->evidence.findings.of[probe];
-    *finding = (struct finding){.made = true, .from = {from_server, from_client}};
+    struct probe_record *finding = &bench->evidence.findings.of[probe];
+    *finding = (struct probe_record){.made = true, .from = {from_server, from_client}};
     return finding;
 }
 
 static void conclude(struct bench *bench, enum cause cause, const char *part)
 {
-    assert_false(inquiry_next(&bench->evidence, &(struct inquiry){0}));
+    assert_false(probe_plan_next(&bench->evidence, &(struct probe_plan){0}));
     expect_verdict(bench, cause, part);
 }
 
@@ -89,7 +89,7 @@ TEST(without_ip_addresses_a_dead_path_is_unreachable)
 
 TEST(a_route_by_another_interface_is_the_cause_only_of_a_dead_direction)
 {
-    struct crossing astray = clean;
+    struct probe_result astray = clean;
     snprintf(astray.leaves_by, sizeof(astray.leaves_by), "eth7");
     struct bench *bench = timed_out(SYMPTOM_NONE);
     answer(bench, PROBE_RDMA, dead, clean);
@@ -104,7 +104,7 @@ TEST(a_route_by_another_interface_is_the_cause_only_of_a_dead_direction)
 
 TEST(a_size_limit_is_the_cause_only_of_a_case_that_exceeds_it)
 {
-    struct crossing narrow = clean;
+    struct probe_result narrow = clean;
     narrow.limit = 1000;
     for (int large = 0; large <= 1; large++) {
         struct bench *bench = timed_out(SYMPTOM_NONE);
@@ -116,9 +116,9 @@ TEST(a_size_limit_is_the_cause_only_of_a_case_that_exceeds_it)
 
 TEST(a_class_that_could_not_be_seen_on_arrival_is_no_pass)
 {
-    struct crossing arrived = clean;
+    struct probe_result arrived = clean;
     arrived.dscp = 26;
-    const struct crossing back[] = {arrived, clean, dead};
+    const struct probe_result back[] = {arrived, clean, dead};
     const enum cause causes[] = {CAUSE_NONE, CAUSE_TOS_REWRITTEN, CAUSE_UNKNOWN};
     for (size_t i = 0; i < LENGTH(back); i++) {
         struct bench *bench = good_run();
@@ -131,28 +131,30 @@ TEST(a_class_that_could_not_be_seen_on_arrival_is_no_pass)
 static struct bench *silent(void)
 {
     struct bench *bench = timed_out(SYMPTOM_NONE);
-    bench->sides[SIDE_SERVER].outcome.tally = bench->sides[SIDE_CLIENT].outcome.tally =
-        (struct tally){0};
+    bench->sides[SIDE_SERVER].outcome.counts = bench->sides[SIDE_CLIENT].outcome.counts =
+        (struct traffic_counts){0};
     return bench;
 }
 
 TEST(only_a_fault_that_would_explain_the_case_is_reused_and_never_for_an_isolation_test)
 {
-    struct findings sound = {{[PROBE_RDMA] = {true, .from = {clean, clean}}}, .traffic_class = 0},
-                    cut = {{[PROBE_RDMA] = {true, .from = {dead, dead}}}, .traffic_class = 104};
+    struct probe_records sound = {{[PROBE_RDMA] = {true, .from = {clean, clean}}},
+                                  .traffic_class = 0},
+                         cut = {{[PROBE_RDMA] = {true, .from = {dead, dead}}},
+                                .traffic_class = 104};
     struct bench *bench = silent();
-    assert_false(inquiry_may_reuse(&sound, &bench->evidence));
-    assert_true(inquiry_may_reuse(&cut, &bench->evidence));
+    assert_false(probe_plan_may_reuse(&sound, &bench->evidence));
+    assert_true(probe_plan_may_reuse(&cut, &bench->evidence));
     bench->params.value[PARAM_EXPECTED_CAUSE] = 0;
-    assert_false(inquiry_may_reuse(&cut, &bench->evidence));
+    assert_false(probe_plan_may_reuse(&cut, &bench->evidence));
     expect_verdict(bench, CAUSE_TIMEOUT, "expect wants unreachable");
 }
 
 TEST(isolation_takes_a_probe_that_was_made_and_found_nothing_crossing)
 {
     const struct {
-        struct crossing back;
-        enum cause trouble, cause;
+        struct probe_result back;
+        enum cause problem, cause;
         const char *part;
     } rows[] = {{dead, CAUSE_NONE, CAUSE_NONE, ""},
                 {clean, CAUSE_NONE, CAUSE_BELOW_THRESHOLD, "some traffic crosses"},
@@ -163,25 +165,28 @@ TEST(isolation_takes_a_probe_that_was_made_and_found_nothing_crossing)
         assert_true(param_parse(PARAM_EXPECTED_CAUSE, 0, "unreachable",
                                 &bench->params.value[PARAM_EXPECTED_CAUSE], &bench->error));
         answer(bench, PROBE_RDMA, dead, rows[i].back);
-        answer(bench, PROBE_IP, dead, rows[i].back)->cause = rows[i].trouble;
+        answer(bench, PROBE_IP, dead, rows[i].back)->cause = rows[i].problem;
         conclude(bench, rows[i].cause, rows[i].part);
     }
 }
 
 TEST(findings_are_reused_for_the_same_class_until_a_pass_belies_them)
 {
-    struct findings lossy = {{[PROBE_RDMA] = {true, .from = {clean, clean}}}, .traffic_class = 104},
-                    cut = {{[PROBE_RDMA] = {true, .from = {dead, dead}}}, .traffic_class = 104};
+    struct probe_records lossy = {{[PROBE_RDMA] = {true, .from = {clean, clean}}},
+                                  .traffic_class = 104},
+                         cut = {{[PROBE_RDMA] = {true, .from = {dead, dead}}},
+                                .traffic_class = 104};
     struct bench *bench = good_run();
-    assert_false(inquiry_may_reuse(&lossy, &bench->evidence));
-    assert_false(inquiry_may_reuse(&cut, &bench->evidence));
-    assert_true(inquiry_outdates(&cut, &bench->evidence));
+    assert_false(probe_plan_may_reuse(&lossy, &bench->evidence));
+    assert_false(probe_plan_may_reuse(&cut, &bench->evidence));
+    assert_true(probe_plan_outdates(&cut, &bench->evidence));
 
-    struct findings narrow = {{[PROBE_RDMA] = {true, .from = {clean, clean}}}, .traffic_class = 0};
+    struct probe_records narrow = {{[PROBE_RDMA] = {true, .from = {clean, clean}}},
+                                   .traffic_class = 0};
     narrow.of[PROBE_RDMA].from[0].limit = 1000;
-    assert_false(inquiry_outdates(&narrow, &bench->evidence));
+    assert_false(probe_plan_outdates(&narrow, &bench->evidence));
     bench->params.value[PARAM_SIZE] = 2000;
-    assert_true(inquiry_outdates(&narrow, &bench->evidence));
+    assert_true(probe_plan_outdates(&narrow, &bench->evidence));
     bench->params.value[PARAM_SIZE] = 100;
     conclude(bench, CAUSE_NONE, "");
 }

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "diagnosis/alone.h"
+#include "diagnosis/as_verdict.h"
 #include "diagnosis/endpoint.h"
 #include "diagnosis/route.h"
 #include "facts.h"
@@ -90,8 +90,8 @@ TEST(opposite_a_stock_program_a_limited_member_takes_the_first_partition)
     struct bench bench = bench_of("x=ib", "x=ib");
     struct endpoint end;
     bench.hosts[0].ports[0].pkeys[0] = (struct pkey){0, 0x7fff};
-    assert_true(alone_choose_route(bench.hosts, &(struct alone_wish){.device_port = 1},
-                                   &bench.params, &BY_VERBS, &end, bench.routes, &bench.error));
+    assert_true(as_choose_route(bench.hosts, &(struct as_port_choice){.device_port = 1},
+                                &bench.params, &BY_VERBS, &end, bench.routes, &bench.error));
     assert_int_equal(bench.routes[0].pkey.value, 0x7fff);
     host_clear(&bench.hosts[0]);
     host_clear(&bench.hosts[1]);

@@ -22,11 +22,11 @@ TEST(a_guess_is_the_nearest_word_and_only_if_it_is_near)
     const char *const typed[] = {"conections", "szie", "banana"};
     const char *const meant[] = {"connections", "size", "nothing"};
     for (size_t i = 0; i < LENGTH(typed); i++) {
-        struct guess guess = {.typed = typed[i]};
-        guess_offer(&guess, "count");
-        guess_offer(&guess, "connections");
-        guess_offer(&guess, "size");
-        assert_string_equal(guess.best ? guess.best : "nothing", meant[i]);
+        struct suggestion suggestion = {.typed = typed[i]};
+        suggestion_offer(&suggestion, "count");
+        suggestion_offer(&suggestion, "connections");
+        suggestion_offer(&suggestion, "size");
+        assert_string_equal(suggestion.best ? suggestion.best : "nothing", meant[i]);
     }
 }
 

@@ -3,17 +3,17 @@
 TEST(a_pass_needs_every_count_of_every_side)
 {
     expect_verdict(good_run(), CAUSE_NONE, "");
-    const struct tally short_ones[] = {{10, 9, 900, 900, 1},
-                                       {10, 11, 1100, 1100, 1},
-                                       {10, 10, 999, 999, 1},
-                                       {10, 10, 1000, 999, 1},
-                                       {10, 10, 1000, 1000, 0},
-                                       {9, 10, 1000, 1000, 1},
-                                       {0}};
+    const struct traffic_counts short_ones[] = {{10, 9, 900, 900, 1},
+                                                {10, 11, 1100, 1100, 1},
+                                                {10, 10, 999, 999, 1},
+                                                {10, 10, 1000, 999, 1},
+                                                {10, 10, 1000, 1000, 0},
+                                                {9, 10, 1000, 1000, 1},
+                                                {0}};
     for (int side = 0; side < ENDS; side++) {
         for (size_t i = 0; i < LENGTH(short_ones); i++) {
             struct bench *bench = good_run();
-            bench->evidence.sides[side].outcome.tally = short_ones[i];
+            bench->evidence.sides[side].outcome.counts = short_ones[i];
             expect_verdict(bench, CAUSE_UNKNOWN, short_ones[i].sent == 10 ? side_name(side) : "");
         }
         struct bench *bench = good_run();
@@ -87,8 +87,8 @@ TEST(a_share_of_the_rate_is_judged_and_never_passes_unmeasured)
 
 static void set_received(struct bench *bench, int side, int64_t received)
 {
-    struct tally *tally = &bench->sides[side].outcome.tally;
-    *tally = (struct tally){tally->sent, received, 100 * received, 100 * received, 1};
+    struct traffic_counts *counts = &bench->sides[side].outcome.counts;
+    *counts = (struct traffic_counts){counts->sent, received, 100 * received, 100 * received, 1};
 }
 
 TEST(loss_is_judged_against_max_loss_but_silence_never_passes)
@@ -133,7 +133,7 @@ TEST(every_receiver_of_a_group_must_have_every_datagram)
             (struct shape){SETUP_MULTICAST, TRANSPORT_UD, true, .one_way = true};
         bench->evidence.side_count = 3;
         bench->params.value[PARAM_CLIENTS] = 2;
-        bench->sides[1].outcome.tally.sent = bench->sides[2].outcome.tally.sent = 0;
+        bench->sides[1].outcome.counts.sent = bench->sides[2].outcome.counts.sent = 0;
         set_received(bench, SIDE_SERVER, 0);
         set_received(bench, 2, 10 - lost);
         expect_verdict(bench, lost ? CAUSE_PACKET_LOSS : CAUSE_NONE,

@@ -1,0 +1,95 @@
+#include "controller/probe_cache.h"
+
+#include <search.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "diagnosis/probe_plan.h"
+#include "diagnosis/proof.h"
+
+/* A fabric's faults come and go in a night. */
+#define SHELF_LIFE (5 * MINUTE)
+
+struct probe_cache_entry {
+    /* Compared as bytes; it has no padding. */
+    struct key {
+        struct endpoint ends[ENDS];
+        struct address addresses[ENDS];
+        int64_t partition;
+    } key;
+    struct probe_records findings;
+    int64_t made_at;
+};
+
+static struct key key_of(const struct evidence *evidence)
+{
+    return (struct key){{evidence->sides[0].end, evidence->sides[1].end},
+                        {evidence->routes[0].address, evidence->routes[1].address},
+                        evidence->params->value[PARAM_PKEY]};
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(struct key));
+}
+
+static struct probe_cache_entry *find(const struct probe_cache *probe_cache,
+                                      const struct evidence *evidence)
+{
+    struct key key = key_of(evidence);
+    struct probe_cache_entry *const *found = tfind(&key, &probe_cache->tree, compare_keys);
+    return found ? *found : NULL;
+}
+
+void probe_cache_recall(const struct probe_cache *probe_cache, struct evidence *evidence)
+{
+    const struct probe_cache_entry *entry = find(probe_cache, evidence);
+    struct error failure;
+    if (!entry || clock_now() - entry->made_at > SHELF_LIFE || proof_check(evidence, &failure) ||
+        !probe_plan_suspects_path(evidence, &failure) ||
+        !probe_plan_may_reuse(&entry->findings, evidence))
+        return;
+    evidence->findings = entry->findings;
+    for (enum probe probe = 0; probe < PROBES; probe++)
+        evidence->findings.of[probe].reused = entry->findings.of[probe].made;
+}
+
+/* What a probe could not find out for a passing reason may be found out next time. */
+static bool is_worth_keeping(const struct probe_records *findings)
+{
+    bool made = false;
+    for (const struct probe_record *each = findings->of; each < findings->of + PROBES; each++) {
+        if (cause_status(each->cause) == STATUS_ERROR || each->cause == CAUSE_PORT_DOWN)
+            return false;
+        made |= each->made;
+    }
+    return made;
+}
+
+void probe_cache_note(struct probe_cache *probe_cache, const struct evidence *evidence)
+{
+    struct probe_cache_entry *entry = find(probe_cache, evidence);
+    if (proof_check(evidence, &(struct error){0})) {
+        if (entry && probe_plan_outdates(&entry->findings, evidence)) {
+            tdelete(entry, &probe_cache->tree, compare_keys);
+            free(entry);
+        }
+        return;
+    }
+    if (!is_worth_keeping(&evidence->findings))
+        return;
+    if (!entry) {
+        entry = xcalloc(1, sizeof(*entry));
+        entry->key = key_of(evidence);
+        or_abort(tsearch(entry, &probe_cache->tree, compare_keys));
+    }
+    if (!evidence->findings.of[probe_plan_main_probe(evidence)].reused)
+        entry->made_at = clock_now();
+    entry->findings = evidence->findings;
+}
+
+void probe_cache_clear(struct probe_cache *probe_cache)
+{
+    tdestroy(probe_cache->tree, free);
+    probe_cache->tree = NULL;
+}

@@ -1,0 +1,124 @@
+#include "diagnosis/doctor_rules.h"
+
+#include "diagnosis/endpoint.h"
+#include "diagnosis/route.h"
+
+/* An rsocket's default buffers take 2 MiB, and the queues of an adapter come on top. */
+#define MEMLOCK_FOR_DEFAULTS (4 * MIB)
+
+static void tell(const struct doctor_rules *doctor_rules, enum severity severity,
+                 const struct endpoint *where, const struct error *finding)
+{
+    doctor_rules->tell(doctor_rules->context, severity, where, finding);
+}
+
+void doctor_rules_host(const struct doctor_rules *doctor_rules, const struct host *host)
+{
+    const struct endpoint whole = {host, NULL};
+    struct error error;
+    if (host->problem.cause) {
+        endpoint_check(&whole, &error);
+        tell(doctor_rules, SEVERITY_PROBLEM, &whole, &error);
+        return;
+    }
+    if (host->cm_problem.cause) {
+        stored_error_load(&host->cm_problem, &error);
+        error_prepend(&error, "%s: ", host->name);
+        tell(doctor_rules, SEVERITY_PROBLEM, &whole, &error);
+    }
+    if (host->memlock < 0)
+        return;
+    bool small = host->memlock < MEMLOCK_FOR_DEFAULTS;
+    error_set(&error, CAUSE_MEMLOCK, "%s: the memlock limit of %s is too small for ", host->name,
+              units_size(host->memlock).text);
+    if (small)
+        error_append(&error, "some tests at their default sizes");
+    else
+        error_append(&error, "messages of about %s and more", units_size(host->memlock / 4).text);
+    tell(doctor_rules, small ? SEVERITY_PROBLEM : SEVERITY_NOTE, &whole, &error);
+}
+
+static void check_live_port(const struct doctor_rules *doctor_rules,
+                            const struct endpoint *endpoint, enum severity severity)
+{
+    const struct port *port = endpoint->port;
+    struct error error;
+    if (!endpoint_check_guid(endpoint, &error))
+        tell(doctor_rules, severity, endpoint, &error);
+    if (port->fabric == FABRIC_OTHER) {
+        error_set(&error, CAUSE_UNSUPPORTED,
+                  "%s: the device is not InfiniBand, RoCE or iWARP, so its tests are skipped",
+                  endpoint_label(endpoint).text);
+        tell(doctor_rules, SEVERITY_NOTE, endpoint, &error);
+    } else if (port->address_count == 0) {
+        bool by_design = port->fabric == FABRIC_INFINIBAND;
+        error_set(&error, by_design ? CAUSE_NO_IP_ADDRESS : CAUSE_BAD_GID,
+                  "%s: the port has no IP address, so the tests that use rdma_cm %s",
+                  endpoint_label(endpoint).text, by_design ? "are skipped" : "fail");
+        endpoint_explain_no_address(endpoint, &error);
+        tell(doctor_rules, by_design ? SEVERITY_NOTE : severity, endpoint, &error);
+    }
+}
+
+void doctor_rules_endpoint(const struct doctor_rules *doctor_rules, const struct endpoint *endpoint,
+                           bool on_rail)
+{
+    enum severity severity = on_rail ? SEVERITY_PROBLEM : SEVERITY_NOTE;
+    struct error error;
+    if (endpoint->host->problem.cause)
+        return;
+    if (endpoint_check(endpoint, &error)) {
+        check_live_port(doctor_rules, endpoint, severity);
+        if (on_rail)
+            return;
+        error_set(&error, CAUSE_NONE, "%s: the port is up", endpoint_label(endpoint).text);
+        error_advise(
+            &error,
+            "Give it the subnet or the device name that its counterparts on the other hosts have.");
+    }
+    if (!on_rail)
+        error_append(&error, "; it is on no rail, so it would not be tested");
+    tell(doctor_rules, severity, endpoint, &error);
+}
+
+/* What is wrong with one end alone has been told. */
+static bool is_of_one_end(const struct endpoint ends[ENDS], const struct error *error)
+{
+    return cause_status(error->cause) == STATUS_SKIP ||
+           (error->cause == CAUSE_BAD_GID &&
+            (ends[0].port->address_count == 0 || ends[1].port->address_count == 0));
+}
+
+void doctor_rules_pair(const struct doctor_rules *doctor_rules, const struct endpoint ends[ENDS])
+{
+    static const struct shape shapes[] = {{SETUP_VERBS, .transport = TRANSPORT_RC},
+                                          {SETUP_CM, .transport = TRANSPORT_RC}};
+    struct params params;
+    struct route routes[ENDS];
+    struct error error;
+    if (!endpoint_is_alive(&ends[0]) || !endpoint_is_alive(&ends[1]))
+        return;
+    params_clear(&params);
+    cJSON *warnings = cJSON_CreateArray();
+    for (size_t i = 0; i < LENGTH(shapes); i++) {
+        if (!route_choose(ends, &params, &shapes[i], routes, warnings, &error) &&
+            !is_of_one_end(ends, &error)) {
+            tell(doctor_rules, SEVERITY_PROBLEM, &ends[1], &error);
+            break;
+        }
+    }
+    if (warnings->child) {
+        error_set(&error, CAUSE_MTU_MISMATCH, "%s", json_as_text(warnings->child));
+        error_advise(&error, "Tests take the smaller one. Give both interfaces, and the switches "
+                             "between them, one MTU.");
+        tell(doctor_rules, SEVERITY_NOTE, &ends[1], &error);
+    }
+    cJSON_Delete(warnings);
+    if (ends[0].host != ends[1].host && endpoints_share_device(&ends[0], &ends[1])) {
+        error_set(&error, CAUSE_NONE,
+                  "%s and %s are one device, so no traffic would cross the fabric",
+                  endpoint_label(&ends[0]).text, endpoint_label(&ends[1]).text);
+        error_advise(&error, "Name hosts that are different machines.");
+        tell(doctor_rules, SEVERITY_NOTE, &ends[1], &error);
+    }
+}

@@ -1,0 +1,29 @@
+/* What a probe finds out about one direction of a path: the fate of the datagrams that one side
+ * sent. */
+#pragma once
+
+#include "base/json.h"
+
+/* How many of each kind a probe sends. */
+enum {
+    CLASSED_DATAGRAMS = 20, /* small, with the case's class and SL */
+    PLAIN_DATAGRAMS = 8,    /* small, with neither */
+    SMALL_DATAGRAM = 64     /* bytes */
+};
+
+struct probe_result {
+    int classed, plain; /* how many arrived */
+    int dscp;           /* that the classed ones arrived with; -1 if unknown */
+    int64_t delay;      /* the first took at least this long */
+    /* Bytes of payload. If large datagrams vanish, `limit` is the most that crosses; else it is 0.
+     */
+    int largest, limit;
+    int overhead; /* what makes a payload an IP packet; 0 on other fabrics */
+    /* Interfaces that are not the endpoints' own; else empty. */
+    char leaves_by[16];  /* the sender's, by its route */
+    char arrives_at[16]; /* the receiver's, by the sender's neighbour entry */
+    bool by_gateway;
+};
+
+void probe_result_to_json(const struct probe_result *probe_result, cJSON *json);
+struct probe_result probe_result_from_json(const cJSON *json);
