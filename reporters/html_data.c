@@ -148,9 +148,10 @@ static void put_row(const cJSON *result, void *context)
             table_enter(&writer->cases, case_of(result))->index, server->index, client->index,
             outcome->index);
     const cJSON *metrics = json_get(result, "metrics");
-    put_speed(writer->out, speed_of(metrics).is_latency ? 0 : speed_of(metrics).value);
+    put_speed(writer->out,
+              speed_from_json(metrics).is_latency ? 0 : speed_from_json(metrics).value);
     put_speed(writer->out, json_int(metrics, "latency_p50_ns", 0));
-    put_speed(writer->out, speed_of(json_get(result, "baseline")).value);
+    put_speed(writer->out, speed_from_json(json_get(result, "baseline")).value);
 
     bool red = !passed && result_effect(result) != STATUS_SKIP;
     bool room = writer->record_bytes < ROOM_FOR_RECORDS;

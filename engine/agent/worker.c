@@ -45,7 +45,7 @@ static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct 
     json_put(request, "value", mine ? mine : cJSON_CreateNull());
     cJSON *answer = frame_send(relay->fd, request, error) ? await_answer(relay, error) : NULL;
     if (!answer) {
-        error_append(error, " while waiting for the other side to reach '%s'", step);
+        error_note_wait(error, "the other side to reach '%s'", step);
         return NULL;
     }
     cJSON *values = cJSON_DetachItemFromObjectCaseSensitive(answer, "values");
@@ -80,7 +80,7 @@ const struct test *worker_accept(const struct worker_job *job, struct error *err
 static void pin(const cpu_set_t *cores, struct outcome *outcome)
 {
     if (CPU_COUNT(cores) > 0 && sched_setaffinity(0, sizeof(*cores), cores) == 0)
-        json_put_int(outcome->applied, "cpu", sched_getcpu());
+        applied_set(&outcome->applied, APPLIED_CPU, sched_getcpu());
 }
 
 void worker_run(const struct test *test, const struct worker_job *job, int fd,
@@ -89,8 +89,7 @@ void worker_run(const struct test *test, const struct worker_job *job, int fd,
     int64_t timeout = job->params.value[PARAM_TIMEOUT];
     struct worker worker = {.job = *job,
                             .relay = {.peers = {gather}, .fd = fd, .timeout = timeout + 2 * GRACE}};
-    struct outcome outcome;
-    outcome_init(&outcome);
+    struct outcome outcome = {0};
     pin(cores, &outcome);
     worker.side =
         (struct side){&worker.job, &worker.relay.peers, {timeout, heartbeat, fd}, &outcome};

@@ -51,6 +51,11 @@ enum cause {
     CAUSES
 };
 
+/* Empty when zeroed. */
+struct cause_set {
+    bool has[CAUSES];
+};
+
 const char *status_name(enum status status);
 bool status_parse(const char *name, enum status *status);
 

@@ -13,7 +13,7 @@ void error_set(struct error *error, enum cause cause, const char *format, ...)
     vsnprintf(error->message, sizeof(error->message), format, arguments);
     va_end(arguments);
     error->cause = cause;
-    error->advice[0] = '\0';
+    error->advice[0] = error->awaited[0] = '\0';
 }
 
 void error_append(struct error *error, const char *format, ...)
@@ -41,6 +41,15 @@ void error_advise(struct error *error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error->advice, sizeof(error->advice), format, arguments);
     va_end(arguments);
+}
+
+void error_note_wait(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->awaited, sizeof(error->awaited), format, arguments);
+    va_end(arguments);
+    error_append(error, " while waiting for %s", error->awaited);
 }
 
 const char *error_advice(const struct error *error)

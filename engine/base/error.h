@@ -8,7 +8,8 @@
 struct error {
     enum cause cause; /* CAUSE_NONE while nothing is wrong */
     char message[2048];
-    char advice[320]; /* empty where the cause's own will do */
+    char advice[320];  /* empty where the cause's own will do */
+    char awaited[128]; /* what a wait that failed was for; else empty */
 };
 
 void error_set(struct error *error, enum cause cause, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -16,6 +17,8 @@ void error_append(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3
 void error_prepend(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void error_advise(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Records what a failed wait was for, and appends " while waiting for ..." to the message. */
+void error_note_wait(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *error_advice(const struct error *error);
 
 /* For `return FAIL(...)`. Macros, so that the static analyser sees the false. */

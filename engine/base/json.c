@@ -105,6 +105,30 @@ void json_put_copy(cJSON *object, const char *key, const cJSON *item)
     json_put(object, key, item ? cJSON_Duplicate(item, true) : cJSON_CreateNull());
 }
 
+cJSON *json_add(cJSON *object, const char *key, cJSON *item)
+{
+    cJSON_AddItemToObjectCS(object, key, item);
+    return item;
+}
+
+void json_add_int(cJSON *object, const char *key, int64_t number)
+{
+    json_add(object, key, cJSON_CreateNumber((double)number));
+}
+
+void json_add_count(cJSON *object, const char *key, int64_t count)
+{
+    if (count < 0)
+        json_add(object, key, cJSON_CreateNull());
+    else
+        json_add_int(object, key, count);
+}
+
+void json_add_text(cJSON *object, const char *key, const char *text)
+{
+    json_add(object, key, text ? cJSON_CreateStringReference(text) : cJSON_CreateNull());
+}
+
 cJSON *json_push(cJSON *array, cJSON *item)
 {
     cJSON_AddItemToArray(array, item);
@@ -127,10 +151,13 @@ void json_put_error(cJSON *object, const struct error *error)
     json_put_text(object, "message", error->message);
     if (*error->advice)
         json_put_text(object, "advice", error->advice);
+    if (*error->awaited)
+        json_put_text(object, "awaited", error->awaited);
 }
 
 void json_error(const cJSON *object, struct error *error)
 {
     error_set(error, cause_parse(json_text(object, "cause")), "%s", json_text(object, "message"));
     error_advise(error, "%s", json_text(object, "advice"));
+    JSON_COPY_TEXT(error->awaited, object, "awaited");
 }

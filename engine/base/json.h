@@ -34,6 +34,14 @@ void json_put_text(cJSON *object, const char *key, const char *text);
 void json_put_int(cJSON *object, const char *key, int64_t number);
 void json_put_flag(cJSON *object, const char *key, bool flag);
 void json_put_copy(cJSON *object, const char *key, const cJSON *item);
+/* The same, but cheaper, for what is written once a message or a result: the object has no member
+ * of that name yet, and `key` is a constant that it does not copy. */
+cJSON *json_add(cJSON *object, const char *key, cJSON *item);
+void json_add_int(cJSON *object, const char *key, int64_t number);
+/* null for a negative number. */
+void json_add_count(cJSON *object, const char *key, int64_t count);
+/* null for NULL. It does not copy `text` either, which must outlive the object. */
+void json_add_text(cJSON *object, const char *key, const char *text);
 cJSON *json_push(cJSON *array, cJSON *item);
 void json_push_text(cJSON *array, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -54,6 +54,6 @@ enum {
 };
 
 /* Polls `fds`; with `sleep`, until one is ready. Fails with CAUSE_TIMEOUT at the deadline and with
- * CAUSE_INTERRUPTED on an order to stop; the caller appends " while waiting for ...". */
+ * CAUSE_INTERRUPTED on an order to stop; the caller adds error_note_wait(). */
 bool watchdog_poll(const struct watchdog *watchdog, struct pollfd *fds, size_t count,
                    int64_t deadline, bool sleep, struct error *error);

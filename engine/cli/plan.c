@@ -10,7 +10,7 @@ static void show_cases(struct terminal *terminal, const struct plan *plan)
         /* What is not in the id, where the scenario sets it. */
         struct error settings = {0};
         for (enum param_id id = 0; id < PARAMS; id++)
-            if ((test_case->params.given & BIT(id)) && param_row(id)->role != ROLE_TRAFFIC)
+            if (test_case->params.given[id] && param_row(id)->role != ROLE_TRAFFIC)
                 error_append(&settings, "  %s=%s", param_row(id)->name,
                              param_spell(id, test_case->params.value[id]).text);
         char *id = case_id(test_case, NULL, 0);

@@ -23,8 +23,8 @@ static struct phrase options_for(const struct case_run *case_run, const cJSON *r
             expectations_median_limit(&case_run->test_case->params, case_run->peers);
         enum param_id id = limit.is_latency ? PARAM_MAX_LATENCY_P50 : PARAM_MIN_BANDWIDTH;
         if (!expectations_check_median(&case_run->test_case->params,
-                                       speed_of(json_get(result, "metrics")), case_run->peers.value,
-                                       &(struct error){0}))
+                                       speed_from_json(json_get(result, "metrics")),
+                                       case_run->peers.value, &(struct error){0}))
             snprintf(options.text, sizeof(options.text), " --set %s=%s", param_row(id)->name,
                      param_spell(id, MAX(limit.value, 1)).text);
     }
@@ -46,7 +46,7 @@ void case_run_publish(struct case_run *case_run, const struct pair *pair, cJSON 
         fault_isolation_note_pass(&case_run->fault_isolation, pair);
     else if (has_status(result, STATUS_FAIL) && failure.cause)
         fault_isolation_note_failure(&case_run->fault_isolation, pair, &failure,
-                                     speed_of(json_get(result, "baseline")).value);
+                                     speed_from_json(json_get(result, "baseline")).value);
     cJSON_Delete(result);
 }
 
@@ -72,7 +72,7 @@ static void on_finished(void *context, const struct pair_run *pair_run)
 {
     struct case_run *case_run = context;
     cJSON *result = result_of(pair_run);
-    struct speed speed = speed_of(json_get(result, "metrics"));
+    struct speed speed = speed_from_json(json_get(result, "metrics"));
     bool slow = has_status(result, STATUS_FAIL) && verdict_is_slow(&pair_run->own.evidence);
     bool compared = expects(case_run, PARAM_MIN_VS_PEERS) && speed.value >= 0 &&
                     (slow || has_status(result, STATUS_PASS));

@@ -41,7 +41,7 @@ static void confirm_slow(struct case_run *case_run, struct deferred_result *slow
                          &case_run->slow_alone[slow->pair.indexes[1]]};
     cJSON *alone = MAX(*counts[0], *counts[1]) < MOST_CONFIRMATIONS
                        ? case_run_retest(case_run, &slow->pair,
-                                         speed_of(json_get(slow->json, "baseline")).value)
+                                         speed_from_json(json_get(slow->json, "baseline")).value)
                        : NULL;
     if (!alone || has_status(alone, STATUS_ERROR)) {
         json_push_text(json_get(slow->json, "warnings"), "it was not run again alone");
@@ -52,7 +52,7 @@ static void confirm_slow(struct case_run *case_run, struct deferred_result *slow
     if (under_load && has_status(alone, STATUS_PASS)) {
         ++*together;
         json_push_text(json_get(slow->json, "warnings"), "alone, it passed with %s",
-                       speed_show(speed_of(json_get(alone, "metrics"))).text);
+                       speed_show(speed_from_json(json_get(alone, "metrics"))).text);
         cJSON_Delete(alone);
         blame_the_spine(case_run, slow);
         return;
@@ -107,9 +107,9 @@ void case_judge_speeds(struct case_run *case_run)
         bool under_load = case_is_a_load(case_run->test_case) && has_status(each.json, STATUS_FAIL);
         if (has_status(each.json, STATUS_PASS) &&
             !expectations_check_median(&case_run->test_case->params,
-                                       speed_of(json_get(each.json, "metrics")),
+                                       speed_from_json(json_get(each.json, "metrics")),
                                        case_run->peers.value, &error))
-            result_set_status(each.json, STATUS_FAIL, &error);
+            result_put_status(each.json, STATUS_FAIL, &error);
         warn_of_few_peers(case_run, &each);
         if (has_status(each.json, STATUS_FAIL) && each.had_company)
             confirm_slow(case_run, &each, under_load);

@@ -20,8 +20,7 @@ void pair_run_init(struct pair_run *pair_run, const struct test_case *test_case,
                    const struct pair *pair, char *id)
 {
     const struct endpoint *ends = pair->ends;
-    *pair_run = (struct pair_run){
-        .test_case = test_case, .pair = *pair, .id = id, .warnings = cJSON_CreateArray()};
+    *pair_run = (struct pair_run){.test_case = test_case, .pair = *pair, .id = id};
     pair_run->params = test_case->params;
     if (pair_run->params.value[PARAM_CONNECT] == CONNECT_AUTO && ends[0].port &&
         ends[0].port->fabric == FABRIC_IWARP) {
@@ -36,7 +35,7 @@ void pair_run_clear(struct pair_run *pair_run)
 {
     worker_group_clear(&pair_run->own);
     worker_group_clear(&pair_run->probe);
-    cJSON_Delete(pair_run->warnings);
+    text_list_clear(&pair_run->warnings);
     free(pair_run->id);
 }
 
@@ -84,7 +83,7 @@ void pair_run_start(struct pair_run *pair_run, struct run_context *run_context,
         error_set(failure, CAUSE_UNSUPPORTED, "rails: cross takes two rails, and there is one");
     else if (endpoints_check(ends, evidence->shape.setup != SETUP_KERNEL, failure) &&
              route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
-                          pair_run->warnings, failure))
+                          &pair_run->warnings, failure))
         worker_group_start(&pair_run->own, run_context->fleet, first_number, case_seed(pair_run));
     else
         pair_run_excuse_size(pair_run, failure);
@@ -146,7 +145,7 @@ static void record_finding(struct pair_run *pair_run)
         (struct probe_record){.made = true, .duration = clock_now() - pair_run->probe_started_at};
     if (proof_check_reports(evidence, &error)) {
         for (int end = 0; end < ENDS; end++)
-            finding->from[end] = probe_result_from_json(evidence->sides[end].outcome.metrics);
+            finding->from[end] = evidence->sides[end].outcome.probe;
     } else {
         finding->cause = error.cause;
         snprintf(finding->message, sizeof(finding->message), "%s", error.message);

@@ -25,7 +25,7 @@ struct pair_run {
     char *id;
     struct params params;    /* the case's, with what its endpoints decide */
     struct worker_group own; /* its evidence is the trial's */
-    cJSON *warnings;
+    struct text_list warnings;
     int64_t started_at, duration;
     bool arrived; /* at its round's common start, or out of it */
     bool over;

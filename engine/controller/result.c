@@ -13,26 +13,32 @@ static cJSON *endpoint_of(const struct side_report *side_report, int side)
     cJSON *endpoint = cJSON_CreateObject();
     json_put_text(endpoint, "role", side_name(side));
     endpoint_to_json(&side_report->end, endpoint);
-    json_put_copy(endpoint, "applied", side_report->outcome.applied);
-    json_put_copy(endpoint, "counters", side_report->outcome.counters);
+    json_put(endpoint, "applied",
+             readings_to_json(side_report->outcome.applied.of, APPLIED_SETTINGS, applied_name));
+    json_put(endpoint, "counters",
+             readings_to_json(side_report->outcome.counters.of, COUNTERS, counter_name));
     return endpoint;
 }
 
 static cJSON *warnings_of(const struct pair_run *pair_run, bool loopback)
 {
     const struct side_report *sides = pair_run->own.evidence.sides;
-    cJSON *warnings = cJSON_Duplicate(pair_run->warnings, true);
+    struct text_list list = {0}, *warnings = &list;
+    text_list_add_all(warnings, &pair_run->warnings);
     if (loopback && sides[0].end.host != sides[1].end.host)
-        json_push_text(warnings, "%s and %s are one device, so no traffic crosses the fabric",
-                       endpoint_label(&sides[0].end).text, endpoint_label(&sides[1].end).text);
+        text_list_add(warnings, "%s and %s are one device, so no traffic crosses the fabric",
+                      endpoint_label(&sides[0].end).text, endpoint_label(&sides[1].end).text);
     for (int side = 0; side < pair_run->own.evidence.side_count; side++) {
-        const cJSON *warning;
-        cJSON_ArrayForEach (warning, sides[side].outcome.warnings)
-            json_push_text(warnings, "%s: %s", evidence_label(&pair_run->own.evidence, side).text,
-                           json_as_text(warning));
+        for (size_t i = 0; i < sides[side].outcome.warnings.count; i++)
+            text_list_add(warnings, "%s: %s", evidence_label(&pair_run->own.evidence, side).text,
+                          sides[side].outcome.warnings.items[i]);
     }
     verdict_warn(&pair_run->own.evidence, warnings);
-    return warnings;
+    cJSON *array = cJSON_CreateArray();
+    for (size_t i = 0; i < list.count; i++)
+        json_push_text(array, "%s", list.items[i]);
+    text_list_clear(&list);
+    return array;
 }
 
 static void put_count(cJSON *object, const char *key, int64_t count)
@@ -78,13 +84,14 @@ static cJSON *metrics_of(const struct evidence *evidence)
     put_count(metrics, "link_errors", evidence_link_errors(evidence));
     json_put_int(metrics, "connections",
                  evidence->sides[evidence->own_side].outcome.counts.connections);
-    const cJSON *metric;
-    cJSON_ArrayForEach (metric, evidence_metrics(evidence))
-        json_put_copy(metrics, metric->string, metric);
+    const struct reading *timed = evidence_metrics(evidence)->of;
+    for (size_t id = 0; id < METRICS; id++)
+        if (reading_is_taken(timed[id]))
+            put_count(metrics, metric_name(id), reading_value(timed[id]));
     return metrics;
 }
 
-void result_set_status(cJSON *result, enum status status, const struct error *error)
+void result_put_status(cJSON *result, enum status status, const struct error *error)
 {
     bool passed = status == STATUS_PASS;
     json_put_text(result, "status", status_name(status));
@@ -105,7 +112,7 @@ static void put_verdict(cJSON *result, const struct evidence *evidence)
                                  ? "; the case is required"
                                  : "; it passed in the baseline");
     }
-    result_set_status(result, status, &error);
+    result_put_status(result, status, &error);
     if (passed && error.cause) {
         cJSON *expected = json_put(result, "expected_failure", cJSON_CreateObject());
         json_put_text(expected, "cause", cause_name(error.cause));

@@ -6,4 +6,4 @@
 /* All but `reproduce`. The caller deletes it. */
 cJSON *result_of(const struct pair_run *pair_run);
 /* With its cause, message and advice, unless it is a pass. */
-void result_set_status(cJSON *result, enum status status, const struct error *error);
+void result_put_status(cJSON *result, enum status status, const struct error *error);

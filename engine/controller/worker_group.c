@@ -17,7 +17,6 @@ void worker_group_init(struct worker_group *worker_group, const struct test *tes
     };
     for (int side = 0; side < worker_group->evidence.side_count; side++) {
         worker_group->evidence.sides[side].end = ends[side_end(side)];
-        outcome_init(&worker_group->evidence.sides[side].outcome);
     }
 }
 

@@ -96,10 +96,10 @@ bool as_choose_route(const struct host *host, const struct as_port_choice *wish,
         other.pkeys[i] =
             (struct pkey){narrowed.pkeys[i].index, narrowed.pkeys[i].value | FULL_MEMBER};
     struct route routes[ENDS];
-    cJSON *warnings = cJSON_CreateArray();
+    struct text_list warnings = {0};
     bool ok = route_choose((struct endpoint[ENDS]){{host, &narrowed}, {host, &other}}, params,
-                           shape, routes, warnings, error);
-    cJSON_Delete(warnings);
+                           shape, routes, &warnings, error);
+    text_list_clear(&warnings);
     free(other.pkeys);
     *route = routes[0];
     return ok;
@@ -115,7 +115,8 @@ static bool counts_hold(const struct evidence *evidence, const struct side_repor
     const struct traffic_counts *counts = &own->outcome.counts;
     struct expected_counts expected =
         shape_expected_counts(&evidence->shape, evidence->params, evidence->own_side);
-    int64_t total = evidence->stock->total, lost = json_int(own->outcome.metrics, "lost", 0);
+    int64_t total = evidence->stock->total,
+            lost = reading_or(own->outcome.metrics.of[METRIC_LOST], 0);
     if (counts->connections != expected.connections ||
         (evidence->params->value[PARAM_VERIFY] == VERIFY_ALL &&
          counts->bytes_verified != counts->bytes_received))
@@ -140,7 +141,7 @@ bool as_check_proof(const struct evidence *evidence, struct error *error)
                                                                      : evidence->first;
     if (!doubt.cause && !own->reported)
         error_set(&doubt, CAUSE_WORKER_CRASHED, "the worker ended without a report");
-    if (!doubt.cause && evidence_count_at(evidence, evidence->own_side, COUNTER_LINK_DOWNS) > 0)
+    if (!doubt.cause && evidence_count_at(evidence, evidence->own_side, COUNTS_LINK_DOWNS) > 0)
         error_set(&doubt, CAUSE_PORT_DOWN, "the link went down during the case");
     if (!doubt.cause && !counts_hold(evidence, own))
         error_set(&doubt, CAUSE_PEER_MISMATCH,
@@ -155,25 +156,25 @@ bool as_check_proof(const struct evidence *evidence, struct error *error)
     return !doubt.cause || evidence_blame(evidence, evidence->failed_side, &doubt, error);
 }
 
-void as_warn(const struct evidence *evidence, cJSON *warnings)
+void as_warn(const struct evidence *evidence, struct text_list *warnings)
 {
     if (evidence->stock->protocol == STOCK_UDPONG && evidence->own_side == SIDE_CLIENT &&
         evidence->shape.one_way)
-        json_push_text(
+        text_list_add(
             warnings,
             "no byte was verified: the stock server only counts; with -T e it returns them");
     else if (evidence->params->value[PARAM_VERIFY] == VERIFY_OFF)
-        json_push_text(warnings,
-                       "no byte was verified: the stock program's payload has no set content");
+        text_list_add(warnings,
+                      "no byte was verified: the stock program's payload has no set content");
     int64_t extra =
         evidence->sides[evidence->own_side].outcome.counts.received - evidence->stock->total;
     if (evidence->stock->protocol == STOCK_SRQ && extra > 0)
-        json_push_text(warnings,
-                       "the client sent %" PRId64
-                       " more than the total, as it may; if it does not exit, its -n is higher",
-                       extra);
+        text_list_add(warnings,
+                      "the client sent %" PRId64
+                      " more than the total, as it may; if it does not exit, its -n is higher",
+                      extra);
     if (is_open_ended(evidence) && !evidence->stock->total)
-        json_push_text(warnings,
-                       "without -C, a client that %s cannot be told from one with a lower count",
-                       evidence->stock->protocol == STOCK_RPING ? "ends early" : "loses datagrams");
+        text_list_add(warnings,
+                      "without -C, a client that %s cannot be told from one with a lower count",
+                      evidence->stock->protocol == STOCK_RPING ? "ends early" : "loses datagrams");
 }

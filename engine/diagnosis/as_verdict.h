@@ -1,6 +1,7 @@
 /* A side that has only a stock program opposite it: which port it takes, and what it has proven. */
 #pragma once
 
+#include "base/text_list.h"
 #include "diagnosis/evidence.h"
 
 /* What a stock command line says of it. */
@@ -15,5 +16,5 @@ bool as_choose_route(const struct host *host, const struct as_port_choice *wish,
                      const struct params *params, const struct shape *shape, struct endpoint *end,
                      struct route *route, struct error *error);
 bool as_check_proof(const struct evidence *evidence, struct error *error);
-/* Adds to the array what a pass has not shown. */
-void as_warn(const struct evidence *evidence, cJSON *warnings);
+/* Adds what a pass has not shown. */
+void as_warn(const struct evidence *evidence, struct text_list *warnings);

@@ -99,21 +99,21 @@ void doctor_rules_pair(const struct doctor_rules *doctor_rules, const struct end
     if (!endpoint_is_alive(&ends[0]) || !endpoint_is_alive(&ends[1]))
         return;
     params_clear(&params);
-    cJSON *warnings = cJSON_CreateArray();
+    struct text_list warnings = {0};
     for (size_t i = 0; i < LENGTH(shapes); i++) {
-        if (!route_choose(ends, &params, &shapes[i], routes, warnings, &error) &&
+        if (!route_choose(ends, &params, &shapes[i], routes, &warnings, &error) &&
             !is_of_one_end(ends, &error)) {
             tell(doctor_rules, SEVERITY_PROBLEM, &ends[1], &error);
             break;
         }
     }
-    if (warnings->child) {
-        error_set(&error, CAUSE_MTU_MISMATCH, "%s", json_as_text(warnings->child));
+    if (warnings.count) {
+        error_set(&error, CAUSE_MTU_MISMATCH, "%s", warnings.items[0]);
         error_advise(&error, "Tests take the smaller one. Give both interfaces, and the switches "
                              "between them, one MTU.");
         tell(doctor_rules, SEVERITY_NOTE, &ends[1], &error);
     }
-    cJSON_Delete(warnings);
+    text_list_clear(&warnings);
     if (ends[0].host != ends[1].host && endpoints_share_device(&ends[0], &ends[1])) {
         error_set(&error, CAUSE_NONE,
                   "%s and %s are one device, so no traffic would cross the fabric",

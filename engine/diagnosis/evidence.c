@@ -47,17 +47,19 @@ bool evidence_blame(const struct evidence *evidence, int side, const struct erro
     return false;
 }
 
-const cJSON *evidence_metrics(const struct evidence *evidence)
+const struct metrics *evidence_metrics(const struct evidence *evidence)
 {
-    const cJSON *servers = evidence->sides[SIDE_SERVER].outcome.metrics;
-    return servers->child ? servers : evidence->sides[SIDE_CLIENT].outcome.metrics;
+    const struct metrics *servers = &evidence->sides[SIDE_SERVER].outcome.metrics;
+    return readings_any_taken(servers->of, METRICS) ? servers
+                                                    : &evidence->sides[SIDE_CLIENT].outcome.metrics;
 }
 
 int64_t evidence_traffic_class(const struct evidence *evidence)
 {
     int64_t asked = params_traffic_class(evidence->params);
     return asked == UNSET
-               ? json_int(evidence->sides[SIDE_CLIENT].outcome.applied, "tos", 0) & UINT8_MAX
+               ? reading_or(evidence->sides[SIDE_CLIENT].outcome.applied.of[APPLIED_TOS], 0) &
+                     UINT8_MAX
                : asked;
 }
 
@@ -74,12 +76,12 @@ int64_t evidence_count_at(const struct evidence *evidence, int end, enum counter
     for (int side = 0; side < evidence->side_count; side++) {
         int64_t sum = UNSET;
         bool stuck = false;
-        const cJSON *counter;
-        cJSON_ArrayForEach (counter, evidence->sides[side].outcome.counters) {
-            if (side_end(side) != end || counter_kind(counter->string) != kind)
+        const struct reading *growth = evidence->sides[side].outcome.counters.of;
+        for (enum counter_id id = 0; side_end(side) == end && id < COUNTERS; id++) {
+            if (!reading_is_taken(growth[id]) || counter_kind(id) != kind)
                 continue;
-            sum = MAX(sum, 0) + (json_as_int(counter, 0) & INT64_MAX >> 8);
-            stuck |= cJSON_IsNull(counter);
+            sum = MAX(sum, 0) + (reading_or(growth[id], 0) & INT64_MAX >> 8);
+            stuck |= reading_value(growth[id]) == UNSET;
         }
         most = MAX(most, stuck && sum == 0 ? UNSET : sum);
     }
@@ -94,9 +96,8 @@ int64_t evidence_count(const struct evidence *evidence, enum counter_kind kind)
             client = evidence_count_at(evidence, SIDE_CLIENT, kind);
     if (server == UNSET || client == UNSET)
         return UNSET;
-    return kind != COUNTER_SOCKET_RETRANSMITS && evidence_is_loopback(evidence)
-               ? MAX(server, client)
-               : server + client;
+    return kind != COUNTS_SOCKET_RETRANSMITS && evidence_is_loopback(evidence) ? MAX(server, client)
+                                                                               : server + client;
 }
 
 int64_t evidence_retransmits(const struct evidence *evidence)
@@ -104,11 +105,11 @@ int64_t evidence_retransmits(const struct evidence *evidence)
     if (shape_is_lossy(&evidence->shape))
         return UNSET;
     return evidence_count(evidence, evidence->shape.setup == SETUP_KERNEL
-                                        ? COUNTER_SOCKET_RETRANSMITS
-                                        : COUNTER_RETRANSMITS);
+                                        ? COUNTS_SOCKET_RETRANSMITS
+                                        : COUNTS_RETRANSMITS);
 }
 
 int64_t evidence_link_errors(const struct evidence *evidence)
 {
-    return evidence_count(evidence, COUNTER_LINK_ERRORS);
+    return evidence_count(evidence, COUNTS_LINK_ERRORS);
 }

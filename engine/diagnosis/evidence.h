@@ -4,7 +4,7 @@
 
 #include "model/counter.h"
 #include "model/outcome.h"
-#include "model/probe_result.h"
+#include "model/probe_record.h"
 #include "model/shape.h"
 
 struct side_report {
@@ -12,29 +12,6 @@ struct side_report {
     struct outcome outcome;
     bool reported;      /* the outcome is the worker's complete report */
     struct error death; /* why the worker or its agent went, if it did not exit well */
-};
-
-enum probe {
-    PROBE_RDMA, /* datagrams, by verbs alone */
-    PROBE_IP,   /* the kernel's UDP */
-    PROBE_CM,   /* one connection through rdma_cm */
-    PROBES
-};
-
-/* What one probe found. */
-struct probe_record {
-    bool made;
-    bool reused;                    /* it was made for an earlier case */
-    struct probe_result from[ENDS]; /* all zero if it failed */
-    int64_t duration;
-    /* If it failed: */
-    enum cause cause;
-    char message[320];
-};
-
-struct probe_records {
-    struct probe_record of[PROBES];
-    int64_t traffic_class, sl; /* of the case that they were made for */
 };
 
 /* What a result is measured against, beside its `expect`. Speeds are as in speed.h, and 0 if
@@ -71,7 +48,7 @@ struct label evidence_label(const struct evidence *evidence, int side);
 bool evidence_blame(const struct evidence *evidence, int side, const struct error *failure,
                     struct error *error);
 /* Those of the side that did the timing. */
-const cJSON *evidence_metrics(const struct evidence *evidence);
+const struct metrics *evidence_metrics(const struct evidence *evidence);
 /* The one that was asked for, else the one that rdma_cm chose by itself, else 0. */
 int64_t evidence_traffic_class(const struct evidence *evidence);
 bool evidence_is_loopback(const struct evidence *evidence);

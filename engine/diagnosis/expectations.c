@@ -91,14 +91,14 @@ static void judge_speed(const struct evidence *evidence, struct judgement *judge
     const struct port *server = evidence->sides[SIDE_SERVER].end.port,
                       *client = evidence->sides[SIDE_CLIENT].end.port;
     const struct references *references = &evidence->references;
-    const cJSON *metrics = evidence_metrics(evidence);
+    const struct metrics *metrics = evidence_metrics(evidence);
     struct speed speed = speed_of(metrics);
     const struct bound bounds[] = {
         {PARAM_MIN_BANDWIDTH, true, speed.is_latency ? UNSET : speed.value, units_rate, untimed,
          server && client ? MIN(server->rate / MAX(references->sharers, 1), client->rate) : 0},
-        {PARAM_MAX_LATENCY_P50, false, json_int(metrics, "latency_p50_ns", UNSET), units_duration,
+        {PARAM_MAX_LATENCY_P50, false, metrics_get(metrics, METRIC_LATENCY_P50), units_duration,
          untimed, 0},
-        {PARAM_MAX_LATENCY_P99, false, json_int(metrics, "latency_p99_ns", UNSET), units_duration,
+        {PARAM_MAX_LATENCY_P99, false, metrics_get(metrics, METRIC_LATENCY_P99), units_duration,
          untimed, 0},
     };
     for (size_t i = 0; i < LENGTH(bounds); i++)

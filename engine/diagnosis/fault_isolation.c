@@ -96,7 +96,7 @@ static size_t find_likeliest(const struct fault_isolation *fault_isolation, size
         if (index / rails != apart[0] / rails && index / rails != apart[1] / rails &&
             doubt < fewest &&
             (role < 0 ? passes_of(record) + failures_of(record) : record->passes[role]) > 0 &&
-            record->finding != GUILTY && !suspects_causes_at(suspects, index) &&
+            record->finding != GUILTY && !suspects_has_endpoint(suspects, index) &&
             endpoint_is_alive(&suspects->indexes[index])) {
             best = index;
             fewest = doubt;
@@ -113,9 +113,8 @@ static size_t find_good_partner(struct fault_isolation *fault_isolation,
     size_t index = pair_failure->pair.indexes[role], old = pair_failure->pair.indexes[!role];
     size_t partner = find_likeliest(fault_isolation, old, !role, (size_t[]){index, old}, NOBODY);
     if (partner != NOBODY || fault_isolation->searches >= MOST_SEARCHES ||
-        (suspects_causes_on_rail(fault_isolation->suspects,
-                                 index % fault_isolation->suspects->rail_count) &
-         BIT(pair_failure->cause)))
+        suspects_has_rail_for(fault_isolation->suspects,
+                              index % fault_isolation->suspects->rail_count, pair_failure->cause))
         return partner;
     partner = find_likeliest(fault_isolation, old, -1, (size_t[]){index, old}, NOBODY);
     size_t third = partner == NOBODY ? NOBODY
@@ -151,7 +150,7 @@ static void examine(struct fault_isolation *fault_isolation,
 {
     size_t index = pair_failure->pair.indexes[role];
     if (index == pair_failure->pair.indexes[!role] ||
-        (suspects_causes_at(fault_isolation->suspects, index) & BIT(pair_failure->cause))) {
+        suspects_has_endpoint_for(fault_isolation->suspects, index, pair_failure->cause)) {
         convict(fault_isolation, pair_failure, role, NOBODY);
         return;
     }
@@ -196,7 +195,7 @@ static void follow_leads(struct fault_isolation *fault_isolation)
         size_t index = pair_failure->pair.indexes[i % ENDS];
         leads[i] = (struct lead){
             pair_failure, (int)(i % ENDS),
-            (suspects_causes_at(fault_isolation->suspects, index) & BIT(pair_failure->cause)) != 0,
+            suspects_has_endpoint_for(fault_isolation->suspects, index, pair_failure->cause),
             failures_of(&fault_isolation->records[index]),
             passes_of(&fault_isolation->records[index])};
     }

@@ -10,7 +10,7 @@
 #define NOTABLE_DELAY (50 * MILLISECOND)
 
 /* Each rule returns true if it decides, and then has set `error`. */
-struct reading {
+struct probed_path {
     const struct evidence *evidence;
     const struct probe_record *main, *ip, *cm;
     const char *kind; /* of the main probe's datagrams */
@@ -35,10 +35,10 @@ static struct direction direction_of(const struct evidence *evidence, const bool
     return direction;
 }
 
-static bool found_a_death(const struct reading *reading, struct error *error)
+static bool found_a_death(const struct probed_path *path, struct error *error)
 {
-    for (const struct probe_record *each = reading->evidence->findings.of;
-         each < reading->evidence->findings.of + PROBES; each++)
+    for (const struct probe_record *each = path->evidence->findings.of;
+         each < path->evidence->findings.of + PROBES; each++)
         if (each->cause == CAUSE_PORT_DOWN || each->cause == CAUSE_NO_DEVICE ||
             each->cause == CAUSE_BAD_GID || each->cause == CAUSE_AGENT_LOST)
             return error_set(error, each->cause, "%s", each->message), true;
@@ -47,12 +47,12 @@ static bool found_a_death(const struct reading *reading, struct error *error)
 
 /* With two interfaces in one subnet, the route may lead to the other and still not be the reason.
  */
-static bool found_wrong_interface(const struct reading *reading, const bool dead[ENDS],
+static bool found_wrong_interface(const struct probed_path *path, const bool dead[ENDS],
                                   struct error *error)
 {
-    const struct evidence *evidence = reading->evidence;
+    const struct evidence *evidence = path->evidence;
     for (int end = 0; end < ENDS; end++) {
-        const struct probe_result *ip = &reading->ip->from[end];
+        const struct probe_result *ip = &path->ip->from[end];
         const struct route *own = &evidence->routes[end], *other = &evidence->routes[!end];
         if (dead[end] && *ip->arrives_at) {
             error_set(
@@ -78,56 +78,56 @@ static bool found_wrong_interface(const struct reading *reading, const bool dead
     return false;
 }
 
-static bool found_dead_direction(const struct reading *reading, struct error *error)
+static bool found_dead_direction(const struct probed_path *path, struct error *error)
 {
-    const struct probe_record *main = reading->main, *ip = reading->ip;
+    const struct probe_record *main = path->main, *ip = path->ip;
     const bool dead[ENDS] = {probe_result_is_dead(&main->from[0]),
                              probe_result_is_dead(&main->from[1])};
     if (!dead[0] && !dead[1])
         return false;
-    if (found_wrong_interface(reading, dead, error))
+    if (found_wrong_interface(path, dead, error))
         return true;
     bool ip_tried = ip != main && ip->made && !ip->cause;
     const bool ip_dead[ENDS] = {dead[0] && probe_result_is_dead(&ip->from[0]),
                                 dead[1] && probe_result_is_dead(&ip->from[1])};
     if (ip_tried && (ip_dead[0] || ip_dead[1]))
         error_set(error, CAUSE_UNREACHABLE, "neither RDMA nor plain UDP crosses %s",
-                  direction_of(reading->evidence, ip_dead).text);
+                  direction_of(path->evidence, ip_dead).text);
     else if (main->cause)
         error_set(error, CAUSE_UNREACHABLE, "%s", main->message);
     else if (ip_tried)
         error_set(error, CAUSE_RDMA_BLOCKED, "plain UDP crosses %s, and RDMA does not",
-                  direction_of(reading->evidence, dead).text);
+                  direction_of(path->evidence, dead).text);
     else
-        error_set(error, CAUSE_UNREACHABLE, "no %s datagram crosses %s", reading->kind,
-                  direction_of(reading->evidence, dead).text);
+        error_set(error, CAUSE_UNREACHABLE, "no %s datagram crosses %s", path->kind,
+                  direction_of(path->evidence, dead).text);
     return true;
 }
 
-static bool found_dead_class(const struct reading *reading, struct error *error)
+static bool found_dead_class(const struct probed_path *path, struct error *error)
 {
-    const struct probe_records *findings = &reading->evidence->findings;
+    const struct probe_records *findings = &path->evidence->findings;
     bool dead[ENDS];
     for (int end = 0; end < ENDS; end++)
-        dead[end] = reading->main->from[end].classed == 0 &&
-                    2 * reading->main->from[end].plain >= PLAIN_DATAGRAMS;
+        dead[end] = path->main->from[end].classed == 0 &&
+                    2 * path->main->from[end].plain >= PLAIN_DATAGRAMS;
     if (!(dead[0] || dead[1]) || !(findings->traffic_class || findings->sl))
         return false;
-    error_set(error, reading->main == reading->ip ? CAUSE_UNREACHABLE : CAUSE_RDMA_BLOCKED,
+    error_set(error, path->main == path->ip ? CAUSE_UNREACHABLE : CAUSE_RDMA_BLOCKED,
               "%s datagrams without a class cross %s, and those with DSCP %" PRId64
               " and SL %" PRId64 " do not",
-              reading->kind, direction_of(reading->evidence, dead).text,
-              findings->traffic_class / 4, findings->sl);
+              path->kind, direction_of(path->evidence, dead).text, findings->traffic_class / 4,
+              findings->sl);
     error_advise(error, "Follow this class through the switches: its queue, its policer and its "
                         "priority flow control; on InfiniBand, the SL's virtual lane.");
     return true;
 }
 
-static bool found_size_limit(const struct reading *reading, struct error *error)
+static bool found_size_limit(const struct probed_path *path, struct error *error)
 {
-    const struct probe_result *from = reading->main->from;
-    const bool limited[ENDS] = {probe_plan_exceeds_limit(reading->evidence, &from[0]),
-                                probe_plan_exceeds_limit(reading->evidence, &from[1])};
+    const struct probe_result *from = path->main->from;
+    const bool limited[ENDS] = {probe_plan_exceeds_limit(path->evidence, &from[0]),
+                                probe_plan_exceeds_limit(path->evidence, &from[1])};
     if (!limited[0] && !limited[1])
         return false;
     const struct probe_result *least =
@@ -136,20 +136,20 @@ static bool found_size_limit(const struct reading *reading, struct error *error)
         error, CAUSE_PATH_MTU,
         "%s of up to %d bytes cross %s, and larger ones vanish, though the ports send up to %d",
         least->overhead ? "IP packets" : "payloads", least->limit + least->overhead,
-        direction_of(reading->evidence, limited).text, least->largest + least->overhead);
+        direction_of(path->evidence, limited).text, least->largest + least->overhead);
     return true;
 }
 
-static bool found_loss(const struct reading *reading, struct error *error)
+static bool found_loss(const struct probed_path *path, struct error *error)
 {
-    const struct evidence *evidence = reading->evidence;
+    const struct evidence *evidence = path->evidence;
     int sent = ENDS * (CLASSED_DATAGRAMS + PLAIN_DATAGRAMS), lost = sent;
     for (int end = 0; end < ENDS; end++)
-        lost -= reading->main->from[end].classed + reading->main->from[end].plain;
-    int64_t gaps = evidence_retransmits(evidence) > 0 ? evidence_count(evidence, COUNTER_GAPS) : 0;
+        lost -= path->main->from[end].classed + path->main->from[end].plain;
+    int64_t gaps = evidence_retransmits(evidence) > 0 ? evidence_count(evidence, COUNTS_GAPS) : 0;
     if (lost > 0)
         error_set(error, CAUSE_PACKET_LOSS, "a probe lost %d of %d %s datagrams", lost, sent,
-                  reading->kind);
+                  path->kind);
     else if (gaps > 0)
         error_set(error, CAUSE_PACKET_LOSS,
                   "the ports counted %" PRId64 " retransmissions, and %" PRId64
@@ -163,9 +163,9 @@ static bool found_loss(const struct reading *reading, struct error *error)
     return true;
 }
 
-static bool found_delay(const struct reading *reading, struct error *error)
+static bool found_delay(const struct probed_path *path, struct error *error)
 {
-    int64_t round_trip = reading->main->from[0].delay + reading->main->from[1].delay;
+    int64_t round_trip = path->main->from[0].delay + path->main->from[1].delay;
     if (round_trip < 2 * NOTABLE_DELAY)
         return false;
     error_set(error, CAUSE_TIMEOUT, "the path is slow: a probe's round trip took %s or more",
@@ -174,12 +174,12 @@ static bool found_delay(const struct reading *reading, struct error *error)
     return true;
 }
 
-static bool found_cm_failure(const struct reading *reading, struct error *error)
+static bool found_cm_failure(const struct probed_path *path, struct error *error)
 {
-    if (cause_status(reading->cm->cause) != STATUS_FAIL ||
-        probe_plan_symptom(reading->evidence) != SYMPTOM_CONNECTING)
+    if (cause_status(path->cm->cause) != STATUS_FAIL ||
+        probe_plan_symptom(path->evidence) != SYMPTOM_CONNECTING)
         return false;
-    if (reading->main == reading->ip) {
+    if (path->main == path->ip) {
         error_set(error, CAUSE_RDMA_BLOCKED,
                   "plain UDP crosses both ways, and a second iWARP connection failed too");
         error_advise(error, "iWARP is TCP: let the test's port through the switches' access lists, "
@@ -192,12 +192,12 @@ static bool found_cm_failure(const struct reading *reading, struct error *error)
     return true;
 }
 
-static struct reading reading_of(const struct evidence *evidence)
+static struct probed_path probed_path_of(const struct evidence *evidence)
 {
     const struct probe_record *of = evidence->findings.of;
     enum probe main = probe_plan_main_probe(evidence);
-    return (struct reading){evidence, &of[main], &of[PROBE_IP], &of[PROBE_CM],
-                            main == PROBE_IP ? "UDP" : "RDMA"};
+    return (struct probed_path){evidence, &of[main], &of[PROBE_IP], &of[PROBE_CM],
+                                main == PROBE_IP ? "UDP" : "RDMA"};
 }
 
 /* A broken socket does not tell why. */
@@ -209,31 +209,29 @@ static bool ran_out_of_retries(const struct evidence *evidence)
 
 void path_explain(const struct evidence *evidence, struct error *failure)
 {
-    struct reading reading = reading_of(evidence);
+    struct probed_path path = probed_path_of(evidence);
     struct error error;
-    if (!reading.main->made || !probe_plan_suspects_path(evidence, failure))
+    if (!path.main->made || !probe_plan_suspects_path(evidence, failure))
         return;
-    bool usable = !reading.main->cause || reading.main->cause == CAUSE_UNREACHABLE;
-    bool decided =
-        found_a_death(&reading, &error) ||
-        (usable && (found_dead_direction(&reading, &error) || found_dead_class(&reading, &error) ||
-                    found_size_limit(&reading, &error)));
+    bool usable = !path.main->cause || path.main->cause == CAUSE_UNREACHABLE;
+    bool decided = found_a_death(&path, &error) ||
+                   (usable && (found_dead_direction(&path, &error) ||
+                               found_dead_class(&path, &error) || found_size_limit(&path, &error)));
     /* The case's own sequence numbers have said more than the rest could. */
     if (!decided && failure->cause == CAUSE_PACKET_LOSS)
         return;
-    decided =
-        decided || (usable && (found_loss(&reading, &error) || found_delay(&reading, &error) ||
-                               found_cm_failure(&reading, &error)));
+    decided = decided || (usable && (found_loss(&path, &error) || found_delay(&path, &error) ||
+                                     found_cm_failure(&path, &error)));
     if (decided) {
         error_append(&error, ". The case: %s", failure->message);
         *failure = error;
     } else if (!usable) {
-        error_append(failure, ". A probe could not be made: %s", reading.main->message);
+        error_append(failure, ". A probe could not be made: %s", path.main->message);
     } else {
         /* The neighbour that was missing has answered since. */
         failure->cause = failure->cause == CAUSE_UNREACHABLE ? CAUSE_UNKNOWN : failure->cause;
         error_append(failure, ". Afterwards, %s datagrams crossed both ways without loss",
-                     reading.kind);
+                     path.kind);
         if (ran_out_of_retries(evidence))
             error_advise(failure,
                          "Under load, an acknowledgement can come later than the retries last: "
@@ -244,8 +242,8 @@ void path_explain(const struct evidence *evidence, struct error *failure)
 
 bool path_check_class(const struct evidence *evidence, struct error *error)
 {
-    struct reading reading = reading_of(evidence);
-    const struct probe_record *found = reading.main;
+    struct probed_path path = probed_path_of(evidence);
+    const struct probe_record *found = path.main;
     int64_t sent = evidence_traffic_class(evidence) / 4,
             expected = evidence->params->value[PARAM_EXPECTED_DSCP];
     if (!probe_plan_checks_class(evidence) ||
@@ -281,11 +279,11 @@ bool path_check_class(const struct evidence *evidence, struct error *error)
 
 bool path_leaks(const struct evidence *evidence, enum cause cause)
 {
-    struct reading reading = reading_of(evidence);
+    struct probed_path path = probed_path_of(evidence);
     bool leaks = evidence_total(evidence).received > 0;
     for (int end = 0; end < ENDS; end++)
-        leaks |= !probe_result_is_dead(&reading.main->from[end]) ||
-                 (cause == CAUSE_UNREACHABLE && !probe_result_is_dead(&reading.ip->from[end]));
+        leaks |= !probe_result_is_dead(&path.main->from[end]) ||
+                 (cause == CAUSE_UNREACHABLE && !probe_result_is_dead(&path.ip->from[end]));
     return leaks && (cause == CAUSE_UNREACHABLE || cause == CAUSE_RDMA_BLOCKED);
 }
 

@@ -28,9 +28,9 @@ static bool explain_failure(const struct evidence *evidence, struct error *error
     for (int side = 0; side < evidence->side_count && cause_status(error->cause) == STATUS_FAIL &&
                        may_be_an_echo(error->cause);
          side++) {
-        const char *waiting = strstr(evidence->sides[side].outcome.error.message, "waiting for");
-        if (side != evidence->failed_side && waiting && side <= SIDE_CLIENT)
-            error_append(error, "; the %s was %s", side_name(side), waiting);
+        const char *awaited = evidence->sides[side].outcome.error.awaited;
+        if (side != evidence->failed_side && *awaited && side <= SIDE_CLIENT)
+            error_append(error, "; the %s was waiting for %s", side_name(side), awaited);
     }
     return false;
 }
@@ -155,7 +155,7 @@ static bool check_flaps(const struct evidence *evidence, struct error *error)
         if (evidence->sides[side].death.cause == CAUSE_PORT_DOWN)
             return evidence_blame(evidence, side, &evidence->sides[side].death, error);
     for (int end = 0; end < ENDS; end++)
-        if (evidence_count_at(evidence, end, COUNTER_LINK_DOWNS) > 0)
+        if (evidence_count_at(evidence, end, COUNTS_LINK_DOWNS) > 0)
             return evidence_blame(
                 evidence, end,
                 &(struct error){CAUSE_PORT_DOWN, .message = "the link went down during the case"},

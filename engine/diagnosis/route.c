@@ -19,7 +19,7 @@ struct choice {
     int64_t format; /* address_format, or the family of a group */
 };
 
-static bool choose_mtu(const struct choice *choice, cJSON *warnings, struct error *error)
+static bool choose_mtu(const struct choice *choice, struct text_list *warnings, struct error *error)
 {
     const struct endpoint *ends = choice->ends,
                           *lesser = &ends[ends[1].port->mtu < ends[0].port->mtu];
@@ -29,9 +29,9 @@ static bool choose_mtu(const struct choice *choice, cJSON *warnings, struct erro
                        "%s: mtu %" PRId64 " is more than the port's active MTU of %d",
                        endpoint_label(lesser).text, asked, lesser->port->mtu);
     if (ends[0].port->mtu != ends[1].port->mtu)
-        json_push_text(warnings, "the active MTUs differ: %d on %s and %d on %s", ends[0].port->mtu,
-                       endpoint_label(&ends[0]).text, ends[1].port->mtu,
-                       endpoint_label(&ends[1]).text);
+        text_list_add(warnings, "the active MTUs differ: %d on %s and %d on %s", ends[0].port->mtu,
+                      endpoint_label(&ends[0]).text, ends[1].port->mtu,
+                      endpoint_label(&ends[1]).text);
     choice->routes[0].mtu = choice->routes[1].mtu = asked == UNSET ? lesser->port->mtu : (int)asked;
     return true;
 }
@@ -263,7 +263,8 @@ static bool choose_pkeys(const struct choice *choice, struct error *error)
 }
 
 /* Hosts without RDMA have only the addresses at which the controller reached them. */
-static bool choose_dialled(const struct choice *choice, cJSON *warnings, struct error *error)
+static bool choose_dialled(const struct choice *choice, struct text_list *warnings,
+                           struct error *error)
 {
     const struct host *server = choice->ends[0].host, *client = choice->ends[1].host;
     bool one_machine = server == client || strcmp(server->boot_id, client->boot_id) == 0;
@@ -279,7 +280,7 @@ static bool choose_dialled(const struct choice *choice, cJSON *warnings, struct 
                            host->name, address_show(&host->dialled).text);
     }
     if (choice->ends[0].port || choice->ends[1].port)
-        json_push_text(
+        text_list_add(
             warnings,
             "an end has no RDMA port to use, so the traffic went between the agents' addresses");
     return true;
@@ -346,7 +347,7 @@ static int64_t format_of(const struct params *params, const struct port *port)
 }
 
 bool route_choose(const struct endpoint ends[ENDS], const struct params *params,
-                  const struct shape *shape, struct route routes[ENDS], cJSON *warnings,
+                  const struct shape *shape, struct route routes[ENDS], struct text_list *warnings,
                   struct error *error)
 {
     struct choice choice = {ends, params, routes, params->value[PARAM_ADDRESS_FORMAT]};

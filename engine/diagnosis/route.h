@@ -1,11 +1,12 @@
 /* Chooses how two live endpoints address each other, or says why they cannot. */
 #pragma once
 
+#include "base/text_list.h"
 #include "model/shape.h"
 
-/* Adds to the array `warnings`. */
+/* Adds to `warnings`. */
 bool route_choose(const struct endpoint ends[ENDS], const struct params *params,
-                  const struct shape *shape, struct route routes[ENDS], cJSON *warnings,
+                  const struct shape *shape, struct route routes[ENDS], struct text_list *warnings,
                   struct error *error);
 /* Turns a case's routes into those of a probe that goes the same way by verbs. */
 bool route_by_verbs(const struct endpoint ends[ENDS], const struct params *params,

@@ -5,8 +5,6 @@ enum {
     MOST_PAIRS = 64
 };
 
-_Static_assert(CAUSES <= 64, "suspect.causes has a bit for each");
-
 void suspects_init(struct suspects *suspects, const struct endpoint *indexes, size_t endpoint_count,
                    const char *const *rail_names, size_t rail_count)
 {
@@ -28,7 +26,7 @@ static struct suspect *enter(struct suspects *suspects, struct suspect model,
 
 static void charge(struct suspect *suspect, const struct error *why, int64_t failures)
 {
-    suspect->causes |= BIT(why->cause);
+    suspect->causes.has[why->cause] = true;
     suspect->failures += failures;
 }
 
@@ -37,7 +35,7 @@ static void drop_pairs_of(struct suspects *suspects, size_t index, enum cause ca
 {
     for (struct suspect *each = suspects->list;
          suspects->pair_count && each < suspects->list + suspects->count; each++) {
-        if (each->kind == SUSPECT_PAIR && (each->causes & BIT(cause)) &&
+        if (each->kind == SUSPECT_PAIR && each->causes.has[cause] &&
             (each->pair.indexes[0] == index || each->pair.indexes[1] == index)) {
             each->kind = SUSPECT_DROPPED;
             suspects->pair_count--;
@@ -102,15 +100,21 @@ void suspects_add_rail(struct suspects *suspects, const struct pair *example,
            why, failures);
 }
 
-uint64_t suspects_causes_at(const struct suspects *suspects, size_t index)
+bool suspects_has_endpoint(const struct suspects *suspects, size_t index)
 {
-    return suspects->by_index[index] ? suspects->list[suspects->by_index[index] - 1].causes : 0;
+    return suspects->by_index[index] != 0;
 }
 
-uint64_t suspects_causes_on_rail(const struct suspects *suspects, size_t rail)
+bool suspects_has_endpoint_for(const struct suspects *suspects, size_t index, enum cause cause)
+{
+    return suspects_has_endpoint(suspects, index) &&
+           suspects->list[suspects->by_index[index] - 1].causes.has[cause];
+}
+
+bool suspects_has_rail_for(const struct suspects *suspects, size_t rail, enum cause cause)
 {
     const struct suspect *found = find_rail(suspects, rail);
-    return found ? found->causes : 0;
+    return found && found->causes.has[cause];
 }
 
 static cJSON *suspect_to_json(const struct suspects *suspects, const struct suspect *suspect)
@@ -129,7 +133,7 @@ static cJSON *suspect_to_json(const struct suspects *suspects, const struct susp
     json_put_text(json, "cause", cause_name(suspect->cause));
     cJSON *causes = json_put(json, "causes", cJSON_CreateArray());
     for (enum cause cause = 0; cause < CAUSES; cause++)
-        if (suspect->causes & BIT(cause))
+        if (suspect->causes.has[cause])
             json_push_text(causes, "%s", cause_name(cause));
     json_put_flag(json, "confirmed", named);
     json_put_int(json, "failures", suspect->failures);

@@ -12,7 +12,7 @@ struct suspect {
         SUSPECT_DROPPED
     } kind;
     struct pair pair; /* of an endpoint, the first end is it */
-    uint64_t causes;  /* a bit for each */
+    struct cause_set causes;
     enum cause cause; /* the first */
     int64_t failures;
     char *message, *advice;
@@ -38,9 +38,11 @@ void suspects_add_endpoint(struct suspects *suspects, const struct pair *pair, i
 void suspects_add_pair(struct suspects *suspects, const struct pair *pair, const struct error *why);
 void suspects_add_rail(struct suspects *suspects, const struct pair *example,
                        const struct error *why, int64_t failures);
-/* A bit for each cause that the endpoint there, or its rail, is suspected of. */
-uint64_t suspects_causes_at(const struct suspects *suspects, size_t index);
-uint64_t suspects_causes_on_rail(const struct suspects *suspects, size_t rail);
+/* Whether the endpoint, or the rail as a whole, is a suspect for that cause. */
+bool suspects_has_endpoint_for(const struct suspects *suspects, size_t index, enum cause cause);
+bool suspects_has_rail_for(const struct suspects *suspects, size_t rail, enum cause cause);
+/* For any cause. */
+bool suspects_has_endpoint(const struct suspects *suspects, size_t index);
 /* An array: the endpoints first. The caller deletes it. */
 cJSON *suspects_to_json(const struct suspects *suspects);
 void suspects_clear(struct suspects *suspects);

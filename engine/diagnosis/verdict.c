@@ -48,33 +48,33 @@ bool verdict_decide(const struct evidence *evidence, struct error *error)
     return !error->cause;
 }
 
-void verdict_warn(const struct evidence *evidence, cJSON *warnings)
+void verdict_warn(const struct evidence *evidence, struct text_list *warnings)
 {
     const int64_t *value = evidence->params->value;
     int64_t retransmits = evidence_retransmits(evidence),
             link_errors = evidence_link_errors(evidence);
     if (link_errors > 0 && value[PARAM_MAX_LINK_ERRORS] == UNSET)
-        json_push_text(warnings, "the ports counted %" PRId64 " link error%s", link_errors,
-                       PLURAL(link_errors));
+        text_list_add(warnings, "the ports counted %" PRId64 " link error%s", link_errors,
+                      PLURAL(link_errors));
     if (!(evidence->stock ? as_check_proof : proof_check)(evidence, &(struct error){0}))
         return;
     if (evidence->stock)
         as_warn(evidence, warnings);
     if (retransmits > 0 && value[PARAM_MAX_RETRANSMITS] == UNSET)
-        json_push_text(warnings, "it survived %" PRId64 " retransmission%s", retransmits,
-                       PLURAL(retransmits));
+        text_list_add(warnings, "it survived %" PRId64 " retransmission%s", retransmits,
+                      PLURAL(retransmits));
 
     if (value[PARAM_MIN_VS_BASELINE] != UNSET && evidence->references.has_baseline &&
         evidence->references.baseline <= 0)
-        json_push_text(warnings,
-                       "min_vs_baseline was not checked: the baseline has no figure for this id");
+        text_list_add(warnings,
+                      "min_vs_baseline was not checked: the baseline has no figure for this id");
 
     const struct probe_record *found = &evidence->findings.of[probe_plan_main_probe(evidence)];
     if (cause_status(found->cause) == STATUS_SKIP)
-        json_push_text(warnings, "the class was not checked on arrival: %s", found->message);
+        text_list_add(warnings, "the class was not checked on arrival: %s", found->message);
     if (value[PARAM_EXPECTED_DSCP] != UNSET && !probe_plan_checks_class(evidence))
-        json_push_text(warnings,
-                       "expect's dscp was not checked: that takes RoCEv2 between two devices");
+        text_list_add(warnings,
+                      "expect's dscp was not checked: that takes RoCEv2 between two devices");
 }
 
 bool verdict_is_slow(const struct evidence *evidence)

@@ -2,71 +2,70 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-
-/* Adapters have dozens more, and a read can cost a firmware command. */
 static const struct {
     const char *name;
     enum counter_kind kind;
-} counters[] = {
-    /* every InfiniBand-style port */
-    {"port_xmit_packets", COUNTER_OTHER},
-    {"port_rcv_packets", COUNTER_OTHER},
-    {"port_xmit_discards", COUNTER_OTHER},
-    {"port_rcv_errors", COUNTER_LINK_ERRORS},
-    {"symbol_error", COUNTER_LINK_ERRORS},
-    {"link_error_recovery", COUNTER_LINK_ERRORS},
-    {"link_downed", COUNTER_LINK_DOWNS},
-    /* its network interface, and a socket */
-    {"carrier_down_count", COUNTER_LINK_DOWNS},
-    {"rx_crc_errors", COUNTER_LINK_ERRORS},
-    {"socket_retransmits", COUNTER_SOCKET_RETRANSMITS},
-    /* rxe */
-    {"sent_pkts", COUNTER_OTHER},
-    {"rcvd_pkts", COUNTER_OTHER},
-    {"rdma_sends", COUNTER_OTHER},
-    {"rdma_recvs", COUNTER_OTHER},
-    {"completer_retry_err", COUNTER_RETRANSMITS},
-    {"retry_exceeded_err", COUNTER_OTHER},
-    {"retry_rnr_exceeded_err", COUNTER_OTHER},
-    {"out_of_seq_request", COUNTER_GAPS},
-    {"rcvd_seq_err", COUNTER_OTHER},
-    {"duplicate_request", COUNTER_OTHER},
-    {"rcvd_rnr_err", COUNTER_OTHER},
-    {"send_rnr_err", COUNTER_OTHER},
-    {"send_err", COUNTER_OTHER},
-    /* mlx5 */
-    {"local_ack_timeout_err", COUNTER_RETRANSMITS},
-    {"packet_seq_err", COUNTER_RETRANSMITS},
-    {"implied_nak_seq_err", COUNTER_RETRANSMITS},
-    {"roce_adp_retrans", COUNTER_RETRANSMITS},
-    {"out_of_sequence", COUNTER_GAPS},
-    {"rnr_nak_retry_err", COUNTER_OTHER},
-    {"out_of_buffer", COUNTER_OTHER},
-    /* bnxt_re */
-    {"to_retransmits", COUNTER_RETRANSMITS},
-    {"seq_err_naks_rcvd", COUNTER_RETRANSMITS},
-    {"oos_drop_count", COUNTER_GAPS},
-    {"rnr_naks_rcvd", COUNTER_OTHER},
-    {"rx_out_of_buffer", COUNTER_OTHER},
-    /* irdma, efa */
-    {"tcpRetransSegs", COUNTER_RETRANSMITS},
-    {"RetransSegs", COUNTER_RETRANSMITS},
-    {"rx_drops", COUNTER_OTHER},
+    int64_t ceiling; /* 0 for none */
+} rows[COUNTERS] = {
+    [COUNTER_PORT_XMIT_PACKETS] = {"port_xmit_packets", COUNTS_OTHER, 0},
+    [COUNTER_PORT_RCV_PACKETS] = {"port_rcv_packets", COUNTS_OTHER, 0},
+    [COUNTER_PORT_XMIT_DISCARDS] = {"port_xmit_discards", COUNTS_OTHER, 0},
+    [COUNTER_PORT_RCV_ERRORS] = {"port_rcv_errors", COUNTS_LINK_ERRORS, UINT16_MAX},
+    [COUNTER_SYMBOL_ERROR] = {"symbol_error", COUNTS_LINK_ERRORS, UINT16_MAX},
+    [COUNTER_LINK_ERROR_RECOVERY] = {"link_error_recovery", COUNTS_LINK_ERRORS, UINT8_MAX},
+    [COUNTER_LINK_DOWNED] = {"link_downed", COUNTS_LINK_DOWNS, UINT8_MAX},
+    [COUNTER_CARRIER_DOWN_COUNT] = {"carrier_down_count", COUNTS_LINK_DOWNS, 0},
+    [COUNTER_RX_CRC_ERRORS] = {"rx_crc_errors", COUNTS_LINK_ERRORS, 0},
+    [COUNTER_SOCKET_RETRANSMITS] = {"socket_retransmits", COUNTS_SOCKET_RETRANSMITS, 0},
+    [COUNTER_SENT_PKTS] = {"sent_pkts", COUNTS_OTHER, 0},
+    [COUNTER_RCVD_PKTS] = {"rcvd_pkts", COUNTS_OTHER, 0},
+    [COUNTER_RDMA_SENDS] = {"rdma_sends", COUNTS_OTHER, 0},
+    [COUNTER_RDMA_RECVS] = {"rdma_recvs", COUNTS_OTHER, 0},
+    [COUNTER_COMPLETER_RETRY_ERR] = {"completer_retry_err", COUNTS_RETRANSMITS, 0},
+    [COUNTER_RETRY_EXCEEDED_ERR] = {"retry_exceeded_err", COUNTS_OTHER, 0},
+    [COUNTER_RETRY_RNR_EXCEEDED_ERR] = {"retry_rnr_exceeded_err", COUNTS_OTHER, 0},
+    [COUNTER_OUT_OF_SEQ_REQUEST] = {"out_of_seq_request", COUNTS_GAPS, 0},
+    [COUNTER_RCVD_SEQ_ERR] = {"rcvd_seq_err", COUNTS_OTHER, 0},
+    [COUNTER_DUPLICATE_REQUEST] = {"duplicate_request", COUNTS_OTHER, 0},
+    [COUNTER_RCVD_RNR_ERR] = {"rcvd_rnr_err", COUNTS_OTHER, 0},
+    [COUNTER_SEND_RNR_ERR] = {"send_rnr_err", COUNTS_OTHER, 0},
+    [COUNTER_SEND_ERR] = {"send_err", COUNTS_OTHER, 0},
+    [COUNTER_LOCAL_ACK_TIMEOUT_ERR] = {"local_ack_timeout_err", COUNTS_RETRANSMITS, 0},
+    [COUNTER_PACKET_SEQ_ERR] = {"packet_seq_err", COUNTS_RETRANSMITS, 0},
+    [COUNTER_IMPLIED_NAK_SEQ_ERR] = {"implied_nak_seq_err", COUNTS_RETRANSMITS, 0},
+    [COUNTER_ROCE_ADP_RETRANS] = {"roce_adp_retrans", COUNTS_RETRANSMITS, 0},
+    [COUNTER_OUT_OF_SEQUENCE] = {"out_of_sequence", COUNTS_GAPS, 0},
+    [COUNTER_RNR_NAK_RETRY_ERR] = {"rnr_nak_retry_err", COUNTS_OTHER, 0},
+    [COUNTER_OUT_OF_BUFFER] = {"out_of_buffer", COUNTS_OTHER, 0},
+    [COUNTER_TO_RETRANSMITS] = {"to_retransmits", COUNTS_RETRANSMITS, 0},
+    [COUNTER_SEQ_ERR_NAKS_RCVD] = {"seq_err_naks_rcvd", COUNTS_RETRANSMITS, 0},
+    [COUNTER_OOS_DROP_COUNT] = {"oos_drop_count", COUNTS_GAPS, 0},
+    [COUNTER_RNR_NAKS_RCVD] = {"rnr_naks_rcvd", COUNTS_OTHER, 0},
+    [COUNTER_RX_OUT_OF_BUFFER] = {"rx_out_of_buffer", COUNTS_OTHER, 0},
+    [COUNTER_TCP_RETRANS_SEGS] = {"tcpRetransSegs", COUNTS_RETRANSMITS, 0},
+    [COUNTER_RETRANS_SEGS] = {"RetransSegs", COUNTS_RETRANSMITS, 0},
+    [COUNTER_RX_DROPS] = {"rx_drops", COUNTS_OTHER, 0},
 };
 
-enum counter_kind counter_kind(const char *name)
+const char *counter_name(size_t id)
 {
-    for (size_t i = 0; i < LENGTH(counters); i++)
-        if (strcmp(name, counters[i].name) == 0)
-            return counters[i].kind;
-    return COUNTER_UNREAD;
+    return rows[id].name;
 }
 
-int64_t counter_ceiling(const char *name)
+bool counter_find(const char *name, enum counter_id *id)
 {
-    if (strcmp(name, "symbol_error") == 0 || strcmp(name, "port_rcv_errors") == 0)
-        return UINT16_MAX;
-    return strcmp(name, "link_error_recovery") == 0 || strcmp(name, "link_downed") == 0 ? UINT8_MAX
-                                                                                        : INT64_MAX;
+    for (*id = 0; *id < COUNTERS; (*id)++)
+        if (strcmp(name, rows[*id].name) == 0)
+            return true;
+    return false;
+}
+
+enum counter_kind counter_kind(enum counter_id id)
+{
+    return rows[id].kind;
+}
+
+int64_t counter_ceiling(enum counter_id id)
+{
+    return rows[id].ceiling ? rows[id].ceiling : INT64_MAX;
 }

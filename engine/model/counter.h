@@ -1,18 +1,74 @@
-/* The port counters that fabcheck reads, and what each tells of. */
+/* The port counters that fabcheck reads, and what each one counts. Adapters have dozens more, but a
+ * read can cost a firmware command. */
 #pragma once
 
-#include <stdint.h>
+#include "model/reading.h"
 
-enum counter_kind {
-    COUNTER_UNREAD,
-    COUNTER_OTHER,
-    COUNTER_RETRANSMITS,
-    COUNTER_SOCKET_RETRANSMITS, /* of a kernel TCP socket */
-    COUNTER_GAPS,               /* packets that came while an earlier one was missing */
-    COUNTER_LINK_ERRORS,
-    COUNTER_LINK_DOWNS,
+enum counter_id {
+    /* every InfiniBand-style port */
+    COUNTER_PORT_XMIT_PACKETS,
+    COUNTER_PORT_RCV_PACKETS,
+    COUNTER_PORT_XMIT_DISCARDS,
+    COUNTER_PORT_RCV_ERRORS,
+    COUNTER_SYMBOL_ERROR,
+    COUNTER_LINK_ERROR_RECOVERY,
+    COUNTER_LINK_DOWNED,
+    /* its network interface, and a socket */
+    COUNTER_CARRIER_DOWN_COUNT,
+    COUNTER_RX_CRC_ERRORS,
+    COUNTER_SOCKET_RETRANSMITS,
+    /* rxe */
+    COUNTER_SENT_PKTS,
+    COUNTER_RCVD_PKTS,
+    COUNTER_RDMA_SENDS,
+    COUNTER_RDMA_RECVS,
+    COUNTER_COMPLETER_RETRY_ERR,
+    COUNTER_RETRY_EXCEEDED_ERR,
+    COUNTER_RETRY_RNR_EXCEEDED_ERR,
+    COUNTER_OUT_OF_SEQ_REQUEST,
+    COUNTER_RCVD_SEQ_ERR,
+    COUNTER_DUPLICATE_REQUEST,
+    COUNTER_RCVD_RNR_ERR,
+    COUNTER_SEND_RNR_ERR,
+    COUNTER_SEND_ERR,
+    /* mlx5 */
+    COUNTER_LOCAL_ACK_TIMEOUT_ERR,
+    COUNTER_PACKET_SEQ_ERR,
+    COUNTER_IMPLIED_NAK_SEQ_ERR,
+    COUNTER_ROCE_ADP_RETRANS,
+    COUNTER_OUT_OF_SEQUENCE,
+    COUNTER_RNR_NAK_RETRY_ERR,
+    COUNTER_OUT_OF_BUFFER,
+    /* bnxt_re */
+    COUNTER_TO_RETRANSMITS,
+    COUNTER_SEQ_ERR_NAKS_RCVD,
+    COUNTER_OOS_DROP_COUNT,
+    COUNTER_RNR_NAKS_RCVD,
+    COUNTER_RX_OUT_OF_BUFFER,
+    /* irdma, efa */
+    COUNTER_TCP_RETRANS_SEGS,
+    COUNTER_RETRANS_SEGS,
+    COUNTER_RX_DROPS,
+    COUNTERS
 };
 
-enum counter_kind counter_kind(const char *name);
-/* InfiniBand's error counters stop there, and do not wrap. */
-int64_t counter_ceiling(const char *name);
+enum counter_kind {
+    COUNTS_OTHER,
+    COUNTS_RETRANSMITS,
+    COUNTS_SOCKET_RETRANSMITS, /* of a kernel TCP socket */
+    COUNTS_GAPS,               /* packets that came while an earlier one was missing */
+    COUNTS_LINK_ERRORS,
+    COUNTS_LINK_DOWNS,
+};
+
+/* One that the port does not have is not taken, and one that is stuck at its ceiling is unknown. */
+struct counters {
+    struct reading of[COUNTERS];
+};
+
+/* As sysfs and results spell it. */
+const char *counter_name(size_t id);
+bool counter_find(const char *name, enum counter_id *id);
+enum counter_kind counter_kind(enum counter_id id);
+/* InfiniBand's error counters stop at this value, and do not wrap. */
+int64_t counter_ceiling(enum counter_id id);

@@ -1,45 +1,29 @@
 #include "model/outcome.h"
 
-void outcome_init(struct outcome *outcome)
-{
-    *outcome = (struct outcome){
-        .applied = cJSON_CreateObject(),
-        .counters = cJSON_CreateObject(),
-        .metrics = cJSON_CreateObject(),
-        .warnings = cJSON_CreateArray(),
-    };
-}
-
 void outcome_clear(struct outcome *outcome)
 {
-    cJSON_Delete(outcome->applied);
-    cJSON_Delete(outcome->counters);
-    cJSON_Delete(outcome->metrics);
-    cJSON_Delete(outcome->warnings);
+    text_list_clear(&outcome->warnings);
     *outcome = (struct outcome){0};
 }
 
 void outcome_to_json(const struct outcome *outcome, cJSON *message)
 {
     json_put_error(message, &outcome->error);
-    json_put_int(message, "symptom", outcome->symptom);
-    json_put_int(message, "sent", outcome->counts.sent);
-    json_put_int(message, "received", outcome->counts.received);
-    json_put_int(message, "bytes_received", outcome->counts.bytes_received);
-    json_put_int(message, "bytes_verified", outcome->counts.bytes_verified);
-    json_put_int(message, "connections", outcome->counts.connections);
-    json_put_copy(message, "applied", outcome->applied);
-    json_put_copy(message, "counters", outcome->counters);
-    json_put_copy(message, "metrics", outcome->metrics);
-    json_put_copy(message, "warnings", outcome->warnings);
-}
-
-static void copy_members(cJSON *to, const cJSON *from)
-{
-    const cJSON *member;
-    cJSON_ArrayForEach (member, from)
-        if (member->string)
-            json_put_copy(to, member->string, member);
+    json_add_int(message, "symptom", outcome->symptom);
+    json_add_int(message, "sent", outcome->counts.sent);
+    json_add_int(message, "received", outcome->counts.received);
+    json_add_int(message, "bytes_received", outcome->counts.bytes_received);
+    json_add_int(message, "bytes_verified", outcome->counts.bytes_verified);
+    json_add_int(message, "connections", outcome->counts.connections);
+    json_add(message, "applied",
+             readings_to_json(outcome->applied.of, APPLIED_SETTINGS, applied_name));
+    json_add(message, "counters", readings_to_json(outcome->counters.of, COUNTERS, counter_name));
+    json_add(message, "metrics", readings_to_json(outcome->metrics.of, METRICS, metric_name));
+    if (outcome->probed)
+        probe_result_to_json(&outcome->probe, json_add(message, "probe", cJSON_CreateObject()));
+    cJSON *warnings = json_add(message, "warnings", cJSON_CreateArray());
+    for (size_t i = 0; i < outcome->warnings.count; i++)
+        json_push(warnings, cJSON_CreateString(outcome->warnings.items[i]));
 }
 
 void outcome_from_json(struct outcome *outcome, const cJSON *message)
@@ -53,12 +37,15 @@ void outcome_from_json(struct outcome *outcome, const cJSON *message)
         .bytes_verified = json_int(message, "bytes_verified", 0),
         .connections = json_int(message, "connections", 0),
     };
-    copy_members(outcome->applied, json_get(message, "applied"));
-    copy_members(outcome->counters, json_get(message, "counters"));
-    copy_members(outcome->metrics, json_get(message, "metrics"));
+    readings_from_json(outcome->applied.of, APPLIED_SETTINGS, applied_name,
+                       json_get(message, "applied"));
+    readings_from_json(outcome->counters.of, COUNTERS, counter_name, json_get(message, "counters"));
+    readings_from_json(outcome->metrics.of, METRICS, metric_name, json_get(message, "metrics"));
+    outcome->probed = json_get(message, "probe") != NULL;
+    outcome->probe = probe_result_from_json(json_get(message, "probe"));
     const cJSON *warning;
     cJSON_ArrayForEach (warning, json_array(message, "warnings"))
-        json_push_text(outcome->warnings, "%s", json_as_text(warning));
+        text_list_add(&outcome->warnings, "%s", json_as_text(warning));
 }
 
 void traffic_counts_add(struct traffic_counts *sum, const struct traffic_counts *more)

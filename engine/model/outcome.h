@@ -1,7 +1,11 @@
 /* What one side of a case did and saw: its worker's report. */
 #pragma once
 
-#include "base/json.h"
+#include "base/text_list.h"
+#include "model/applied.h"
+#include "model/counter.h"
+#include "model/metrics.h"
+#include "model/probe_result.h"
 
 struct traffic_counts {
     int64_t sent; /* messages whose send completed well */
@@ -27,19 +31,26 @@ enum symptom {
     SYMPTOM_CONNECTING, /* rdma_cm did not connect, or did not disconnect */
 };
 
-/* Owns its JSON members, which are never NULL between outcome_init() and outcome_clear(). */
+/* Ready for use when zeroed. */
 struct outcome {
     struct error error;
     enum symptom symptom;
     struct traffic_counts counts;
-    cJSON *applied;  /* settings as the driver tells them; null where it does not */
-    cJSON *counters; /* how far the port's counters moved */
-    cJSON *metrics;  /* latency and bandwidth, from the side that timed them */
-    cJSON *warnings;
+    struct applied applied;
+    struct counters counters; /* how far the port's counters moved */
+    struct metrics metrics;   /* only the side that timed the traffic has any */
+    bool probed;
+    struct probe_result probe; /* of a probe's worker: what became of the datagrams that it sent */
+    struct text_list warnings;
 };
 
-void outcome_init(struct outcome *outcome);
+static inline void outcome_set_probe(struct outcome *outcome, const struct probe_result *probe)
+{
+    outcome->probed = true;
+    outcome->probe = *probe;
+}
+
 void outcome_clear(struct outcome *outcome);
-/* Adds the outcome's members to a message, and reads them into an initialised outcome. */
+/* Adds the outcome's members to a message, and reads them back. */
 void outcome_to_json(const struct outcome *outcome, cJSON *message);
 void outcome_from_json(struct outcome *outcome, const cJSON *message);

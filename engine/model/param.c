@@ -170,8 +170,6 @@ static const struct param rows[PARAMS] = {
          .help = "Fail if it has less than this share of the case's median speed over all pairs."},
 };
 
-_Static_assert(PARAMS <= 64, "params.given has a bit for each parameter");
-
 const struct param *param_row(enum param_id id)
 {
     return &rows[id];

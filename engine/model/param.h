@@ -165,10 +165,11 @@ enum {
 
 struct params {
     int64_t value[PARAMS];
-    uint64_t given; /* a bit for each parameter that the user set */
+    bool given[PARAMS]; /* by the user */
     struct address group;
 };
 
+/* For sets of the words of one choice. */
 #define BIT(n) (UINT64_C(1) << (n))
 
 const struct param *param_row(enum param_id id);

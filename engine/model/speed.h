@@ -2,14 +2,24 @@
  * is measured, else the median latency. */
 #pragma once
 
-#include "model/param.h"
+#include "model/metrics.h"
 
 struct speed {
     int64_t value; /* UNSET if neither was measured */
     bool is_latency;
 };
 
-static inline struct speed speed_of(const cJSON *metrics)
+static inline struct speed speed_of(const struct metrics *metrics)
+{
+    int64_t bandwidth =
+        reading_or(metrics->of[METRIC_BANDWIDTH_SLOWER], metrics_get(metrics, METRIC_BANDWIDTH));
+    if (bandwidth != UNSET)
+        return (struct speed){bandwidth, false};
+    return (struct speed){metrics_get(metrics, METRIC_LATENCY_P50), true};
+}
+
+/* From a stored result's "metrics", "peers" or "baseline". */
+static inline struct speed speed_from_json(const cJSON *metrics)
 {
     int64_t bandwidth =
         json_int(metrics, "bandwidth_slower_bps", json_int(metrics, "bandwidth_bps", UNSET));
@@ -18,7 +28,7 @@ static inline struct speed speed_of(const cJSON *metrics)
     return (struct speed){json_int(metrics, "latency_p50_ns", UNSET), true};
 }
 
-/* Under the name that speed_of() reads. */
+/* Under the name that speed_from_json() reads. */
 static inline void speed_to_json(struct speed speed, cJSON *json)
 {
     if (speed.value != UNSET)

@@ -33,7 +33,8 @@ static void remember(struct baseline *baseline, const cJSON *result)
     const cJSON *inherited = json_get(result, "baseline");
     entry->id = memcpy(entry->text, id, strlen(id) + 1);
     entry->baseline_entry = (struct baseline_entry){
-        passed || inherited, speed_of(passed ? json_get(result, "metrics") : inherited).value};
+        passed || inherited,
+        speed_from_json(passed ? json_get(result, "metrics") : inherited).value};
     if (*(struct item **)or_abort(tsearch(entry, &baseline->tree, compare_entries)) != entry)
         free(entry);
 }

@@ -44,12 +44,12 @@ static void describe(const struct test *test, struct syntax *syntax)
     }
 }
 
-struct reading {
+struct command_line {
     struct settings *settings;
     struct place place;
     cJSON *notes;
     struct problems *problems;
-    uint64_t firm; /* a bit for each parameter whose value no option replaces */
+    bool firm[PARAMS]; /* no option replaces its value */
     int names;
 };
 
@@ -76,7 +76,7 @@ static const struct test_flag *find_option(const struct test_flag *flag, const c
     return NULL;
 }
 
-static void refuse_option(struct reading *reading, const struct test_flag *flag, const char *word)
+static void refuse_option(struct command_line *line, const struct test_flag *flag, const char *word)
 {
     struct error known = {0};
     for (const struct test_flag *option = flag->options; !flag_is_end(option); option++) {
@@ -84,18 +84,18 @@ static void refuse_option(struct reading *reading, const struct test_flag *flag,
         if (option->letter)
             error_append(&known, " (%c)", option->letter);
     }
-    problems_add(reading->problems, reading->place, "%s %s has no option '%.80s'; it has %s",
-                 reading->settings->test->name, flag_spell(flag).text, word, known.message);
+    problems_add(line->problems, line->place, "%s %s has no option '%.80s'; it has %s",
+                 line->settings->test->name, flag_spell(flag).text, word, known.message);
 }
 
 /* Of two options for one parameter the later counts, as in the stock programs. */
-static void set(struct reading *reading, const struct test_flag *flag,
+static void set(struct command_line *line, const struct test_flag *flag,
                 const struct test_flag *chosen, const char *argument)
 {
-    struct axis *axis = &reading->settings->axes[chosen->id];
-    if (chosen != flag && (reading->firm & BIT(chosen->id)))
+    struct axis *axis = &line->settings->axes[chosen->id];
+    if (chosen != flag && line->firm[chosen->id])
         return;
-    reading->firm |= chosen->firm ? BIT(chosen->id) : 0;
+    line->firm[chosen->id] |= chosen->firm;
     if (chosen != flag)
         axis->count = 0;
 
@@ -104,63 +104,62 @@ static void set(struct reading *reading, const struct test_flag *flag,
     char *text = xasprintf("%s%s", chosen->effect == FLAG_SETS ? argument : chosen->value,
                            bare ? chosen->unit : "");
     if (axis->set && chosen == flag)
-        problems_add(reading->problems, reading->place, "%s is given twice", label);
+        problems_add(line->problems, line->place, "%s is given twice", label);
     else
-        settings_add(reading->settings, chosen->id, label, text, reading->place, reading->problems);
+        settings_add(line->settings, chosen->id, label, text, line->place, line->problems);
     axis->set = true;
-    axis->place = reading->place;
+    axis->place = line->place;
     free(text);
     free(label);
 }
 
-static void apply(struct reading *reading, const struct test_flag *flag, const char *argument)
+static void apply(struct command_line *line, const struct test_flag *flag, const char *argument)
 {
     const struct test_flag *option = find_option(flag, argument), *chosen = option ? option : flag;
-    char *typed = xasprintf("%s %s%s%.80s", reading->settings->test->name, flag_spell(flag).text,
+    char *typed = xasprintf("%s %s%s%.80s", line->settings->test->name, flag_spell(flag).text,
                             *argument ? " " : "", argument);
     if (flag_sets_param(chosen))
-        set(reading, flag, chosen, argument);
+        set(line, flag, chosen, argument);
     else if (chosen->effect == FLAG_CHOOSES)
-        refuse_option(reading, flag, argument);
+        refuse_option(line, flag, argument);
     else if (chosen->effect == FLAG_WIDENS)
-        reading->settings->every_size = true;
-    else if (chosen->spot && reading->settings->spots)
-        reading->settings->spots[chosen->spot] = argument;
+        line->settings->every_size = true;
+    else if (chosen->spot && line->settings->spots)
+        line->settings->spots[chosen->spot] = argument;
     else if (chosen->effect == FLAG_PLACES || chosen->effect == FLAG_PICKS_SIDE)
-        json_push_text(reading->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
+        json_push_text(line->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
     else if (chosen->effect == FLAG_IS_MOOT || chosen->effect == FLAG_SETS_MOOT)
-        json_push_text(reading->notes, "%s has no effect: it is about the stock program's %s",
-                       typed, chosen->value);
+        json_push_text(line->notes, "%s has no effect: it is about the stock program's %s", typed,
+                       chosen->value);
     else if (flag->letter && flag->name)
-        problems_add(reading->problems, reading->place,
-                     "%s (--%s) asks for %s, which fabcheck lacks", typed, flag->name,
-                     chosen->value);
+        problems_add(line->problems, line->place, "%s (--%s) asks for %s, which fabcheck lacks",
+                     typed, flag->name, chosen->value);
     else
-        problems_add(reading->problems, reading->place, "%s asks for %s, which fabcheck lacks",
-                     typed, chosen->value);
+        problems_add(line->problems, line->place, "%s asks for %s, which fabcheck lacks", typed,
+                     chosen->value);
     if (flag->implies)
-        set(reading, flag, flag->implies, "");
+        set(line, flag, flag->implies, "");
     free(typed);
 }
 
-static void take_server_name(struct reading *reading, const char *word)
+static void take_server_name(struct command_line *line, const char *word)
 {
-    const struct test *test = reading->settings->test;
-    bool taken = test->takes_server_name && reading->names++ == 0;
-    if (taken && reading->settings->spots)
-        reading->settings->spots[SPOT_SERVER] = word;
+    const struct test *test = line->settings->test;
+    bool taken = test->takes_server_name && line->names++ == 0;
+    if (taken && line->settings->spots)
+        line->settings->spots[SPOT_SERVER] = word;
     else if (taken)
-        json_push_text(reading->notes, "%s %.80s has no effect: WHERE decides the server",
-                       test->name, word);
+        json_push_text(line->notes, "%s %.80s has no effect: WHERE decides the server", test->name,
+                       word);
     else
-        problems_add(reading->problems, reading->place, "%s does not take the word '%.80s'",
-                     test->name, word);
+        problems_add(line->problems, line->place, "%s does not take the word '%.80s'", test->name,
+                     word);
 }
 
 /* A stock count of all connections together becomes one of each. */
-static void share_out(struct reading *reading, const struct test_flag *flag)
+static void share_out(struct command_line *line, const struct test_flag *flag)
 {
-    struct settings *settings = reading->settings;
+    struct settings *settings = line->settings;
     struct axis *axis = &settings->axes[flag->id], *among = &settings->axes[PARAM_CONNECTIONS];
     int64_t connections =
         among->count ? among->values[0] : test_param(settings->test, PARAM_CONNECTIONS)->fallback;
@@ -169,7 +168,7 @@ static void share_out(struct reading *reading, const struct test_flag *flag)
         settings->shared_count = howmany(flag->total, connections);
     if (axis->count == 0 || settings->spots)
         return;
-    json_push_text(reading->notes,
+    json_push_text(line->notes,
                    "%s -%c %" PRId64 " is a total: each of %" PRId64
                    " connections gets a count of %" PRId64,
                    settings->test->name, flag->letter, axis->values[0], connections,
@@ -177,9 +176,9 @@ static void share_out(struct reading *reading, const struct test_flag *flag)
     axis->values[0] = howmany(axis->values[0], connections);
 }
 
-static void read_words(struct reading *reading, char *const *words)
+static void read_words(struct command_line *line, char *const *words)
 {
-    const struct test *test = reading->settings->test;
+    const struct test *test = line->settings->test;
     struct syntax syntax = {0};
     describe(test, &syntax);
     int count = 0;
@@ -193,21 +192,20 @@ static void read_words(struct reading *reading, char *const *words)
                FIRST_LONG + (flag - test->flags) != letter)
             flag++;
         if (!flag_is_end(flag))
-            apply(reading, flag, flag_takes_argument(flag) ? optarg : "");
+            apply(line, flag, flag_takes_argument(flag) ? optarg : "");
         else if (letter == 1)
-            take_server_name(reading, optarg);
+            take_server_name(line, optarg);
         else if (letter == ':')
-            problems_add(reading->problems, reading->place, "%s %.80s needs a value", test->name,
+            problems_add(line->problems, line->place, "%s %.80s needs a value", test->name,
                          words[optind - 1]);
         else if (optopt && strncmp(words[optind - 1], "--", 2) != 0)
-            problems_add(reading->problems, reading->place, "%s has no flag -%c", test->name,
-                         optopt);
+            problems_add(line->problems, line->place, "%s has no flag -%c", test->name, optopt);
         else
-            problems_add(reading->problems, reading->place, "%s has no flag %.80s", test->name,
+            problems_add(line->problems, line->place, "%s has no flag %.80s", test->name,
                          words[optind - 1]);
     }
     for (; optind < count; optind++)
-        take_server_name(reading, words[optind]);
+        take_server_name(line, words[optind]);
 }
 
 void command_line_read(struct settings *settings, char *const *words, struct place place,
@@ -222,11 +220,11 @@ void command_line_read(struct settings *settings, char *const *words, struct pla
     }
     settings->test = test;
     settings->typed = true;
-    struct reading reading = {settings, place, notes, problems, 0, 0};
-    read_words(&reading, words);
+    struct command_line line = {settings, place, notes, .problems = problems};
+    read_words(&line, words);
     for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++)
         if (flag->total)
-            share_out(&reading, flag);
+            share_out(&line, flag);
 }
 
 void command_line_read_text(struct settings *settings, const char *line, struct place place,

@@ -25,7 +25,7 @@ static char *make_stem(const struct test_case *test_case)
     fprintf(out, "%s/%s", test_case->scenario, test_case->name);
     bool any = false;
     for (enum param_id id = 0; id < PARAMS; id++) {
-        if (!(test_case->params.given & BIT(id)) || param_row(id)->role != ROLE_TRAFFIC)
+        if (!test_case->params.given[id] || param_row(id)->role != ROLE_TRAFFIC)
             continue;
         fprintf(out, "%c%s=%s", any ? ',' : '[', param_row(id)->name,
                 params_spell(&test_case->params, id).text);
@@ -46,7 +46,7 @@ static void choose(struct params *params, const struct axis *const *axes, size_t
         if (!axes[id] || axes[id]->count == 0)
             continue;
         params->value[id] = axes[id]->values[combination % axes[id]->count];
-        params->given |= BIT(id);
+        params->given[id] = true;
         if (param_row(id)->type == TYPE_GROUP)
             params->group = axes[id]->group;
         combination /= axes[id]->count;

@@ -45,7 +45,7 @@ static void take_result(const cJSON *result, void *context)
         struct test_case *test_case = first[(ordinal - 1) % (*first)->twins];
         cJSON **pairs = &narrowing->pairs[test_case - narrowing->plan->cases];
         if (json_get(result, "peers"))
-            test_case->earlier_median = speed_of(json_get(result, "peers")).value;
+            test_case->earlier_median = speed_from_json(json_get(result, "peers")).value;
         if (again && !*pairs)
             *pairs = json_push(narrowing->plan->names, cJSON_CreateArray());
         if (again)

@@ -4,7 +4,7 @@
 #include "model/peers.h"
 
 struct setting {
-    const char *name;
+    enum applied_id id;
     int64_t asked;   /* UNSET if it was left to the driver */
     int64_t told;    /* UNSET if the driver does not tell */
     int64_t ignored; /* bits that may differ */

@@ -27,7 +27,7 @@ enum {
 
 /* Something that is done to every connection, and the event that ends it. */
 struct cm_step {
-    const char *metric;
+    enum metric_id metric;
     bool (*start)(struct link *link, struct connection *connection, struct error *error);
     const char *awaited; /* "connection"; NULL for a step that is over when start() returns */
     enum rdma_cm_event_type event;

@@ -164,7 +164,7 @@ bool cm_run_step(struct link *link, const struct cm_step *step, struct error *er
             continue;
         struct cm_event event;
         if (!cm_await(link, step->event, step->event, &event, error)) {
-            error_append(error, " while waiting for %s %u of %u", step->awaited, ended + 1, count);
+            error_note_wait(error, "%s %u of %u", step->awaited, ended + 1, count);
             return false;
         }
         if (step->finish && !step->finish(link, &event, error))

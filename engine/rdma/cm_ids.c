@@ -123,5 +123,5 @@ static bool bind_for(struct link *link, struct connection *connection, struct er
     return true;
 }
 
-const struct cm_step cm_step_create_id = {"step_create_id_ns", .start = create_for};
-const struct cm_step cm_step_bind = {"step_bind_ns", .start = bind_for};
+const struct cm_step cm_step_create_id = {METRIC_STEP_CREATE_ID, .start = create_for};
+const struct cm_step cm_step_bind = {METRIC_STEP_BIND, .start = bind_for};

@@ -85,13 +85,13 @@ static bool meet_again(const struct link *link, struct error *error)
 
 static bool prepare_to_dial(struct link *link, struct error *error)
 {
-    static const struct cm_step address = {"step_resolve_address_ns", resolve_address,
+    static const struct cm_step address = {METRIC_STEP_RESOLVE_ADDRESS, resolve_address,
                                            "the address of connection",
                                            .event = RDMA_CM_EVENT_ADDR_RESOLVED},
-                                route = {"step_resolve_route_ns", resolve_route,
+                                route = {METRIC_STEP_RESOLVE_ROUTE, resolve_route,
                                          "the route of connection",
                                          .event = RDMA_CM_EVENT_ROUTE_RESOLVED},
-                                pairs = {"step_create_qp_ns", .start = equip};
+                                pairs = {METRIC_STEP_CREATE_QP, .start = equip};
     const struct cm_step *const steps[] = {&cm_step_create_id, &cm_step_bind, &address, &route,
                                            &pairs};
     for (size_t i = 0; i < LENGTH(steps); i++)
@@ -102,7 +102,7 @@ static bool prepare_to_dial(struct link *link, struct error *error)
 
 static bool dial(struct link *link, struct error *error)
 {
-    static const struct cm_step connect = {"step_connect_ns", request, "connection",
+    static const struct cm_step connect = {METRIC_STEP_CONNECT, request, "connection",
                                            RDMA_CM_EVENT_ESTABLISHED, take_answer};
     return meet_again(link, error) && cm_run_step(link, &connect, error);
 }
@@ -139,7 +139,7 @@ static bool serve(struct link *link, struct error *error)
         struct cm_event event;
         if (!cm_await(link, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_ESTABLISHED, &event,
                       error)) {
-            error_append(error, " while waiting for connection %u of %u", made + 1, count);
+            error_note_wait(error, "connection %u of %u", made + 1, count);
             return false;
         }
         bool requested = event.type == RDMA_CM_EVENT_CONNECT_REQUEST;
@@ -204,8 +204,8 @@ static bool take_stock_requests(struct link *link, struct error *error)
     for (struct cm_event event; link->requests < link->layout.connections;) {
         if (!cm_await(link, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_CONNECT_REQUEST, &event,
                       error)) {
-            error_append(error, " while waiting for the request for connection %u of %u",
-                         link->requests + 1, link->layout.connections);
+            error_note_wait(error, "the request for connection %u of %u", link->requests + 1,
+                            link->layout.connections);
             return false;
         }
         struct connection *connection = &link->connections[link->requests++];
@@ -218,7 +218,7 @@ static bool take_stock_requests(struct link *link, struct error *error)
 
 bool complete_cm(struct link *link, struct error *error)
 {
-    static const struct cm_step accept = {"", accept_one, "connection",
+    static const struct cm_step accept = {METRIC_STEP_CONNECT, accept_one, "connection",
                                           .event = RDMA_CM_EVENT_ESTABLISHED};
     return side_is_server(link->side) ? cm_run_step(link, &accept, error) : dial(link, error);
 }

@@ -16,31 +16,32 @@ enum {
     DEEPEST_STACK = 4 /* of interfaces */
 };
 
-static void read_counter(const char *folder, const char *name, cJSON *counters)
+static void read_counter(const char *folder, enum counter_id id, struct counters *counters)
 {
     char line[32], *end;
-    if (!file_line(line, sizeof(line), "%s/%s", folder, name))
+    if (!file_line(line, sizeof(line), "%s/%s", folder, counter_name(id)))
         return;
     int64_t value = strtoll(line, &end, 10);
     if (end != line)
-        json_put_int(counters, name, value);
+        counters->of[id] = reading_of(value);
 }
 
-static void read_folder(const struct route *route, const char *name, cJSON *counters)
+static void read_folder(const struct route *route, const char *name, struct counters *counters)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof(path), SYSFS_RDMA "/%s/ports/%d/%s", route->device, route->port, name);
     DIR *folder = opendir(path);
     if (!folder)
         return;
+    enum counter_id id;
     for (struct dirent *entry; (entry = readdir(folder));)
-        if (counter_kind(entry->d_name) != COUNTER_UNREAD)
-            read_counter(path, entry->d_name, counters);
+        if (counter_find(entry->d_name, &id))
+            read_counter(path, id, counters);
     closedir(folder);
 }
 
 /* A VLAN or a macvlan has the file too, but never counts there. */
-static void read_crc_errors(const char *interface, cJSON *counters)
+static void read_crc_errors(const char *interface, struct counters *counters)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof(path), SYSFS_NET "/%s", interface);
@@ -51,7 +52,7 @@ static void read_crc_errors(const char *interface, cJSON *counters)
         bool physical = access(path, F_OK) == 0;
         snprintf(path + length, sizeof(path) - length, physical ? "/statistics" : "/lower_*");
         if (physical) {
-            read_counter(path, "rx_crc_errors", counters);
+            read_counter(path, COUNTER_RX_CRC_ERRORS, counters);
             return;
         }
         /* Of several, as under a bond, it is not known which carries the traffic. */
@@ -65,23 +66,23 @@ static void read_crc_errors(const char *interface, cJSON *counters)
 }
 
 /* Those that no cache holds up. An Ethernet port's link is its interface's. */
-static cJSON *read_fresh(const struct route *route)
+static struct counters read_fresh(const struct route *route)
 {
-    cJSON *counters = cJSON_CreateObject();
-    read_folder(route, "counters", counters);
+    struct counters counters = {0};
+    read_folder(route, "counters", &counters);
     if (*route->interface) {
         char path[PATH_MAX];
         snprintf(path, sizeof(path), SYSFS_NET "/%s", route->interface);
-        read_counter(path, "carrier_down_count", counters);
-        read_crc_errors(route->interface, counters);
+        read_counter(path, COUNTER_CARRIER_DOWN_COUNT, &counters);
+        read_crc_errors(route->interface, &counters);
     }
     return counters;
 }
 
-cJSON *counters_read(const struct route *route)
+struct counters counters_read(const struct route *route)
 {
-    cJSON *counters = read_fresh(route);
-    read_folder(route, "hw_counters", counters);
+    struct counters counters = read_fresh(route);
+    read_folder(route, "hw_counters", &counters);
     return counters;
 }
 
@@ -101,28 +102,28 @@ static bool outwait_cache(const struct route *route, int64_t quiet_since)
     return true;
 }
 
-void counters_since(const struct route *route, const cJSON *before, int64_t quiet_since,
+void counters_since(const struct route *route, const struct counters *before, int64_t quiet_since,
                     struct outcome *outcome)
 {
-    cJSON *after = read_fresh(route);
+    struct counters after = read_fresh(route);
     if (outwait_cache(route, quiet_since))
-        read_folder(route, "hw_counters", after);
+        read_folder(route, "hw_counters", &after);
 
-    const cJSON *counter;
-    cJSON_ArrayForEach (counter, after) {
-        int64_t start = json_int(before, counter->string, -1), end = json_as_int(counter, -1);
+    for (enum counter_id id = 0; id < COUNTERS; id++) {
+        int64_t start = reading_value(before->of[id]), end = reading_value(after.of[id]);
+        if (start == UNSET || end == UNSET)
+            continue;
         /* mlx5's are 32 bits wide. From lower down, a fall is a reset, and tells nothing. */
         if (end < start && start > INT32_MAX && start <= UINT32_MAX)
             end += INT64_C(1) << 32;
-        if (start == end && end == counter_ceiling(counter->string)) {
-            json_put(outcome->counters, counter->string, cJSON_CreateNull());
-            json_push_text(outcome->warnings,
-                           "its counter %s is stuck at its highest value, so it tells "
-                           "nothing; reset it with 'perfquery -R'",
-                           counter->string);
-        } else if (start >= 0 && end >= start) {
-            json_put_int(outcome->counters, counter->string, end - start);
+        if (start == end && end == counter_ceiling(id)) {
+            outcome->counters.of[id] = reading_of(UNSET);
+            text_list_add(&outcome->warnings,
+                          "its counter %s is stuck at its highest value, so it tells "
+                          "nothing; reset it with 'perfquery -R'",
+                          counter_name(id));
+        } else if (end >= start) {
+            outcome->counters.of[id] = reading_of(end - start);
         }
     }
-    cJSON_Delete(after);
 }

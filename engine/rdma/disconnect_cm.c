@@ -48,7 +48,7 @@ static bool part_from_stock(struct link *link, struct error *error)
     for (struct cm_event event; link->hang_ups < link->layout.connections; link->hang_ups++) {
         if (!cm_await(link, RDMA_CM_EVENT_DISCONNECTED, RDMA_CM_EVENT_DISCONNECTED, &event,
                       error)) {
-            error_append(error, " while waiting for the other side to disconnect");
+            error_note_wait(error, "the other side to disconnect");
             return false;
         }
     }
@@ -59,7 +59,7 @@ static bool part_from_stock(struct link *link, struct error *error)
 
 bool disconnect_cm(struct link *link, struct error *error)
 {
-    static const struct cm_step disconnect = {"step_disconnect_ns", hang_up, "disconnect",
+    static const struct cm_step disconnect = {METRIC_STEP_DISCONNECT, hang_up, "disconnect",
                                               RDMA_CM_EVENT_DISCONNECTED, reply};
     /* After a migration only the new channel is read, so each event proves that an id has moved. */
     return (side_param(link->side, PARAM_MIGRATE) <= 0 || migrate(link, error)) &&

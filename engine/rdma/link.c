@@ -53,7 +53,7 @@ static bool trade_hello(struct link *link, struct error *error)
             return false;
     for (struct completion completion; count > 0; count--) {
         if (!link_wait(link, FULL_TIMEOUT, &completion, error)) {
-            error_append(error, " while waiting for the client's hello");
+            error_note_wait(error, "the client's hello");
             return false;
         }
     }
@@ -145,7 +145,7 @@ void link_free(struct link *link)
         watchdog_note_progress(&link->side->watchdog, &(struct error){0});
     }
     if (!link->side->outcome->error.cause)
-        link_record_step(link, "step_destroy_ns", since);
+        link_record_step(link, METRIC_STEP_DESTROY, since);
 
     if (link->shared)
         ibv_destroy_srq(link->shared);
@@ -171,9 +171,9 @@ void link_free(struct link *link)
     free(link);
 }
 
-void link_record_step(const struct link *link, const char *metric, int64_t since)
+void link_record_step(const struct link *link, enum metric_id metric, int64_t since)
 {
     if (link->spec.timed_steps && link->layout.connections > 0 && !side_is_server(link->side))
-        json_put_int(link->side->outcome->metrics, metric,
-                     (clock_now() - since) / link->layout.connections);
+        metrics_set(&link->side->outcome->metrics, metric,
+                    (clock_now() - since) / link->layout.connections);
 }

@@ -140,4 +140,4 @@ bool leave_group(struct link *link, struct error *error);
 /* read_back.c */
 bool link_read_back(const struct link *link, struct error *error);
 /* Reports the mean time that each connection took for a step that began at `since`. */
-void link_record_step(const struct link *link, const char *metric, int64_t since);
+void link_record_step(const struct link *link, enum metric_id metric, int64_t since);

@@ -82,10 +82,10 @@ bool link_check_events(struct link *link, struct error *error)
 /* As the driver told them, else as they were asked for. */
 static void tell_retries(const struct side *side, struct error *error)
 {
-    int64_t retries =
-        json_int(side->outcome->applied, "retry_count", side_param(side, PARAM_RETRY_COUNT));
-    int64_t exponent =
-        json_int(side->outcome->applied, "ack_timeout", side_param(side, PARAM_ACK_TIMEOUT));
+    int64_t retries = reading_or(side->outcome->applied.of[APPLIED_RETRY_COUNT],
+                                 side_param(side, PARAM_RETRY_COUNT));
+    int64_t exponent = reading_or(side->outcome->applied.of[APPLIED_ACK_TIMEOUT],
+                                  side_param(side, PARAM_ACK_TIMEOUT));
     error_append(error, " after %" PRId64 " %s", retries, retries == 1 ? "retry" : "retries");
     if (exponent > 0)
         error_append(error, ", with an ACK timeout of %s (4.096 us x 2^%" PRId64 ")",

@@ -101,8 +101,8 @@ static bool check_room(const struct link *link, struct error *error)
 
 bool join_group(struct link *link, struct error *error)
 {
-    static const struct cm_step pairs = {"step_create_qp_ns", .start = link_create_qp},
-                                membership = {"step_join_ns", join, "membership",
+    static const struct cm_step pairs = {METRIC_STEP_CREATE_QP, .start = link_create_qp},
+                                membership = {METRIC_STEP_JOIN, join, "membership",
                                               RDMA_CM_EVENT_MULTICAST_JOIN, take_membership};
     return cm_prepare(link, error) && check_room(link, error) &&
            cm_run_step(link, &cm_step_create_id, error) &&
@@ -118,5 +118,5 @@ static bool leave(struct link *link, struct connection *connection, struct error
 
 bool leave_group(struct link *link, struct error *error)
 {
-    return cm_run_step(link, &(struct cm_step){"step_leave_ns", .start = leave}, error);
+    return cm_run_step(link, &(struct cm_step){METRIC_STEP_LEAVE, .start = leave}, error);
 }

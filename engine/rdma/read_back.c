@@ -15,9 +15,9 @@ static void read_datagram(const struct link *link, uint32_t index)
     applied_record(side->outcome, applied_class(side, link->connections[index].traffic_class),
                    index == 0);
     applied_record(side->outcome,
-                   (struct setting){"mtu", UNSET, device_mtu_bytes(link->port.active_mtu), 0},
+                   (struct setting){APPLIED_MTU, UNSET, device_mtu_bytes(link->port.active_mtu), 0},
                    index == 0);
-    applied_record(side->outcome, (struct setting){"sl", UNSET, UNSET, 0}, index == 0);
+    applied_record(side->outcome, (struct setting){APPLIED_SL, UNSET, UNSET, 0}, index == 0);
 }
 
 static void read_connection(const struct link *link, uint32_t index)
@@ -50,17 +50,18 @@ static void read_connection(const struct link *link, uint32_t index)
     bool theirs = side_faces_stock(side) && link->spec.shape.setup == SETUP_CM;
     const struct setting settings[] = {
         applied_class(side, told_if(path && global, qp.ah_attr.grh.traffic_class)),
-        {"ack_timeout", ack_timeout, told_if(reliable && (path || qp.timeout), qp.timeout), 0},
-        {"mtu", told_if(link->spec.shape.setup == SETUP_VERBS, side->job->route.mtu),
+        {APPLIED_ACK_TIMEOUT, ack_timeout, told_if(reliable && (path || qp.timeout), qp.timeout),
+         0},
+        {APPLIED_MTU, told_if(link->spec.shape.setup == SETUP_VERBS, side->job->route.mtu),
          told_if(mtu, mtu), 0},
-        {"sl", side_param(side, PARAM_SL), told_if(path && sl_kept, qp.ah_attr.sl), 0},
-        {"retry_count",
+        {APPLIED_SL, side_param(side, PARAM_SL), told_if(path && sl_kept, qp.ah_attr.sl), 0},
+        {APPLIED_RETRY_COUNT,
          told_if(!theirs || !side_is_server(side), side_param(side, PARAM_RETRY_COUNT)),
          told_if(retries, qp.retry_cnt), 0},
-        {"rnr_retry", told_if(!theirs, side_param(side, PARAM_RNR_RETRY)),
+        {APPLIED_RNR_RETRY, told_if(!theirs, side_param(side, PARAM_RNR_RETRY)),
          told_if(retries, qp.rnr_retry), 0},
-        {"gid_index", UNSET, told_if(global, qp.ah_attr.grh.sgid_index), 0},
-        {"pkey_index", UNSET, told_if(path || qp.pkey_index, qp.pkey_index), 0},
+        {APPLIED_GID_INDEX, UNSET, told_if(global, qp.ah_attr.grh.sgid_index), 0},
+        {APPLIED_PKEY_INDEX, UNSET, told_if(path || qp.pkey_index, qp.pkey_index), 0},
     };
     for (size_t i = 0; i < LENGTH(settings); i++)
         applied_record(side->outcome, settings[i], index == 0);
@@ -75,16 +76,18 @@ bool link_read_back(const struct link *link, struct error *error)
     }
     if (link->spec.read_depth)
         applied_record(link->side->outcome,
-                       (struct setting){"read_depth", side_param(link->side, PARAM_READ_DEPTH),
+                       (struct setting){APPLIED_READ_DEPTH,
+                                        side_param(link->side, PARAM_READ_DEPTH),
                                         link->spec.read_depth, 0},
                        true);
     if (side_param(link->side, PARAM_INLINE) != UNSET)
         applied_record(link->side->outcome,
-                       (struct setting){"inline", UNSET, link->spec.inline_size, 0}, true);
+                       (struct setting){APPLIED_INLINE, UNSET, link->spec.inline_size, 0}, true);
     int64_t rx_depth = side_param(link->side, PARAM_RX_DEPTH);
     /* A pipeline records what it really keeps posted. */
     if (rx_depth != UNSET && side_param(link->side, PARAM_TX_DEPTH) == UNSET)
         applied_record(link->side->outcome,
-                       (struct setting){"rx_depth", rx_depth, link->spec.receive_depth, 0}, true);
+                       (struct setting){APPLIED_RX_DEPTH, rx_depth, link->spec.receive_depth, 0},
+                       true);
     return true;
 }

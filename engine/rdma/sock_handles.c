@@ -86,9 +86,7 @@ static bool await_peer_handle(struct sock *sock, const void *hello, size_t size,
         }
         if (watchdog_pause(watchdog, deadline, error))
             continue;
-        error_append(
-            error,
-            " while waiting for the other side's queue pair number, which comes by kernel UDP");
+        error_note_wait(error, "the other side's queue pair number, which comes by kernel UDP");
         if (watched.failure)
             error_append(error, "; an address handle failed with '%s'", strerror(watched.failure));
         return false;
@@ -123,10 +121,10 @@ bool sock_leave_kernel(struct sock *sock, const void *hello, size_t size, struct
         applied_record(sock->side->outcome, applied_class(sock->side, watched.traffic_class), true);
         if (watched.traffic_class == UNSET &&
             params_traffic_class(&sock->side->job->params) != UNSET)
-            json_push_text(sock->side->outcome->warnings,
-                           "the class was not applied: these datagrams have no header to carry it");
+            text_list_add(&sock->side->outcome->warnings,
+                          "the class was not applied: these datagrams have no header to carry it");
         applied_record(sock->side->outcome,
-                       (struct setting){"gid_index", UNSET, watched.gid_index, 0}, true);
+                       (struct setting){APPLIED_GID_INDEX, UNSET, watched.gid_index, 0}, true);
     }
     sock_start_ticks();
     return true;

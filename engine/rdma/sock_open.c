@@ -126,7 +126,7 @@ static bool await_ready(const struct sock *sock, short events, int64_t deadline,
     for (struct pollfd fd = {.fd = sock->fd, .events = events};
          sock->calls->poll(&fd, 1, 0) <= 0;) {
         if (!watchdog_pause(&sock->side->watchdog, deadline, error)) {
-            error_append(error, " while waiting for the connection");
+            error_note_wait(error, "the connection");
             return false;
         }
     }
@@ -199,15 +199,18 @@ static void read_back(const struct sock *sock)
     /* The kernel caps the buffers, and a datagram rsocket cuts them to what its queues can use. */
     applied_record(
         side->outcome,
-        (struct setting){"buffer_size", UNSET, size == UNSET ? UNSET : size / DOUBLED, 0}, true);
+        (struct setting){APPLIED_BUFFER_SIZE, UNSET, size == UNSET ? UNSET : size / DOUBLED, 0},
+        true);
     if (sock->rdma)
         applied_record(
             side->outcome,
-            (struct setting){"inline", UNSET, get_option(sock, SOL_RDMA, RDMA_INLINE), 0}, true);
+            (struct setting){APPLIED_INLINE, UNSET, get_option(sock, SOL_RDMA, RDMA_INLINE), 0},
+            true);
     if (sock->rdma && !sock->datagrams)
-        applied_record(side->outcome,
-                       (struct setting){"mtu", UNSET, get_option(sock, IPPROTO_TCP, TCP_MAXSEG), 0},
-                       true);
+        applied_record(
+            side->outcome,
+            (struct setting){APPLIED_MTU, UNSET, get_option(sock, IPPROTO_TCP, TCP_MAXSEG), 0},
+            true);
     if (!sock->rdma && sock->datagrams)
         applied_record(side->outcome,
                        applied_class(side, is_ipv4(sock)
@@ -217,7 +220,7 @@ static void read_back(const struct sock *sock)
     int64_t keepalive = side_param(side, PARAM_KEEPALIVE);
     if (keepalive != UNSET)
         applied_record(side->outcome,
-                       (struct setting){"keepalive", keepalive,
+                       (struct setting){APPLIED_KEEPALIVE, keepalive,
                                         get_option(sock, IPPROTO_TCP, TCP_KEEPIDLE), 0},
                        true);
 }

@@ -63,7 +63,8 @@ void sock_abandon(struct sock *sock)
     struct tcp_info info;
     if (sock->calls == &kernel_calls && !sock->datagrams &&
         getsockopt(sock->fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof(info)}) == 0)
-        json_put_int(sock->side->outcome->counters, "socket_retransmits", info.tcpi_total_retrans);
+        sock->side->outcome->counters.of[COUNTER_SOCKET_RETRANSMITS] =
+            reading_of(info.tcpi_total_retrans);
     *sock = (struct sock){0};
 }
 
@@ -188,7 +189,7 @@ bool sock_finish(struct sock *sock, struct error *error)
             return FAIL_ERRNO(error, errno, "shut the connection down");
     } else if (!attempt(sock, &(struct transfer){RECEIVE, &extra, .size = 1}, FULL_TIMEOUT, &moved,
                         error)) {
-        error_append(error, " while waiting for the end of the stream");
+        error_note_wait(error, "the end of the stream");
         return false;
     }
     if (!side_is_server(sock->side) &&

@@ -90,8 +90,7 @@ static cJSON *receive_records(const struct stock_peers *stock, int fd, struct er
     int64_t deadline = watchdog_deadline(&stock->side->watchdog);
     for (size_t got = 0; got < size;) {
         if (!wire_receive(stock->side, fd, text, size, &got, deadline, error)) {
-            error_append(error, " while waiting for its address, after %zu of %zu bytes", got,
-                         size);
+            error_note_wait(error, "its address, after %zu of %zu bytes", got, size);
             return NULL;
         }
         if (!records_check_start(job->stock.protocol, text, got, error))
@@ -135,7 +134,7 @@ static bool expect(const struct stock_peers *stock, const char *word, struct err
     for (int i = 0; i < programs(stock); i++) {
         for (size_t got = 0; got < size;) {
             if (!wire_receive(stock->side, stock->channels[i], text, size, &got, deadline, error)) {
-                error_append(error, " while waiting for its '%s'", word);
+                error_note_wait(error, "its '%s'", word);
                 return false;
             }
             if (memcmp(text, word, got) != 0)

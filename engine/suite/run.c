@@ -20,7 +20,8 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
 
     struct error error;
     bool ok = !side_faces_stock(side) || find_place(&rig, &error);
-    cJSON *counters = suite_find_probe(test->name) ? NULL : counters_read(&job->route);
+    bool reads_counters = !suite_find_probe(test->name);
+    struct counters before = reads_counters ? counters_read(&job->route) : (struct counters){0};
     ok = ok && test->traffic->run(&rig, &error);
     int64_t quiet_since = link_quiet_since(rig.link);
     if (!ok) {
@@ -35,7 +36,6 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
         link_free(each->link);
         link_free(each->second_link);
     }
-    if (counters)
-        counters_since(&job->route, counters, quiet_since, side->outcome);
-    cJSON_Delete(counters);
+    if (reads_counters)
+        counters_since(&job->route, &before, quiet_since, side->outcome);
 }

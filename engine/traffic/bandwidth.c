@@ -49,11 +49,11 @@ static void report_bandwidth(const struct rig *rig, const struct directions *sum
     const struct side *side = rig->side;
     int64_t own = timing_bandwidth(side, sum->own.messages, sum->own.elapsed),
             other = timing_bandwidth(side, sum->other.messages, sum->other.elapsed);
-    json_put_int(side->outcome->metrics, "bandwidth_bps", own + other);
+    metrics_set(&side->outcome->metrics, METRIC_BANDWIDTH, own + other);
     if (!rig->spec.shape.one_way)
-        json_put_int(side->outcome->metrics, "bandwidth_slower_bps", MIN(own, other));
-    json_put_int(side->outcome->metrics, "messages_per_s",
-                 (own + other) / 8 / side_param(side, PARAM_SIZE));
+        metrics_set(&side->outcome->metrics, METRIC_BANDWIDTH_SLOWER, MIN(own, other));
+    metrics_set(&side->outcome->metrics, METRIC_MESSAGES_PER_S,
+                (own + other) / 8 / side_param(side, PARAM_SIZE));
 }
 
 static bool settle(struct pipeline *line, const cJSON *theirs, struct error *error)

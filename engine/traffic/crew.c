@@ -49,7 +49,6 @@ struct crew *crew_new(struct rig *rig)
         member->job.params.value[PARAM_THREADS] = 1;
         if (i > 0)
             member->job.params.value[PARAM_PORT] = UNSET;
-        outcome_init(&member->outcome);
         member->side =
             (struct side){&member->job, rig->side->peers, rig->side->watchdog, &member->outcome};
         member->rig = (struct rig){&member->side, rig->spec, link_new(&member->side, &rig->spec),
@@ -170,12 +169,9 @@ void crew_report(const struct crew *crew)
         if (!crew->first_to_fail ? member->outcome.symptom : member == crew->first_to_fail)
             outcome->symptom = member->outcome.symptom;
     }
-    const cJSON *item;
-    cJSON_ArrayForEach (item, crew->members->outcome.applied)
-        json_put_copy(outcome->applied, item->string, item);
-    cJSON_ArrayForEach (item, crew->members->outcome.warnings)
-        json_push(outcome->warnings, cJSON_Duplicate(item, true));
+    readings_merge(outcome->applied.of, crew->members->outcome.applied.of, APPLIED_SETTINGS);
+    text_list_add_all(&outcome->warnings, &crew->members->outcome.warnings);
     if (sched_getaffinity(0, sizeof(cores), &cores) == 0 && (size_t)CPU_COUNT(&cores) < crew->size)
-        json_push_text(outcome->warnings, "its %zu threads shared %d core%s", crew->size,
-                       CPU_COUNT(&cores), PLURAL(CPU_COUNT(&cores)));
+        text_list_add(&outcome->warnings, "its %zu threads shared %d core%s", crew->size,
+                      CPU_COUNT(&cores), PLURAL(CPU_COUNT(&cores)));
 }

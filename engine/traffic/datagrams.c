@@ -182,7 +182,7 @@ static bool judge_stock_loss(const struct post *post, const struct ledger *ledge
     if (ledger->lost < 0)
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                        "the server counted more datagrams than were sent");
-    json_put_int(post->side->outcome->metrics, "lost", ledger->lost);
+    metrics_set(&post->side->outcome->metrics, METRIC_LOST, ledger->lost);
     return (ledger->lost <= allowed && ledger->received > 0) ||
            FAIL_AS(error, CAUSE_PACKET_LOSS,
                    "%" PRId64 " of %" PRId64 " datagrams were lost; max_loss allows %" PRId64,

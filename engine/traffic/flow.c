@@ -140,9 +140,8 @@ static void say_what_is_outstanding(const struct flow *flow, struct error *error
         }
     }
     if (done < flow->count)
-        error_append(error,
-                     " while waiting for %smessage %" PRId64 " of %" PRId64 " on connection %u",
-                     what, done + 1, flow->count, origin(flow, furthest_behind) + 1);
+        error_note_wait(error, "%smessage %" PRId64 " of %" PRId64 " on connection %u", what,
+                        done + 1, flow->count, origin(flow, furthest_behind) + 1);
 }
 
 static bool place_arrival(struct flow *flow, struct completion *arrival, struct error *error)

@@ -46,7 +46,7 @@ static bool probe_until_heard(struct flow *flow, bool *heard, struct error *erro
             return false;
         if (unheard && clock_now() > deadline) {
             watchdog_expired(&side->watchdog, error);
-            error_append(error, " while waiting for the group's first datagram");
+            error_note_wait(error, "the group's first datagram");
             error_advise(error,
                          "Check multicast on the switches: IGMP snooping needs a querier. "
                          "Soft-RoCE on Linux 6.12 needs 'ip link set INTERFACE allmulticast on'.");

@@ -82,7 +82,7 @@ static bool check_progress(struct ledger *ledger, const struct totals *totals, s
     if (ledger->lost == 0 || clock_now() - ledger->moved_at < side->watchdog.timeout)
         return true;
     watchdog_expired(&side->watchdog, error);
-    error_append(error, " while waiting for any message to arrive");
+    error_note_wait(error, "any message to arrive");
     return false;
 }
 

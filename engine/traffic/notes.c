@@ -60,7 +60,6 @@ struct notes *notes_open(struct rig *rig, struct error *error)
     notes->owner = rig->side;
     notes->job = *rig->side->job;
     notes->job.params.value[PARAM_PORT] = UNSET;
-    outcome_init(&notes->outcome);
     notes->side =
         (struct side){&notes->job, rig->side->peers, rig->side->watchdog, &notes->outcome};
     /* The target of writes waits for nothing else, and a software driver may need its core. */

@@ -51,8 +51,7 @@ static bool await(struct pinger *pinger, bool note, const char *what, struct err
     while (pinger->requests > 0 || (note && pinger->notes == 0)) {
         struct completion completion;
         if (!link_wait(pinger->link, FULL_TIMEOUT, &completion, error)) {
-            error_append(error, " while waiting for %s of ping %" PRId64, what,
-                         pinger->outgoing.sequence + 1);
+            error_note_wait(error, "%s of ping %" PRId64, what, pinger->outgoing.sequence + 1);
             return false;
         }
         if (completion.kind == COMPLETED_REQUEST)

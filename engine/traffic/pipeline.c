@@ -260,11 +260,11 @@ static void say_what_is_outstanding(const struct pipeline *line, struct error *e
         i++;
     const struct pipe *pipe = &line->pipes[i];
     bool own = pipe->completed < pipe->goal;
-    error_append(error, " while waiting for %s %" PRId64 " on connection %u",
-                 !own                             ? "message"
-                 : pipe->completed < pipe->posted ? "the completion of request"
-                                                  : "room for message",
-                 (own ? pipe->completed : pipe->taken) + 1, i + 1);
+    error_note_wait(error, "%s %" PRId64 " on connection %u",
+                    !own                             ? "message"
+                    : pipe->completed < pipe->posted ? "the completion of request"
+                                                     : "room for message",
+                    (own ? pipe->completed : pipe->taken) + 1, i + 1);
 }
 
 bool pipeline_run(struct pipeline *line, struct error *error)

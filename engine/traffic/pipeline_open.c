@@ -44,9 +44,9 @@ static bool agree_on_depths(struct pipeline *line, int64_t threads, struct error
     int64_t slots = memory_budget() / threads / (int64_t)line->stride / line->connections;
     int64_t window = MIN(link_granted(line->link)->send_depth, MAX(slots / 3, 1));
     if (window < link_granted(line->link)->send_depth && memory_budget() < MEMORY_FULL_BUDGET)
-        json_push_text(side->outcome->warnings,
-                       "its memlock limit of %s cut tx_depth to %" PRId64 ", which may cost speed",
-                       units_size(memory_locked_limit()).text, window);
+        text_list_add(&side->outcome->warnings,
+                      "its memlock limit of %s cut tx_depth to %" PRId64 ", which may cost speed",
+                      units_size(memory_locked_limit()).text, window);
     if (!side_agree_on_least(side, "window", &window, error))
         return false;
     window = off_period(line, window);
@@ -60,8 +60,8 @@ static bool agree_on_depths(struct pipeline *line, int64_t threads, struct error
         room = off_period(line, room);
 
     /* Less than the default is no news. */
-    const struct setting settings[] = {{"tx_depth", UNSET, window, 0},
-                                       {"rx_depth", UNSET, room, 0}};
+    const struct setting settings[] = {{APPLIED_TX_DEPTH, UNSET, window, 0},
+                                       {APPLIED_RX_DEPTH, UNSET, room, 0}};
     for (int i = 0; i <= (line->shape->operation == OPERATION_SEND); i++)
         applied_record(side->outcome, settings[i], true);
     line->window = (uint32_t)window;

@@ -171,7 +171,7 @@ static bool run(struct rig *rig, struct error *error)
     ok = ok && sounding_run(side, &self.medium, &probe_result, error) &&
          trace(side, &peer, &probe_result, error);
     if (ok)
-        probe_result_to_json(&probe_result, side->outcome->metrics);
+        outcome_set_probe(side->outcome, &probe_result);
     if (self.fd >= 0)
         close(self.fd);
     return ok;

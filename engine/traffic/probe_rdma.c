@@ -42,7 +42,7 @@ static bool send_datagram(struct medium *medium, int64_t tag, int size, bool pla
     for (struct completion completion = {.kind = COMPLETED_NOTHING};
          completion.kind != COMPLETED_REQUEST;) {
         if (!take(self, FULL_TIMEOUT, &completion, error)) {
-            error_append(error, " while waiting for a datagram to leave");
+            error_note_wait(error, "a datagram to leave");
             return false;
         }
     }
@@ -78,7 +78,7 @@ static bool run(struct rig *rig, struct error *error)
         probe_result.overhead = address_header_size(&route->gid.address) + ROCE_HEADERS;
     if (!sounding_run(side, &self.medium, &probe_result, error))
         return false;
-    probe_result_to_json(&probe_result, side->outcome->metrics);
+    outcome_set_probe(side->outcome, &probe_result);
     return true;
 }
 

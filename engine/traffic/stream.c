@@ -121,8 +121,8 @@ static bool take_turn(struct stream *stream, bool sending, struct error *error)
                                                      left <= stream->window, error))
             continue;
         if (error->cause != CAUSE_DATA_CORRUPTION)
-            error_append(error, " while waiting for %smessage %" PRId64, sending ? "room for " : "",
-                         (sending ? stream->outgoing.sequence : stream->arrived) + 1);
+            error_note_wait(error, "%smessage %" PRId64, sending ? "room for " : "",
+                            (sending ? stream->outgoing.sequence : stream->arrived) + 1);
         return false;
     }
     return true;
@@ -159,7 +159,7 @@ static bool start(struct stream *stream, struct error *error)
     if (send_signal(stream, error) && await_signal(stream, error))
         return true;
     if (error->cause != CAUSE_DATA_CORRUPTION)
-        error_append(error, " while waiting for the first bytes");
+        error_note_wait(error, "the first bytes");
     return false;
 }
 

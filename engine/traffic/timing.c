@@ -2,26 +2,26 @@
 
 #include "base/clock.h"
 
-static void report(cJSON *metrics, const struct histogram *trips, int parts)
+static void report(struct metrics *metrics, const struct histogram *trips, int parts)
 {
     if (trips->count == 0)
         return;
-    json_put_int(metrics, "latency_min_ns", trips->min / parts);
-    json_put_int(metrics, "latency_mean_ns", trips->sum / trips->count / parts);
-    json_put_int(metrics, "latency_p50_ns", histogram_percentile(trips, 500) / parts);
-    json_put_int(metrics, "latency_p99_ns", histogram_percentile(trips, 990) / parts);
-    json_put_int(metrics, "latency_p999_ns", histogram_percentile(trips, 999) / parts);
-    json_put_int(metrics, "latency_max_ns", trips->max / parts);
+    metrics_set(metrics, METRIC_LATENCY_MIN, trips->min / parts);
+    metrics_set(metrics, METRIC_LATENCY_MEAN, trips->sum / trips->count / parts);
+    metrics_set(metrics, METRIC_LATENCY_P50, histogram_percentile(trips, 500) / parts);
+    metrics_set(metrics, METRIC_LATENCY_P99, histogram_percentile(trips, 990) / parts);
+    metrics_set(metrics, METRIC_LATENCY_P999, histogram_percentile(trips, 999) / parts);
+    metrics_set(metrics, METRIC_LATENCY_MAX, trips->max / parts);
 }
 
 void timing_report_latency(const struct side *side, const struct histogram *round_trips)
 {
-    report(side->outcome->metrics, round_trips, 2);
+    report(&side->outcome->metrics, round_trips, 2);
 }
 
 void timing_report_fetch_latency(const struct side *side, const struct histogram *round_trips)
 {
-    report(side->outcome->metrics, round_trips, 1);
+    report(&side->outcome->metrics, round_trips, 1);
 }
 
 int64_t timing_bandwidth(const struct side *side, int64_t messages, int64_t elapsed)
@@ -33,6 +33,6 @@ int64_t timing_bandwidth(const struct side *side, int64_t messages, int64_t elap
 void timing_report_bandwidth(const struct side *side, int64_t messages, int64_t elapsed)
 {
     if (elapsed > 0)
-        json_put_int(side->outcome->metrics, "bandwidth_bps",
-                     timing_bandwidth(side, messages, elapsed));
+        metrics_set(&side->outcome->metrics, METRIC_BANDWIDTH,
+                    timing_bandwidth(side, messages, elapsed));
 }

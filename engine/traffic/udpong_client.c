@@ -28,7 +28,7 @@ static bool ask(struct udpong_server *server, enum udpong_operation operation, c
                   (now < due || sock_send(server->sock, request, sizeof(*request), error)) &&
                   server->receive(server->context, ASK_AGAIN, error);
         if (!ok) {
-            error_append(error, " while waiting for %s", what);
+            error_note_wait(error, "%s", what);
             return false;
         }
         due = now < due ? due : now + ASK_AGAIN;

@@ -28,7 +28,7 @@ static bool judge(struct service *service, struct error *error)
     if (!expected || !service->ended)
         return true;
     service->lost += lost;
-    json_put_int(service->sock->side->outcome->metrics, "lost", lost < 0 ? 0 : service->lost);
+    metrics_set(&service->sock->side->outcome->metrics, METRIC_LOST, lost < 0 ? 0 : service->lost);
     if (lost >= 0 && lost <= params_allowed_loss(&job->params, expected))
         return true;
     error_set(error, lost < 0 ? CAUSE_PEER_MISMATCH : CAUSE_PACKET_LOSS,
@@ -97,8 +97,7 @@ static bool serve(struct service *service, struct error *error)
             /* A late answer has found its socket closed. */
             if (service->ended && error->cause == CAUSE_PEER_LOST)
                 return judge(service, error);
-            error_append(error, " while waiting for datagram %" PRId64 " or the end",
-                         service->count + 1);
+            error_note_wait(error, "datagram %" PRId64 " or the end", service->count + 1);
             return false;
         }
         if (length == SOCK_NOTHING)
@@ -112,7 +111,7 @@ bool udpong_serve(struct sock *sock, struct error *error)
 {
     struct service *service = xcalloc(1, sizeof(*service));
     service->sock = sock;
-    json_put_copy(sock->side->outcome->metrics, "lost", NULL);
+    metrics_set(&sock->side->outcome->metrics, METRIC_LOST, UNSET);
     bool ok = serve(service, error);
     free(service);
     return ok;

@@ -51,9 +51,8 @@ static bool await(struct volley *volley, bool arrival, struct error *error)
         volley->side->outcome->counts.sent += ok && completion.kind == COMPLETED_REQUEST;
     }
     if (!ok)
-        error_append(error, " while waiting for %smessage %" PRId64,
-                     arrival ? "" : "the acknowledgement of ",
-                     arrival ? sequence + 1 : volley->outgoing.sequence);
+        error_note_wait(error, "%smessage %" PRId64, arrival ? "" : "the acknowledgement of ",
+                        arrival ? sequence + 1 : volley->outgoing.sequence);
     return ok;
 }
 

@@ -157,7 +157,7 @@ int main(int argc, char **argv)
                               : strcmp(argv[1], "read") == 0 ? &test_ib_read_bw
                                                              : &test_ib_write_bw;
     static struct worker_job job;
-    static struct outcome outcome;
+    static struct outcome outcome = {0};
     static struct heartbeat heartbeat;
     static struct side side = {&job, NULL, {10 * SECOND, &heartbeat, -1}, &outcome};
     static struct peers peers = {null_gather};
@@ -166,7 +166,6 @@ int main(int argc, char **argv)
     test_defaults(test, &job.params);
     job.params.value[PARAM_SIZE] = SIZE;
     job.params.value[PARAM_COUNT] = null.count = strtoll(argv[2], NULL, 10);
-    outcome_init(&outcome);
     static struct rig rig = {.side = &side};
     rig.spec = test_spec(test, &job.params);
     rig.link = link_new(&side, &rig.spec);

@@ -28,7 +28,7 @@ static void testify(struct evidence *evidence, const cJSON *message)
         struct probe_record *finding = &evidence->findings.of[next.probe];
         finding->made = true;
         for (int end = 0; end < ENDS; end++)
-            finding->from[end] = probe_result_from_json(evidence->sides[end].outcome.metrics);
+            finding->from[end] = evidence->sides[end].outcome.probe;
     }
 }
 
@@ -40,7 +40,7 @@ static void judge(const struct test_case *test_case, const struct endpoint ends[
     struct evidence *evidence = &pair_run.own.evidence;
     evidence->routed = endpoints_check(ends, true, &evidence->first) &&
                        route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
-                                    pair_run.warnings, &evidence->first);
+                                    &pair_run.warnings, &evidence->first);
     if (evidence->routed)
         testify(evidence, message);
     cJSON *result = result_of(&pair_run);

@@ -20,12 +20,11 @@ struct bench *good_run(void)
         const struct host *host = &bench->hosts[side_end(side)];
         side_report->end = (struct endpoint){host, host->ports};
         side_report->reported = true;
-        outcome_init(&side_report->outcome);
         side_report->outcome.counts = (struct traffic_counts){10, 10, 1000, 1000, 1};
     }
     const struct endpoint ends[ENDS] = {bench->sides[0].end, bench->sides[1].end};
     assert_true(route_choose(ends, &bench->params, &bench->evidence.shape, bench->evidence.routes,
-                             bench->sides[0].outcome.warnings, &bench->error));
+                             &bench->sides[0].outcome.warnings, &bench->error));
     return bench;
 }
 

@@ -36,11 +36,11 @@ static enum cause choose(struct bench *bench, struct shape shape)
 {
     struct endpoint ends[] = {{&bench->hosts[0], bench->hosts[0].ports},
                               {&bench->hosts[1], bench->hosts[1].ports}};
-    cJSON *warnings = cJSON_CreateArray();
+    struct text_list warnings = {0};
     bool ok = endpoint_check(&ends[0], &bench->error) &&
-              route_choose(ends, &bench->params, &shape, bench->routes, warnings, &bench->error);
-    bench->warnings = cJSON_GetArraySize(warnings);
-    cJSON_Delete(warnings);
+              route_choose(ends, &bench->params, &shape, bench->routes, &warnings, &bench->error);
+    bench->warnings = (int)warnings.count;
+    text_list_clear(&warnings);
     host_clear(&bench->hosts[0]);
     host_clear(&bench->hosts[1]);
     return ok ? CAUSE_NONE : bench->error.cause;

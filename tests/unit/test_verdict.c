@@ -79,8 +79,8 @@ TEST(a_share_of_the_rate_is_judged_and_never_passes_unmeasured)
         param_parse(PARAM_MIN_BANDWIDTH, 0, "90%", &bench->params.value[PARAM_MIN_BANDWIDTH],
                     &bench->error);
         if (measured[i] != UNSET)
-            json_put_int(bench->evidence.sides[SIDE_CLIENT].outcome.metrics, "bandwidth_bps",
-                         measured[i]);
+            metrics_set(&bench->evidence.sides[SIDE_CLIENT].outcome.metrics, METRIC_BANDWIDTH,
+                        measured[i]);
         expect_verdict(bench, causes[i], parts[i]);
     }
 }
@@ -141,29 +141,34 @@ TEST(every_receiver_of_a_group_must_have_every_datagram)
     }
 }
 
-static void count(struct bench *bench, const char *counter, int64_t at_server, int64_t at_client)
+static void count(struct bench *bench, enum counter_id counter, int64_t at_server,
+                  int64_t at_client)
 {
     if (at_server != UNSET)
-        json_put_int(bench->sides[SIDE_SERVER].outcome.counters, counter, at_server);
+        bench->sides[SIDE_SERVER].outcome.counters.of[counter] = reading_of(at_server);
     if (at_client != UNSET)
-        json_put_int(bench->sides[SIDE_CLIENT].outcome.counters, counter, at_client);
+        bench->sides[SIDE_CLIENT].outcome.counters.of[counter] = reading_of(at_client);
 }
 
 TEST(counters_are_added_up_and_an_absent_one_is_never_zero)
 {
     const struct {
-        const char *counter;
+        enum counter_id counter;
         int64_t at_server, at_client;
         enum param_id bound;
         enum cause cause;
         const char *part;
     } rows[] = {
-        {"packet_seq_err", 1, 1, PARAM_MAX_RETRANSMITS, CAUSE_NONE, ""},
-        {"packet_seq_err", 1, 2, PARAM_MAX_RETRANSMITS, CAUSE_PACKET_LOSS, "wants 2, and 3 was"},
-        {"packet_seq_err", 0, UNSET, PARAM_MAX_RETRANSMITS, CAUSE_UNKNOWN, "no such counter"},
-        {"symbol_error", 0, 3, PARAM_MAX_LINK_ERRORS, CAUSE_BELOW_THRESHOLD, "wants 2, and 3 was"},
-        {"symbol_error", UNSET, UNSET, PARAM_MAX_LINK_ERRORS, CAUSE_UNKNOWN, "no such counter"},
-        {"link_downed", UNSET, 1, PARAM_MAX_LOSS, CAUSE_PORT_DOWN, "b:x:1 (client): the link went"},
+        {COUNTER_PACKET_SEQ_ERR, 1, 1, PARAM_MAX_RETRANSMITS, CAUSE_NONE, ""},
+        {COUNTER_PACKET_SEQ_ERR, 1, 2, PARAM_MAX_RETRANSMITS, CAUSE_PACKET_LOSS,
+         "wants 2, and 3 was"},
+        {COUNTER_PACKET_SEQ_ERR, 0, UNSET, PARAM_MAX_RETRANSMITS, CAUSE_UNKNOWN, "no such counter"},
+        {COUNTER_SYMBOL_ERROR, 0, 3, PARAM_MAX_LINK_ERRORS, CAUSE_BELOW_THRESHOLD,
+         "wants 2, and 3 was"},
+        {COUNTER_SYMBOL_ERROR, UNSET, UNSET, PARAM_MAX_LINK_ERRORS, CAUSE_UNKNOWN,
+         "no such counter"},
+        {COUNTER_LINK_DOWNED, UNSET, 1, PARAM_MAX_LOSS, CAUSE_PORT_DOWN,
+         "b:x:1 (client): the link went"},
     };
     for (size_t i = 0; i < LENGTH(rows); i++) {
         struct bench *bench = good_run();
@@ -177,29 +182,29 @@ TEST(a_counter_that_is_stuck_at_its_ceiling_proves_no_clean_link)
 {
     struct bench *bench = good_run();
     bench->params.value[PARAM_MAX_LINK_ERRORS] = 0;
-    count(bench, "port_rcv_errors", 0, 0);
-    json_put(bench->sides[SIDE_CLIENT].outcome.counters, "symbol_error", cJSON_CreateNull());
+    count(bench, COUNTER_PORT_RCV_ERRORS, 0, 0);
+    bench->sides[SIDE_CLIENT].outcome.counters.of[COUNTER_SYMBOL_ERROR] = reading_of(UNSET);
     expect_verdict(bench, CAUSE_UNKNOWN, "max_link_errors cannot be judged");
 }
 
 TEST(a_share_of_a_reference_is_less_bandwidth_or_more_latency)
 {
     const struct {
-        const char *metric;
+        enum metric_id metric;
         int64_t measured;
         enum cause cause;
-    } rows[] = {{"bandwidth_bps", 800, CAUSE_NONE},
-                {"bandwidth_bps", 799, CAUSE_BELOW_THRESHOLD},
-                {"latency_p50_ns", 1250, CAUSE_NONE},
-                {"latency_p50_ns", 1251, CAUSE_BELOW_THRESHOLD},
-                {"other", 1000, CAUSE_UNKNOWN}};
+    } rows[] = {{METRIC_BANDWIDTH, 800, CAUSE_NONE},
+                {METRIC_BANDWIDTH, 799, CAUSE_BELOW_THRESHOLD},
+                {METRIC_LATENCY_P50, 1250, CAUSE_NONE},
+                {METRIC_LATENCY_P50, 1251, CAUSE_BELOW_THRESHOLD},
+                {METRIC_MESSAGES, 1000, CAUSE_UNKNOWN}};
     for (size_t i = 0; i < 2 * LENGTH(rows); i++) {
         struct bench *bench = good_run();
         enum param_id id = i % 2 ? PARAM_MIN_VS_PEERS : PARAM_MIN_VS_BASELINE;
         assert_true(param_parse(id, 0, "80%", &bench->params.value[id], &bench->error));
         bench->evidence.references = (struct references){.peers = 1000, .baseline = 1000};
-        json_put_int(bench->sides[SIDE_CLIENT].outcome.metrics, rows[i / 2].metric,
-                     rows[i / 2].measured);
+        metrics_set(&bench->sides[SIDE_CLIENT].outcome.metrics, rows[i / 2].metric,
+                    rows[i / 2].measured);
         expect_verdict(bench, rows[i / 2].cause, rows[i / 2].cause ? param_row(id)->name : "");
     }
 }
@@ -211,7 +216,7 @@ TEST(the_clients_of_an_incast_share_the_servers_rate)
         assert_true(param_parse(PARAM_MIN_BANDWIDTH, 0, "90%",
                                 &bench->params.value[PARAM_MIN_BANDWIDTH], &bench->error));
         bench->evidence.references.sharers = sharers;
-        json_put_int(bench->sides[SIDE_CLIENT].outcome.metrics, "bandwidth_bps", 23000000000);
+        metrics_set(&bench->sides[SIDE_CLIENT].outcome.metrics, METRIC_BANDWIDTH, 23000000000);
         expect_verdict(bench, sharers == 3 ? CAUSE_BELOW_THRESHOLD : CAUSE_NONE, "");
     }
 }
