@@ -7,7 +7,8 @@
 #include "base/units.h"
 
 enum {
-    MOST_SCENARIOS = 3
+    MOST_SCENARIOS = 3,
+    LONGEST_SCENARIO_LIST = 255
 };
 
 enum status headline_status(const struct run_summary *summary)
@@ -80,6 +81,6 @@ struct phrase headline_scenarios(const struct run_summary *summary)
         error_append(&list, "%s%s", i ? ", " : "", i < MOST_SCENARIOS ? name : "...");
     }
     struct phrase phrase;
-    snprintf(phrase.text, sizeof(phrase.text), "%s", list.message);
+    snprintf(phrase.text, sizeof(phrase.text), "%.*s", LONGEST_SCENARIO_LIST, list.message);
     return phrase;
 }

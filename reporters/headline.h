@@ -1,11 +1,9 @@
 /* A run in a few words, the same in every report. */
 #pragma once
 
+#include "base/text.h"
 #include "model/journal.h"
-
-struct phrase {
-    char text[256];
-};
+#include "model/param.h"
 
 /* The status that the verdict is shown as. */
 enum status headline_status(const struct run_summary *summary);

@@ -38,8 +38,39 @@ void terminal_init(struct terminal *terminal)
 
 static void queue(struct terminal *terminal, const char *text)
 {
-    for (; *text; text++)
-        *APPEND(terminal->backlog, terminal->backlog_size) = *text;
+    size_t length = strlen(text);
+    if (length == 0)
+        return;
+    if (terminal->backlog_size + length > terminal->backlog_capacity) {
+        terminal->backlog_capacity = 2 * terminal->backlog_size + length + LINE;
+        terminal->backlog = or_abort(realloc(terminal->backlog, terminal->backlog_capacity));
+    }
+    memcpy(terminal->backlog + terminal->backlog_size, text, length);
+    terminal->backlog_size += length;
+}
+
+PRINTF_LIKE(2, 0)
+static void queue_formatted(struct terminal *terminal, const char *format, va_list arguments)
+{
+    char line[LINE];
+    vsnprintf(line, sizeof(line), format, arguments);
+    queue(terminal, text_scrub(line));
+    queue(terminal, "\n");
+}
+
+PRINTF_LIKE(2, 3) static void queue_line(struct terminal *terminal, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    queue_formatted(terminal, format, arguments);
+    va_end(arguments);
+}
+
+static void erase_progress(struct terminal *terminal)
+{
+    if (terminal->progress_shown)
+        queue(terminal, ERASE_LINE);
+    terminal->progress_shown = false;
 }
 
 static void drain(struct terminal *terminal)
@@ -55,14 +86,12 @@ static void drain(struct terminal *terminal)
     }
     free(terminal->backlog);
     terminal->backlog = NULL;
-    terminal->backlog_size = terminal->backlog_written = 0;
+    terminal->backlog_size = terminal->backlog_capacity = terminal->backlog_written = 0;
 }
 
 void terminal_settle(struct terminal *terminal)
 {
-    if (terminal->progress_shown)
-        queue(terminal, ERASE_LINE);
-    terminal->progress_shown = false;
+    erase_progress(terminal);
     drain(terminal);
 }
 
@@ -90,23 +119,100 @@ void terminal_progress(struct terminal *terminal, const char *format, ...)
 
 void terminal_note(struct terminal *terminal, const char *format, ...)
 {
-    char line[LINE];
+    erase_progress(terminal);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof(line), format, arguments);
+    queue_formatted(terminal, format, arguments);
     va_end(arguments);
-    terminal_settle(terminal);
-    queue(terminal, text_scrub(line));
-    queue(terminal, "\n");
     drain(terminal);
 }
 
 static void put_label(struct terminal *terminal, enum status status, const char *label)
 {
-    terminal_settle(terminal);
+    erase_progress(terminal);
     queue(terminal, terminal->colour ? looks[status].colour : "");
     queue(terminal, label);
     queue(terminal, terminal->colour ? "\033[0m" : "");
+}
+
+/* The time of each of cmtime's steps, from the metrics step_NAME_ns. */
+static void queue_steps(struct terminal *terminal, const struct metrics *metrics)
+{
+    struct error steps = {0};
+    for (enum metric_id id = METRIC_STEP_CREATE_ID; id <= METRIC_STEP_DESTROY; id++) {
+        if (!reading_is_taken(metrics->of[id]))
+            continue;
+        const char *name = metric_name(id) + strlen("step_");
+        error_append(&steps, "%s%.*s %s", *steps.message ? ", " : "",
+                     (int)(strlen(name) - strlen("_ns")), name,
+                     units_duration(reading_or(metrics->of[id], 0)).text);
+    }
+    if (*steps.message)
+        queue_line(terminal, INDENT "each: %s", steps.message);
+}
+
+static void queue_pass(struct terminal *terminal, const struct result *result)
+{
+    const struct reading *metric = result->metrics.of;
+    struct error proof = {0};
+    if (result->cause)
+        error_append(&proof, "%s, as expected", cause_name(result->cause));
+    else if (reading_value(metric[METRIC_MESSAGES]) > 0)
+        error_append(&proof, "%s verified",
+                     units_size(reading_or(metric[METRIC_BYTES_VERIFIED], 0)).text);
+    else
+        error_append(&proof, "%" PRId64 " connected, no data",
+                     reading_or(metric[METRIC_CONNECTIONS], 0));
+    if (reading_value(metric[METRIC_LOST]) > 0)
+        error_append(&proof, ", %" PRId64 " lost", reading_value(metric[METRIC_LOST]));
+    if (reading_is_taken(metric[METRIC_LATENCY_P50]))
+        error_append(&proof, ", p50 %s, p99 %s",
+                     units_duration(reading_or(metric[METRIC_LATENCY_P50], 0)).text,
+                     units_duration(reading_or(metric[METRIC_LATENCY_P99], 0)).text);
+    if (reading_is_taken(metric[METRIC_BANDWIDTH]))
+        error_append(&proof, ", %s", units_rate(reading_or(metric[METRIC_BANDWIDTH], 0)).text);
+    if (result->path != PATH_FABRIC)
+        error_append(&proof, " (%s)", traffic_path_name(result->path));
+    queue_line(terminal, "  %s  %s", result->id, proof.message);
+    queue_steps(terminal, &result->metrics);
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static void queue_problem(struct terminal *terminal, const struct result *result)
+{
+    queue_line(terminal, "  %s", result->id);
+    queue_line(terminal, INDENT "%s: %s", cause_name(result->cause), or_empty(result->message));
+    if (result->known_failure) {
+        queue_line(terminal, INDENT "known: %s", result->known_failure);
+        return;
+    }
+    /* A dead host fails every case, so advice that was just shown is not repeated. */
+    const char *advice = or_empty(result->advice);
+    if (result->status == STATUS_SKIP || result->cause == CAUSE_INTERRUPTED ||
+        strcmp(advice, terminal->last_advice) == 0)
+        return;
+    snprintf(terminal->last_advice, sizeof(terminal->last_advice), "%s", advice);
+    queue_line(terminal, INDENT "advice: %s", advice);
+    queue_line(terminal, INDENT "reproduce: %s", or_empty(result->reproduce));
+}
+
+void terminal_show_result(struct terminal *terminal, const struct result *result)
+{
+    if (result->known_failure)
+        put_label(terminal, STATUS_SKIP, "KNOWN");
+    else
+        put_label(terminal, result->status, looks[result->status].label);
+    if (result->status == STATUS_PASS)
+        queue_pass(terminal, result);
+    else
+        queue_problem(terminal, result);
+    for (size_t i = 0; i < result->warnings.count; i++)
+        queue_line(terminal, INDENT "warning: %s", result->warnings.items[i]);
+    drain(terminal);
 }
 
 /* The metrics step_NAME_ns. */

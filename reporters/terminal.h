@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/journal.h"
+#include "model/result.h"
 
 struct terminal {
     int fd;
@@ -11,7 +12,7 @@ struct terminal {
      * must not hold up the heartbeats. */
     bool hurried;
     char *backlog;
-    size_t backlog_size, backlog_written;
+    size_t backlog_size, backlog_capacity, backlog_written;
     bool broken; /* output was lost */
     bool progress_shown;
     char last_advice[sizeof((struct error){0}.advice)];
@@ -24,5 +25,6 @@ void terminal_progress(struct terminal *terminal, const char *format, ...) PRINT
 void terminal_note(struct terminal *terminal, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Takes the progress line away, before something else is printed. */
 void terminal_settle(struct terminal *terminal);
+void terminal_show_result(struct terminal *terminal, const struct result *result);
 void terminal_result(struct terminal *terminal, const cJSON *result);
 void terminal_summary(struct terminal *terminal, const struct run_summary *summary);

@@ -6,10 +6,17 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/units.h"
+
+/* A disk with PLENTY_OF_ROOM left is asked for RESERVE_AHEAD more than is needed, which saves a
+ * system call for nearly every result. A fuller disk is asked only for what is needed. */
+#define RESERVE_AHEAD MIB
+#define PLENTY_OF_ROOM (64 * MIB)
 
 struct journal {
     char *folder, *path;
@@ -83,16 +90,31 @@ bool journal_begin(struct journal *journal, const cJSON *header, struct error *e
     return journal_append(journal, "run", header, error);
 }
 
+static bool has_plenty_of_room(const struct journal *journal)
+{
+    struct statvfs disk;
+    return fstatvfs(journal->fd, &disk) == 0 && disk.f_bavail * disk.f_frsize >= PLENTY_OF_ROOM;
+}
+
+/* Fails only for lack of room, so that a file system without fallocate() does not stop a run. */
+static bool allocate(struct journal *journal, off_t bytes)
+{
+    if (fallocate(journal->fd, FALLOC_FL_KEEP_SIZE, journal->size, bytes) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT))
+        return false;
+    journal->reserved = journal->size + bytes;
+    return true;
+}
+
 bool journal_reserve(struct journal *journal, size_t bytes, struct error *error)
 {
-    off_t end = journal->size + (off_t)bytes;
-    if (end <= journal->reserved)
+    off_t needed = (off_t)bytes;
+    if (journal->size + needed <= journal->reserved)
         return true;
-    if (fallocate(journal->fd, FALLOC_FL_KEEP_SIZE, journal->size, (off_t)bytes) != 0 &&
-        (errno == ENOSPC || errno == EDQUOT))
-        return FAIL(error, "%s has no room for more results: %s", journal->path, strerror(errno));
-    journal->reserved = end;
-    return true;
+    /* A quota can refuse the larger step on a disk that has room for it. */
+    return (has_plenty_of_room(journal) && allocate(journal, needed + RESERVE_AHEAD)) ||
+           allocate(journal, needed) ||
+           FAIL(error, "%s has no room for more results: %s", journal->path, strerror(errno));
 }
 
 /* Takes a torn line away, and gives back what was reserved. */
@@ -106,11 +128,15 @@ bool journal_append(struct journal *journal, const char *kind, const cJSON *reco
                     struct error *error)
 {
     char *text = json_print(record);
-    char *line = xasprintf("{\"%s\":%s}\n", kind, text);
-    bool ok = file_write_all(journal->fd, line, strlen(line)) ||
+    char *line = or_abort(malloc(strlen(kind) + strlen(text) + sizeof("{\"\":}\n")));
+    const char *parts[] = {"{\"", kind, "\":", text, "}\n"};
+    char *end = line;
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        end = stpcpy(end, parts[i]);
+    bool ok = file_write_all(journal->fd, line, (size_t)(end - line)) ||
               FAIL(error, "cannot write %s: %s", journal->path, strerror(errno));
     if (ok)
-        journal->size += (off_t)strlen(line);
+        journal->size += end - line;
     else
         trim(journal);
     free(line);
