@@ -8,8 +8,8 @@
 #include "agent/supervisor.h"
 #include "base/process.h"
 #include "control/protocol.h"
+#include "rdma/host_facts.h"
 #include "rdma/memory.h"
-#include "rdma/survey.h"
 
 struct session {
     struct event_base *loop;
@@ -28,7 +28,7 @@ static bool admit(struct session *session, const cJSON *hello, struct host *host
                        "its fabcheck " FABCHECK_VERSION
                        " speaks protocol %d, and the controller %" PRId64,
                        PROTOCOL_VERSION, protocol);
-    survey_host(host);
+    host_facts_read(host);
     if (host->port_count == 0 || !json_flag(hello, "claim"))
         return true;
     session->claim =

@@ -10,8 +10,8 @@ static const char *key_prefix(enum param_id id)
 
 static struct quantity default_of(const struct test_param *param)
 {
-    return param->fallback == UNSET ? (struct quantity){"-"}
-                                    : param_spell(param->id, param->fallback);
+    return param->default_value == UNSET ? (struct quantity){"-"}
+                                         : param_spell(param->id, param->default_value);
 }
 
 /* Calls `visit` for each flag and each of its options, with its spelling: "-s, --size", "-T echo".
@@ -101,12 +101,12 @@ static void show_remarks(const struct test *test)
 {
     if (test->sweep)
         show_sweep(test);
-    show_other_flags(test, FLAG_PLACES, FLAG_PICKS_SIDE,
+    show_other_flags(test, FLAG_SETS_LOCATION, FLAG_PICKS_SIDE,
                      "Stock flags that have no effect, since WHERE decides");
-    show_other_flags(test, FLAG_IS_MOOT, FLAG_SETS_MOOT,
+    show_other_flags(test, FLAG_IS_IGNORED, FLAG_SETS_IGNORED,
                      "Stock flags that have no effect on the traffic");
-    show_other_flags(test, FLAG_IS_ABSENT, FLAG_SETS_ABSENT, "Stock flags that are refused");
-    printf("\nUnlike the stock program: %s\n", test->departures);
+    show_other_flags(test, FLAG_IS_REFUSED, FLAG_SETS_REFUSED, "Stock flags that are refused");
+    printf("\nUnlike the stock program: %s\n", test->differences);
 }
 
 static void show_test(const struct test *test)
@@ -119,7 +119,7 @@ static void show_test(const struct test *test)
             continue;
         printf("\n  %s%s: %s", key_prefix(id), param_row(id)->name,
                param_range(id, param->words).text);
-        if (param->fallback != UNSET)
+        if (param->default_value != UNSET)
             printf("; default %s", default_of(param).text);
         if (*flag_for(test, id).text)
             printf("; stock flag %s", flag_for(test, id).text);
@@ -136,7 +136,7 @@ static void show_list(void)
                (*test)->alias ? (*test)->alias : "", (*test)->summary);
         for (enum param_id id = 0; id < PARAMS; id++) {
             const struct test_param *param = test_param(*test, id);
-            if (param && param->fallback != UNSET && param_row(id)->role == ROLE_TRAFFIC)
+            if (param && param->default_value != UNSET && param_row(id)->role == ROLE_TRAFFIC)
                 printf(" %s=%s", param_row(id)->name, default_of(param).text);
         }
         putchar('\n');

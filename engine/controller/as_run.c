@@ -77,7 +77,7 @@ static void on_finished(void *context, const struct pair_run *pair_run)
         !part->server && stock_client_decides(&part->stock) ? json_get(result, "params") : NULL;
     if (!part->stock.total)
         cJSON_DeleteItemFromObjectCaseSensitive(params, "count");
-    if (!part->stock.sized)
+    if (!part->stock.size_given)
         cJSON_DeleteItemFromObjectCaseSensitive(params, "size");
 }
 

@@ -16,6 +16,10 @@ enum stock_protocol {
     STOCK_PROTOCOLS
 };
 
+enum {
+    RPING_MIN_SIZE = 23 /* the shortest message that the stock rping takes, in bytes */
+};
+
 struct stock {
     enum stock_protocol protocol;
     struct address own;    /* to bind; a wildcard if it is not known */
@@ -25,7 +29,7 @@ struct stock {
     /* The messages of all connections together, where the program counts so: srq's, and the -C of a
      * server whose client decides. Else 0. */
     int64_t total;
-    bool sized; /* such a server has been given -S */
+    bool size_given; /* such a server has been given -S */
 };
 
 /* Before its test begins, a side goes through these. A server tells that it listens. Then each

@@ -64,7 +64,7 @@ void worker_job_to_json(const struct worker_job *job, cJSON *message)
     json_put_int(stock, "port", job->stock.port);
     json_put_int(stock, "wait_ns", job->stock.wait);
     json_put_int(stock, "total", job->stock.total);
-    json_put_flag(stock, "sized", job->stock.sized);
+    json_put_flag(stock, "sized", job->stock.size_given);
 }
 
 /* The names become parts of paths in sysfs. */

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "plan/command_line.h"
-#include "traffic/ping_text.h"
 
 enum {
     STOCK_MTU = 1024,
@@ -47,25 +46,26 @@ static bool look_up(const char *name, int64_t format, struct address *address, s
 }
 
 static bool choose_side(struct as_args *part, const struct test *test, const char *tool,
-                        const char **spots, struct error *error)
+                        const char **as_flags, struct error *error)
 {
-    bool server = !spots[SPOT_SERVER];
+    bool server = !as_flags[AS_FLAG_SERVER];
     if (test->alias) {
         server = strcasestr(basename(tool), "server") != NULL;
-        if (!server && !spots[SPOT_SERVER])
-            spots[SPOT_SERVER] = "127.0.0.1";
+        if (!server && !as_flags[AS_FLAG_SERVER])
+            as_flags[AS_FLAG_SERVER] = "127.0.0.1";
     } else if (test->protocol == STOCK_RPING) {
-        server = spots[SPOT_IS_SERVER] != NULL;
-        if (server == (spots[SPOT_IS_CLIENT] != NULL) || (!server && !spots[SPOT_SERVER]))
+        server = as_flags[AS_FLAG_IS_SERVER] != NULL;
+        if (server == (as_flags[AS_FLAG_IS_CLIENT] != NULL) ||
+            (!server && !as_flags[AS_FLAG_SERVER]))
             return FAIL(error, "rping takes either -s, or -c with -a and the server's address");
-        if (server && spots[SPOT_BIND])
+        if (server && as_flags[AS_FLAG_BIND])
             return FAIL(error, "rping -I is the client's; a server binds the address of -a");
     }
     part->side = server ? SIDE_SERVER : SIDE_CLIENT;
-    part->server = server ? NULL : spots[SPOT_SERVER];
+    part->server = server ? NULL : as_flags[AS_FLAG_SERVER];
     /* To a program that is the server by its name or a flag, the server's address is its own. */
-    if (server && spots[SPOT_SERVER])
-        spots[SPOT_BIND] = spots[SPOT_SERVER];
+    if (server && as_flags[AS_FLAG_SERVER])
+        as_flags[AS_FLAG_BIND] = as_flags[AS_FLAG_SERVER];
     return true;
 }
 
@@ -81,7 +81,7 @@ static bool read_number(const char *text, const char *flag, int64_t most, int *n
 
 static bool place(struct as_args *part, const struct settings *settings, struct error *error)
 {
-    const char **spots = settings->spots;
+    const char **as_flags = settings->as_flags;
     struct stock *stock = &part->stock;
     int64_t format = typed_value(settings, PARAM_ADDRESS_FORMAT),
             port = typed_value(settings, PARAM_PORT);
@@ -90,13 +90,14 @@ static bool place(struct as_args *part, const struct settings *settings, struct 
     /* rdma_cm listens on one family, and the kernel's sockets on both. */
     if (settings->test->spec.shape.setup == SETUP_CM && format != ADDRESS_IPV6)
         stock->own = address_parse("0.0.0.0");
-    part->device = spots[SPOT_DEVICE];
+    part->device = as_flags[AS_FLAG_DEVICE];
     part->device_port = 1;
-    if (format == ADDRESS_GID && !part->server && !spots[SPOT_BIND])
+    if (format == ADDRESS_GID && !part->server && !as_flags[AS_FLAG_BIND])
         return FAIL(error, "with -f gid, a server takes its GID as -b");
-    return read_number(spots[SPOT_TCP_PORT], "-p", UINT16_MAX, &stock->port, error) &&
-           read_number(spots[SPOT_DEVICE_PORT], "-i", UINT8_MAX, &part->device_port, error) &&
-           (!spots[SPOT_BIND] || look_up(spots[SPOT_BIND], format, &stock->own, error)) &&
+    return read_number(as_flags[AS_FLAG_TCP_PORT], "-p", UINT16_MAX, &stock->port, error) &&
+           read_number(as_flags[AS_FLAG_DEVICE_PORT], "-i", UINT8_MAX, &part->device_port, error) &&
+           (!as_flags[AS_FLAG_BIND] ||
+            look_up(as_flags[AS_FLAG_BIND], format, &stock->own, error)) &&
            (!part->server || look_up(part->server, format, &stock->server, error));
 }
 
@@ -167,8 +168,8 @@ static bool fit_to_stock(const struct as_args *part, struct test_case *test_case
         return FAIL(error, "the stock program takes %d queue pairs at most",
                     MOST_STOCK_QUEUE_PAIRS);
     return protocol != STOCK_RPING ||
-           (value[PARAM_SIZE] >= SHORTEST_PING_TEXT && value[PARAM_SIZE] <= UINT16_MAX) ||
-           FAIL(error, "the stock rping takes a size of %d to %d", SHORTEST_PING_TEXT, UINT16_MAX);
+           (value[PARAM_SIZE] >= RPING_MIN_SIZE && value[PARAM_SIZE] <= UINT16_MAX) ||
+           FAIL(error, "the stock rping takes a size of %d to %d", RPING_MIN_SIZE, UINT16_MAX);
 }
 
 static bool add_cases(struct as_args *part, struct plan *plan, struct settings *settings,
@@ -178,7 +179,7 @@ static bool add_cases(struct as_args *part, struct plan *plan, struct settings *
     part->stock.total = open_ended && settings->axes[PARAM_COUNT].count
                             ? typed_value(settings, PARAM_COUNT)
                             : settings->total;
-    part->stock.sized = settings->axes[PARAM_SIZE].set;
+    part->stock.size_given = settings->axes[PARAM_SIZE].set;
     if (settings->axes[PARAM_VERIFY].set && part->stock.protocol != STOCK_RPING) {
         json_push_text(plan->notes,
                        "-c has no effect: the stock program's payload has no set content");
@@ -198,8 +199,8 @@ static bool add_cases(struct as_args *part, struct plan *plan, struct settings *
 void as_args_read(struct as_args *part, struct plan *plan, char *const *words,
                   struct problems *problems)
 {
-    const char *spots[SPOTS] = {0};
-    struct settings settings = {.spots = spots};
+    const char *as_flags[AS_FLAGS] = {0};
+    struct settings settings = {.as_flags = as_flags};
     struct error error;
     *part = (struct as_args){0};
     command_line_read(&settings, words, (struct place){0}, plan->notes, problems);
@@ -207,7 +208,7 @@ void as_args_read(struct as_args *part, struct plan *plan, char *const *words,
     if (settings.test &&
         !((settings.test->protocol || refuse_tool(settings.test, &error)) &&
           check_overrides(&plan->overrides, &error) &&
-          choose_side(part, settings.test, words[0], spots, &error) &&
+          choose_side(part, settings.test, words[0], as_flags, &error) &&
           place(part, &settings, &error) && add_cases(part, plan, &settings, problems, &error)))
         problems_add(problems, (struct place){0}, "%s", error.message);
     settings_clear(&settings);

@@ -49,7 +49,7 @@ struct command_line {
     struct place place;
     cJSON *notes;
     struct problems *problems;
-    bool firm[PARAMS]; /* no option replaces its value */
+    bool sticky[PARAMS]; /* no option replaces its value */
     int names;
 };
 
@@ -93,9 +93,9 @@ static void set(struct command_line *line, const struct test_flag *flag,
                 const struct test_flag *chosen, const char *argument)
 {
     struct axis *axis = &line->settings->axes[chosen->id];
-    if (chosen != flag && line->firm[chosen->id])
+    if (chosen != flag && line->sticky[chosen->id])
         return;
-    line->firm[chosen->id] |= chosen->firm;
+    line->sticky[chosen->id] |= chosen->sticky;
     if (chosen != flag)
         axis->count = 0;
 
@@ -122,13 +122,13 @@ static void apply(struct command_line *line, const struct test_flag *flag, const
         set(line, flag, chosen, argument);
     else if (chosen->effect == FLAG_CHOOSES)
         refuse_option(line, flag, argument);
-    else if (chosen->effect == FLAG_WIDENS)
+    else if (chosen->effect == FLAG_ALL_SIZES)
         line->settings->every_size = true;
-    else if (chosen->spot && line->settings->spots)
-        line->settings->spots[chosen->spot] = argument;
-    else if (chosen->effect == FLAG_PLACES || chosen->effect == FLAG_PICKS_SIDE)
+    else if (chosen->as_flag && line->settings->as_flags)
+        line->settings->as_flags[chosen->as_flag] = argument;
+    else if (chosen->effect == FLAG_SETS_LOCATION || chosen->effect == FLAG_PICKS_SIDE)
         json_push_text(line->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
-    else if (chosen->effect == FLAG_IS_MOOT || chosen->effect == FLAG_SETS_MOOT)
+    else if (chosen->effect == FLAG_IS_IGNORED || chosen->effect == FLAG_SETS_IGNORED)
         json_push_text(line->notes, "%s has no effect: it is about the stock program's %s", typed,
                        chosen->value);
     else if (flag->letter && flag->name)
@@ -146,8 +146,8 @@ static void take_server_name(struct command_line *line, const char *word)
 {
     const struct test *test = line->settings->test;
     bool taken = test->takes_server_name && line->names++ == 0;
-    if (taken && line->settings->spots)
-        line->settings->spots[SPOT_SERVER] = word;
+    if (taken && line->settings->as_flags)
+        line->settings->as_flags[AS_FLAG_SERVER] = word;
     else if (taken)
         json_push_text(line->notes, "%s %.80s has no effect: WHERE decides the server", test->name,
                        word);
@@ -161,12 +161,13 @@ static void share_out(struct command_line *line, const struct test_flag *flag)
 {
     struct settings *settings = line->settings;
     struct axis *axis = &settings->axes[flag->id], *among = &settings->axes[PARAM_CONNECTIONS];
-    int64_t connections =
-        among->count ? among->values[0] : test_param(settings->test, PARAM_CONNECTIONS)->fallback;
+    int64_t connections = among->count
+                              ? among->values[0]
+                              : test_param(settings->test, PARAM_CONNECTIONS)->default_value;
     settings->total = axis->count ? axis->values[0] : flag->total;
     if (axis->count == 0 && among->count)
         settings->shared_count = howmany(flag->total, connections);
-    if (axis->count == 0 || settings->spots)
+    if (axis->count == 0 || settings->as_flags)
         return;
     json_push_text(line->notes,
                    "%s -%c %" PRId64 " is a total: each of %" PRId64

@@ -23,7 +23,7 @@ struct settings {
     int64_t shared_count; /* if not 0, the default count: a stock total among the connections */
     int64_t total;        /* that total, as it was typed or by default */
     /* If not NULL, the flags that place a side count: each has its argument put here. */
-    const char **spots;
+    const char **as_flags;
 };
 
 /* Finds a parameter that the test has, or reports the name with a suggestion. */

@@ -25,9 +25,9 @@ const struct test test_udaddy = {
     .name = "udaddy",
     .summary =
         "Datagram paths through rdma_cm; the client sends a burst on each, then the server does.",
-    .departures = "The port is any free one, not 7174. The immediate data is the datagram's "
-                  "number, not the sender's queue pair, and one that is lost is counted, where "
-                  "the stock program waits for ever. Bursts go in windows, as in ucmatose.",
+    .differences = "The port is any free one, not 7174. The immediate data is the datagram's "
+                   "number, not the sender's queue pair, and one that is lost is counted, where "
+                   "the stock program waits for ever. Bursts go in windows, as in ucmatose.",
     .spec = {{SETUP_CM, .transport = TRANSPORT_UD}, .events = true},
     .traffic = &traffic_burst,
     .params = PARAM_LIST({PARAM_SIZE, 100, 0}, {PARAM_COUNT, 10, 0}, {PARAM_CONNECTIONS, 1, 0},
@@ -56,10 +56,10 @@ const struct test test_mckey = {
     .name = "mckey",
     .summary =
         "Join a multicast group; the server sends a burst to it, and every client proves delivery.",
-    .departures = "In place of a sleep after the join, the sender probes until every receiver has "
-                  "heard it. Each receiving queue pair must get the datagrams of all the "
-                  "sender's, and loss is counted. Other senders' datagrams are ignored. The group "
-                  "is optional, and there can be several receivers.",
+    .differences = "In place of a sleep after the join, the sender probes until every receiver has "
+                   "heard it. Each receiving queue pair must get the datagrams of all the "
+                   "sender's, and loss is counted. Other senders' datagrams are ignored. The group "
+                   "is optional, and there can be several receivers.",
     .spec = {{SETUP_MULTICAST, TRANSPORT_UD, .server_leads = true, .one_way = true},
              .events = true},
     .traffic = &traffic_burst,
@@ -71,13 +71,13 @@ const struct test test_mckey = {
         FLAGS(FLAG_BIND, FLAG_FOR('c', PARAM_CONNECTIONS), FLAG_FOR('C', PARAM_COUNT),
               FLAG_FOR('S', PARAM_SIZE),
               {'m', NULL, FLAG_SETS, .id = PARAM_GROUP,
-               .options = FLAGS({0, "0.0.0.0", FLAG_IS_ABSENT,
+               .options = FLAGS({0, "0.0.0.0", FLAG_IS_REFUSED,
                                  .value = "a group that the subnet manager assigns"})},
               {'M', NULL, FLAG_SETS, .id = PARAM_GROUP,
                .implies = FLAGS({'M', NULL, FLAG_TURNS_ON, .id = PARAM_UNMAPPED, .value = "true"})},
               {'p', NULL, FLAG_CHOOSES, .options = numbered_spaces},
               {'o', NULL, FLAG_TURNS_ON, .id = PARAM_SEND_ONLY, .value = "true"},
               {'s', NULL, FLAG_PICKS_SIDE, .value = "the sender"},
-              {'l', NULL, FLAG_IS_ABSENT, .value = "blocking multicast loopback"}),
+              {'l', NULL, FLAG_IS_REFUSED, .value = "blocking multicast loopback"}),
     .check = check_group,
 };

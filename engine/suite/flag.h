@@ -4,29 +4,29 @@
 #include "model/param.h"
 
 enum flag_effect {
-    FLAG_SETS,        /* its argument is the parameter's value, unless it is one of `options` */
-    FLAG_TURNS_ON,    /* it takes no argument, and sets the parameter to `value` */
-    FLAG_CHOOSES,     /* its argument is one of `options` */
-    FLAG_WIDENS,      /* the sweep takes every size */
-    FLAG_PLACES,      /* its argument names a host, device or port, which WHERE decides */
-    FLAG_PICKS_SIDE,  /* likewise, without an argument */
-    FLAG_IS_MOOT,     /* it changes only how the stock program prints or times */
-    FLAG_SETS_MOOT,   /* likewise, with an argument */
-    FLAG_IS_ABSENT,   /* fabcheck lacks the feature: it is refused */
-    FLAG_SETS_ABSENT, /* likewise, with an argument */
+    FLAG_SETS,          /* its argument is the parameter's value, unless it is one of `options` */
+    FLAG_TURNS_ON,      /* it takes no argument, and sets the parameter to `value` */
+    FLAG_CHOOSES,       /* its argument is one of `options` */
+    FLAG_ALL_SIZES,     /* the sweep takes every size */
+    FLAG_SETS_LOCATION, /* its argument names a host, device or port, which WHERE decides */
+    FLAG_PICKS_SIDE,    /* likewise, without an argument */
+    FLAG_IS_IGNORED,    /* it changes only how the stock program prints or times */
+    FLAG_SETS_IGNORED,  /* likewise, with an argument */
+    FLAG_IS_REFUSED,    /* fabcheck lacks the feature: it is refused */
+    FLAG_SETS_REFUSED,  /* likewise, with an argument */
 };
 
 /* What such a flag means to `fabcheck as`. */
-enum spot {
-    SPOT_NONE,
-    SPOT_SERVER, /* its address */
-    SPOT_BIND,
-    SPOT_TCP_PORT,
-    SPOT_DEVICE,
-    SPOT_DEVICE_PORT,
-    SPOT_IS_SERVER,
-    SPOT_IS_CLIENT,
-    SPOTS
+enum as_flag {
+    AS_FLAG_NONE,
+    AS_FLAG_SERVER, /* its address */
+    AS_FLAG_BIND,
+    AS_FLAG_TCP_PORT,
+    AS_FLAG_DEVICE,
+    AS_FLAG_DEVICE_PORT,
+    AS_FLAG_IS_SERVER,
+    AS_FLAG_IS_CLIENT,
+    AS_FLAGS
 };
 
 /* A list of them ends with a zeroed one. An option is a flag too: a letter, or a word. */
@@ -35,13 +35,13 @@ struct test_flag {
     const char *name; /* the long form, or NULL */
     enum flag_effect effect;
     enum param_id id;
-    const char *value; /* of FLAG_TURNS_ON; from FLAG_PLACES on, what the flag is about */
+    const char *value; /* of FLAG_TURNS_ON; from FLAG_SETS_LOCATION on, what the flag is about */
     const char *unit;  /* of an argument that is a bare number */
     const struct test_flag *options;
     const struct test_flag *implies;
     int64_t total; /* the default of an argument that counts all connections together; else 0 */
-    enum spot spot;
-    bool firm; /* a later option does not replace its value */
+    enum as_flag as_flag;
+    bool sticky; /* a later option does not replace its value */
 };
 
 #define FLAGS(...) \
@@ -66,8 +66,8 @@ static inline bool flag_sets_param(const struct test_flag *flag)
 static inline bool flag_takes_argument(const struct test_flag *flag)
 {
     return flag->effect == FLAG_SETS || flag->effect == FLAG_CHOOSES ||
-           flag->effect == FLAG_PLACES || flag->effect == FLAG_SETS_MOOT ||
-           flag->effect == FLAG_SETS_ABSENT;
+           flag->effect == FLAG_SETS_LOCATION || flag->effect == FLAG_SETS_IGNORED ||
+           flag->effect == FLAG_SETS_REFUSED;
 }
 
 /* "-s", or "--size" if it has no letter. */
@@ -81,7 +81,7 @@ static inline struct quantity flag_spell(const struct test_flag *flag)
 
 /* Those that many programs share. */
 // clang-format off
-#define FLAG_SERVER {'s', NULL, FLAG_PLACES, .value = "the server's address", .spot = SPOT_SERVER}
-#define FLAG_BIND {'b', NULL, FLAG_PLACES, .value = "the address to bind", .spot = SPOT_BIND}
+#define FLAG_SERVER {'s', NULL, FLAG_SETS_LOCATION, .value = "the server's address", .as_flag = AS_FLAG_SERVER}
+#define FLAG_BIND {'b', NULL, FLAG_SETS_LOCATION, .value = "the address to bind", .as_flag = AS_FLAG_BIND}
 #define FLAG_FOR(letter, param) {letter, NULL, FLAG_SETS, .id = (param)}
 // clang-format on

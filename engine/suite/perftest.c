@@ -3,9 +3,9 @@
 
 // clang-format off
 #define OPTION(word, param) {0, word, FLAG_TURNS_ON, .id = (param), .value = (word)}
-#define LACKED(letter, name, what) {letter, name, FLAG_IS_ABSENT, .value = (what)}
-#define LACKED_WITH(letter, name, what) {letter, name, FLAG_SETS_ABSENT, .value = (what)}
-#define MOOT(letter, name, what) {letter, name, FLAG_IS_MOOT, .value = (what)}
+#define LACKED(letter, name, what) {letter, name, FLAG_IS_REFUSED, .value = (what)}
+#define LACKED_WITH(letter, name, what) {letter, name, FLAG_SETS_REFUSED, .value = (what)}
+#define MOOT(letter, name, what) {letter, name, FLAG_IS_IGNORED, .value = (what)}
 #define TRANSPORTS(...) {'c', "connection", FLAG_CHOOSES, .options = FLAGS(OPTION("rc", PARAM_TRANSPORT), __VA_ARGS__)}
 #define ONLY_RC TRANSPORTS(LACKED(0, "uc", "this test on UC"), LACKED(0, "xrc", "this test on XRC"), LACKED(0, "dc", "DC"))
 #define ANY_TRANSPORT TRANSPORTS(OPTION("uc", PARAM_TRANSPORT), OPTION("ud", PARAM_TRANSPORT), \
@@ -23,25 +23,25 @@
     {0, "retry_count", FLAG_SETS, .id = PARAM_RETRY_COUNT}, \
     {'x', "gid-index", FLAG_SETS, .id = PARAM_GID_INDEX}, \
     {0, "ipv6", FLAG_TURNS_ON, .id = PARAM_ADDRESS_FORMAT, .value = "ipv6"}, \
-    {'d', "ib-dev", FLAG_PLACES, .value = "the device"}, \
-    {'i', "ib-port", FLAG_PLACES, .value = "the device's port"}, \
-    {'p', "port", FLAG_PLACES, .value = "the port for trading addresses"}, \
+    {'d', "ib-dev", FLAG_SETS_LOCATION, .value = "the device"}, \
+    {'i', "ib-port", FLAG_SETS_LOCATION, .value = "the device's port"}, \
+    {'p', "port", FLAG_SETS_LOCATION, .value = "the port for trading addresses"}, \
     {'z', "com_rdma_cm", FLAG_PICKS_SIDE, .value = "how addresses are traded"}, \
     MOOT('F', "CPU-freq", "clock"), MOOT(0, "report_gbits", "output"), MOOT(0, "cpu_util", "output"), \
-    {0, "output", FLAG_SETS_MOOT, .value = "output"}, \
+    {0, "output", FLAG_SETS_IGNORED, .value = "output"}, \
     LACKED_WITH('f', "margin", "a margin that is not timed"), \
     LACKED(0, "perform_warm_up", "a warm-up"), \
     LACKED_WITH(0, "pkey_index", "a P_Key by its index; 'pkey' takes its value"), \
     LACKED_WITH(0, "use_cuda", "GPU memory"), LACKED(0, "odp", "on-demand paging"), \
     LACKED(0, "use_hugepages", "huge pages")
-#define SIZE_FLAGS {'s', "size", FLAG_SETS, .id = PARAM_SIZE}, {'a', "all", .effect = FLAG_WIDENS}
+#define SIZE_FLAGS {'s', "size", FLAG_SETS, .id = PARAM_SIZE}, {'a', "all", .effect = FLAG_ALL_SIZES}
 #define BANDWIDTH_FLAGS COMMON_FLAGS, \
     {'b', "bidirectional", FLAG_TURNS_ON, .id = PARAM_BIDIRECTIONAL, .value = "true"}, \
     {'q', "qp", FLAG_SETS, .id = PARAM_CONNECTIONS}, \
     {'t', "tx-depth", FLAG_SETS, .id = PARAM_TX_DEPTH}, \
     MOOT('N', "noPeak", "output"), MOOT(0, "report-both", "output"), \
-    {'Q', "cq-mod", FLAG_SETS_MOOT, .value = "way of signalling"}, \
-    {'l', "post_list", FLAG_SETS_MOOT, .value = "way of posting"}, \
+    {'Q', "cq-mod", FLAG_SETS_IGNORED, .value = "way of signalling"}, \
+    {'l', "post_list", FLAG_SETS_IGNORED, .value = "way of posting"}, \
     LACKED('O', "dualport", "two ports in one test"), LACKED(0, "reversed", "a server that posts"), \
     LACKED(0, "run_infinitely", "a test without an end; --for repeats a plan"), \
     LACKED_WITH(0, "rate_limit", "a limit on the rate")
@@ -110,7 +110,7 @@ const struct test test_ib_send_bw = {
     .name = "ib_send_bw",
     .summary = "The bandwidth of sends: the payload, over the time from the first post to the last "
                "completion.",
-    .departures =
+    .differences =
         "Each message in flight has a slot of its own, so large ones, or many connections, get "
         "less "
         "than the depths that are asked for; `applied` has them. The receiver grants room over a "
@@ -128,8 +128,9 @@ const struct test test_ib_send_bw = {
 const struct test test_ib_write_bw = {
     .name = "ib_write_bw",
     .summary = "The bandwidth of the client's writes into the server's memory.",
-    .departures = "As ib_send_bw, but the server grants room only under verify: all. Under sample, "
-                  "it compares the messages that are in its memory at the end.",
+    .differences =
+        "As ib_send_bw, but the server grants room only under verify: all. Under sample, "
+        "it compares the messages that are in its memory at the end.",
     .spec = {{SETUP_VERBS, .operation = OPERATION_WRITE}, .remote_access = true, .relaxed = true},
     .traffic = &traffic_bandwidth,
     .params = PARAM_LIST({PARAM_COUNT, 5000, 0}, {PARAM_INLINE, 0, 0}, {PARAM_EVENTS, false, 0},
@@ -141,7 +142,7 @@ const struct test test_ib_write_bw = {
 const struct test test_ib_read_bw = {
     .name = "ib_read_bw",
     .summary = "The bandwidth of the client's reads from the server's memory.",
-    .departures = "As ib_send_bw, but no room needs granting.",
+    .differences = "As ib_send_bw, but no room needs granting.",
     .spec = {{SETUP_VERBS, TRANSPORT_RC, .server_leads = true, .operation = OPERATION_READ},
              .remote_access = true,
              .relaxed = true,
@@ -155,7 +156,7 @@ const struct test test_ib_read_bw = {
 const struct test test_ib_atomic_bw = {
     .name = "ib_atomic_bw",
     .summary = "The rate of the client's atomics on the server's memory.",
-    .departures =
+    .differences =
         "As ib_read_bw. A connection's atomics all act on one word, so that every result, "
         "and the word's last value, can be checked.",
     .spec = FETCH_SPEC(OPERATION_ATOMIC),
@@ -168,7 +169,7 @@ const struct test test_ib_atomic_bw = {
 const struct test test_ib_send_lat = {
     .name = "ib_send_lat",
     .summary = "The latency of a send: half a round trip.",
-    .departures =
+    .differences =
         "Each round trip is timed from its post to its answer, so that payloads are "
         "written and compared outside it. The largest samples count too. A duration gives "
         "percentiles as well. Retries are 6, not 7.",
@@ -183,7 +184,7 @@ const struct test test_ib_write_lat = {
     .name = "ib_write_lat",
     .summary =
         "The latency of a write, until the other side sees its last byte: half a round trip.",
-    .departures = "As ib_send_lat.",
+    .differences = "As ib_send_lat.",
     .spec = {{SETUP_VERBS, .operation = OPERATION_WRITE},
              .remote_access = true,
              .both_start = true},
@@ -196,7 +197,7 @@ const struct test test_ib_write_lat = {
 const struct test test_ib_read_lat = {
     .name = "ib_read_lat",
     .summary = "The latency of a read: a whole round trip.",
-    .departures = "As ib_send_lat.",
+    .differences = "As ib_send_lat.",
     .spec = FETCH_SPEC(OPERATION_READ),
     .traffic = &traffic_fetch_latency,
     .params = PARAM_LIST(FETCH_PARAMS, LATENCY_PARAMS),
@@ -207,7 +208,7 @@ const struct test test_ib_read_lat = {
 const struct test test_ib_atomic_lat = {
     .name = "ib_atomic_lat",
     .summary = "The latency of an atomic: a whole round trip.",
-    .departures = "As ib_send_lat. Every result is checked.",
+    .differences = "As ib_send_lat. Every result is checked.",
     .spec = FETCH_SPEC(OPERATION_ATOMIC),
     .traffic = &traffic_fetch_latency,
     .params = PARAM_LIST(ATOMIC_PARAMS, LATENCY_PARAMS),

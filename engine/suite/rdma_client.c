@@ -5,8 +5,8 @@ const struct test test_rdma_client = {
     .name = "rdma_client",
     .alias = "rdma_server",
     .summary = "Connect through rdma_cm; the client sends, and the server answers.",
-    .departures = "The payload is a checked pattern, not zeroes. Retries are 6, not 7, so that "
-                  "they end.",
+    .differences = "The payload is a checked pattern, not zeroes. Retries are 6, not 7, so that "
+                   "they end.",
     .spec = {{SETUP_CM, .transport = TRANSPORT_RC}, .events = true, .inline_size = 16},
     .traffic = &traffic_exchange,
     .params = PARAM_LIST({PARAM_SIZE, 16, 0}, {PARAM_COUNT, 1, 0}),
@@ -19,9 +19,9 @@ const struct test test_rdma_xclient = {
     .name = "rdma_xclient",
     .alias = "rdma_xserver",
     .summary = "Connect through rdma_cm, by RC or XRC; the client sends, one way.",
-    .departures = "The payload is a checked pattern, not zeroes. Retries and RNR retries are 6. "
-                  "The client resolves its route step by step, so that it can set a TOS and keep "
-                  "a deadline.",
+    .differences = "The payload is a checked pattern, not zeroes. Retries and RNR retries are 6. "
+                   "The client resolves its route step by step, so that it can set a TOS and keep "
+                   "a deadline.",
     .spec = {{SETUP_CM, TRANSPORT_RC, .one_way = true}, .events = true, .inline_size = 16},
     .traffic = &traffic_burst,
     .params = PARAM_LIST({PARAM_SIZE, 16, 0}, {PARAM_COUNT, 1, 0},

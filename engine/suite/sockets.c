@@ -8,9 +8,9 @@
 #define STREAM_FLAGS \
     FLAG_FOR('f', PARAM_ADDRESS_FORMAT), FLAG_FOR('i', PARAM_INLINE), \
     FLAG_FOR('I', PARAM_ITERATIONS), \
-    {'S', NULL, FLAG_SETS, .id = PARAM_SIZE, .options = FLAGS({0, "all", .effect = FLAG_WIDENS})}
+    {'S', NULL, FLAG_SETS, .id = PARAM_SIZE, .options = FLAGS({0, "all", .effect = FLAG_ALL_SIZES})}
 #define MODE_OPTIONS \
-    {'a', "async", FLAG_TURNS_ON, .id = PARAM_MODE, .value = "async", .firm = true}, \
+    {'a', "async", FLAG_TURNS_ON, .id = PARAM_MODE, .value = "async", .sticky = true}, \
     {'b', "blocking", FLAG_TURNS_ON, .id = PARAM_MODE, .value = "blocking"}, \
     {'n', "nonblocking", FLAG_TURNS_ON, .id = PARAM_MODE, .value = "nonblocking"}
 #define OPTION_SOCKETS {'s', "sockets", FLAG_TURNS_ON, .id = PARAM_API, .value = "socket"}
@@ -89,14 +89,14 @@ static bool check_streams(const struct params *params, struct error *error)
 const struct test test_udpong = {
     .name = "udpong",
     .summary = "Timed datagrams on an rsocket or a kernel socket, one way or echoed.",
-    .departures = "It runs on RoCE, where the stock program cannot: it completes the address "
-                  "handles that librdmacm makes, and sets the TOS there. Counting starts only "
-                  "once datagrams go by RDMA, and not by the library's silent kernel UDP. The "
-                  "server's credits keep the client from overrunning it, so a lost datagram is "
-                  "the fabric's; it is counted, and never sent again. The size is at most the MTU "
-                  "less 8 and 2032 (IPv6: less 24, and 2020); the sweep skips what the port "
-                  "cannot carry. librdmacm drops a datagram whose own header is damaged, so that "
-                  "counts as a loss.",
+    .differences = "It runs on RoCE, where the stock program cannot: it completes the address "
+                   "handles that librdmacm makes, and sets the TOS there. Counting starts only "
+                   "once datagrams go by RDMA, and not by the library's silent kernel UDP. The "
+                   "server's credits keep the client from overrunning it, so a lost datagram is "
+                   "the fabric's; it is counted, and never sent again. The size is at most the MTU "
+                   "less 8 and 2032 (IPv6: less 24, and 2020); the sweep skips what the port "
+                   "cannot carry. librdmacm drops a datagram whose own header is damaged, so that "
+                   "counts as a loss.",
     .spec = {{SETUP_RSOCKET, .transport = TRANSPORT_UD}, .inline_size = 64},
     .traffic = &traffic_datagrams,
     .params = PARAM_LIST({PARAM_SIZE, 1000, 0}, {PARAM_COUNT, 1000, 0}, {PARAM_ECHO, false, 0},
@@ -116,18 +116,18 @@ const struct test test_rstream = {
     .name = "rstream",
     .summary = "Timed turns on a stream rsocket or a TCP socket: the client sends its count, then "
                "the server.",
-    .departures = "It connects without blocking in every mode, to keep a deadline. Each case of a "
-                  "sweep has its own connection, and fails on its own. Latency is reported at a "
-                  "count of 1 only. librdmacm fixes the retries at 7, and takes no TOS or ACK "
-                  "timeout.",
+    .differences = "It connects without blocking in every mode, to keep a deadline. Each case of a "
+                   "sweep has its own connection, and fails on its own. Latency is reported at a "
+                   "count of 1 only. librdmacm fixes the retries at 7, and takes no TOS or ACK "
+                   "timeout.",
     .spec = {.shape = {SETUP_RSOCKET, .transport = TRANSPORT_RC}},
     .traffic = &traffic_stream,
     .params = PARAM_LIST(STREAM_PARAMS, {PARAM_KEEPALIVE, UNSET, 0}),
     .flags = FLAGS(COMMON_FLAGS, STREAM_FLAGS, FLAG_FOR('k', PARAM_KEEPALIVE),
                    {'T', NULL, FLAG_CHOOSES,
                     .options = FLAGS(MODE_OPTIONS, OPTION_SOCKETS, OPTION_VERIFY,
-                                     {'f', "fork", FLAG_IS_ABSENT, .value = "a forking server"},
-                                     {'r', "resolve", FLAG_IS_ABSENT,
+                                     {'f', "fork", FLAG_IS_REFUSED, .value = "a forking server"},
+                                     {'r', "resolve", FLAG_IS_REFUSED,
                                       .value = "resolving by rdma_getaddrinfo"})}),
     .check = check_streams,
     .sweep = sweep_streams,
@@ -136,9 +136,9 @@ const struct test test_rstream = {
 const struct test test_riostream = {
     .name = "riostream",
     .summary = "As rstream, but each message is written straight into the other side's memory.",
-    .departures = "As rstream. Each message in flight has its own slot, and all are compared. A "
-                  "short send tells that they have landed, since on some adapters a write's last "
-                  "byte can land before the rest.",
+    .differences = "As rstream. Each message in flight has its own slot, and all are compared. A "
+                   "short send tells that they have landed, since on some adapters a write's last "
+                   "byte can land before the rest.",
     .spec = {.shape = {SETUP_RSOCKET, .transport = TRANSPORT_RC}},
     .traffic = &traffic_mapped_stream,
     .params = PARAM_LIST(STREAM_PARAMS, {PARAM_API, API_RSOCKET, BIT(API_RSOCKET)}),

@@ -7,8 +7,8 @@
 
 struct test_param {
     enum param_id id;
-    int64_t fallback; /* the default, or UNSET */
-    uint64_t words;   /* a bit for each word of a choice that this test takes; 0 for all */
+    int64_t default_value; /* the default, or UNSET */
+    uint64_t words;        /* a bit for each word of a choice that this test takes; 0 for all */
 };
 
 #define PARAM_LIST(...) \
@@ -27,8 +27,8 @@ struct test_param {
 struct test {
     const char *name, *alias;
     const char *summary;
-    const char *departures; /* from the stock program, and why */
-    struct link_spec spec;  /* before the parameters have their say: see test_spec() */
+    const char *differences; /* from the stock program, and why */
+    struct link_spec spec;   /* before the parameters have their say: see test_spec() */
     const struct traffic *traffic;
     const struct test_param *params; /* besides those that go with its spec and its traffic */
     const struct test_flag *flags;

@@ -71,7 +71,7 @@ void test_defaults(const struct test *test, struct params *params)
     for (enum param_id id = 0; id < PARAMS; id++) {
         const struct test_param *param = test_param(test, id);
         if (param)
-            params->value[id] = param->fallback;
+            params->value[id] = param->default_value;
     }
 }
 
@@ -128,7 +128,7 @@ bool test_check(const struct test *test, const struct params *params, struct err
         const struct test_param *param = test_param(test, id);
         int64_t value = params->value[id];
         bool displaced = id == PARAM_COUNT && params->value[PARAM_DURATION] != UNSET;
-        if (value == UNSET ? param && param->fallback != UNSET && !displaced
+        if (value == UNSET ? param && param->default_value != UNSET && !displaced
                            : !param || (param->words && !(param->words & BIT(value))))
             return FAIL(error, "its parameter %s is not as this release has it",
                         param_row(id)->name);

@@ -3,11 +3,11 @@
 const struct test test_ucmatose = {
     .name = "ucmatose",
     .summary = "Many rdma_cm connections; the server sends a burst on each, then the client does.",
-    .departures = "A count or size of 0 is refused, since it would prove nothing. A burst that "
-                  "does not fit the queues or the memory goes in windows, so that each message in "
-                  "flight has its own buffer. It sleeps on completion events. RNR retries are 6 "
-                  "on both sides. On iWARP, where a server may not send first, the client opens "
-                  "each connection with an empty message.",
+    .differences = "A count or size of 0 is refused, since it would prove nothing. A burst that "
+                   "does not fit the queues or the memory goes in windows, so that each message in "
+                   "flight has its own buffer. It sleeps on completion events. RNR retries are 6 "
+                   "on both sides. On iWARP, where a server may not send first, the client opens "
+                   "each connection with an empty message.",
     .spec = {{SETUP_CM, TRANSPORT_RC, .server_leads = true}, .events = true},
     .traffic = &traffic_burst,
     .params =

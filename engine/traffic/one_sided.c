@@ -141,10 +141,10 @@ static bool learn(struct pinger *pinger, uint32_t slot, struct error *error)
         return true;
     size_t size = be32toh(told.size), largest = pinger->outgoing.size;
     pinger->outgoing.size = pinger->incoming.size = size;
-    return (size >= SHORTEST_PING_TEXT && size <= largest) ||
+    return (size >= RPING_MIN_SIZE && size <= largest) ||
            FAIL_AS(error, CAUSE_PEER_MISMATCH,
                    "the client's pings have %zu bytes, and this side takes %d to %zu", size,
-                   SHORTEST_PING_TEXT, largest);
+                   RPING_MIN_SIZE, largest);
 }
 
 /* A stock client compares what was written only with -V, and never says what it found. */

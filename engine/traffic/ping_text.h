@@ -5,11 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "model/stock.h"
 
-enum {
-    SHORTEST_PING_TEXT = 23
-};
+
 
 /* `ping` is from 0. */
 void ping_text_fill(int64_t ping, uint8_t *data, size_t size);

@@ -61,7 +61,7 @@ static bool take(struct service *service, size_t length, struct error *error)
         service->count = 0;
     }
     const struct side *side = service->sock->side;
-    if (counted && side->job->stock.sized && (int64_t)length != side_param(side, PARAM_SIZE))
+    if (counted && side->job->stock.size_given && (int64_t)length != side_param(side, PARAM_SIZE))
         return FAIL_AS(error, CAUSE_PEER_MISMATCH, "expected %" PRId64 " bytes and got %zu",
                        side_param(side, PARAM_SIZE), length);
     if (!repeat && counted) {

@@ -1,4 +1,4 @@
-#include "rdma/survey.h"
+#include "rdma/host_facts.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -261,7 +261,7 @@ static void read_library_version(struct host *host)
     snprintf(host->rdma_core, sizeof(host->rdma_core), "%s", version ? version + 1 : "");
 }
 
-void survey_host(struct host *host)
+void host_facts_read(struct host *host)
 {
     struct utsname system;
     uname(&system);

@@ -4,4 +4,4 @@
 #include "model/host.h"
 
 /* Fills in all but the name. The ports of a device that cannot be used have a cause. */
-void survey_host(struct host *host);
+void host_facts_read(struct host *host);
