@@ -1,7 +1,7 @@
 add_library(unit_support STATIC unit/bench.c unit/facts.c)
 target_link_libraries(unit_support PUBLIC diagnosis lab plan PkgConfig::cmocka)
 foreach(subject arrivals channel doctor_rules fault histogram host_list fault_isolation pairing param path
-                pattern properties route scenario text units verdict)
+                pattern properties release route scenario text units verdict)
   add_executable(test_${subject} unit/test_${subject}.c)
   target_link_libraries(test_${subject} PRIVATE unit_support)
   add_test(NAME unit.${subject} COMMAND test_${subject})
@@ -51,8 +51,8 @@ function(end_to_end label subject)
     LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 
-foreach(subject agents as cli command_lines docs html inventory lab_requirements logins reports
-                scenarios summary verdicts)
+foreach(subject agents as cli command_lines docs html inventory lab_requirements logins
+                release_interface release_runs reports scenarios summary verdicts)
   end_to_end(host ${subject} RESOURCE_LOCK host)
   # They run beside the lab's tests, and must not find that lab.
   set_property(TEST host.${subject} APPEND PROPERTY

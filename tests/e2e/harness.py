@@ -1,8 +1,10 @@
 """Running the real binary, and checking every report that it writes."""
 
+import contextlib
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -41,6 +43,14 @@ def fabcheck(*words, status=0, program=FABCHECK, **options):
     )
     assert done.returncode == status, f"{done.stdout}{done.stderr}"
     return done
+
+
+def is_unknown_flag(told, tool, flag):
+    """Whether that has the complaint about a flag that the tool does not have, in any wording."""
+    made_up = "--made-up" if flag.startswith("--") else "-%"
+    complaint = fabcheck("plan", "--", tool, made_up, status=2).stderr.splitlines()[0]
+    assert made_up in complaint
+    return complaint.removeprefix("fabcheck: ").replace(made_up, flag) in told
 
 
 def schema(name):
@@ -125,6 +135,14 @@ def eventually(condition, patience=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.1)
     return value
+
+
+@contextlib.contextmanager
+def closed_port():
+    """A loopback address that refuses connections, and that nothing else can take meanwhile."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        yield "127.0.0.1:%d" % closed.getsockname()[1]
 
 
 def processes(name, folder):

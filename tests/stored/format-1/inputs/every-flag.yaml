@@ -1,0 +1,634 @@
+name: f
+tests:
+  - {command: rdma_client}
+  - {command: rdma_client -p 3}
+  - {command: rdma_client -s 3}
+  - {command: rdma_xclient}
+  - {command: rdma_xclient -p 3}
+  - {command: rdma_xclient -c rc}
+  - {command: rdma_xclient -c xrc}
+  - {command: rdma_xclient -s 3}
+  - {command: ucmatose}
+  - {command: ucmatose -a 3}
+  - {command: ucmatose -f ipv6}
+  - {command: ucmatose -c 3}
+  - {command: ucmatose -C 3}
+  - {command: ucmatose -m}
+  - {command: ucmatose -p 3}
+  - {command: ucmatose -P ib}
+  - {command: ucmatose -S 3}
+  - {command: ucmatose -t 3}
+  - {command: ucmatose -s 3}
+  - {command: ucmatose -b 3}
+  - {command: ibv_rc_pingpong}
+  - {command: ibv_rc_pingpong server -n 3}
+  - {command: ibv_rc_pingpong server --iters 3}
+  - {command: ibv_rc_pingpong server -e}
+  - {command: ibv_rc_pingpong server --events}
+  - {command: ibv_rc_pingpong server -g 3}
+  - {command: ibv_rc_pingpong server --gid-idx 3}
+  - {command: ibv_rc_pingpong server -m 512}
+  - {command: ibv_rc_pingpong server --mtu 512}
+  - {command: ibv_rc_pingpong server -r 3}
+  - {command: ibv_rc_pingpong server --rx-depth 3}
+  - {command: ibv_rc_pingpong server -s 3}
+  - {command: ibv_rc_pingpong server --size 3}
+  - {command: ibv_rc_pingpong server -l 3}
+  - {command: ibv_rc_pingpong server --sl 3}
+  - {command: ibv_rc_pingpong server -c}
+  - {command: ibv_rc_pingpong server --chk}
+  - {command: ibv_rc_pingpong server -p 3}
+  - {command: ibv_rc_pingpong server --port 3}
+  - {command: ibv_rc_pingpong server -d 3}
+  - {command: ibv_rc_pingpong server --ib-dev 3}
+  - {command: ibv_rc_pingpong server -i 3}
+  - {command: ibv_rc_pingpong server --ib-port 3}
+  - {command: ibv_uc_pingpong}
+  - {command: ibv_uc_pingpong server -n 3}
+  - {command: ibv_uc_pingpong server --iters 3}
+  - {command: ibv_uc_pingpong server -e}
+  - {command: ibv_uc_pingpong server --events}
+  - {command: ibv_uc_pingpong server -g 3}
+  - {command: ibv_uc_pingpong server --gid-idx 3}
+  - {command: ibv_uc_pingpong server -m 512}
+  - {command: ibv_uc_pingpong server --mtu 512}
+  - {command: ibv_uc_pingpong server -r 3}
+  - {command: ibv_uc_pingpong server --rx-depth 3}
+  - {command: ibv_uc_pingpong server -s 3}
+  - {command: ibv_uc_pingpong server --size 3}
+  - {command: ibv_uc_pingpong server -l 3}
+  - {command: ibv_uc_pingpong server --sl 3}
+  - {command: ibv_uc_pingpong server -c}
+  - {command: ibv_uc_pingpong server --chk}
+  - {command: ibv_uc_pingpong server -p 3}
+  - {command: ibv_uc_pingpong server --port 3}
+  - {command: ibv_uc_pingpong server -d 3}
+  - {command: ibv_uc_pingpong server --ib-dev 3}
+  - {command: ibv_uc_pingpong server -i 3}
+  - {command: ibv_uc_pingpong server --ib-port 3}
+  - {command: ibv_ud_pingpong}
+  - {command: ibv_ud_pingpong server -n 3}
+  - {command: ibv_ud_pingpong server --iters 3}
+  - {command: ibv_ud_pingpong server -e}
+  - {command: ibv_ud_pingpong server --events}
+  - {command: ibv_ud_pingpong server -g 3}
+  - {command: ibv_ud_pingpong server --gid-idx 3}
+  - {command: ibv_ud_pingpong server -r 3}
+  - {command: ibv_ud_pingpong server --rx-depth 3}
+  - {command: ibv_ud_pingpong server -s 3}
+  - {command: ibv_ud_pingpong server --size 3}
+  - {command: ibv_ud_pingpong server -l 3}
+  - {command: ibv_ud_pingpong server --sl 3}
+  - {command: ibv_ud_pingpong server -c}
+  - {command: ibv_ud_pingpong server --chk}
+  - {command: ibv_ud_pingpong server -p 3}
+  - {command: ibv_ud_pingpong server --port 3}
+  - {command: ibv_ud_pingpong server -d 3}
+  - {command: ibv_ud_pingpong server --ib-dev 3}
+  - {command: ibv_ud_pingpong server -i 3}
+  - {command: ibv_ud_pingpong server --ib-port 3}
+  - {command: ibv_srq_pingpong}
+  - {command: ibv_srq_pingpong server -q 3}
+  - {command: ibv_srq_pingpong server --num-qp 3}
+  - {command: ibv_srq_pingpong server -n 3}
+  - {command: ibv_srq_pingpong server --iters 3}
+  - {command: ibv_srq_pingpong server -e}
+  - {command: ibv_srq_pingpong server --events}
+  - {command: ibv_srq_pingpong server -g 3}
+  - {command: ibv_srq_pingpong server --gid-idx 3}
+  - {command: ibv_srq_pingpong server -m 512}
+  - {command: ibv_srq_pingpong server --mtu 512}
+  - {command: ibv_srq_pingpong server -r 512}
+  - {command: ibv_srq_pingpong server --rx-depth 512}
+  - {command: ibv_srq_pingpong server -s 3}
+  - {command: ibv_srq_pingpong server --size 3}
+  - {command: ibv_srq_pingpong server -l 3}
+  - {command: ibv_srq_pingpong server --sl 3}
+  - {command: ibv_srq_pingpong server -c}
+  - {command: ibv_srq_pingpong server --chk}
+  - {command: ibv_srq_pingpong server -p 3}
+  - {command: ibv_srq_pingpong server --port 3}
+  - {command: ibv_srq_pingpong server -d 3}
+  - {command: ibv_srq_pingpong server --ib-dev 3}
+  - {command: ibv_srq_pingpong server -i 3}
+  - {command: ibv_srq_pingpong server --ib-port 3}
+  - {command: ibv_xsrq_pingpong}
+  - {command: ibv_xsrq_pingpong server -c 3}
+  - {command: ibv_xsrq_pingpong server --clients 3}
+  - {command: ibv_xsrq_pingpong server -n 3}
+  - {command: ibv_xsrq_pingpong server --num_tests 3}
+  - {command: ibv_xsrq_pingpong server -e}
+  - {command: ibv_xsrq_pingpong server --events}
+  - {command: ibv_xsrq_pingpong server -g 3}
+  - {command: ibv_xsrq_pingpong server --gid-idx 3}
+  - {command: ibv_xsrq_pingpong server -m 512}
+  - {command: ibv_xsrq_pingpong server --mtu 512}
+  - {command: ibv_xsrq_pingpong server -s 3}
+  - {command: ibv_xsrq_pingpong server --size 3}
+  - {command: ibv_xsrq_pingpong server -l 3}
+  - {command: ibv_xsrq_pingpong server --sl 3}
+  - {command: ibv_xsrq_pingpong server -p 3}
+  - {command: ibv_xsrq_pingpong server --port 3}
+  - {command: ibv_xsrq_pingpong server -d 3}
+  - {command: ibv_xsrq_pingpong server --ib-dev 3}
+  - {command: ibv_xsrq_pingpong server -i 3}
+  - {command: ibv_xsrq_pingpong server --ib-port 3}
+  - {command: udpong}
+  - {command: udpong -C 1 -T sockets}
+  - {command: udpong -C 1 -B 4096}
+  - {command: udpong -C 3}
+  - {command: udpong -C 1 -T echo}
+  - {command: udpong -C 1 -T async}
+  - {command: udpong -C 1 -T blocking}
+  - {command: udpong -C 1 -T nonblocking}
+  - {command: udpong -C 1 -p 3}
+  - {command: udpong -C 1 -S 512}
+  - {command: udpong -C 1 -s 3}
+  - {command: udpong -C 1 -b 3}
+  - {command: rstream}
+  - {command: rstream -C 1 -f ipv6}
+  - {command: rstream -C 1 -T sockets}
+  - {command: rstream -C 1 -B 4096}
+  - {command: rstream -C 3}
+  - {command: rstream -C 1 -i 3}
+  - {command: rstream -C 1 -I 3}
+  - {command: rstream -C 1 -k 3}
+  - {command: rstream -C 1 -T async}
+  - {command: rstream -C 1 -T blocking}
+  - {command: rstream -C 1 -T nonblocking}
+  - {command: rstream -C 1 -p 3}
+  - {command: rstream -C 1 -S 3}
+  - {command: rstream -C 1 -T verify}
+  - {command: rstream -C 1 -s 3}
+  - {command: rstream -C 1 -b 3}
+  - {command: rstream -S all}
+  - {command: riostream}
+  - {command: riostream -C 1 -f ipv6}
+  - {command: riostream -C 1 -B 4096}
+  - {command: riostream -C 3}
+  - {command: riostream -C 1 -i 3}
+  - {command: riostream -C 1 -I 3}
+  - {command: riostream -C 1 -T async}
+  - {command: riostream -C 1 -T blocking}
+  - {command: riostream -C 1 -T nonblocking}
+  - {command: riostream -C 1 -p 3}
+  - {command: riostream -C 1 -S 3}
+  - {command: riostream -C 1 -T verify}
+  - {command: riostream -C 1 -s 3}
+  - {command: riostream -C 1 -b 3}
+  - {command: riostream -S all}
+  - {command: udaddy}
+  - {command: udaddy -f ipv6}
+  - {command: udaddy -c 3}
+  - {command: udaddy -C 3}
+  - {command: udaddy -P udp}
+  - {command: udaddy -p 0x111}
+  - {command: udaddy -p 0x2}
+  - {command: udaddy -S 3}
+  - {command: udaddy -t 3}
+  - {command: udaddy -s 3}
+  - {command: udaddy -b 3}
+  - {command: mckey}
+  - {command: mckey -c 3}
+  - {command: mckey -C 3}
+  - {command: mckey -m 239.1.2.3}
+  - {command: mckey -M ff12:401b::1}
+  - {command: mckey -p 0x111}
+  - {command: mckey -p 0x2}
+  - {command: mckey -o}
+  - {command: mckey -S 3}
+  - {command: mckey -b 3}
+  - {command: mckey -s}
+  - {command: rping}
+  - {command: rping -C 3}
+  - {command: rping -p 3}
+  - {command: rping -S 3}
+  - {command: rping -V}
+  - {command: rping -s}
+  - {command: rping -c}
+  - {command: rping -a 3}
+  - {command: rping -I 3}
+  - {command: cmtime}
+  - {command: cmtime -c 3}
+  - {command: cmtime -p 3}
+  - {command: cmtime -t 3}
+  - {command: cmtime -r 3}
+  - {command: cmtime -s 3}
+  - {command: cmtime -b 3}
+  - {command: cmtime -B 3}
+  - {command: cmtime -C 3}
+  - {command: cmtime -L}
+  - {command: ib_send_bw}
+  - {command: ib_send_bw server -u 3}
+  - {command: ib_send_bw server --qp-timeout 3}
+  - {command: ib_send_bw server --ipv6}
+  - {command: ib_send_bw server -b}
+  - {command: ib_send_bw server --bidirectional}
+  - {command: ib_send_bw server -R}
+  - {command: ib_send_bw server --rdma_cm}
+  - {command: ib_send_bw server -q 3}
+  - {command: ib_send_bw server --qp 3}
+  - {command: ib_send_bw server -n 3}
+  - {command: ib_send_bw server --iters 3}
+  - {command: ib_send_bw server -D 3}
+  - {command: ib_send_bw server --duration 3}
+  - {command: ib_send_bw server -e}
+  - {command: ib_send_bw server --events}
+  - {command: ib_send_bw server -x 3}
+  - {command: ib_send_bw server --gid-index 3}
+  - {command: ib_send_bw server -I 3}
+  - {command: ib_send_bw server --inline_size 3}
+  - {command: ib_send_bw server -m 512}
+  - {command: ib_send_bw server --mtu 512}
+  - {command: ib_send_bw server --retry_count 3}
+  - {command: ib_send_bw server -r 3}
+  - {command: ib_send_bw server --rx-depth 3}
+  - {command: ib_send_bw server -s 3}
+  - {command: ib_send_bw server --size 3}
+  - {command: ib_send_bw server -S 3}
+  - {command: ib_send_bw server --sl 3}
+  - {command: ib_send_bw server -T 3}
+  - {command: ib_send_bw server --tos 3}
+  - {command: ib_send_bw server --tclass 3}
+  - {command: ib_send_bw server -c rc}
+  - {command: ib_send_bw server -c uc}
+  - {command: ib_send_bw server -s 512 -c ud}
+  - {command: ib_send_bw server -t 3}
+  - {command: ib_send_bw server --tx-depth 3}
+  - {command: ib_send_bw server -d 3}
+  - {command: ib_send_bw server --ib-dev 3}
+  - {command: ib_send_bw server -i 3}
+  - {command: ib_send_bw server --ib-port 3}
+  - {command: ib_send_bw server -p 3}
+  - {command: ib_send_bw server --port 3}
+  - {command: ib_send_bw server -z}
+  - {command: ib_send_bw server --com_rdma_cm}
+  - {command: ib_send_bw server -F}
+  - {command: ib_send_bw server --CPU-freq}
+  - {command: ib_send_bw server --report_gbits}
+  - {command: ib_send_bw server --cpu_util}
+  - {command: ib_send_bw server --output 3}
+  - {command: ib_send_bw server -N}
+  - {command: ib_send_bw server --noPeak}
+  - {command: ib_send_bw server --report-both}
+  - {command: ib_send_bw server -Q 3}
+  - {command: ib_send_bw server --cq-mod 3}
+  - {command: ib_send_bw server -l 3}
+  - {command: ib_send_bw server --post_list 3}
+  - {command: ib_send_bw server -a}
+  - {command: ib_send_bw server --all}
+  - {command: ib_write_bw}
+  - {command: ib_write_bw server -u 3}
+  - {command: ib_write_bw server --qp-timeout 3}
+  - {command: ib_write_bw server --ipv6}
+  - {command: ib_write_bw server -b}
+  - {command: ib_write_bw server --bidirectional}
+  - {command: ib_write_bw server -R}
+  - {command: ib_write_bw server --rdma_cm}
+  - {command: ib_write_bw server -q 3}
+  - {command: ib_write_bw server --qp 3}
+  - {command: ib_write_bw server -n 3}
+  - {command: ib_write_bw server --iters 3}
+  - {command: ib_write_bw server -D 3}
+  - {command: ib_write_bw server --duration 3}
+  - {command: ib_write_bw server -e}
+  - {command: ib_write_bw server --events}
+  - {command: ib_write_bw server -x 3}
+  - {command: ib_write_bw server --gid-index 3}
+  - {command: ib_write_bw server -I 3}
+  - {command: ib_write_bw server --inline_size 3}
+  - {command: ib_write_bw server -m 512}
+  - {command: ib_write_bw server --mtu 512}
+  - {command: ib_write_bw server --retry_count 3}
+  - {command: ib_write_bw server -s 3}
+  - {command: ib_write_bw server --size 3}
+  - {command: ib_write_bw server -S 3}
+  - {command: ib_write_bw server --sl 3}
+  - {command: ib_write_bw server -T 3}
+  - {command: ib_write_bw server --tos 3}
+  - {command: ib_write_bw server --tclass 3}
+  - {command: ib_write_bw server -c rc}
+  - {command: ib_write_bw server -t 3}
+  - {command: ib_write_bw server --tx-depth 3}
+  - {command: ib_write_bw server -d 3}
+  - {command: ib_write_bw server --ib-dev 3}
+  - {command: ib_write_bw server -i 3}
+  - {command: ib_write_bw server --ib-port 3}
+  - {command: ib_write_bw server -p 3}
+  - {command: ib_write_bw server --port 3}
+  - {command: ib_write_bw server -z}
+  - {command: ib_write_bw server --com_rdma_cm}
+  - {command: ib_write_bw server -F}
+  - {command: ib_write_bw server --CPU-freq}
+  - {command: ib_write_bw server --report_gbits}
+  - {command: ib_write_bw server --cpu_util}
+  - {command: ib_write_bw server --output 3}
+  - {command: ib_write_bw server -N}
+  - {command: ib_write_bw server --noPeak}
+  - {command: ib_write_bw server --report-both}
+  - {command: ib_write_bw server -Q 3}
+  - {command: ib_write_bw server --cq-mod 3}
+  - {command: ib_write_bw server -l 3}
+  - {command: ib_write_bw server --post_list 3}
+  - {command: ib_write_bw server -a}
+  - {command: ib_write_bw server --all}
+  - {command: ib_read_bw}
+  - {command: ib_read_bw server -u 3}
+  - {command: ib_read_bw server --qp-timeout 3}
+  - {command: ib_read_bw server --ipv6}
+  - {command: ib_read_bw server -b}
+  - {command: ib_read_bw server --bidirectional}
+  - {command: ib_read_bw server -R}
+  - {command: ib_read_bw server --rdma_cm}
+  - {command: ib_read_bw server -q 3}
+  - {command: ib_read_bw server --qp 3}
+  - {command: ib_read_bw server -n 3}
+  - {command: ib_read_bw server --iters 3}
+  - {command: ib_read_bw server -D 3}
+  - {command: ib_read_bw server --duration 3}
+  - {command: ib_read_bw server -e}
+  - {command: ib_read_bw server --events}
+  - {command: ib_read_bw server -x 3}
+  - {command: ib_read_bw server --gid-index 3}
+  - {command: ib_read_bw server -m 512}
+  - {command: ib_read_bw server --mtu 512}
+  - {command: ib_read_bw server -o 3}
+  - {command: ib_read_bw server --outs 3}
+  - {command: ib_read_bw server --retry_count 3}
+  - {command: ib_read_bw server -s 3}
+  - {command: ib_read_bw server --size 3}
+  - {command: ib_read_bw server -S 3}
+  - {command: ib_read_bw server --sl 3}
+  - {command: ib_read_bw server -T 3}
+  - {command: ib_read_bw server --tos 3}
+  - {command: ib_read_bw server --tclass 3}
+  - {command: ib_read_bw server -c rc}
+  - {command: ib_read_bw server -t 3}
+  - {command: ib_read_bw server --tx-depth 3}
+  - {command: ib_read_bw server -d 3}
+  - {command: ib_read_bw server --ib-dev 3}
+  - {command: ib_read_bw server -i 3}
+  - {command: ib_read_bw server --ib-port 3}
+  - {command: ib_read_bw server -p 3}
+  - {command: ib_read_bw server --port 3}
+  - {command: ib_read_bw server -z}
+  - {command: ib_read_bw server --com_rdma_cm}
+  - {command: ib_read_bw server -F}
+  - {command: ib_read_bw server --CPU-freq}
+  - {command: ib_read_bw server --report_gbits}
+  - {command: ib_read_bw server --cpu_util}
+  - {command: ib_read_bw server --output 3}
+  - {command: ib_read_bw server -N}
+  - {command: ib_read_bw server --noPeak}
+  - {command: ib_read_bw server --report-both}
+  - {command: ib_read_bw server -Q 3}
+  - {command: ib_read_bw server --cq-mod 3}
+  - {command: ib_read_bw server -l 3}
+  - {command: ib_read_bw server --post_list 3}
+  - {command: ib_read_bw server -a}
+  - {command: ib_read_bw server --all}
+  - {command: ib_atomic_bw}
+  - {command: ib_atomic_bw server -u 3}
+  - {command: ib_atomic_bw server --qp-timeout 3}
+  - {command: ib_atomic_bw server --ipv6}
+  - {command: ib_atomic_bw server -A cmp_and_swap}
+  - {command: ib_atomic_bw server --atomic_type cmp_and_swap}
+  - {command: ib_atomic_bw server -b}
+  - {command: ib_atomic_bw server --bidirectional}
+  - {command: ib_atomic_bw server -R}
+  - {command: ib_atomic_bw server --rdma_cm}
+  - {command: ib_atomic_bw server -q 3}
+  - {command: ib_atomic_bw server --qp 3}
+  - {command: ib_atomic_bw server -n 3}
+  - {command: ib_atomic_bw server --iters 3}
+  - {command: ib_atomic_bw server -D 3}
+  - {command: ib_atomic_bw server --duration 3}
+  - {command: ib_atomic_bw server -e}
+  - {command: ib_atomic_bw server --events}
+  - {command: ib_atomic_bw server -x 3}
+  - {command: ib_atomic_bw server --gid-index 3}
+  - {command: ib_atomic_bw server -m 512}
+  - {command: ib_atomic_bw server --mtu 512}
+  - {command: ib_atomic_bw server -o 3}
+  - {command: ib_atomic_bw server --outs 3}
+  - {command: ib_atomic_bw server --retry_count 3}
+  - {command: ib_atomic_bw server -S 3}
+  - {command: ib_atomic_bw server --sl 3}
+  - {command: ib_atomic_bw server -T 3}
+  - {command: ib_atomic_bw server --tos 3}
+  - {command: ib_atomic_bw server --tclass 3}
+  - {command: ib_atomic_bw server -c rc}
+  - {command: ib_atomic_bw server -t 3}
+  - {command: ib_atomic_bw server --tx-depth 3}
+  - {command: ib_atomic_bw server -d 3}
+  - {command: ib_atomic_bw server --ib-dev 3}
+  - {command: ib_atomic_bw server -i 3}
+  - {command: ib_atomic_bw server --ib-port 3}
+  - {command: ib_atomic_bw server -p 3}
+  - {command: ib_atomic_bw server --port 3}
+  - {command: ib_atomic_bw server -z}
+  - {command: ib_atomic_bw server --com_rdma_cm}
+  - {command: ib_atomic_bw server -F}
+  - {command: ib_atomic_bw server --CPU-freq}
+  - {command: ib_atomic_bw server --report_gbits}
+  - {command: ib_atomic_bw server --cpu_util}
+  - {command: ib_atomic_bw server --output 3}
+  - {command: ib_atomic_bw server -N}
+  - {command: ib_atomic_bw server --noPeak}
+  - {command: ib_atomic_bw server --report-both}
+  - {command: ib_atomic_bw server -Q 3}
+  - {command: ib_atomic_bw server --cq-mod 3}
+  - {command: ib_atomic_bw server -l 3}
+  - {command: ib_atomic_bw server --post_list 3}
+  - {command: ib_send_lat}
+  - {command: ib_send_lat server -u 3}
+  - {command: ib_send_lat server --qp-timeout 3}
+  - {command: ib_send_lat server --ipv6}
+  - {command: ib_send_lat server -R}
+  - {command: ib_send_lat server --rdma_cm}
+  - {command: ib_send_lat server -n 3}
+  - {command: ib_send_lat server --iters 3}
+  - {command: ib_send_lat server -D 3}
+  - {command: ib_send_lat server --duration 3}
+  - {command: ib_send_lat server -e}
+  - {command: ib_send_lat server --events}
+  - {command: ib_send_lat server -x 3}
+  - {command: ib_send_lat server --gid-index 3}
+  - {command: ib_send_lat server -I 3}
+  - {command: ib_send_lat server --inline_size 3}
+  - {command: ib_send_lat server -m 512}
+  - {command: ib_send_lat server --mtu 512}
+  - {command: ib_send_lat server --retry_count 3}
+  - {command: ib_send_lat server -r 3}
+  - {command: ib_send_lat server --rx-depth 3}
+  - {command: ib_send_lat server -s 3}
+  - {command: ib_send_lat server --size 3}
+  - {command: ib_send_lat server -S 3}
+  - {command: ib_send_lat server --sl 3}
+  - {command: ib_send_lat server -T 3}
+  - {command: ib_send_lat server --tos 3}
+  - {command: ib_send_lat server --tclass 3}
+  - {command: ib_send_lat server -c rc}
+  - {command: ib_send_lat server -c uc}
+  - {command: ib_send_lat server -c ud}
+  - {command: ib_send_lat server -d 3}
+  - {command: ib_send_lat server --ib-dev 3}
+  - {command: ib_send_lat server -i 3}
+  - {command: ib_send_lat server --ib-port 3}
+  - {command: ib_send_lat server -p 3}
+  - {command: ib_send_lat server --port 3}
+  - {command: ib_send_lat server -z}
+  - {command: ib_send_lat server --com_rdma_cm}
+  - {command: ib_send_lat server -F}
+  - {command: ib_send_lat server --CPU-freq}
+  - {command: ib_send_lat server --report_gbits}
+  - {command: ib_send_lat server --cpu_util}
+  - {command: ib_send_lat server --output 3}
+  - {command: ib_send_lat server -C}
+  - {command: ib_send_lat server --report-cycles}
+  - {command: ib_send_lat server -H}
+  - {command: ib_send_lat server --report-histogram}
+  - {command: ib_send_lat server -U}
+  - {command: ib_send_lat server --report-unsorted}
+  - {command: ib_send_lat server -a}
+  - {command: ib_send_lat server --all}
+  - {command: ib_write_lat}
+  - {command: ib_write_lat server -u 3}
+  - {command: ib_write_lat server --qp-timeout 3}
+  - {command: ib_write_lat server --ipv6}
+  - {command: ib_write_lat server -R}
+  - {command: ib_write_lat server --rdma_cm}
+  - {command: ib_write_lat server -n 3}
+  - {command: ib_write_lat server --iters 3}
+  - {command: ib_write_lat server -D 3}
+  - {command: ib_write_lat server --duration 3}
+  - {command: ib_write_lat server -x 3}
+  - {command: ib_write_lat server --gid-index 3}
+  - {command: ib_write_lat server -I 3}
+  - {command: ib_write_lat server --inline_size 3}
+  - {command: ib_write_lat server -m 512}
+  - {command: ib_write_lat server --mtu 512}
+  - {command: ib_write_lat server --retry_count 3}
+  - {command: ib_write_lat server -s 3}
+  - {command: ib_write_lat server --size 3}
+  - {command: ib_write_lat server -S 3}
+  - {command: ib_write_lat server --sl 3}
+  - {command: ib_write_lat server -T 3}
+  - {command: ib_write_lat server --tos 3}
+  - {command: ib_write_lat server --tclass 3}
+  - {command: ib_write_lat server -c rc}
+  - {command: ib_write_lat server -d 3}
+  - {command: ib_write_lat server --ib-dev 3}
+  - {command: ib_write_lat server -i 3}
+  - {command: ib_write_lat server --ib-port 3}
+  - {command: ib_write_lat server -p 3}
+  - {command: ib_write_lat server --port 3}
+  - {command: ib_write_lat server -z}
+  - {command: ib_write_lat server --com_rdma_cm}
+  - {command: ib_write_lat server -F}
+  - {command: ib_write_lat server --CPU-freq}
+  - {command: ib_write_lat server --report_gbits}
+  - {command: ib_write_lat server --cpu_util}
+  - {command: ib_write_lat server --output 3}
+  - {command: ib_write_lat server -C}
+  - {command: ib_write_lat server --report-cycles}
+  - {command: ib_write_lat server -H}
+  - {command: ib_write_lat server --report-histogram}
+  - {command: ib_write_lat server -U}
+  - {command: ib_write_lat server --report-unsorted}
+  - {command: ib_write_lat server -a}
+  - {command: ib_write_lat server --all}
+  - {command: ib_read_lat}
+  - {command: ib_read_lat server -u 3}
+  - {command: ib_read_lat server --qp-timeout 3}
+  - {command: ib_read_lat server --ipv6}
+  - {command: ib_read_lat server -R}
+  - {command: ib_read_lat server --rdma_cm}
+  - {command: ib_read_lat server -n 3}
+  - {command: ib_read_lat server --iters 3}
+  - {command: ib_read_lat server -D 3}
+  - {command: ib_read_lat server --duration 3}
+  - {command: ib_read_lat server -e}
+  - {command: ib_read_lat server --events}
+  - {command: ib_read_lat server -x 3}
+  - {command: ib_read_lat server --gid-index 3}
+  - {command: ib_read_lat server -m 512}
+  - {command: ib_read_lat server --mtu 512}
+  - {command: ib_read_lat server -o 3}
+  - {command: ib_read_lat server --outs 3}
+  - {command: ib_read_lat server --retry_count 3}
+  - {command: ib_read_lat server -s 3}
+  - {command: ib_read_lat server --size 3}
+  - {command: ib_read_lat server -S 3}
+  - {command: ib_read_lat server --sl 3}
+  - {command: ib_read_lat server -T 3}
+  - {command: ib_read_lat server --tos 3}
+  - {command: ib_read_lat server --tclass 3}
+  - {command: ib_read_lat server -c rc}
+  - {command: ib_read_lat server -d 3}
+  - {command: ib_read_lat server --ib-dev 3}
+  - {command: ib_read_lat server -i 3}
+  - {command: ib_read_lat server --ib-port 3}
+  - {command: ib_read_lat server -p 3}
+  - {command: ib_read_lat server --port 3}
+  - {command: ib_read_lat server -z}
+  - {command: ib_read_lat server --com_rdma_cm}
+  - {command: ib_read_lat server -F}
+  - {command: ib_read_lat server --CPU-freq}
+  - {command: ib_read_lat server --report_gbits}
+  - {command: ib_read_lat server --cpu_util}
+  - {command: ib_read_lat server --output 3}
+  - {command: ib_read_lat server -C}
+  - {command: ib_read_lat server --report-cycles}
+  - {command: ib_read_lat server -H}
+  - {command: ib_read_lat server --report-histogram}
+  - {command: ib_read_lat server -U}
+  - {command: ib_read_lat server --report-unsorted}
+  - {command: ib_read_lat server -a}
+  - {command: ib_read_lat server --all}
+  - {command: ib_atomic_lat}
+  - {command: ib_atomic_lat server -u 3}
+  - {command: ib_atomic_lat server --qp-timeout 3}
+  - {command: ib_atomic_lat server --ipv6}
+  - {command: ib_atomic_lat server -A cmp_and_swap}
+  - {command: ib_atomic_lat server --atomic_type cmp_and_swap}
+  - {command: ib_atomic_lat server -R}
+  - {command: ib_atomic_lat server --rdma_cm}
+  - {command: ib_atomic_lat server -n 3}
+  - {command: ib_atomic_lat server --iters 3}
+  - {command: ib_atomic_lat server -D 3}
+  - {command: ib_atomic_lat server --duration 3}
+  - {command: ib_atomic_lat server -e}
+  - {command: ib_atomic_lat server --events}
+  - {command: ib_atomic_lat server -x 3}
+  - {command: ib_atomic_lat server --gid-index 3}
+  - {command: ib_atomic_lat server -m 512}
+  - {command: ib_atomic_lat server --mtu 512}
+  - {command: ib_atomic_lat server -o 3}
+  - {command: ib_atomic_lat server --outs 3}
+  - {command: ib_atomic_lat server --retry_count 3}
+  - {command: ib_atomic_lat server -S 3}
+  - {command: ib_atomic_lat server --sl 3}
+  - {command: ib_atomic_lat server -T 3}
+  - {command: ib_atomic_lat server --tos 3}
+  - {command: ib_atomic_lat server --tclass 3}
+  - {command: ib_atomic_lat server -c rc}
+  - {command: ib_atomic_lat server -d 3}
+  - {command: ib_atomic_lat server --ib-dev 3}
+  - {command: ib_atomic_lat server -i 3}
+  - {command: ib_atomic_lat server --ib-port 3}
+  - {command: ib_atomic_lat server -p 3}
+  - {command: ib_atomic_lat server --port 3}
+  - {command: ib_atomic_lat server -z}
+  - {command: ib_atomic_lat server --com_rdma_cm}
+  - {command: ib_atomic_lat server -F}
+  - {command: ib_atomic_lat server --CPU-freq}
+  - {command: ib_atomic_lat server --report_gbits}
+  - {command: ib_atomic_lat server --cpu_util}
+  - {command: ib_atomic_lat server --output 3}
+  - {command: ib_atomic_lat server -C}
+  - {command: ib_atomic_lat server --report-cycles}
+  - {command: ib_atomic_lat server -H}
+  - {command: ib_atomic_lat server --report-histogram}
+  - {command: ib_atomic_lat server -U}
+  - {command: ib_atomic_lat server --report-unsorted}

@@ -1,0 +1,923 @@
+name: k
+tests:
+  - {test: rdma_client, ack_timeout: [0, 31]}
+  - {test: rdma_client, address_format: [auto, name, ip, ipv6, gid]}
+  - {test: rdma_client, count: [1, 1000000000]}
+  - {test: rdma_client, dscp: [0, 63]}
+  - {test: rdma_client, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: rdma_client, port: [1, 65535]}
+  - {test: rdma_client, rails: [same, cross, all]}
+  - {test: rdma_client, repeat: 2}
+  - {test: rdma_client, required: true}
+  - {test: rdma_client, required: false}
+  - {test: rdma_client, retry_count: [0, 7]}
+  - {test: rdma_client, rnr_retry: [0, 7]}
+  - {test: rdma_client, size: [8, 1KiB]}
+  - {test: rdma_client, timeout: 10 ms}
+  - {test: rdma_client, timeout: 24 h}
+  - {test: rdma_client, tos: [0, 255]}
+  - {test: rdma_client, verify: [all, sample, off]}
+  - {test: rdma_client, expect: {cause: unreachable}}
+  - {test: rdma_client, expect: {cause: rdma-blocked}}
+  - {test: rdma_client, expect: {cause: pkey-mismatch}}
+  - {test: rdma_client, expect: {cause: cm-failed}}
+  - {test: rdma_client, expect: {cause: gid-mismatch}}
+  - {test: rdma_client, expect: {cause: bad-gid}}
+  - {test: rdma_client, expect: {cause: mtu-mismatch}}
+  - {test: rdma_client, expect: {cause: path-mtu}}
+  - {test: rdma_client, expect: {cause: wrong-interface}}
+  - {test: rdma_client, expect: {cause: packet-loss}}
+  - {test: rdma_client, expect: {cause: receiver-not-ready}}
+  - {test: rdma_client, expect: {cause: data-corruption}}
+  - {test: rdma_client, expect: {cause: tos-rewritten}}
+  - {test: rdma_client, expect: {cause: port-down}}
+  - {test: rdma_client, expect: {cause: no-subnet-manager}}
+  - {test: rdma_client, expect: {cause: no-device}}
+  - {test: rdma_client, expect: {cause: no-provider}}
+  - {test: rdma_client, expect: {cause: no-permission}}
+  - {test: rdma_client, expect: {cause: memlock}}
+  - {test: rdma_client, expect: {dscp: 0}}
+  - {test: rdma_client, expect: {dscp: 63}}
+  - {test: rdma_client, expect: {max_link_errors: 0}}
+  - {test: rdma_client, expect: {max_link_errors: 1000000000000}}
+  - {test: rdma_client, expect: {max_loss: 3}}
+  - {test: rdma_client, expect: {max_loss: 0.1%}}
+  - {test: rdma_client, expect: {max_retransmits: 0}}
+  - {test: rdma_client, expect: {max_retransmits: 1000000000000}}
+  - {test: rdma_client, expect: {min_mtu: 256}}
+  - {test: rdma_client, expect: {min_mtu: 512}}
+  - {test: rdma_client, expect: {min_mtu: 1024}}
+  - {test: rdma_client, expect: {min_mtu: 2048}}
+  - {test: rdma_client, expect: {min_mtu: 4096}}
+  - {test: rdma_xclient, ack_timeout: [0, 31]}
+  - {test: rdma_xclient, address_format: [auto, name, ip, ipv6, gid]}
+  - {test: rdma_xclient, count: [1, 1000000000]}
+  - {test: rdma_xclient, dscp: [0, 63]}
+  - {test: rdma_xclient, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: rdma_xclient, port: [1, 65535]}
+  - {test: rdma_xclient, rails: [same, cross, all]}
+  - {test: rdma_xclient, repeat: 2}
+  - {test: rdma_xclient, required: true}
+  - {test: rdma_xclient, required: false}
+  - {test: rdma_xclient, retry_count: [0, 7]}
+  - {test: rdma_xclient, rnr_retry: [0, 7]}
+  - {test: rdma_xclient, size: [8, 1KiB]}
+  - {test: rdma_xclient, timeout: 10 ms}
+  - {test: rdma_xclient, timeout: 24 h}
+  - {test: rdma_xclient, tos: [0, 255]}
+  - {test: rdma_xclient, transport: [rc, xrc]}
+  - {test: rdma_xclient, verify: [all, sample, off]}
+  - {test: rdma_xclient, expect: {cause: unreachable}}
+  - {test: rdma_xclient, expect: {dscp: 0}}
+  - {test: rdma_xclient, expect: {dscp: 63}}
+  - {test: rdma_xclient, expect: {max_link_errors: 0}}
+  - {test: rdma_xclient, expect: {max_link_errors: 1000000000000}}
+  - {test: rdma_xclient, expect: {max_loss: 3}}
+  - {test: rdma_xclient, expect: {max_loss: 0.1%}}
+  - {test: rdma_xclient, expect: {max_retransmits: 0}}
+  - {test: rdma_xclient, expect: {max_retransmits: 1000000000000}}
+  - {test: rdma_xclient, expect: {min_mtu: 256}}
+  - {test: rdma_xclient, expect: {min_mtu: 512}}
+  - {test: rdma_xclient, expect: {min_mtu: 1024}}
+  - {test: rdma_xclient, expect: {min_mtu: 2048}}
+  - {test: rdma_xclient, expect: {min_mtu: 4096}}
+  - {test: ucmatose, ack_timeout: [0, 31]}
+  - {test: ucmatose, address_format: [auto, name, ip, ipv6, gid]}
+  - {test: ucmatose, connections: [1, 16384]}
+  - {test: ucmatose, count: [1, 1000000000]}
+  - {test: ucmatose, dscp: [0, 63]}
+  - {test: ucmatose, migrate: [true, false]}
+  - {test: ucmatose, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ucmatose, port: [1, 65535]}
+  - {test: ucmatose, port_space: [tcp, ib]}
+  - {test: ucmatose, rails: [same, cross, all]}
+  - {test: ucmatose, repeat: 2}
+  - {test: ucmatose, required: true}
+  - {test: ucmatose, required: false}
+  - {test: ucmatose, retry_count: [0, 7]}
+  - {test: ucmatose, rnr_retry: [0, 7]}
+  - {test: ucmatose, size: [8, 1KiB]}
+  - {test: ucmatose, timeout: 10 ms}
+  - {test: ucmatose, timeout: 24 h}
+  - {test: ucmatose, tos: [0, 255]}
+  - {test: ucmatose, verify: [all, sample, off]}
+  - {test: ucmatose, expect: {cause: unreachable}}
+  - {test: ucmatose, expect: {dscp: 0}}
+  - {test: ucmatose, expect: {dscp: 63}}
+  - {test: ucmatose, expect: {max_link_errors: 0}}
+  - {test: ucmatose, expect: {max_link_errors: 1000000000000}}
+  - {test: ucmatose, expect: {max_loss: 3}}
+  - {test: ucmatose, expect: {max_loss: 0.1%}}
+  - {test: ucmatose, expect: {max_retransmits: 0}}
+  - {test: ucmatose, expect: {max_retransmits: 1000000000000}}
+  - {test: ucmatose, expect: {min_mtu: 256}}
+  - {test: ucmatose, expect: {min_mtu: 512}}
+  - {test: ucmatose, expect: {min_mtu: 1024}}
+  - {test: ucmatose, expect: {min_mtu: 2048}}
+  - {test: ucmatose, expect: {min_mtu: 4096}}
+  - {test: ibv_rc_pingpong, ack_timeout: [0, 31]}
+  - {test: ibv_rc_pingpong, address_format: [auto, ip, ipv6]}
+  - {test: ibv_rc_pingpong, count: [1, 1000000000]}
+  - {test: ibv_rc_pingpong, dscp: [0, 63]}
+  - {test: ibv_rc_pingpong, events: [true, false]}
+  - {test: ibv_rc_pingpong, gid_index: [0, 255]}
+  - {test: ibv_rc_pingpong, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ibv_rc_pingpong, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ibv_rc_pingpong, pkey: [0x0001, 0xffff]}
+  - {test: ibv_rc_pingpong, rails: [same, cross, all]}
+  - {test: ibv_rc_pingpong, repeat: 2}
+  - {test: ibv_rc_pingpong, required: true}
+  - {test: ibv_rc_pingpong, required: false}
+  - {test: ibv_rc_pingpong, retry_count: [0, 7]}
+  - {test: ibv_rc_pingpong, rnr_retry: [0, 7]}
+  - {test: ibv_rc_pingpong, rx_depth: [1, 1000000]}
+  - {test: ibv_rc_pingpong, size: [8, 1KiB]}
+  - {test: ibv_rc_pingpong, sl: [0, 15]}
+  - {test: ibv_rc_pingpong, timeout: 10 ms}
+  - {test: ibv_rc_pingpong, timeout: 24 h}
+  - {test: ibv_rc_pingpong, tos: [0, 255]}
+  - {test: ibv_rc_pingpong, verify: [all, sample, off]}
+  - {test: ibv_rc_pingpong, expect: {cause: unreachable}}
+  - {test: ibv_rc_pingpong, expect: {dscp: 0}}
+  - {test: ibv_rc_pingpong, expect: {dscp: 63}}
+  - {test: ibv_rc_pingpong, expect: {max_latency_p50: 2.5us}}
+  - {test: ibv_rc_pingpong, expect: {max_latency_p99: 2.5us}}
+  - {test: ibv_rc_pingpong, expect: {max_link_errors: 0}}
+  - {test: ibv_rc_pingpong, expect: {max_link_errors: 1000000000000}}
+  - {test: ibv_rc_pingpong, expect: {max_loss: 3}}
+  - {test: ibv_rc_pingpong, expect: {max_loss: 0.1%}}
+  - {test: ibv_rc_pingpong, expect: {max_retransmits: 0}}
+  - {test: ibv_rc_pingpong, expect: {max_retransmits: 1000000000000}}
+  - {test: ibv_rc_pingpong, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ibv_rc_pingpong, expect: {min_bandwidth: 90%}}
+  - {test: ibv_rc_pingpong, expect: {min_mtu: 256}}
+  - {test: ibv_rc_pingpong, expect: {min_mtu: 512}}
+  - {test: ibv_rc_pingpong, expect: {min_mtu: 1024}}
+  - {test: ibv_rc_pingpong, expect: {min_mtu: 2048}}
+  - {test: ibv_rc_pingpong, expect: {min_mtu: 4096}}
+  - {test: ibv_rc_pingpong, expect: {min_vs_baseline: 93%}}
+  - {test: ibv_rc_pingpong, expect: {min_vs_peers: 93%}}
+  - {test: ibv_uc_pingpong, address_format: [auto, ip, ipv6]}
+  - {test: ibv_uc_pingpong, count: [1, 1000000000]}
+  - {test: ibv_uc_pingpong, dscp: [0, 63]}
+  - {test: ibv_uc_pingpong, events: [true, false]}
+  - {test: ibv_uc_pingpong, gid_index: [0, 255]}
+  - {test: ibv_uc_pingpong, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ibv_uc_pingpong, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ibv_uc_pingpong, pkey: [0x0001, 0xffff]}
+  - {test: ibv_uc_pingpong, rails: [same, cross, all]}
+  - {test: ibv_uc_pingpong, repeat: 2}
+  - {test: ibv_uc_pingpong, required: true}
+  - {test: ibv_uc_pingpong, required: false}
+  - {test: ibv_uc_pingpong, rx_depth: [1, 1000000]}
+  - {test: ibv_uc_pingpong, size: [8, 1KiB]}
+  - {test: ibv_uc_pingpong, sl: [0, 15]}
+  - {test: ibv_uc_pingpong, timeout: 10 ms}
+  - {test: ibv_uc_pingpong, timeout: 24 h}
+  - {test: ibv_uc_pingpong, tos: [0, 255]}
+  - {test: ibv_uc_pingpong, verify: [all, sample, off]}
+  - {test: ibv_uc_pingpong, expect: {cause: unreachable}}
+  - {test: ibv_uc_pingpong, expect: {dscp: 0}}
+  - {test: ibv_uc_pingpong, expect: {dscp: 63}}
+  - {test: ibv_uc_pingpong, expect: {max_latency_p50: 2.5us}}
+  - {test: ibv_uc_pingpong, expect: {max_latency_p99: 2.5us}}
+  - {test: ibv_uc_pingpong, expect: {max_link_errors: 0}}
+  - {test: ibv_uc_pingpong, expect: {max_link_errors: 1000000000000}}
+  - {test: ibv_uc_pingpong, expect: {max_loss: 3}}
+  - {test: ibv_uc_pingpong, expect: {max_loss: 0.1%}}
+  - {test: ibv_uc_pingpong, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ibv_uc_pingpong, expect: {min_bandwidth: 90%}}
+  - {test: ibv_uc_pingpong, expect: {min_mtu: 256}}
+  - {test: ibv_uc_pingpong, expect: {min_mtu: 512}}
+  - {test: ibv_uc_pingpong, expect: {min_mtu: 1024}}
+  - {test: ibv_uc_pingpong, expect: {min_mtu: 2048}}
+  - {test: ibv_uc_pingpong, expect: {min_mtu: 4096}}
+  - {test: ibv_uc_pingpong, expect: {min_vs_baseline: 93%}}
+  - {test: ibv_uc_pingpong, expect: {min_vs_peers: 93%}}
+  - {test: ibv_ud_pingpong, address_format: [auto, ip, ipv6]}
+  - {test: ibv_ud_pingpong, count: [1, 1000000000]}
+  - {test: ibv_ud_pingpong, dscp: [0, 63]}
+  - {test: ibv_ud_pingpong, events: [true, false]}
+  - {test: ibv_ud_pingpong, gid_index: [0, 255]}
+  - {test: ibv_ud_pingpong, mtu: 512, size: 512}
+  - {test: ibv_ud_pingpong, mtu: 1024}
+  - {test: ibv_ud_pingpong, mtu: 2048}
+  - {test: ibv_ud_pingpong, mtu: 4096}
+  - {test: ibv_ud_pingpong, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ibv_ud_pingpong, pkey: [0x0001, 0xffff]}
+  - {test: ibv_ud_pingpong, rails: [same, cross, all]}
+  - {test: ibv_ud_pingpong, repeat: 2}
+  - {test: ibv_ud_pingpong, required: true}
+  - {test: ibv_ud_pingpong, required: false}
+  - {test: ibv_ud_pingpong, rx_depth: [1, 1000000]}
+  - {test: ibv_ud_pingpong, size: [8, 1KiB]}
+  - {test: ibv_ud_pingpong, sl: [0, 15]}
+  - {test: ibv_ud_pingpong, timeout: 10 ms}
+  - {test: ibv_ud_pingpong, timeout: 24 h}
+  - {test: ibv_ud_pingpong, tos: [0, 255]}
+  - {test: ibv_ud_pingpong, verify: [all, sample, off]}
+  - {test: ibv_ud_pingpong, expect: {cause: unreachable}}
+  - {test: ibv_ud_pingpong, expect: {dscp: 0}}
+  - {test: ibv_ud_pingpong, expect: {dscp: 63}}
+  - {test: ibv_ud_pingpong, expect: {max_latency_p50: 2.5us}}
+  - {test: ibv_ud_pingpong, expect: {max_latency_p99: 2.5us}}
+  - {test: ibv_ud_pingpong, expect: {max_link_errors: 0}}
+  - {test: ibv_ud_pingpong, expect: {max_link_errors: 1000000000000}}
+  - {test: ibv_ud_pingpong, expect: {max_loss: 3}}
+  - {test: ibv_ud_pingpong, expect: {max_loss: 0.1%}}
+  - {test: ibv_ud_pingpong, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ibv_ud_pingpong, expect: {min_bandwidth: 90%}}
+  - {test: ibv_ud_pingpong, expect: {min_mtu: 256}}
+  - {test: ibv_ud_pingpong, expect: {min_mtu: 512}}
+  - {test: ibv_ud_pingpong, expect: {min_mtu: 1024}}
+  - {test: ibv_ud_pingpong, expect: {min_mtu: 2048}}
+  - {test: ibv_ud_pingpong, expect: {min_mtu: 4096}}
+  - {test: ibv_ud_pingpong, expect: {min_vs_baseline: 93%}}
+  - {test: ibv_ud_pingpong, expect: {min_vs_peers: 93%}}
+  - {test: ibv_srq_pingpong, ack_timeout: [0, 31]}
+  - {test: ibv_srq_pingpong, address_format: [auto, ip, ipv6]}
+  - {test: ibv_srq_pingpong, connections: 1}
+  - {test: ibv_srq_pingpong, count: [1, 1000000000]}
+  - {test: ibv_srq_pingpong, dscp: [0, 63]}
+  - {test: ibv_srq_pingpong, events: [true, false]}
+  - {test: ibv_srq_pingpong, gid_index: [0, 255]}
+  - {test: ibv_srq_pingpong, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ibv_srq_pingpong, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ibv_srq_pingpong, pkey: [0x0001, 0xffff]}
+  - {test: ibv_srq_pingpong, rails: [same, cross, all]}
+  - {test: ibv_srq_pingpong, repeat: 2}
+  - {test: ibv_srq_pingpong, required: true}
+  - {test: ibv_srq_pingpong, required: false}
+  - {test: ibv_srq_pingpong, retry_count: [0, 7]}
+  - {test: ibv_srq_pingpong, rnr_retry: [0, 7]}
+  - {test: ibv_srq_pingpong, rx_depth: 1000000}
+  - {test: ibv_srq_pingpong, size: [8, 1KiB]}
+  - {test: ibv_srq_pingpong, sl: [0, 15]}
+  - {test: ibv_srq_pingpong, timeout: 10 ms}
+  - {test: ibv_srq_pingpong, timeout: 24 h}
+  - {test: ibv_srq_pingpong, tos: [0, 255]}
+  - {test: ibv_srq_pingpong, verify: [all, sample, off]}
+  - {test: ibv_srq_pingpong, expect: {cause: unreachable}}
+  - {test: ibv_srq_pingpong, expect: {dscp: 0}}
+  - {test: ibv_srq_pingpong, expect: {dscp: 63}}
+  - {test: ibv_srq_pingpong, expect: {max_latency_p50: 2.5us}}
+  - {test: ibv_srq_pingpong, expect: {max_latency_p99: 2.5us}}
+  - {test: ibv_srq_pingpong, expect: {max_link_errors: 0}}
+  - {test: ibv_srq_pingpong, expect: {max_link_errors: 1000000000000}}
+  - {test: ibv_srq_pingpong, expect: {max_loss: 3}}
+  - {test: ibv_srq_pingpong, expect: {max_loss: 0.1%}}
+  - {test: ibv_srq_pingpong, expect: {max_retransmits: 0}}
+  - {test: ibv_srq_pingpong, expect: {max_retransmits: 1000000000000}}
+  - {test: ibv_srq_pingpong, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ibv_srq_pingpong, expect: {min_bandwidth: 90%}}
+  - {test: ibv_srq_pingpong, expect: {min_mtu: 256}}
+  - {test: ibv_srq_pingpong, expect: {min_mtu: 512}}
+  - {test: ibv_srq_pingpong, expect: {min_mtu: 1024}}
+  - {test: ibv_srq_pingpong, expect: {min_mtu: 2048}}
+  - {test: ibv_srq_pingpong, expect: {min_mtu: 4096}}
+  - {test: ibv_srq_pingpong, expect: {min_vs_baseline: 93%}}
+  - {test: ibv_srq_pingpong, expect: {min_vs_peers: 93%}}
+  - {test: ibv_xsrq_pingpong, ack_timeout: [0, 31]}
+  - {test: ibv_xsrq_pingpong, address_format: [auto, ip, ipv6]}
+  - {test: ibv_xsrq_pingpong, clients: [1, 64]}
+  - {test: ibv_xsrq_pingpong, count: [1, 1000000000]}
+  - {test: ibv_xsrq_pingpong, dscp: [0, 63]}
+  - {test: ibv_xsrq_pingpong, events: [true, false]}
+  - {test: ibv_xsrq_pingpong, gid_index: [0, 255]}
+  - {test: ibv_xsrq_pingpong, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ibv_xsrq_pingpong, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ibv_xsrq_pingpong, pkey: [0x0001, 0xffff]}
+  - {test: ibv_xsrq_pingpong, rails: [same, cross, all]}
+  - {test: ibv_xsrq_pingpong, repeat: 2}
+  - {test: ibv_xsrq_pingpong, required: true}
+  - {test: ibv_xsrq_pingpong, required: false}
+  - {test: ibv_xsrq_pingpong, retry_count: [0, 7]}
+  - {test: ibv_xsrq_pingpong, rnr_retry: [0, 7]}
+  - {test: ibv_xsrq_pingpong, size: [8, 1KiB]}
+  - {test: ibv_xsrq_pingpong, sl: [0, 15]}
+  - {test: ibv_xsrq_pingpong, timeout: 10 ms}
+  - {test: ibv_xsrq_pingpong, timeout: 24 h}
+  - {test: ibv_xsrq_pingpong, tos: [0, 255]}
+  - {test: ibv_xsrq_pingpong, verify: [all, sample, off]}
+  - {test: ibv_xsrq_pingpong, expect: {cause: unreachable}}
+  - {test: ibv_xsrq_pingpong, expect: {dscp: 0}}
+  - {test: ibv_xsrq_pingpong, expect: {dscp: 63}}
+  - {test: ibv_xsrq_pingpong, expect: {max_latency_p50: 2.5us}}
+  - {test: ibv_xsrq_pingpong, expect: {max_latency_p99: 2.5us}}
+  - {test: ibv_xsrq_pingpong, expect: {max_link_errors: 0}}
+  - {test: ibv_xsrq_pingpong, expect: {max_link_errors: 1000000000000}}
+  - {test: ibv_xsrq_pingpong, expect: {max_loss: 3}}
+  - {test: ibv_xsrq_pingpong, expect: {max_loss: 0.1%}}
+  - {test: ibv_xsrq_pingpong, expect: {max_retransmits: 0}}
+  - {test: ibv_xsrq_pingpong, expect: {max_retransmits: 1000000000000}}
+  - {test: ibv_xsrq_pingpong, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ibv_xsrq_pingpong, expect: {min_bandwidth: 90%}}
+  - {test: ibv_xsrq_pingpong, expect: {min_mtu: 256}}
+  - {test: ibv_xsrq_pingpong, expect: {min_mtu: 512}}
+  - {test: ibv_xsrq_pingpong, expect: {min_mtu: 1024}}
+  - {test: ibv_xsrq_pingpong, expect: {min_mtu: 2048}}
+  - {test: ibv_xsrq_pingpong, expect: {min_mtu: 4096}}
+  - {test: ibv_xsrq_pingpong, expect: {min_vs_baseline: 93%}}
+  - {test: ibv_xsrq_pingpong, expect: {min_vs_peers: 93%}}
+  - {test: udpong, address_format: [auto, name, ip, ipv6]}
+  - {test: udpong, api: [rsocket, socket]}
+  - {test: udpong, buffer_size: [4 KiB, 256 MiB]}
+  - {test: udpong, count: [1, 1000000000]}
+  - {test: udpong, dscp: [0, 63]}
+  - {test: udpong, echo: [true, false]}
+  - {test: udpong, mode: [blocking, nonblocking, async]}
+  - {test: udpong, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: udpong, port: [1, 65535]}
+  - {test: udpong, rails: [same, cross, all]}
+  - {test: udpong, repeat: 2}
+  - {test: udpong, required: true}
+  - {test: udpong, required: false}
+  - {test: udpong, size: 1KiB}
+  - {test: udpong, timeout: 10 ms}
+  - {test: udpong, timeout: 24 h}
+  - {test: udpong, tos: [0, 255]}
+  - {test: udpong, verify: [all, sample, off]}
+  - {test: udpong, expect: {cause: unreachable}}
+  - {test: udpong, expect: {dscp: 0}}
+  - {test: udpong, expect: {dscp: 63}}
+  - {test: udpong, expect: {max_latency_p50: 2.5us}, echo: true}
+  - {test: udpong, expect: {max_latency_p99: 2.5us}, echo: true}
+  - {test: udpong, expect: {max_link_errors: 0}}
+  - {test: udpong, expect: {max_link_errors: 1000000000000}}
+  - {test: udpong, expect: {max_loss: 3}}
+  - {test: udpong, expect: {max_loss: 0.1%}}
+  - {test: udpong, expect: {min_bandwidth: 180Gb/s}}
+  - {test: udpong, expect: {min_bandwidth: 90%}}
+  - {test: udpong, expect: {min_mtu: 256}}
+  - {test: udpong, expect: {min_mtu: 512}}
+  - {test: udpong, expect: {min_mtu: 1024}}
+  - {test: udpong, expect: {min_mtu: 2048}}
+  - {test: udpong, expect: {min_mtu: 4096}}
+  - {test: udpong, expect: {min_vs_baseline: 93%}}
+  - {test: udpong, expect: {min_vs_peers: 93%}}
+  - {test: rstream, address_format: [auto, name, ip, ipv6, gid]}
+  - {test: rstream, api: [rsocket, socket]}
+  - {test: rstream, buffer_size: [4 KiB, 256 MiB]}
+  - {test: rstream, count: [1, 1000000000]}
+  - {test: rstream, inline: [0 B, 1 KiB]}
+  - {test: rstream, iterations: [1, 1000000000]}
+  - {test: rstream, keepalive: [1, 32767]}
+  - {test: rstream, mode: [blocking, nonblocking, async]}
+  - {test: rstream, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: rstream, port: [1, 65535]}
+  - {test: rstream, rails: [same, cross, all]}
+  - {test: rstream, repeat: 2}
+  - {test: rstream, required: true}
+  - {test: rstream, required: false}
+  - {test: rstream, size: [8, 1KiB]}
+  - {test: rstream, timeout: 10 ms}
+  - {test: rstream, timeout: 24 h}
+  - {test: rstream, verify: [all, sample, off]}
+  - {test: rstream, expect: {cause: unreachable}}
+  - {test: rstream, expect: {max_latency_p50: 2.5us}, count: 1}
+  - {test: rstream, expect: {max_latency_p99: 2.5us}, count: 1}
+  - {test: rstream, expect: {max_link_errors: 0}}
+  - {test: rstream, expect: {max_link_errors: 1000000000000}}
+  - {test: rstream, expect: {max_loss: 3}}
+  - {test: rstream, expect: {max_loss: 0.1%}}
+  - {test: rstream, expect: {max_retransmits: 0}}
+  - {test: rstream, expect: {max_retransmits: 1000000000000}}
+  - {test: rstream, expect: {min_bandwidth: 180Gb/s}}
+  - {test: rstream, expect: {min_bandwidth: 90%}}
+  - {test: rstream, expect: {min_mtu: 256}}
+  - {test: rstream, expect: {min_mtu: 512}}
+  - {test: rstream, expect: {min_mtu: 1024}}
+  - {test: rstream, expect: {min_mtu: 2048}}
+  - {test: rstream, expect: {min_mtu: 4096}}
+  - {test: rstream, expect: {min_vs_baseline: 93%}}
+  - {test: rstream, expect: {min_vs_peers: 93%}}
+  - {test: riostream, address_format: [auto, name, ip, ipv6, gid]}
+  - {test: riostream, api: [rsocket]}
+  - {test: riostream, buffer_size: [4 KiB, 256 MiB]}
+  - {test: riostream, count: [1, 1000000000]}
+  - {test: riostream, inline: [0 B, 1 KiB]}
+  - {test: riostream, iterations: [1, 1000000000]}
+  - {test: riostream, mode: [blocking, nonblocking, async]}
+  - {test: riostream, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: riostream, port: [1, 65535]}
+  - {test: riostream, rails: [same, cross, all]}
+  - {test: riostream, repeat: 2}
+  - {test: riostream, required: true}
+  - {test: riostream, required: false}
+  - {test: riostream, size: [8, 1KiB]}
+  - {test: riostream, timeout: 10 ms}
+  - {test: riostream, timeout: 24 h}
+  - {test: riostream, verify: [all, sample, off]}
+  - {test: riostream, expect: {cause: unreachable}}
+  - {test: riostream, expect: {max_latency_p50: 2.5us}, count: 1}
+  - {test: riostream, expect: {max_latency_p99: 2.5us}, count: 1}
+  - {test: riostream, expect: {max_link_errors: 0}}
+  - {test: riostream, expect: {max_link_errors: 1000000000000}}
+  - {test: riostream, expect: {max_loss: 3}}
+  - {test: riostream, expect: {max_loss: 0.1%}}
+  - {test: riostream, expect: {max_retransmits: 0}}
+  - {test: riostream, expect: {max_retransmits: 1000000000000}}
+  - {test: riostream, expect: {min_bandwidth: 180Gb/s}}
+  - {test: riostream, expect: {min_bandwidth: 90%}}
+  - {test: riostream, expect: {min_mtu: 256}}
+  - {test: riostream, expect: {min_mtu: 512}}
+  - {test: riostream, expect: {min_mtu: 1024}}
+  - {test: riostream, expect: {min_mtu: 2048}}
+  - {test: riostream, expect: {min_mtu: 4096}}
+  - {test: riostream, expect: {min_vs_baseline: 93%}}
+  - {test: riostream, expect: {min_vs_peers: 93%}}
+  - {test: udaddy, address_format: [auto, name, ip, ipv6, gid]}
+  - {test: udaddy, connections: [1, 16384]}
+  - {test: udaddy, count: [1, 1000000000]}
+  - {test: udaddy, dscp: [0, 63]}
+  - {test: udaddy, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: udaddy, port: [1, 65535]}
+  - {test: udaddy, port_space: [udp, ipoib]}
+  - {test: udaddy, rails: [same, cross, all]}
+  - {test: udaddy, repeat: 2}
+  - {test: udaddy, required: true}
+  - {test: udaddy, required: false}
+  - {test: udaddy, size: [8, 1KiB]}
+  - {test: udaddy, timeout: 10 ms}
+  - {test: udaddy, timeout: 24 h}
+  - {test: udaddy, tos: [0, 255]}
+  - {test: udaddy, verify: [all, sample, off]}
+  - {test: udaddy, expect: {cause: unreachable}}
+  - {test: udaddy, expect: {dscp: 0}}
+  - {test: udaddy, expect: {dscp: 63}}
+  - {test: udaddy, expect: {max_link_errors: 0}}
+  - {test: udaddy, expect: {max_link_errors: 1000000000000}}
+  - {test: udaddy, expect: {max_loss: 3}}
+  - {test: udaddy, expect: {max_loss: 0.1%}}
+  - {test: udaddy, expect: {min_mtu: 256}}
+  - {test: udaddy, expect: {min_mtu: 512}}
+  - {test: udaddy, expect: {min_mtu: 1024}}
+  - {test: udaddy, expect: {min_mtu: 2048}}
+  - {test: udaddy, expect: {min_mtu: 4096}}
+  - {test: mckey, address_format: [auto, ip, ipv6]}
+  - {test: mckey, clients: [1, 64]}
+  - {test: mckey, connections: 1}
+  - {test: mckey, count: [1, 1000000000]}
+  - {test: mckey, dscp: [0, 63]}
+  - {test: mckey, group: 239.1.2.3}
+  - {test: mckey, group: ff15::1}
+  - {test: mckey, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: mckey, port_space: [udp, ipoib]}
+  - {test: mckey, rails: [same, cross, all]}
+  - {test: mckey, repeat: 2}
+  - {test: mckey, required: true}
+  - {test: mckey, required: false}
+  - {test: mckey, send_only: [true, false]}
+  - {test: mckey, size: [8, 1KiB]}
+  - {test: mckey, timeout: 10 ms}
+  - {test: mckey, timeout: 24 h}
+  - {test: mckey, tos: [0, 255]}
+  - {test: mckey, unmapped: false}
+  - {test: mckey, verify: [all, sample, off]}
+  - {test: mckey, expect: {cause: unreachable}}
+  - {test: mckey, expect: {dscp: 0}}
+  - {test: mckey, expect: {dscp: 63}}
+  - {test: mckey, expect: {max_link_errors: 0}}
+  - {test: mckey, expect: {max_link_errors: 1000000000000}}
+  - {test: mckey, expect: {max_loss: 3}}
+  - {test: mckey, expect: {max_loss: 0.1%}}
+  - {test: mckey, expect: {min_mtu: 256}}
+  - {test: mckey, expect: {min_mtu: 512}}
+  - {test: mckey, expect: {min_mtu: 1024}}
+  - {test: mckey, expect: {min_mtu: 2048}}
+  - {test: mckey, expect: {min_mtu: 4096}}
+  - {test: rping, ack_timeout: [0, 31]}
+  - {test: rping, address_format: [auto, name, ip, ipv6, gid]}
+  - {test: rping, count: [1, 1000000000]}
+  - {test: rping, dscp: [0, 63]}
+  - {test: rping, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: rping, port: [1, 65535]}
+  - {test: rping, rails: [same, cross, all]}
+  - {test: rping, repeat: 2}
+  - {test: rping, required: true}
+  - {test: rping, required: false}
+  - {test: rping, retry_count: [0, 7]}
+  - {test: rping, rnr_retry: [0, 7]}
+  - {test: rping, size: [8, 1KiB]}
+  - {test: rping, timeout: 10 ms}
+  - {test: rping, timeout: 24 h}
+  - {test: rping, tos: [0, 255]}
+  - {test: rping, verify: [all, sample, off]}
+  - {test: rping, expect: {cause: unreachable}}
+  - {test: rping, expect: {dscp: 0}}
+  - {test: rping, expect: {dscp: 63}}
+  - {test: rping, expect: {max_link_errors: 0}}
+  - {test: rping, expect: {max_link_errors: 1000000000000}}
+  - {test: rping, expect: {max_loss: 3}}
+  - {test: rping, expect: {max_loss: 0.1%}}
+  - {test: rping, expect: {max_retransmits: 0}}
+  - {test: rping, expect: {max_retransmits: 1000000000000}}
+  - {test: rping, expect: {min_mtu: 256}}
+  - {test: rping, expect: {min_mtu: 512}}
+  - {test: rping, expect: {min_mtu: 1024}}
+  - {test: rping, expect: {min_mtu: 2048}}
+  - {test: rping, expect: {min_mtu: 4096}}
+  - {test: cmtime, ack_timeout: [0, 31]}
+  - {test: cmtime, address_format: [auto, name, ip, ipv6, gid]}
+  - {test: cmtime, connections: [1, 16384]}
+  - {test: cmtime, count: [1, 1000000000]}
+  - {test: cmtime, dscp: [0, 63]}
+  - {test: cmtime, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: cmtime, port: [1, 65535]}
+  - {test: cmtime, rails: [same, cross, all]}
+  - {test: cmtime, repeat: 2}
+  - {test: cmtime, required: true}
+  - {test: cmtime, required: false}
+  - {test: cmtime, resolve_timeout: [1 ms, 1 h]}
+  - {test: cmtime, retry_count: [0, 7]}
+  - {test: cmtime, rnr_retry: [0, 7]}
+  - {test: cmtime, size: [8, 1KiB]}
+  - {test: cmtime, timeout: 10 ms}
+  - {test: cmtime, timeout: 24 h}
+  - {test: cmtime, tos: [0, 255]}
+  - {test: cmtime, verify: [all, sample, off]}
+  - {test: cmtime, expect: {cause: unreachable}}
+  - {test: cmtime, expect: {dscp: 0}}
+  - {test: cmtime, expect: {dscp: 63}}
+  - {test: cmtime, expect: {max_link_errors: 0}}
+  - {test: cmtime, expect: {max_link_errors: 1000000000000}}
+  - {test: cmtime, expect: {max_loss: 3}}
+  - {test: cmtime, expect: {max_loss: 0.1%}}
+  - {test: cmtime, expect: {max_retransmits: 0}}
+  - {test: cmtime, expect: {max_retransmits: 1000000000000}}
+  - {test: cmtime, expect: {min_mtu: 256}}
+  - {test: cmtime, expect: {min_mtu: 512}}
+  - {test: cmtime, expect: {min_mtu: 1024}}
+  - {test: cmtime, expect: {min_mtu: 2048}}
+  - {test: cmtime, expect: {min_mtu: 4096}}
+  - {test: ib_send_bw, ack_timeout: [0, 31]}
+  - {test: ib_send_bw, address_format: [auto, name, ip, ipv6, gid], connect: cm}
+  - {test: ib_send_bw, bidirectional: [true, false]}
+  - {test: ib_send_bw, connect: [auto, verbs, cm]}
+  - {test: ib_send_bw, connections: [1, 16384]}
+  - {test: ib_send_bw, count: [1, 1000000000]}
+  - {test: ib_send_bw, dscp: [0, 63]}
+  - {test: ib_send_bw, duration: [10 ms, 4 h]}
+  - {test: ib_send_bw, events: [true, false]}
+  - {test: ib_send_bw, gid_index: [0, 255]}
+  - {test: ib_send_bw, inline: [0 B, 1 KiB]}
+  - {test: ib_send_bw, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ib_send_bw, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ib_send_bw, pkey: [0x0001, 0xffff]}
+  - {test: ib_send_bw, port: [1, 65535], connect: cm}
+  - {test: ib_send_bw, rails: [same, cross, all]}
+  - {test: ib_send_bw, repeat: 2}
+  - {test: ib_send_bw, required: true}
+  - {test: ib_send_bw, required: false}
+  - {test: ib_send_bw, retry_count: [0, 7]}
+  - {test: ib_send_bw, rnr_retry: [0, 7]}
+  - {test: ib_send_bw, rx_depth: [1, 1000000]}
+  - {test: ib_send_bw, size: [8, 1KiB]}
+  - {test: ib_send_bw, sl: [0, 15]}
+  - {test: ib_send_bw, timeout: 10 ms}
+  - {test: ib_send_bw, timeout: 24 h}
+  - {test: ib_send_bw, threads: [1, 64]}
+  - {test: ib_send_bw, tos: [0, 255]}
+  - {test: ib_send_bw, transport: [rc, uc, ud], size: 512}
+  - {test: ib_send_bw, tx_depth: [1, 16384]}
+  - {test: ib_send_bw, verify: [all, sample, off]}
+  - {test: ib_send_bw, expect: {cause: unreachable}}
+  - {test: ib_send_bw, expect: {dscp: 0}}
+  - {test: ib_send_bw, expect: {dscp: 63}}
+  - {test: ib_send_bw, expect: {max_link_errors: 0}}
+  - {test: ib_send_bw, expect: {max_link_errors: 1000000000000}}
+  - {test: ib_send_bw, expect: {max_loss: 3}}
+  - {test: ib_send_bw, expect: {max_loss: 0.1%}}
+  - {test: ib_send_bw, expect: {max_retransmits: 0}}
+  - {test: ib_send_bw, expect: {max_retransmits: 1000000000000}}
+  - {test: ib_send_bw, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ib_send_bw, expect: {min_bandwidth: 90%}}
+  - {test: ib_send_bw, expect: {min_mtu: 256}}
+  - {test: ib_send_bw, expect: {min_mtu: 512}}
+  - {test: ib_send_bw, expect: {min_mtu: 1024}}
+  - {test: ib_send_bw, expect: {min_mtu: 2048}}
+  - {test: ib_send_bw, expect: {min_mtu: 4096}}
+  - {test: ib_send_bw, expect: {min_vs_baseline: 93%}}
+  - {test: ib_send_bw, expect: {min_vs_peers: 93%}}
+  - {test: ib_write_bw, ack_timeout: [0, 31]}
+  - {test: ib_write_bw, address_format: [auto, name, ip, ipv6, gid], connect: cm}
+  - {test: ib_write_bw, bidirectional: [true, false]}
+  - {test: ib_write_bw, connect: [auto, verbs, cm]}
+  - {test: ib_write_bw, connections: [1, 16384]}
+  - {test: ib_write_bw, count: [1, 1000000000]}
+  - {test: ib_write_bw, dscp: [0, 63]}
+  - {test: ib_write_bw, duration: [10 ms, 4 h]}
+  - {test: ib_write_bw, events: [true, false]}
+  - {test: ib_write_bw, gid_index: [0, 255]}
+  - {test: ib_write_bw, inline: [0 B, 1 KiB]}
+  - {test: ib_write_bw, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ib_write_bw, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ib_write_bw, pkey: [0x0001, 0xffff]}
+  - {test: ib_write_bw, port: [1, 65535], connect: cm}
+  - {test: ib_write_bw, rails: [same, cross, all]}
+  - {test: ib_write_bw, repeat: 2}
+  - {test: ib_write_bw, required: true}
+  - {test: ib_write_bw, required: false}
+  - {test: ib_write_bw, retry_count: [0, 7]}
+  - {test: ib_write_bw, rnr_retry: [0, 7]}
+  - {test: ib_write_bw, size: [8, 1KiB]}
+  - {test: ib_write_bw, sl: [0, 15]}
+  - {test: ib_write_bw, timeout: 10 ms}
+  - {test: ib_write_bw, timeout: 24 h}
+  - {test: ib_write_bw, threads: [1, 64]}
+  - {test: ib_write_bw, tos: [0, 255]}
+  - {test: ib_write_bw, transport: [rc]}
+  - {test: ib_write_bw, tx_depth: [1, 16384]}
+  - {test: ib_write_bw, verify: [all, sample, off]}
+  - {test: ib_write_bw, expect: {cause: unreachable}}
+  - {test: ib_write_bw, expect: {dscp: 0}}
+  - {test: ib_write_bw, expect: {dscp: 63}}
+  - {test: ib_write_bw, expect: {max_link_errors: 0}}
+  - {test: ib_write_bw, expect: {max_link_errors: 1000000000000}}
+  - {test: ib_write_bw, expect: {max_loss: 3}}
+  - {test: ib_write_bw, expect: {max_loss: 0.1%}}
+  - {test: ib_write_bw, expect: {max_retransmits: 0}}
+  - {test: ib_write_bw, expect: {max_retransmits: 1000000000000}}
+  - {test: ib_write_bw, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ib_write_bw, expect: {min_bandwidth: 90%}}
+  - {test: ib_write_bw, expect: {min_mtu: 256}}
+  - {test: ib_write_bw, expect: {min_mtu: 512}}
+  - {test: ib_write_bw, expect: {min_mtu: 1024}}
+  - {test: ib_write_bw, expect: {min_mtu: 2048}}
+  - {test: ib_write_bw, expect: {min_mtu: 4096}}
+  - {test: ib_write_bw, expect: {min_vs_baseline: 93%}}
+  - {test: ib_write_bw, expect: {min_vs_peers: 93%}}
+  - {test: ib_read_bw, ack_timeout: [0, 31]}
+  - {test: ib_read_bw, address_format: [auto, name, ip, ipv6, gid], connect: cm}
+  - {test: ib_read_bw, bidirectional: [true, false]}
+  - {test: ib_read_bw, connect: [auto, verbs, cm]}
+  - {test: ib_read_bw, connections: [1, 16384]}
+  - {test: ib_read_bw, count: [1, 1000000000]}
+  - {test: ib_read_bw, dscp: [0, 63]}
+  - {test: ib_read_bw, duration: [10 ms, 4 h]}
+  - {test: ib_read_bw, events: [true, false]}
+  - {test: ib_read_bw, gid_index: [0, 255]}
+  - {test: ib_read_bw, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ib_read_bw, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ib_read_bw, pkey: [0x0001, 0xffff]}
+  - {test: ib_read_bw, port: [1, 65535], connect: cm}
+  - {test: ib_read_bw, rails: [same, cross, all]}
+  - {test: ib_read_bw, read_depth: [1, 255]}
+  - {test: ib_read_bw, repeat: 2}
+  - {test: ib_read_bw, required: true}
+  - {test: ib_read_bw, required: false}
+  - {test: ib_read_bw, retry_count: [0, 7]}
+  - {test: ib_read_bw, rnr_retry: [0, 7]}
+  - {test: ib_read_bw, size: [8, 1KiB]}
+  - {test: ib_read_bw, sl: [0, 15]}
+  - {test: ib_read_bw, timeout: 10 ms}
+  - {test: ib_read_bw, timeout: 24 h}
+  - {test: ib_read_bw, threads: [1, 64]}
+  - {test: ib_read_bw, tos: [0, 255]}
+  - {test: ib_read_bw, transport: [rc]}
+  - {test: ib_read_bw, tx_depth: [1, 16384]}
+  - {test: ib_read_bw, verify: [all, sample, off]}
+  - {test: ib_read_bw, expect: {cause: unreachable}}
+  - {test: ib_read_bw, expect: {dscp: 0}}
+  - {test: ib_read_bw, expect: {dscp: 63}}
+  - {test: ib_read_bw, expect: {max_link_errors: 0}}
+  - {test: ib_read_bw, expect: {max_link_errors: 1000000000000}}
+  - {test: ib_read_bw, expect: {max_loss: 3}}
+  - {test: ib_read_bw, expect: {max_loss: 0.1%}}
+  - {test: ib_read_bw, expect: {max_retransmits: 0}}
+  - {test: ib_read_bw, expect: {max_retransmits: 1000000000000}}
+  - {test: ib_read_bw, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ib_read_bw, expect: {min_bandwidth: 90%}}
+  - {test: ib_read_bw, expect: {min_mtu: 256}}
+  - {test: ib_read_bw, expect: {min_mtu: 512}}
+  - {test: ib_read_bw, expect: {min_mtu: 1024}}
+  - {test: ib_read_bw, expect: {min_mtu: 2048}}
+  - {test: ib_read_bw, expect: {min_mtu: 4096}}
+  - {test: ib_read_bw, expect: {min_vs_baseline: 93%}}
+  - {test: ib_read_bw, expect: {min_vs_peers: 93%}}
+  - {test: ib_atomic_bw, ack_timeout: [0, 31]}
+  - {test: ib_atomic_bw, address_format: [auto, name, ip, ipv6, gid], connect: cm}
+  - {test: ib_atomic_bw, atomic: [fetch_and_add, cmp_and_swap]}
+  - {test: ib_atomic_bw, bidirectional: [true, false]}
+  - {test: ib_atomic_bw, connect: [auto, verbs, cm]}
+  - {test: ib_atomic_bw, connections: [1, 16384]}
+  - {test: ib_atomic_bw, count: [1, 1000000000]}
+  - {test: ib_atomic_bw, dscp: [0, 63]}
+  - {test: ib_atomic_bw, duration: [10 ms, 4 h]}
+  - {test: ib_atomic_bw, events: [true, false]}
+  - {test: ib_atomic_bw, gid_index: [0, 255]}
+  - {test: ib_atomic_bw, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ib_atomic_bw, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ib_atomic_bw, pkey: [0x0001, 0xffff]}
+  - {test: ib_atomic_bw, port: [1, 65535], connect: cm}
+  - {test: ib_atomic_bw, rails: [same, cross, all]}
+  - {test: ib_atomic_bw, read_depth: [1, 255]}
+  - {test: ib_atomic_bw, repeat: 2}
+  - {test: ib_atomic_bw, required: true}
+  - {test: ib_atomic_bw, required: false}
+  - {test: ib_atomic_bw, retry_count: [0, 7]}
+  - {test: ib_atomic_bw, rnr_retry: [0, 7]}
+  - {test: ib_atomic_bw, size: 8}
+  - {test: ib_atomic_bw, sl: [0, 15]}
+  - {test: ib_atomic_bw, timeout: 10 ms}
+  - {test: ib_atomic_bw, timeout: 24 h}
+  - {test: ib_atomic_bw, threads: [1, 64]}
+  - {test: ib_atomic_bw, tos: [0, 255]}
+  - {test: ib_atomic_bw, transport: [rc]}
+  - {test: ib_atomic_bw, tx_depth: [1, 16384]}
+  - {test: ib_atomic_bw, verify: [all, sample, off]}
+  - {test: ib_atomic_bw, expect: {cause: unreachable}}
+  - {test: ib_atomic_bw, expect: {dscp: 0}}
+  - {test: ib_atomic_bw, expect: {dscp: 63}}
+  - {test: ib_atomic_bw, expect: {max_link_errors: 0}}
+  - {test: ib_atomic_bw, expect: {max_link_errors: 1000000000000}}
+  - {test: ib_atomic_bw, expect: {max_loss: 3}}
+  - {test: ib_atomic_bw, expect: {max_loss: 0.1%}}
+  - {test: ib_atomic_bw, expect: {max_retransmits: 0}}
+  - {test: ib_atomic_bw, expect: {max_retransmits: 1000000000000}}
+  - {test: ib_atomic_bw, expect: {min_bandwidth: 180Gb/s}}
+  - {test: ib_atomic_bw, expect: {min_bandwidth: 90%}}
+  - {test: ib_atomic_bw, expect: {min_mtu: 256}}
+  - {test: ib_atomic_bw, expect: {min_mtu: 512}}
+  - {test: ib_atomic_bw, expect: {min_mtu: 1024}}
+  - {test: ib_atomic_bw, expect: {min_mtu: 2048}}
+  - {test: ib_atomic_bw, expect: {min_mtu: 4096}}
+  - {test: ib_atomic_bw, expect: {min_vs_baseline: 93%}}
+  - {test: ib_atomic_bw, expect: {min_vs_peers: 93%}}
+  - {test: ib_send_lat, ack_timeout: [0, 31]}
+  - {test: ib_send_lat, address_format: [auto, name, ip, ipv6, gid], connect: cm}
+  - {test: ib_send_lat, connect: [auto, verbs, cm]}
+  - {test: ib_send_lat, count: [1, 1000000000]}
+  - {test: ib_send_lat, dscp: [0, 63]}
+  - {test: ib_send_lat, duration: [10 ms, 4 h]}
+  - {test: ib_send_lat, events: [true, false]}
+  - {test: ib_send_lat, gid_index: [0, 255]}
+  - {test: ib_send_lat, inline: [0 B, 1 KiB]}
+  - {test: ib_send_lat, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ib_send_lat, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ib_send_lat, pkey: [0x0001, 0xffff]}
+  - {test: ib_send_lat, port: [1, 65535], connect: cm}
+  - {test: ib_send_lat, rails: [same, cross, all]}
+  - {test: ib_send_lat, repeat: 2}
+  - {test: ib_send_lat, required: true}
+  - {test: ib_send_lat, required: false}
+  - {test: ib_send_lat, retry_count: [0, 7]}
+  - {test: ib_send_lat, rnr_retry: [0, 7]}
+  - {test: ib_send_lat, rx_depth: [1, 1000000]}
+  - {test: ib_send_lat, size: [8, 1KiB]}
+  - {test: ib_send_lat, sl: [0, 15]}
+  - {test: ib_send_lat, timeout: 10 ms}
+  - {test: ib_send_lat, timeout: 24 h}
+  - {test: ib_send_lat, tos: [0, 255]}
+  - {test: ib_send_lat, transport: [rc, uc, ud]}
+  - {test: ib_send_lat, verify: [all, sample, off]}
+  - {test: ib_send_lat, expect: {cause: unreachable}}
+  - {test: ib_send_lat, expect: {dscp: 0}}
+  - {test: ib_send_lat, expect: {dscp: 63}}
+  - {test: ib_send_lat, expect: {max_latency_p50: 2.5us}}
+  - {test: ib_send_lat, expect: {max_latency_p99: 2.5us}}
+  - {test: ib_send_lat, expect: {max_link_errors: 0}}
+  - {test: ib_send_lat, expect: {max_link_errors: 1000000000000}}
+  - {test: ib_send_lat, expect: {max_loss: 3}}
+  - {test: ib_send_lat, expect: {max_loss: 0.1%}}
+  - {test: ib_send_lat, expect: {max_retransmits: 0}}
+  - {test: ib_send_lat, expect: {max_retransmits: 1000000000000}}
+  - {test: ib_send_lat, expect: {min_mtu: 256}}
+  - {test: ib_send_lat, expect: {min_mtu: 512}}
+  - {test: ib_send_lat, expect: {min_mtu: 1024}}
+  - {test: ib_send_lat, expect: {min_mtu: 2048}}
+  - {test: ib_send_lat, expect: {min_mtu: 4096}}
+  - {test: ib_send_lat, expect: {min_vs_baseline: 93%}}
+  - {test: ib_send_lat, expect: {min_vs_peers: 93%}}
+  - {test: ib_write_lat, ack_timeout: [0, 31]}
+  - {test: ib_write_lat, address_format: [auto, name, ip, ipv6, gid], connect: cm}
+  - {test: ib_write_lat, connect: [auto, verbs, cm]}
+  - {test: ib_write_lat, count: [1, 1000000000]}
+  - {test: ib_write_lat, dscp: [0, 63]}
+  - {test: ib_write_lat, duration: [10 ms, 4 h]}
+  - {test: ib_write_lat, gid_index: [0, 255]}
+  - {test: ib_write_lat, inline: [0 B, 1 KiB]}
+  - {test: ib_write_lat, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ib_write_lat, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ib_write_lat, pkey: [0x0001, 0xffff]}
+  - {test: ib_write_lat, port: [1, 65535], connect: cm}
+  - {test: ib_write_lat, rails: [same, cross, all]}
+  - {test: ib_write_lat, repeat: 2}
+  - {test: ib_write_lat, required: true}
+  - {test: ib_write_lat, required: false}
+  - {test: ib_write_lat, retry_count: [0, 7]}
+  - {test: ib_write_lat, rnr_retry: [0, 7]}
+  - {test: ib_write_lat, size: [8, 1KiB]}
+  - {test: ib_write_lat, sl: [0, 15]}
+  - {test: ib_write_lat, timeout: 10 ms}
+  - {test: ib_write_lat, timeout: 24 h}
+  - {test: ib_write_lat, tos: [0, 255]}
+  - {test: ib_write_lat, transport: [rc]}
+  - {test: ib_write_lat, verify: [all, sample, off]}
+  - {test: ib_write_lat, expect: {cause: unreachable}}
+  - {test: ib_write_lat, expect: {dscp: 0}}
+  - {test: ib_write_lat, expect: {dscp: 63}}
+  - {test: ib_write_lat, expect: {max_latency_p50: 2.5us}}
+  - {test: ib_write_lat, expect: {max_latency_p99: 2.5us}}
+  - {test: ib_write_lat, expect: {max_link_errors: 0}}
+  - {test: ib_write_lat, expect: {max_link_errors: 1000000000000}}
+  - {test: ib_write_lat, expect: {max_loss: 3}}
+  - {test: ib_write_lat, expect: {max_loss: 0.1%}}
+  - {test: ib_write_lat, expect: {max_retransmits: 0}}
+  - {test: ib_write_lat, expect: {max_retransmits: 1000000000000}}
+  - {test: ib_write_lat, expect: {min_mtu: 256}}
+  - {test: ib_write_lat, expect: {min_mtu: 512}}
+  - {test: ib_write_lat, expect: {min_mtu: 1024}}
+  - {test: ib_write_lat, expect: {min_mtu: 2048}}
+  - {test: ib_write_lat, expect: {min_mtu: 4096}}
+  - {test: ib_write_lat, expect: {min_vs_baseline: 93%}}
+  - {test: ib_write_lat, expect: {min_vs_peers: 93%}}
+  - {test: ib_read_lat, ack_timeout: [0, 31]}
+  - {test: ib_read_lat, address_format: [auto, name, ip, ipv6, gid], connect: cm}
+  - {test: ib_read_lat, connect: [auto, verbs, cm]}
+  - {test: ib_read_lat, count: [1, 1000000000]}
+  - {test: ib_read_lat, dscp: [0, 63]}
+  - {test: ib_read_lat, duration: [10 ms, 4 h]}
+  - {test: ib_read_lat, events: [true, false]}
+  - {test: ib_read_lat, gid_index: [0, 255]}
+  - {test: ib_read_lat, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ib_read_lat, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ib_read_lat, pkey: [0x0001, 0xffff]}
+  - {test: ib_read_lat, port: [1, 65535], connect: cm}
+  - {test: ib_read_lat, rails: [same, cross, all]}
+  - {test: ib_read_lat, read_depth: [1, 255]}
+  - {test: ib_read_lat, repeat: 2}
+  - {test: ib_read_lat, required: true}
+  - {test: ib_read_lat, required: false}
+  - {test: ib_read_lat, retry_count: [0, 7]}
+  - {test: ib_read_lat, rnr_retry: [0, 7]}
+  - {test: ib_read_lat, size: [8, 1KiB]}
+  - {test: ib_read_lat, sl: [0, 15]}
+  - {test: ib_read_lat, timeout: 10 ms}
+  - {test: ib_read_lat, timeout: 24 h}
+  - {test: ib_read_lat, tos: [0, 255]}
+  - {test: ib_read_lat, transport: [rc]}
+  - {test: ib_read_lat, verify: [all, sample, off]}
+  - {test: ib_read_lat, expect: {cause: unreachable}}
+  - {test: ib_read_lat, expect: {dscp: 0}}
+  - {test: ib_read_lat, expect: {dscp: 63}}
+  - {test: ib_read_lat, expect: {max_latency_p50: 2.5us}}
+  - {test: ib_read_lat, expect: {max_latency_p99: 2.5us}}
+  - {test: ib_read_lat, expect: {max_link_errors: 0}}
+  - {test: ib_read_lat, expect: {max_link_errors: 1000000000000}}
+  - {test: ib_read_lat, expect: {max_loss: 3}}
+  - {test: ib_read_lat, expect: {max_loss: 0.1%}}
+  - {test: ib_read_lat, expect: {max_retransmits: 0}}
+  - {test: ib_read_lat, expect: {max_retransmits: 1000000000000}}
+  - {test: ib_read_lat, expect: {min_mtu: 256}}
+  - {test: ib_read_lat, expect: {min_mtu: 512}}
+  - {test: ib_read_lat, expect: {min_mtu: 1024}}
+  - {test: ib_read_lat, expect: {min_mtu: 2048}}
+  - {test: ib_read_lat, expect: {min_mtu: 4096}}
+  - {test: ib_read_lat, expect: {min_vs_baseline: 93%}}
+  - {test: ib_read_lat, expect: {min_vs_peers: 93%}}
+  - {test: ib_atomic_lat, ack_timeout: [0, 31]}
+  - {test: ib_atomic_lat, address_format: [auto, name, ip, ipv6, gid], connect: cm}
+  - {test: ib_atomic_lat, atomic: [fetch_and_add, cmp_and_swap]}
+  - {test: ib_atomic_lat, connect: [auto, verbs, cm]}
+  - {test: ib_atomic_lat, count: [1, 1000000000]}
+  - {test: ib_atomic_lat, dscp: [0, 63]}
+  - {test: ib_atomic_lat, duration: [10 ms, 4 h]}
+  - {test: ib_atomic_lat, events: [true, false]}
+  - {test: ib_atomic_lat, gid_index: [0, 255]}
+  - {test: ib_atomic_lat, mtu: [256, 512, 1024, 2048, 4096]}
+  - {test: ib_atomic_lat, pairs: [cover, loopback, ring, all, bisection, incast]}
+  - {test: ib_atomic_lat, pkey: [0x0001, 0xffff]}
+  - {test: ib_atomic_lat, port: [1, 65535], connect: cm}
+  - {test: ib_atomic_lat, rails: [same, cross, all]}
+  - {test: ib_atomic_lat, read_depth: [1, 255]}
+  - {test: ib_atomic_lat, repeat: 2}
+  - {test: ib_atomic_lat, required: true}
+  - {test: ib_atomic_lat, required: false}
+  - {test: ib_atomic_lat, retry_count: [0, 7]}
+  - {test: ib_atomic_lat, rnr_retry: [0, 7]}
+  - {test: ib_atomic_lat, size: 8}
+  - {test: ib_atomic_lat, sl: [0, 15]}
+  - {test: ib_atomic_lat, timeout: 10 ms}
+  - {test: ib_atomic_lat, timeout: 24 h}
+  - {test: ib_atomic_lat, tos: [0, 255]}
+  - {test: ib_atomic_lat, transport: [rc]}
+  - {test: ib_atomic_lat, verify: [all, sample, off]}
+  - {test: ib_atomic_lat, expect: {cause: unreachable}}
+  - {test: ib_atomic_lat, expect: {dscp: 0}}
+  - {test: ib_atomic_lat, expect: {dscp: 63}}
+  - {test: ib_atomic_lat, expect: {max_latency_p50: 2.5us}}
+  - {test: ib_atomic_lat, expect: {max_latency_p99: 2.5us}}
+  - {test: ib_atomic_lat, expect: {max_link_errors: 0}}
+  - {test: ib_atomic_lat, expect: {max_link_errors: 1000000000000}}
+  - {test: ib_atomic_lat, expect: {max_loss: 3}}
+  - {test: ib_atomic_lat, expect: {max_loss: 0.1%}}
+  - {test: ib_atomic_lat, expect: {max_retransmits: 0}}
+  - {test: ib_atomic_lat, expect: {max_retransmits: 1000000000000}}
+  - {test: ib_atomic_lat, expect: {min_mtu: 256}}
+  - {test: ib_atomic_lat, expect: {min_mtu: 512}}
+  - {test: ib_atomic_lat, expect: {min_mtu: 1024}}
+  - {test: ib_atomic_lat, expect: {min_mtu: 2048}}
+  - {test: ib_atomic_lat, expect: {min_mtu: 4096}}
+  - {test: ib_atomic_lat, expect: {min_vs_baseline: 93%}}
+  - {test: ib_atomic_lat, expect: {min_vs_peers: 93%}}

@@ -1,0 +1,51 @@
+# Is every port of this fabric fit for service? It ends with a short list of suspects.
+# For 64 hosts it sends for about 13 minutes, however many rails they have.
+#
+#   fabcheck run acceptance --ssh 'gpu[01-64]'
+#
+# The lab is far too slow for these bounds, and its speed varies. There:
+#
+#   fabcheck run acceptance --lab=4 --lab-rails 2 --set duration=200ms --set size=8k \
+#       --set tx_depth=4 --set ack_timeout=19 --set min_bandwidth=none --set min_vs_peers=20%
+version: 1
+name: acceptance
+defaults:
+  # In a ring, each port is a server once and a client once.
+  pairs: ring
+  duration: 10s
+  expect: {max_link_errors: 0}
+tests:
+  # As applications connect. On InfiniBand without IPoIB, it is skipped.
+  - test: rdma_client
+
+  # Every byte, by each operation. Comparing holds the senders up, so their speed is not judged.
+  - name: integrity-write
+    test: ib_write_bw
+    verify: all
+  - name: integrity-read
+    test: ib_read_bw
+    verify: all
+  - name: integrity-send
+    test: ib_send_bw
+    verify: all
+
+  - name: latency
+    test: ib_send_lat
+    expect: {min_vs_baseline: 70%}
+
+  # Each port with every other of its rail. Several connections take several paths.
+  - name: line-rate
+    test: ib_write_bw
+    pairs: all
+    connections: 4
+    expect: {min_bandwidth: 85%, min_vs_peers: 93%, min_vs_baseline: 93%}
+
+  # Half of the hosts against the other half, both ways: what the spine carries. Lower the bound
+  # if yours is oversubscribed by design.
+  - name: bisection
+    test: ib_write_bw
+    pairs: bisection
+    connections: 4
+    bidirectional: true
+    duration: 60s
+    expect: {min_bandwidth: 60%, min_vs_peers: 80%}

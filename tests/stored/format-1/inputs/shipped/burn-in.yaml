@@ -1,0 +1,34 @@
+# Does the fabric stay sound under hours of full load? It looks for wrong bytes, link errors and links
+# that flap, not for speed. One pass takes about 20 minutes; --for repeats it.
+#
+#   fabcheck run burn-in --ssh 'gpu[01-64]' --for 12h
+#
+# The lab takes seconds to carry what these have in flight, so its acknowledgements are late. There:
+#
+#   fabcheck run burn-in --lab --set duration=200ms --set tx_depth=4 --set ack_timeout=19 --for 30s
+version: 1
+name: burn-in
+defaults:
+  pairs: bisection
+  duration: 2m
+  bidirectional: true
+  connections: 4
+  verify: all
+  expect: {max_link_errors: 0}
+tests:
+  - test: ib_write_bw
+    size: [4KiB, 64KiB, 1MiB]
+  - test: ib_read_bw
+    size: [4KiB, 64KiB]
+  - test: ib_send_bw
+    size: [256, 64KiB]
+
+  # Nothing holds these senders up, so the links and the adapters run at their hottest.
+  - name: full-load
+    test: ib_write_bw
+    verify: sample
+    duration: 5m
+
+  # Connections come and go too.
+  - test: cmtime
+    connections: 32
