@@ -23,12 +23,13 @@ foreach(target command_line control journal scenario stock)
 endforeach()
 
 # For ci/bench.
-foreach(subject null_link payload)
+foreach(subject null_device payload)
   add_executable(bench_${subject} bench/${subject}.c)
   target_link_libraries(bench_${subject} PRIVATE suite)
 endforeach()
-foreach(function link_open memory_open notes_open notes_tell notes_wait notes_are_through)
-  target_link_options(bench_null_link PRIVATE LINKER:--wrap=${function})
+foreach(function qp_set_open memory_open credits_open credits_send credits_wait
+                 credits_all_acknowledged)
+  target_link_options(bench_null_device PRIVATE LINKER:--wrap=${function})
 endforeach()
 
 foreach(face astray classless deaf dying headers infiniband iwarp pause strict xrc)

@@ -26,8 +26,8 @@ bool side_barrier(const struct side *side, const char *step, struct error *error
     return met;
 }
 
-bool side_agree_on_least(const struct side *side, const char *step, int64_t *value,
-                         struct error *error)
+bool side_agree_on_minimum(const struct side *side, const char *step, int64_t *value,
+                           struct error *error)
 {
     cJSON *all = side_gather(side, step, cJSON_CreateNumber((double)*value), error);
     if (!all)

@@ -60,5 +60,5 @@ cJSON *side_gather(const struct side *side, const char *step, cJSON *mine, struc
 cJSON *side_exchange(const struct side *side, const char *step, cJSON *mine, struct error *error);
 bool side_barrier(const struct side *side, const char *step, struct error *error);
 /* Lowers `*value` to the least that any side brings. */
-bool side_agree_on_least(const struct side *side, const char *step, int64_t *value,
-                         struct error *error);
+bool side_agree_on_minimum(const struct side *side, const char *step, int64_t *value,
+                           struct error *error);

@@ -2,23 +2,24 @@
 
 #include <inttypes.h>
 
-struct setting applied_class(const struct side *side, int64_t told)
+struct setting applied_class(const struct side *side, int64_t reported)
 {
     enum {
         ECN_BITS = 3
     };
-    return (struct setting){APPLIED_TOS, params_traffic_class(&side->job->params), told, ECN_BITS};
+    return (struct setting){APPLIED_TOS, params_traffic_class(&side->job->params), reported,
+                            ECN_BITS};
 }
 
 void applied_record(struct outcome *outcome, struct setting setting, bool first)
 {
-    bool differs = setting.told != UNSET && setting.asked != UNSET &&
-                   ((setting.told ^ setting.asked) & ~setting.ignored);
-    if (!first && (!differs || applied_get(&outcome->applied, setting.id) == setting.told))
+    bool differs = setting.reported != UNSET && setting.asked != UNSET &&
+                   ((setting.reported ^ setting.asked) & ~setting.ignored);
+    if (!first && (!differs || applied_get(&outcome->applied, setting.id) == setting.reported))
         return;
 
-    applied_set(&outcome->applied, setting.id, setting.told);
+    applied_set(&outcome->applied, setting.id, setting.reported);
     if (differs)
         text_list_add(&outcome->warnings, "%s was set to %" PRId64 ", but %" PRId64 " was applied",
-                      applied_name(setting.id), setting.asked, setting.told);
+                      applied_name(setting.id), setting.asked, setting.reported);
 }

@@ -7,11 +7,11 @@
 #include "base/text.h"
 #include "rdma/cm.h"
 
-bool cm_open_channel(struct link *link, struct error *error)
+bool cm_open_channel(struct qp_set *qps, struct error *error)
 {
-    link->cm_channel = rdma_create_event_channel();
-    if (link->cm_channel) {
-        link_unblock(link->cm_channel->fd);
+    qps->cm_channel = rdma_create_event_channel();
+    if (qps->cm_channel) {
+        set_nonblocking(qps->cm_channel->fd);
         return true;
     }
     int number = errno;
@@ -19,76 +19,79 @@ bool cm_open_channel(struct link *link, struct error *error)
            FAIL_ERRNO(error, number, "create an rdma_cm event channel");
 }
 
-static void copy_event(const struct link *link, const struct rdma_cm_event *event,
+static void copy_event(const struct qp_set *qps, const struct rdma_cm_event *event,
                        struct cm_event *copy)
 {
     *copy = (struct cm_event){.type = event->event, .status = event->status, .id = event->id};
     /* For a failure of its own, the library passes on its -1. */
     if (copy->status == -1 && errno > 0 && errno != EAGAIN)
         copy->status = -errno;
-    if (link_is(link, TRANSPORT_UD))
+    if (qp_set_uses(qps, TRANSPORT_UD))
         copy->datagram = event->param.ud;
     /* Both kinds of parameter begin with the private data. */
-    if (event->param.conn.private_data_len >= sizeof(copy->words))
-        memcpy(copy->words, event->param.conn.private_data, sizeof(copy->words));
-    for (size_t i = 0; i < LENGTH(copy->words); i++)
-        copy->words[i] = be32toh(copy->words[i]);
+    if (event->param.conn.private_data_len >= sizeof(copy->private_data))
+        memcpy(copy->private_data, event->param.conn.private_data, sizeof(copy->private_data));
+    for (size_t i = 0; i < LENGTH(copy->private_data); i++)
+        copy->private_data[i] = be32toh(copy->private_data[i]);
 }
 
-static bool next_event(struct link *link, int64_t deadline, struct cm_event *copy,
+static bool next_event(struct qp_set *qps, int64_t deadline, struct cm_event *copy,
                        struct error *error)
 {
     struct rdma_cm_event *event;
-    while (rdma_get_cm_event(link->cm_channel, &event) != 0) {
+    while (rdma_get_cm_event(qps->cm_channel, &event) != 0) {
         if (errno != EAGAIN)
             return FAIL_ERRNO(error, errno, "read an rdma_cm event");
-        struct pollfd fd = {.fd = link->cm_channel->fd, .events = POLLIN};
-        if (!watchdog_poll(&link->side->watchdog, &fd, 1, deadline, true, error)) {
+        struct pollfd fd = {.fd = qps->cm_channel->fd, .events = POLLIN};
+        if (!watchdog_poll(&qps->side->watchdog, &fd, 1, deadline, true, error)) {
             if (error->cause == CAUSE_TIMEOUT)
-                link_check_port(link, error);
+                qp_set_check_port(qps, error);
             return false;
         }
     }
-    copy_event(link, event, copy);
+    copy_event(qps, event, copy);
     rdma_ack_cm_event(event);
     return true;
 }
 
-static bool is_from_stock_client(const struct link *link, struct rdma_cm_id *id)
+static bool is_from_stock_client(const struct qp_set *qps, struct rdma_cm_id *id)
 {
-    struct address first = address_from_socket((const struct sockaddr *)&link->destination);
-    struct address this = address_from_socket(rdma_get_peer_addr(id));
-    return side_faces_stock(link->side) && (link->requests == 0 || address_equal(&first, &this));
+    struct address first = address_from_socket((const struct sockaddr *)&qps->destination);
+    struct address wanted = address_from_socket(rdma_get_peer_addr(id));
+    return side_faces_stock(qps->side) &&
+           (qps->requests_taken == 0 || address_equal(&first, &wanted));
 }
 
-static bool is_invited(const struct link *link, const struct cm_event *event)
+static bool is_expected_request(const struct qp_set *qps, const struct cm_event *event)
 {
-    if (side_faces_stock(link->side))
-        return is_from_stock_client(link, event->id) && link->requests < link->layout.connections;
-    uint32_t index = event->words[GREETING_CONNECTION];
-    return side_is_server(link->side) && event->words[GREETING_SEED] == link->side->job->seed &&
-           index < link->layout.connections && !link->connections[index].id;
+    if (side_faces_stock(qps->side))
+        return is_from_stock_client(qps, event->id) &&
+               qps->requests_taken < qps->layout.connections;
+    uint32_t index = event->private_data[GREETING_CONNECTION];
+    return side_is_server(qps->side) &&
+           event->private_data[GREETING_SEED] == qps->side->job->seed &&
+           index < qps->layout.connections && !qps->connections[index].id;
 }
 
-bool cm_turn_away(const struct link *link, struct rdma_cm_id *id, struct error *error)
+bool cm_reject(const struct qp_set *qps, struct rdma_cm_id *id, struct error *error)
 {
-    bool too_many = is_from_stock_client(link, id);
+    bool too_many = is_from_stock_client(qps, id);
     rdma_reject(id, NULL, 0);
     rdma_destroy_id(id);
     return !too_many ||
            FAIL_AS(error, CAUSE_PEER_MISMATCH, "the client asked for more than %u connection%s",
-                   link->requests, PLURAL(link->requests));
+                   qps->requests_taken, PLURAL(qps->requests_taken));
 }
 
 /* The reasons are InfiniBand's; iWARP has a negative errno. */
-static bool explain_stock(const struct link *link, const struct cm_event *event,
+static bool explain_stock(const struct qp_set *qps, const struct cm_event *event,
                           struct error *error)
 {
     enum {
         NO_SUCH_SERVICE = 8,
         BY_THE_PROGRAM = 28
     };
-    if (event->type == RDMA_CM_EVENT_DISCONNECTED || side_is_server(link->side))
+    if (event->type == RDMA_CM_EVENT_DISCONNECTED || side_is_server(qps->side))
         return FAIL_AS(error, CAUSE_PEER_LOST, "the other side gave up its connection");
     if (event->status > 0 && event->status != NO_SUCH_SERVICE && event->status != BY_THE_PROGRAM)
         return FAIL_AS(error, CAUSE_CM_FAILED,
@@ -96,16 +99,16 @@ static bool explain_stock(const struct link *link, const struct cm_event *event,
     return event->status == BY_THE_PROGRAM
                ? FAIL_AS(error, CAUSE_PEER_MISMATCH, "the server refused a connection")
                : FAIL_AS(error, CAUSE_PEER_ABSENT, "the server's host refused port %d (reason %d)",
-                         link->side->job->stock.port, event->status);
+                         qps->side->job->stock.port, event->status);
 }
 
-static bool unexpected(struct link *link, const struct cm_event *event, struct error *error)
+static bool unexpected(struct qp_set *qps, const struct cm_event *event, struct error *error)
 {
-    if (!link_check_port(link, error))
+    if (!qp_set_check_port(qps, error))
         return false;
-    if (side_faces_stock(link->side) &&
+    if (side_faces_stock(qps->side) &&
         (event->type == RDMA_CM_EVENT_REJECTED || event->type == RDMA_CM_EVENT_DISCONNECTED))
-        return explain_stock(link, event, error);
+        return explain_stock(qps, event, error);
     int number = -event->status;
     if (event->type == RDMA_CM_EVENT_ADDR_ERROR && device_found_no_route(number))
         return FAIL_AS(error, CAUSE_UNREACHABLE, "found no route or neighbour for the server (%s)",
@@ -117,59 +120,58 @@ static bool unexpected(struct link *link, const struct cm_event *event, struct e
                 event->status);
 }
 
-bool cm_await(struct link *link, enum rdma_cm_event_type this, enum rdma_cm_event_type that,
-              struct cm_event *event, struct error *error)
+bool cm_await(struct qp_set *qps, enum rdma_cm_event_type wanted,
+              enum rdma_cm_event_type also_wanted, struct cm_event *event, struct error *error)
 {
-    enum symptom *symptom = &link->side->outcome->symptom;
-    *symptom = link->spec.shape.setup == SETUP_CM ? SYMPTOM_CONNECTING : SYMPTOM_NONE;
-    for (int64_t deadline = watchdog_deadline(&link->side->watchdog);
-         next_event(link, deadline, event, error);) {
-        if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST && !is_invited(link, event)) {
-            if (!cm_turn_away(link, event->id, error))
+    enum symptom *symptom = &qps->side->outcome->symptom;
+    *symptom = qps->spec.shape.setup == SETUP_CM ? SYMPTOM_CONNECTING : SYMPTOM_NONE;
+    for (int64_t deadline = watchdog_deadline(&qps->side->watchdog);
+         next_event(qps, deadline, event, error);) {
+        if (event->type == RDMA_CM_EVENT_CONNECT_REQUEST && !is_expected_request(qps, event)) {
+            if (!cm_reject(qps, event->id, error))
                 return false;
-        } else if ((event->type == this || event->type == that) && event->status >= 0) {
+        } else if ((event->type == wanted || event->type == also_wanted) && event->status >= 0) {
             *symptom = SYMPTOM_NONE;
-            return watchdog_note_progress(&link->side->watchdog, error);
+            return watchdog_note_progress(&qps->side->watchdog, error);
         } else if (event->type != RDMA_CM_EVENT_TIMEWAIT_EXIT &&
                    event->type != RDMA_CM_EVENT_ADDR_CHANGE) {
-            return unexpected(link, event, error);
+            return unexpected(qps, event, error);
         }
     }
     return false;
 }
 
-bool cm_await_client(struct link *link, struct error *error)
+bool cm_await_client(struct qp_set *qps, struct error *error)
 {
     struct cm_event event;
-    if (!side_await_client(link->side, link->cm_channel->fd,
-                           clock_now() + link->side->job->stock.wait, error) ||
-        !cm_await(link, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_CONNECT_REQUEST, &event,
-                  error))
+    if (!side_await_client(qps->side, qps->cm_channel->fd, clock_now() + qps->side->job->stock.wait,
+                           error) ||
+        !cm_await(qps, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_CONNECT_REQUEST, &event, error))
         return false;
-    link->connections[link->requests++].id = event.id;
-    link->destination = event.id->route.addr.dst_storage;
+    qps->connections[qps->requests_taken++].id = event.id;
+    qps->destination = event.id->route.addr.dst_storage;
     return true;
 }
 
-bool cm_run_step(struct link *link, const struct cm_step *step, struct error *error)
+bool cm_run_step(struct qp_set *qps, const struct cm_step *step, struct error *error)
 {
     int64_t since = clock_now();
-    uint32_t count = link->layout.connections;
+    uint32_t count = qps->layout.connections;
     for (uint32_t started = 0, ended = 0; ended < count; ended++) {
-        while (started < MIN(count, ended + IN_FLIGHT))
-            if (!step->start(link, &link->connections[started++], error) ||
-                !watchdog_note_progress(&link->side->watchdog, error))
+        while (started < MIN(count, ended + CM_IN_FLIGHT))
+            if (!step->start(qps, &qps->connections[started++], error) ||
+                !watchdog_note_progress(&qps->side->watchdog, error))
                 return false;
         if (!step->awaited)
             continue;
         struct cm_event event;
-        if (!cm_await(link, step->event, step->event, &event, error)) {
+        if (!cm_await(qps, step->event, step->event, &event, error)) {
             error_note_wait(error, "%s %u of %u", step->awaited, ended + 1, count);
             return false;
         }
-        if (step->finish && !step->finish(link, &event, error))
+        if (step->finish && !step->finish(qps, &event, error))
             return false;
     }
-    link_record_step(link, step->metric, since);
+    qp_set_record_step_time(qps, step->metric, since);
     return true;
 }

@@ -6,9 +6,9 @@
 #include "rdma/cm.h"
 #include "rdma/cm_address.h"
 
-bool cm_check_device(const struct link *link, const struct rdma_cm_id *id, struct error *error)
+bool cm_check_device(const struct qp_set *qps, const struct rdma_cm_id *id, struct error *error)
 {
-    const struct route *route = &link->side->job->route;
+    const struct route *route = &qps->side->job->route;
     if (!id->verbs)
         return FAIL_AS(error, CAUSE_CM_FAILED, "rdma_cm finds no device for %s",
                        address_show(&route->address).text);
@@ -33,10 +33,10 @@ bool cm_set_option(struct rdma_cm_id *id, int option, int64_t value, const char 
                    strerror(number));
 }
 
-static bool explain_bind(const struct link *link, int number, int port, struct error *error)
+static bool explain_bind(const struct qp_set *qps, int number, int port, struct error *error)
 {
     /* A port that is down has lost its addresses. */
-    const struct side *side = link->side;
+    const struct side *side = qps->side;
     const struct route *route = &side->job->route;
     if (!device_check_route(route, error))
         return false;
@@ -51,73 +51,73 @@ static bool explain_bind(const struct link *link, int number, int port, struct e
 }
 
 /* XRC's ids are made when they are bound. */
-static bool create_id(const struct link *link, struct rdma_cm_id **id, struct error *error)
+static bool create_id(const struct qp_set *qps, struct rdma_cm_id **id, struct error *error)
 {
-    return link_is(link, TRANSPORT_XRC) ||
-           rdma_create_id(link->cm_channel, id, NULL, cm_port_space(link->side)) == 0 ||
+    return qp_set_uses(qps, TRANSPORT_XRC) ||
+           rdma_create_id(qps->cm_channel, id, NULL, cm_port_space(qps->side)) == 0 ||
            FAIL_ERRNO(error, errno, "create an rdma_cm id");
 }
 
 /* Only rdma_create_ep() makes an id of an XRC type. For a client it would resolve the route at
  * once, too early for a TOS and without a deadline; so both sides ask for a passive one, which is
  * only bound, and move it to the channel. */
-static bool bind_id(const struct link *link, struct rdma_cm_id **id, int port, struct error *error)
+static bool bind_id(const struct qp_set *qps, struct rdma_cm_id **id, int port, struct error *error)
 {
     struct sockaddr_storage own;
-    socklen_t length = cm_address_own(link->side, port, &own);
-    if (!link_is(link, TRANSPORT_XRC))
+    socklen_t length = cm_address_own(qps->side, port, &own);
+    if (!qp_set_uses(qps, TRANSPORT_XRC))
         return rdma_bind_addr(*id, (struct sockaddr *)&own) == 0 ||
-               explain_bind(link, errno, port, error);
+               explain_bind(qps, errno, port, error);
 
     struct rdma_addrinfo wanted = {
         .ai_flags = RAI_PASSIVE,
         .ai_family = own.ss_family,
-        .ai_qp_type = link_sends(link) ? IBV_QPT_XRC_SEND : IBV_QPT_XRC_RECV,
-        .ai_port_space = cm_port_space(link->side),
+        .ai_qp_type = qp_set_sends(qps) ? IBV_QPT_XRC_SEND : IBV_QPT_XRC_RECV,
+        .ai_port_space = cm_port_space(qps->side),
         .ai_src_len = length,
         .ai_src_addr = (struct sockaddr *)&own,
     };
     if (rdma_create_ep(id, &wanted, NULL, NULL) != 0)
-        return explain_bind(link, errno, port, error);
-    return rdma_migrate_id(*id, link->cm_channel) == 0 ||
+        return explain_bind(qps, errno, port, error);
+    return rdma_migrate_id(*id, qps->cm_channel) == 0 ||
            FAIL_ERRNO(error, errno, "move an rdma_cm id to its channel");
 }
 
-bool cm_anchor(struct link *link, struct error *error)
+bool cm_bind(struct qp_set *qps, struct error *error)
 {
-    const struct side *side = link->side;
+    const struct side *side = qps->side;
     int port = side_is_server(side) ? (int)MAX(side_param(side, PARAM_PORT), 0) : 0;
-    return cm_open_channel(link, error) && create_id(link, &link->anchor, error) &&
-           bind_id(link, &link->anchor, port, error);
+    return cm_open_channel(qps, error) && create_id(qps, &qps->bound_id, error) &&
+           bind_id(qps, &qps->bound_id, port, error);
 }
 
-bool cm_prepare(struct link *link, struct error *error)
+bool cm_prepare(struct qp_set *qps, struct error *error)
 {
-    if (!cm_anchor(link, error) || !cm_check_device(link, link->anchor, error))
+    if (!cm_bind(qps, error) || !cm_check_device(qps, qps->bound_id, error))
         return false;
-    link->context = link->anchor->verbs;
-    return link_create_queues(link, error);
+    qps->context = qps->bound_id->verbs;
+    return qp_set_create_queues(qps, error);
 }
 
-bool cm_aim(struct link *link, struct connection *connection, const struct rdma_ud_param *where,
-            struct error *error)
+bool cm_set_datagram_destination(struct qp_set *qps, struct connection *connection,
+                                 const struct rdma_ud_param *where, struct error *error)
 {
     struct ibv_ah_attr path = where->ah_attr;
     connection->remote_qpn = where->qp_num;
     connection->remote_qkey = where->qkey;
     if (path.is_global)
         connection->traffic_class = path.grh.traffic_class;
-    return link_create_handle(link, connection, &path, error);
+    return qp_set_create_ah(qps, connection, &path, error);
 }
 
-static bool create_for(struct link *link, struct connection *connection, struct error *error)
+static bool create_for(struct qp_set *qps, struct connection *connection, struct error *error)
 {
-    return create_id(link, &connection->id, error);
+    return create_id(qps, &connection->id, error);
 }
 
-static bool bind_for(struct link *link, struct connection *connection, struct error *error)
+static bool bind_for(struct qp_set *qps, struct connection *connection, struct error *error)
 {
-    if (!bind_id(link, &connection->id, 0, error))
+    if (!bind_id(qps, &connection->id, 0, error))
         return false;
     connection->id->context = connection;
     return true;

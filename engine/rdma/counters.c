@@ -66,7 +66,7 @@ static void read_crc_errors(const char *interface, struct counters *counters)
 }
 
 /* Those that no cache holds up. An Ethernet port's link is its interface's. */
-static struct counters read_fresh(const struct route *route)
+static struct counters read_uncached(const struct route *route)
 {
     struct counters counters = {0};
     read_folder(route, "counters", &counters);
@@ -81,14 +81,14 @@ static struct counters read_fresh(const struct route *route)
 
 struct counters counters_read(const struct route *route)
 {
-    struct counters counters = read_fresh(route);
+    struct counters counters = read_uncached(route);
     read_folder(route, "hw_counters", &counters);
     return counters;
 }
 
 /* The kernel serves hw_counters from a cache for `lifespan` milliseconds, which it counts in
  * scheduler ticks. False if that is too long to wait out. */
-static bool outwait_cache(const struct route *route, int64_t quiet_since)
+static bool wait_out_cache(const struct route *route, int64_t quiet_since)
 {
     char line[32];
     if (!file_line(line, sizeof(line), SYSFS_RDMA "/%s/ports/%d/hw_counters/lifespan",
@@ -105,8 +105,8 @@ static bool outwait_cache(const struct route *route, int64_t quiet_since)
 void counters_since(const struct route *route, const struct counters *before, int64_t quiet_since,
                     struct outcome *outcome)
 {
-    struct counters after = read_fresh(route);
-    if (outwait_cache(route, quiet_since))
+    struct counters after = read_uncached(route);
+    if (wait_out_cache(route, quiet_since))
         read_folder(route, "hw_counters", &after);
 
     for (enum counter_id id = 0; id < COUNTERS; id++) {

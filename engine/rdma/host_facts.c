@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "rdma/absence.h"
 #include "rdma/device.h"
 #include "rdma/memory.h"
+#include "rdma/missing_device.h"
 
 /* A device's GID table, and the host's addresses: each is read once. */
 struct tables {
@@ -132,15 +132,15 @@ static void read_identity(struct port *port, const struct ibv_device_attr *devic
              device->fw_ver);
 
     /* A software device has no hardware, and describes itself by its driver's name. */
-    char link[PATH_MAX], target[PATH_MAX];
+    char symlink[PATH_MAX], target[PATH_MAX];
     for (int physical = 0; physical <= 1; physical++) {
-        snprintf(link, sizeof(link), SYSFS_RDMA "/%s/device%s", port->device,
+        snprintf(symlink, sizeof(symlink), SYSFS_RDMA "/%s/device%s", port->device,
                  physical ? "/physfn" : "");
-        if (realpath(link, target))
+        if (realpath(symlink, target))
             snprintf(port->function, sizeof(port->function), "%s", strrchr(target, '/') + 1);
     }
-    snprintf(link, sizeof(link), SYSFS_RDMA "/%s/device/driver", port->device);
-    if (realpath(link, target))
+    snprintf(symlink, sizeof(symlink), SYSFS_RDMA "/%s/device/driver", port->device);
+    if (realpath(symlink, target))
         snprintf(port->driver, sizeof(port->driver), "%s", strrchr(target, '/') + 1);
     else
         file_line(port->driver, sizeof(port->driver), SYSFS_RDMA "/%s/node_desc", port->device);
@@ -212,11 +212,11 @@ static bool read_device(struct host *host, struct ibv_context *context,
                                          strerror((int)-tables.gid_count));
 }
 
-static bool survey_device(struct host *host, const char *name, struct ibv_device **listed,
-                          const struct ifaddrs *interfaces, struct error *error)
+static bool add_device(struct host *host, const char *name, struct ibv_device **listed,
+                       const struct ifaddrs *interfaces, struct error *error)
 {
     if (!device_find(listed, name))
-        return absence_of_device(name, error);
+        return explain_unlisted_device(name, error);
     struct ibv_context *context = device_open(listed, name, error);
     bool ok = context && read_device(host, context, interfaces, error);
     if (context)
@@ -275,7 +275,7 @@ void host_facts_read(struct host *host)
     struct dirent **names = NULL;
     int count = scandir(SYSFS_RDMA, &names, is_visible, versionsort);
     if (count <= 0) {
-        absence_of_any(system.release, &error);
+        explain_no_devices(system.release, &error);
         stored_error_set(&host->problem, &error);
         free(names);
         return;
@@ -288,7 +288,7 @@ void host_facts_read(struct host *host)
         interfaces = NULL;
     struct ibv_device **listed = ibv_get_device_list(NULL);
     for (int i = 0; i < count; i++) {
-        if (!survey_device(host, names[i]->d_name, listed, interfaces, &error))
+        if (!add_device(host, names[i]->d_name, listed, interfaces, &error))
             add_unusable(host, names[i]->d_name, &error);
         free(names[i]);
     }

@@ -92,16 +92,16 @@ bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t 
     memory->base = base;
     if (!pd)
         return true;
-    memory->region = ibv_reg_mr(pd, base, memory->length, IBV_ACCESS_LOCAL_WRITE | access);
-    if (!memory->region)
+    memory->mr = ibv_reg_mr(pd, base, memory->length, IBV_ACCESS_LOCAL_WRITE | access);
+    if (!memory->mr)
         memory_error(error, errno, "register memory", memory->length);
-    return memory->region != NULL;
+    return memory->mr != NULL;
 }
 
 void memory_close(struct memory *memory)
 {
-    if (memory->region)
-        ibv_dereg_mr(memory->region);
+    if (memory->mr)
+        ibv_dereg_mr(memory->mr);
     if (memory->base)
         munmap(memory->base, memory->length);
     *memory = (struct memory){0};

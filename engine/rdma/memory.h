@@ -9,7 +9,7 @@
 struct memory {
     uint8_t *base;
     size_t stride, length;
-    struct ibv_mr *region;
+    struct ibv_mr *mr;
 };
 
 #define MEMORY_FULL_BUDGET (64 * MIB)

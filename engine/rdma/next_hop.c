@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "rdma/device.h"
 
-struct question {
+struct request {
     struct nlmsghdr header;
     union {
         struct rtmsg route;
@@ -20,34 +20,34 @@ struct question {
     uint8_t attributes[2 * RTA_SPACE(sizeof(struct address))];
 };
 
-struct probe_plan {
+struct lookup {
     const struct address *peer;
     size_t address_size; /* the last so many bytes of a struct address */
     unsigned own_index;
     struct next_hop hop;
 };
 
-static const uint8_t *bytes_of(const struct probe_plan *probe_plan, const struct address *address)
+static const uint8_t *bytes_of(const struct lookup *lookup, const struct address *address)
 {
-    return address->bytes + sizeof(address->bytes) - probe_plan->address_size;
+    return address->bytes + sizeof(address->bytes) - lookup->address_size;
 }
 
-static void add_address(struct question *question, unsigned short type, const uint8_t *bytes,
+static void add_address(struct request *request, unsigned short type, const uint8_t *bytes,
                         size_t size)
 {
-    uint8_t *end = (uint8_t *)question + question->header.nlmsg_len;
+    uint8_t *end = (uint8_t *)request + request->header.nlmsg_len;
     const struct rtattr attribute = {(unsigned short)RTA_LENGTH(size), type};
     memcpy(end, &attribute, sizeof(attribute));
     memcpy(end + RTA_LENGTH(0), bytes, size);
-    question->header.nlmsg_len += (uint32_t)RTA_SPACE(size);
+    request->header.nlmsg_len += (uint32_t)RTA_SPACE(size);
 }
 
 /* Both kinds of answer have a header of one size. */
-static const struct rtattr *attribute_of(const struct nlmsghdr *answer, unsigned short type)
+static const struct rtattr *attribute_of(const struct nlmsghdr *reply, unsigned short type)
 {
     _Static_assert(sizeof(struct rtmsg) == sizeof(struct ndmsg), "see above");
-    size_t left = RTM_PAYLOAD(answer);
-    for (const struct rtattr *each = RTM_RTA(NLMSG_DATA(answer)); RTA_OK(each, left);
+    size_t left = RTM_PAYLOAD(reply);
+    for (const struct rtattr *each = RTM_RTA(NLMSG_DATA(reply)); RTA_OK(each, left);
          each = RTA_NEXT(each, left))
         if (each->rta_type == type)
             return each;
@@ -55,46 +55,45 @@ static const struct rtattr *attribute_of(const struct nlmsghdr *answer, unsigned
 }
 
 /* The kernel has its answer ready when a call returns, so this never waits. */
-static void ask(const struct question *question, struct probe_plan *probe_plan,
-                void (*take)(struct probe_plan *, const struct nlmsghdr *))
+static void query_netlink(const struct request *request, struct lookup *lookup,
+                          void (*take)(struct lookup *, const struct nlmsghdr *))
 {
     int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_ROUTE);
     if (fd < 0)
         return;
     _Alignas(struct nlmsghdr) uint8_t buffer[32 * 1024];
-    send(fd, question, question->header.nlmsg_len, 0);
+    send(fd, request, request->header.nlmsg_len, 0);
     for (ssize_t left; (left = recv(fd, buffer, sizeof(buffer), 0)) > 0;)
-        for (const struct nlmsghdr *answer = (struct nlmsghdr *)buffer; NLMSG_OK(answer, left);
-             answer = NLMSG_NEXT(answer, left))
-            if (answer->nlmsg_type >= NLMSG_MIN_TYPE)
-                take(probe_plan, answer);
+        for (const struct nlmsghdr *reply = (struct nlmsghdr *)buffer; NLMSG_OK(reply, left);
+             reply = NLMSG_NEXT(reply, left))
+            if (reply->nlmsg_type >= NLMSG_MIN_TYPE)
+                take(lookup, reply);
     close(fd);
 }
 
-static void take_route(struct probe_plan *probe_plan, const struct nlmsghdr *answer)
+static void take_route(struct lookup *lookup, const struct nlmsghdr *reply)
 {
-    const struct rtmsg *route = NLMSG_DATA(answer);
-    const struct rtattr *exit = attribute_of(answer, RTA_OIF);
+    const struct rtmsg *route = NLMSG_DATA(reply);
+    const struct rtattr *exit = attribute_of(reply, RTA_OIF);
     if (route->rtm_type != RTN_UNICAST || !exit)
         return;
-    probe_plan->hop.is_gateway = attribute_of(answer, RTA_GATEWAY) != NULL;
+    lookup->hop.is_gateway = attribute_of(reply, RTA_GATEWAY) != NULL;
     unsigned index = *(const unsigned *)RTA_DATA(exit);
-    if (index != probe_plan->own_index)
-        if_indextoname(index, probe_plan->hop.other_interface);
+    if (index != lookup->own_index)
+        if_indextoname(index, lookup->hop.other_interface);
 }
 
-static void take_neighbour(struct probe_plan *probe_plan, const struct nlmsghdr *answer)
+static void take_neighbour(struct lookup *lookup, const struct nlmsghdr *reply)
 {
-    const struct ndmsg *entry = NLMSG_DATA(answer);
-    const struct rtattr *address = attribute_of(answer, NDA_DST),
-                        *hardware = attribute_of(answer, NDA_LLADDR);
-    if (!address || !hardware || (unsigned)entry->ndm_ifindex != probe_plan->own_index ||
-        RTA_PAYLOAD(address) != probe_plan->address_size ||
-        memcmp(RTA_DATA(address), bytes_of(probe_plan, probe_plan->peer),
-               probe_plan->address_size) != 0)
+    const struct ndmsg *entry = NLMSG_DATA(reply);
+    const struct rtattr *address = attribute_of(reply, NDA_DST),
+                        *hardware = attribute_of(reply, NDA_LLADDR);
+    if (!address || !hardware || (unsigned)entry->ndm_ifindex != lookup->own_index ||
+        RTA_PAYLOAD(address) != lookup->address_size ||
+        memcmp(RTA_DATA(address), bytes_of(lookup, lookup->peer), lookup->address_size) != 0)
         return;
-    char *text = probe_plan->hop.hardware_address;
-    for (size_t i = 0; i < MIN(RTA_PAYLOAD(hardware), sizeof(probe_plan->hop.hardware_address) / 3);
+    char *text = lookup->hop.hardware_address;
+    for (size_t i = 0; i < MIN(RTA_PAYLOAD(hardware), sizeof(lookup->hop.hardware_address) / 3);
          i++)
         text += snprintf(text, 4, i ? ":%02x" : "%02x", ((const uint8_t *)RTA_DATA(hardware))[i]);
 }
@@ -102,29 +101,27 @@ static void take_neighbour(struct probe_plan *probe_plan, const struct nlmsghdr 
 struct next_hop next_hop_find(const struct route *route, const struct address *peer)
 {
     bool ipv4 = address_family(peer) == FAMILY_IPV4;
-    struct probe_plan probe_plan = {peer, ipv4 ? 4 : 16,
-                                    .own_index = if_nametoindex(route->interface)};
-    if (!probe_plan.own_index)
-        return probe_plan.hop;
+    struct lookup lookup = {peer, ipv4 ? 4 : 16, .own_index = if_nametoindex(route->interface)};
+    if (!lookup.own_index)
+        return lookup.hop;
     unsigned char family = ipv4 ? AF_INET : AF_INET6,
-                  bits = (unsigned char)(8 * probe_plan.address_size);
-    struct question question = {{NLMSG_LENGTH(sizeof(struct ndmsg)), RTM_GETNEIGH,
-                                 .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
-                                .neighbour = {.ndm_family = family}};
-    ask(&question, &probe_plan, take_neighbour);
+                  bits = (unsigned char)(8 * lookup.address_size);
+    struct request request = {{NLMSG_LENGTH(sizeof(struct ndmsg)), RTM_GETNEIGH,
+                               .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
+                              .neighbour = {.ndm_family = family}};
+    query_netlink(&request, &lookup, take_neighbour);
 
     /* An interface in a VRF has routes that this question would not see. */
     char master[32];
     if (file_line(master, sizeof(master), SYSFS_NET "/%s/master/ifindex", route->interface))
-        return probe_plan.hop;
-    question = (struct question){
+        return lookup.hop;
+    request = (struct request){
         {NLMSG_LENGTH(sizeof(struct rtmsg)), RTM_GETROUTE, .nlmsg_flags = NLM_F_REQUEST},
         .route = {.rtm_family = family, .rtm_dst_len = bits, .rtm_src_len = bits}};
-    add_address(&question, RTA_DST, bytes_of(&probe_plan, peer), probe_plan.address_size);
-    add_address(&question, RTA_SRC, bytes_of(&probe_plan, &route->address),
-                probe_plan.address_size);
-    ask(&question, &probe_plan, take_route);
-    return probe_plan.hop;
+    add_address(&request, RTA_DST, bytes_of(&lookup, peer), lookup.address_size);
+    add_address(&request, RTA_SRC, bytes_of(&lookup, &route->address), lookup.address_size);
+    query_netlink(&request, &lookup, take_route);
+    return lookup.hop;
 }
 
 static bool has_address(const char *interface, const char *hardware_address)

@@ -28,7 +28,7 @@ enum {
 
 struct opening {
     struct sock *sock;
-    const struct link_spec *granted; /* of an rsocket */
+    const struct qp_set_spec *granted; /* of an rsocket */
     bool mapped;
     int port;
 };
@@ -57,7 +57,7 @@ static bool is_ipv4(const struct sock *sock)
 static bool set_options(const struct opening *opening, struct error *error)
 {
     const struct sock *sock = opening->sock;
-    const struct link_spec *granted = opening->granted;
+    const struct qp_set_spec *granted = opening->granted;
     int64_t size = side_param(sock->side, PARAM_BUFFER_SIZE);
     if (!set_option(sock, SOL_SOCKET, SO_SNDBUF, size, "size the send buffer", error) ||
         !set_option(sock, SOL_SOCKET, SO_RCVBUF, size, "size the receive buffer", error))
@@ -109,7 +109,7 @@ static bool create_and_bind(struct opening *opening, struct error *error)
            sock->calls->listen(sock->fd, 8) == 0 || FAIL_ERRNO(error, errno, "listen");
 }
 
-static bool meet(const struct opening *opening, struct error *error)
+static bool exchange_addresses(const struct opening *opening, struct error *error)
 {
     struct sock *sock = opening->sock;
     cJSON *mine = cm_address_publish(sock->side, opening->port, error);
@@ -154,7 +154,7 @@ static bool accept_client(struct sock *sock, struct error *error)
     return false;
 }
 
-static bool dial(struct sock *sock, struct error *error)
+static bool connect_to_peer(struct sock *sock, struct error *error)
 {
     struct sockaddr_storage own;
     socklen_t length = cm_address_own(sock->side, 0, &own);
@@ -173,16 +173,17 @@ static bool dial(struct sock *sock, struct error *error)
     return number == 0;
 }
 
-static bool join(struct sock *sock, struct error *error)
+static bool establish(struct sock *sock, struct error *error)
 {
-    if ((side_is_server(sock->side) && !sock->datagrams ? accept_client : dial)(sock, error))
+    if ((side_is_server(sock->side) && !sock->datagrams ? accept_client : connect_to_peer)(sock,
+                                                                                           error))
         return true;
     if (sock->rdma && !sock->datagrams)
         sock->side->outcome->symptom = SYMPTOM_CONNECTING;
     return false;
 }
 
-static int64_t room_for_datagrams(const struct sock *sock)
+static int64_t datagram_capacity(const struct sock *sock)
 {
     if (sock->rdma)
         return get_option(sock, SOL_RDMA, RDMA_RQSIZE) - SPARE_RECEIVES;
@@ -225,25 +226,25 @@ static void read_back(const struct sock *sock)
                        true);
 }
 
-static bool survey_device(struct opening *opening, struct link *link, struct error *error)
+static bool query_device(struct opening *opening, struct qp_set *qps, struct error *error)
 {
     const struct side *side = opening->sock->side;
-    struct survey survey;
+    struct sock_limits limits;
     size_t buffers = (size_t)(2 * DOUBLED * side_param(side, PARAM_BUFFER_SIZE));
     if (opening->sock->datagrams)
         buffers = MIN(buffers, (size_t)2 * RSOCKET_DEPTH * 2 * KIB);
-    if (!link_survey(link, RSOCKET_DEPTH, buffers, &survey, error))
+    if (!sock_query_limits(qps, RSOCKET_DEPTH, buffers, &limits, error))
         return false;
-    opening->granted = link_granted(link);
+    opening->granted = qp_set_granted(qps);
     if (opening->sock->datagrams)
-        sock_watch_handles(side, survey.gid_index);
+        sock_intercept_ahs(side, limits.gid_index);
     if (side_is_server(side) && side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_GID)
-        opening->port = survey.free_port;
+        opening->port = limits.free_port;
     return true;
 }
 
 bool sock_open(struct sock *sock, const struct side *side, const struct shape *shape,
-               struct link *link, bool mapped, struct error *error)
+               struct qp_set *qps, bool mapped, struct error *error)
 {
     bool rdma = shape->setup == SETUP_RSOCKET, server = side_is_server(side);
     *sock = (struct sock){.side = side,
@@ -254,9 +255,9 @@ bool sock_open(struct sock *sock, const struct side *side, const struct shape *s
     struct opening opening = {sock, NULL, mapped,
                               server ? (int)MAX(side_param(side, PARAM_PORT), 0) : 0};
     int64_t keepalive = side_param(side, PARAM_KEEPALIVE);
-    sock_hold_ticks();
-    if ((rdma && !survey_device(&opening, link, error)) || !create_and_bind(&opening, error) ||
-        !meet(&opening, error) || !join(sock, error) ||
+    sock_timer_block();
+    if ((rdma && !query_device(&opening, qps, error)) || !create_and_bind(&opening, error) ||
+        !exchange_addresses(&opening, error) || !establish(sock, error) ||
         !set_option(sock, IPPROTO_TCP, TCP_KEEPIDLE, keepalive, "set the keep-alive time", error) ||
         !set_option(sock, SOL_SOCKET, SO_KEEPALIVE, keepalive == UNSET ? UNSET : true,
                     "turn on keep-alive", error) ||
@@ -264,11 +265,11 @@ bool sock_open(struct sock *sock, const struct side *side, const struct shape *s
         return false;
     side->outcome->counts.connections = 1;
     if (sock->datagrams)
-        sock->room = MAX(room_for_datagrams(sock), 1);
+        sock->capacity = MAX(datagram_capacity(sock), 1);
     read_back(sock);
     if (!side_barrier(side, STEP_START, error))
         return false;
     if (!sock->datagrams)
-        sock_start_ticks();
+        sock_timer_start();
     return true;
 }

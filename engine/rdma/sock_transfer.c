@@ -45,12 +45,12 @@ static void mask_ticks(int how)
     pthread_sigmask(how, &ticks, NULL);
 }
 
-void sock_hold_ticks(void)
+void sock_timer_block(void)
 {
     mask_ticks(SIG_BLOCK);
 }
 
-void sock_start_ticks(void)
+void sock_timer_start(void)
 {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_tick}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){clock_timeval(TICK), clock_timeval(TICK)}, NULL);
@@ -145,10 +145,10 @@ bool sock_receive(struct sock *sock, void *data, size_t size, struct error *erro
     return move_all(sock, (struct transfer){RECEIVE, data, .size = size}, error);
 }
 
-bool sock_receive_datagram(struct sock *sock, void *data, size_t room, int64_t timeout,
+bool sock_receive_datagram(struct sock *sock, void *data, size_t capacity, int64_t timeout,
                            size_t *length, struct error *error)
 {
-    struct transfer transfer = {RECEIVE, data, .size = room};
+    struct transfer transfer = {RECEIVE, data, .size = capacity};
     if (!attempt(sock, &transfer, timeout, length, error))
         return false;
     /* librdmacm sends the address inside the datagram, where it can be damaged like the rest. */

@@ -1,3 +1,3 @@
 fabcheck_module(stock
-  SOURCES peers.c record.c wire.c
+  SOURCES peers.c pingpong_record.c sockets.c
   USES model)

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "stock/record.h"
+#include "stock/pingpong_record.h"
 
 static int programs(const struct stock_peers *stock)
 {
@@ -15,15 +15,15 @@ static int programs(const struct stock_peers *stock)
 static bool await_clients(struct stock_peers *stock, int type, struct error *error)
 {
     const struct side *side = stock->side;
-    int listener = wire_listen(side, type, error);
+    int listener = stock_listen(side, type, error);
     if (listener < 0 || !side_barrier(side, STEP_WAITING, error))
         return false;
     int64_t deadline = clock_now() + stock->job->stock.wait;
     bool ok = type == SOCK_STREAM ||
-              wire_await_datagram(side, listener, deadline, &stock->contact, error);
+              stock_await_datagram(side, listener, deadline, &stock->contact, error);
     for (int i = 0; ok && type == SOCK_STREAM && i < programs(stock); i++) {
-        ok = (stock->channels[i] = wire_accept(side, listener, deadline, &stock->contact, error)) >=
-             0;
+        ok = (stock->channels[i] =
+                  stock_accept(side, listener, deadline, &stock->contact, error)) >= 0;
         if (!ok && i > 0)
             error_append(error, ", after %d of %d", i, programs(stock));
     }
@@ -47,7 +47,7 @@ static bool make_contact(struct stock_peers *stock, const cJSON *told, struct er
     if (!address_is_wildcard(&wish->own) ||
         side_param(stock->side, PARAM_ADDRESS_FORMAT) == ADDRESS_GID)
         return true;
-    return (*stock->channels = wire_dial(stock->side, type, &stock->contact, error)) >= 0;
+    return (*stock->channels = stock_connect(stock->side, type, &stock->contact, error)) >= 0;
 }
 
 /* The controller knows this host's ports. */
@@ -76,7 +76,7 @@ static bool send_records(const struct stock_peers *stock, const cJSON *end, stru
     enum stock_protocol protocol = stock->job->stock.protocol;
     for (int i = 0; i < programs(stock); i++) {
         records_write(protocol, end, i, stock->job->route.global, text);
-        if (!wire_send(stock->side, stock->channels[i], text, records_size(protocol), error))
+        if (!stock_send(stock->side, stock->channels[i], text, records_size(protocol), error))
             return false;
     }
     return true;
@@ -89,7 +89,7 @@ static cJSON *receive_records(const struct stock_peers *stock, int fd, struct er
     size_t size = records_size(job->stock.protocol);
     int64_t deadline = watchdog_deadline(&stock->side->watchdog);
     for (size_t got = 0; got < size;) {
-        if (!wire_receive(stock->side, fd, text, size, &got, deadline, error)) {
+        if (!stock_receive(stock->side, fd, text, size, &got, deadline, error)) {
             error_note_wait(error, "its address, after %zu of %zu bytes", got, size);
             return NULL;
         }
@@ -121,7 +121,7 @@ static bool trade_records(struct stock_peers *stock, cJSON *all, struct error *e
 static bool say(const struct stock_peers *stock, const char *word, struct error *error)
 {
     for (int i = 0; i < programs(stock); i++)
-        if (!wire_send(stock->side, stock->channels[i], word, strlen(word) + 1, error))
+        if (!stock_send(stock->side, stock->channels[i], word, strlen(word) + 1, error))
             return false;
     return true;
 }
@@ -133,7 +133,8 @@ static bool expect(const struct stock_peers *stock, const char *word, struct err
     int64_t deadline = watchdog_deadline(&stock->side->watchdog);
     for (int i = 0; i < programs(stock); i++) {
         for (size_t got = 0; got < size;) {
-            if (!wire_receive(stock->side, stock->channels[i], text, size, &got, deadline, error)) {
+            if (!stock_receive(stock->side, stock->channels[i], text, size, &got, deadline,
+                               error)) {
                 error_note_wait(error, "its '%s'", word);
                 return false;
             }

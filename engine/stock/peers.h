@@ -2,7 +2,7 @@
  * at most of them that is nothing: then the others seem to bring what this side did. */
 #pragma once
 
-#include "stock/wire.h"
+#include "stock/sockets.h"
 
 struct stock_peers {
     struct peers peers; /* first, so that one points to the other */

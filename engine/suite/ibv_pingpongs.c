@@ -95,7 +95,7 @@ const struct test test_ibv_srq_pingpong = {
                    "command line, the stock total (-n, or 1000) is divided among them and rounded "
                    "up. Latency is that of a round trip while the other connections are busy too.",
     .spec = {{SETUP_VERBS, .transport = TRANSPORT_RC},
-             .shared_queue = true,
+             .uses_srq = true,
              .inline_size = INLINE_SIZE},
     .traffic = &traffic_pingpong,
     .params = PARAM_LIST(COMMON_PARAMS, {PARAM_SIZE, 4096, 0}, {PARAM_COUNT, 63, 0},

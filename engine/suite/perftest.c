@@ -3,13 +3,13 @@
 
 // clang-format off
 #define OPTION(word, param) {0, word, FLAG_TURNS_ON, .id = (param), .value = (word)}
-#define LACKED(letter, name, what) {letter, name, FLAG_IS_REFUSED, .value = (what)}
-#define LACKED_WITH(letter, name, what) {letter, name, FLAG_SETS_REFUSED, .value = (what)}
-#define MOOT(letter, name, what) {letter, name, FLAG_IS_IGNORED, .value = (what)}
+#define REFUSED(letter, name, what) {letter, name, FLAG_IS_REFUSED, .value = (what)}
+#define REFUSED_WITH_ARGUMENT(letter, name, what) {letter, name, FLAG_SETS_REFUSED, .value = (what)}
+#define IGNORED(letter, name, what) {letter, name, FLAG_IS_IGNORED, .value = (what)}
 #define TRANSPORTS(...) {'c', "connection", FLAG_CHOOSES, .options = FLAGS(OPTION("rc", PARAM_TRANSPORT), __VA_ARGS__)}
-#define ONLY_RC TRANSPORTS(LACKED(0, "uc", "this test on UC"), LACKED(0, "xrc", "this test on XRC"), LACKED(0, "dc", "DC"))
+#define ONLY_RC TRANSPORTS(REFUSED(0, "uc", "this test on UC"), REFUSED(0, "xrc", "this test on XRC"), REFUSED(0, "dc", "DC"))
 #define ANY_TRANSPORT TRANSPORTS(OPTION("uc", PARAM_TRANSPORT), OPTION("ud", PARAM_TRANSPORT), \
-    LACKED(0, "xrc", "this test on XRC"), LACKED(0, "dc", "DC"))
+    REFUSED(0, "xrc", "this test on XRC"), REFUSED(0, "dc", "DC"))
 
 #define COMMON_FLAGS \
     {'n', "iters", FLAG_SETS, .id = PARAM_COUNT}, \
@@ -27,31 +27,31 @@
     {'i', "ib-port", FLAG_SETS_LOCATION, .value = "the device's port"}, \
     {'p', "port", FLAG_SETS_LOCATION, .value = "the port for trading addresses"}, \
     {'z', "com_rdma_cm", FLAG_PICKS_SIDE, .value = "how addresses are traded"}, \
-    MOOT('F', "CPU-freq", "clock"), MOOT(0, "report_gbits", "output"), MOOT(0, "cpu_util", "output"), \
+    IGNORED('F', "CPU-freq", "clock"), IGNORED(0, "report_gbits", "output"), IGNORED(0, "cpu_util", "output"), \
     {0, "output", FLAG_SETS_IGNORED, .value = "output"}, \
-    LACKED_WITH('f', "margin", "a margin that is not timed"), \
-    LACKED(0, "perform_warm_up", "a warm-up"), \
-    LACKED_WITH(0, "pkey_index", "a P_Key by its index; 'pkey' takes its value"), \
-    LACKED_WITH(0, "use_cuda", "GPU memory"), LACKED(0, "odp", "on-demand paging"), \
-    LACKED(0, "use_hugepages", "huge pages")
+    REFUSED_WITH_ARGUMENT('f', "margin", "a margin that is not timed"), \
+    REFUSED(0, "perform_warm_up", "a warm-up"), \
+    REFUSED_WITH_ARGUMENT(0, "pkey_index", "a P_Key by its index; 'pkey' takes its value"), \
+    REFUSED_WITH_ARGUMENT(0, "use_cuda", "GPU memory"), REFUSED(0, "odp", "on-demand paging"), \
+    REFUSED(0, "use_hugepages", "huge pages")
 #define SIZE_FLAGS {'s', "size", FLAG_SETS, .id = PARAM_SIZE}, {'a', "all", .effect = FLAG_ALL_SIZES}
 #define BANDWIDTH_FLAGS COMMON_FLAGS, \
     {'b', "bidirectional", FLAG_TURNS_ON, .id = PARAM_BIDIRECTIONAL, .value = "true"}, \
     {'q', "qp", FLAG_SETS, .id = PARAM_CONNECTIONS}, \
     {'t', "tx-depth", FLAG_SETS, .id = PARAM_TX_DEPTH}, \
-    MOOT('N', "noPeak", "output"), MOOT(0, "report-both", "output"), \
+    IGNORED('N', "noPeak", "output"), IGNORED(0, "report-both", "output"), \
     {'Q', "cq-mod", FLAG_SETS_IGNORED, .value = "way of signalling"}, \
     {'l', "post_list", FLAG_SETS_IGNORED, .value = "way of posting"}, \
-    LACKED('O', "dualport", "two ports in one test"), LACKED(0, "reversed", "a server that posts"), \
-    LACKED(0, "run_infinitely", "a test without an end; --for repeats a plan"), \
-    LACKED_WITH(0, "rate_limit", "a limit on the rate")
-#define LATENCY_FLAGS COMMON_FLAGS, MOOT('C', "report-cycles", "output"), \
-    MOOT('H', "report-histogram", "output"), MOOT('U', "report-unsorted", "output")
+    REFUSED('O', "dualport", "two ports in one test"), REFUSED(0, "reversed", "a server that posts"), \
+    REFUSED(0, "run_infinitely", "a test without an end; --for repeats a plan"), \
+    REFUSED_WITH_ARGUMENT(0, "rate_limit", "a limit on the rate")
+#define LATENCY_FLAGS COMMON_FLAGS, IGNORED('C', "report-cycles", "output"), \
+    IGNORED('H', "report-histogram", "output"), IGNORED('U', "report-unsorted", "output")
 #define FLAG_EVENTS {'e', "events", FLAG_TURNS_ON, .id = PARAM_EVENTS, .value = "true"}
 #define FLAG_INLINE {'I', "inline_size", FLAG_SETS, .id = PARAM_INLINE}
 #define SEND_FLAGS SIZE_FLAGS, ANY_TRANSPORT, FLAG_EVENTS, FLAG_INLINE, \
-    {'r', "rx-depth", FLAG_SETS, .id = PARAM_RX_DEPTH}, LACKED('g', "mcg", "this test by multicast"), \
-    LACKED(0, "use-srq", "this test with a shared receive queue")
+    {'r', "rx-depth", FLAG_SETS, .id = PARAM_RX_DEPTH}, REFUSED('g', "mcg", "this test by multicast"), \
+    REFUSED(0, "use-srq", "this test with a shared receive queue")
 #define FETCH_FLAGS ONLY_RC, FLAG_EVENTS, {'o', "outs", FLAG_SETS, .id = PARAM_READ_DEPTH}
 #define FLAG_ATOMIC {'A', "atomic_type", FLAG_SETS, .id = PARAM_ATOMIC}
 
@@ -118,7 +118,9 @@ const struct test test_ib_send_bw = {
         "whole, "
         "without margins, and there is no peak figure. Retries are 6, not 7. On UD, the size must "
         "fit the MTU: it is not cut to it.",
-    .spec = {{SETUP_VERBS, .transport = TRANSPORT_RC}, .relaxed = true, .in_runs = true},
+    .spec = {{SETUP_VERBS, .transport = TRANSPORT_RC},
+             .relaxed_ordering = true,
+             .batches_arrivals = true},
     .traffic = &traffic_bandwidth,
     .params = PARAM_LIST(SEND_PARAMS, {PARAM_INLINE, 0, 0}, BANDWIDTH_PARAMS),
     .flags = FLAGS(BANDWIDTH_FLAGS, SEND_FLAGS),
@@ -131,7 +133,9 @@ const struct test test_ib_write_bw = {
     .differences =
         "As ib_send_bw, but the server grants room only under verify: all. Under sample, "
         "it compares the messages that are in its memory at the end.",
-    .spec = {{SETUP_VERBS, .operation = OPERATION_WRITE}, .remote_access = true, .relaxed = true},
+    .spec = {{SETUP_VERBS, .operation = OPERATION_WRITE},
+             .remote_access = true,
+             .relaxed_ordering = true},
     .traffic = &traffic_bandwidth,
     .params = PARAM_LIST({PARAM_COUNT, 5000, 0}, {PARAM_INLINE, 0, 0}, {PARAM_EVENTS, false, 0},
                          BANDWIDTH_PARAMS),
@@ -145,7 +149,7 @@ const struct test test_ib_read_bw = {
     .differences = "As ib_send_bw, but no room needs granting.",
     .spec = {{SETUP_VERBS, TRANSPORT_RC, .server_leads = true, .operation = OPERATION_READ},
              .remote_access = true,
-             .relaxed = true,
+             .relaxed_ordering = true,
              .read_depth = UINT8_MAX},
     .traffic = &traffic_bandwidth,
     .params = PARAM_LIST(FETCH_PARAMS, BANDWIDTH_PARAMS),
@@ -187,7 +191,7 @@ const struct test test_ib_write_lat = {
     .differences = "As ib_send_lat.",
     .spec = {{SETUP_VERBS, .operation = OPERATION_WRITE},
              .remote_access = true,
-             .both_start = true},
+             .either_starts = true},
     .traffic = &traffic_write_latency,
     .params = PARAM_LIST({PARAM_INLINE, 220, 0}, LATENCY_PARAMS),
     .flags = FLAGS(LATENCY_FLAGS, SIZE_FLAGS, ONLY_RC, FLAG_INLINE),

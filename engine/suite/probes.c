@@ -1,12 +1,12 @@
 /* The probes: tests that only the controller starts, to find out why a case failed. */
 #include "suite/suite.h"
-#include "traffic/sounding.h"
+#include "traffic/path_probe.h"
 
 const struct test test_probe_rdma = {
     .name = "probe-rdma",
     .spec = {{SETUP_VERBS, .transport = TRANSPORT_UD}, .events = true, .probe = true},
     .traffic = &traffic_probe_rdma,
-    .params = PARAM_LIST({PARAM_SIZE, SMALL_DATAGRAM, 0}, {PARAM_COUNT, SOUNDING_TAGS, 0},
+    .params = PARAM_LIST({PARAM_SIZE, SMALL_DATAGRAM, 0}, {PARAM_COUNT, PROBE_TAGS, 0},
                          {PARAM_CONNECTIONS, 2, 0}),
 };
 

@@ -4,26 +4,26 @@
 #include "suite/suite.h"
 
 /* Where a stock program is, and so which port is this side's. */
-static bool find_place(const struct rig *rig, struct error *error)
+static bool find_route(const struct traffic_context *context, struct error *error)
 {
-    return rig->spec.shape.setup == SETUP_CM && side_is_server(rig->side)
-               ? link_await_client(rig->link, error)
-               : side_barrier(rig->side, STEP_PLACED, error);
+    return context->spec.shape.setup == SETUP_CM && side_is_server(context->side)
+               ? cm_await_first_client(context->qps, error)
+               : side_barrier(context->side, STEP_PLACED, error);
 }
 
 void test_run(const struct test *test, const struct side *side, void (*failed)(const struct side *))
 {
     const struct worker_job *job = side->job;
-    struct rig rig = {.side = side, .spec = test_spec(test, &job->params)};
-    if (rig.spec.shape.setup != SETUP_KERNEL)
-        rig.link = link_new(side, &rig.spec);
+    struct traffic_context context = {.side = side, .spec = test_spec(test, &job->params)};
+    if (context.spec.shape.setup != SETUP_KERNEL)
+        context.qps = qp_set_new(side, &context.spec);
 
     struct error error;
-    bool ok = !side_faces_stock(side) || find_place(&rig, &error);
+    bool ok = !side_faces_stock(side) || find_route(&context, &error);
     bool reads_counters = !suite_find_probe(test->name);
     struct counters before = reads_counters ? counters_read(&job->route) : (struct counters){0};
-    ok = ok && test->traffic->run(&rig, &error);
-    int64_t quiet_since = link_quiet_since(rig.link);
+    ok = ok && test->traffic->run(&context, &error);
+    int64_t quiet_since = qp_set_quiet_since(context.qps);
     if (!ok) {
         side->outcome->error = error;
         failed(side);
@@ -31,10 +31,10 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
         if (!device_check_route(&job->route, &error) && error.cause == CAUSE_PORT_DOWN)
             side->outcome->error = error;
     }
-    flow_close(&rig.flow);
-    for (const struct rig *each = &rig; each; each = each->next) {
-        link_free(each->link);
-        link_free(each->second_link);
+    flow_close(&context.flow);
+    for (const struct traffic_context *each = &context; each; each = each->next) {
+        qp_set_free(each->qps);
+        qp_set_free(each->credit_qps);
     }
     if (reads_counters)
         counters_since(&job->route, &before, quiet_since, side->outcome);

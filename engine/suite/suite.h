@@ -28,7 +28,7 @@ struct test {
     const char *name, *alias;
     const char *summary;
     const char *differences; /* from the stock program, and why */
-    struct link_spec spec;   /* before the parameters have their say: see test_spec() */
+    struct qp_set_spec spec; /* before the parameters have their say: see test_spec() */
     const struct traffic *traffic;
     const struct test_param *params; /* besides those that go with its spec and its traffic */
     const struct test_flag *flags;
@@ -75,7 +75,7 @@ void test_defaults(const struct test *test, struct params *params);
 bool test_check(const struct test *test, const struct params *params, struct error *error);
 /* By verbs, on any port. */
 int64_t test_largest_datagram(const struct params *params);
-struct link_spec test_spec(const struct test *test, const struct params *params);
+struct qp_set_spec test_spec(const struct test *test, const struct params *params);
 
 /* Runs one side. `failed` is called on a failure before anything is torn down, so that the other
  * side does not see the teardown first, and report that as the cause. */

@@ -75,10 +75,10 @@ void test_defaults(const struct test *test, struct params *params)
     }
 }
 
-struct link_spec test_spec(const struct test *test, const struct params *params)
+struct qp_set_spec test_spec(const struct test *test, const struct params *params)
 {
     const int64_t *value = params->value;
-    struct link_spec spec = test->spec;
+    struct qp_set_spec spec = test->spec;
     if (value[PARAM_TRANSPORT] != UNSET)
         spec.shape.transport = (enum transport)value[PARAM_TRANSPORT];
     if (value[PARAM_API] == API_SOCKET)
@@ -88,8 +88,8 @@ struct link_spec test_spec(const struct test *test, const struct params *params)
     if (value[PARAM_CONNECT] == CONNECT_CM)
         spec.shape.setup = SETUP_CM;
     if (value[PARAM_BIDIRECTIONAL] != UNSET) {
-        spec.both_start = value[PARAM_BIDIRECTIONAL];
-        spec.shape.one_way = !spec.both_start;
+        spec.either_starts = value[PARAM_BIDIRECTIONAL];
+        spec.shape.one_way = !spec.either_starts;
     }
     if (value[PARAM_READ_DEPTH] != UNSET)
         spec.read_depth = (uint32_t)value[PARAM_READ_DEPTH];

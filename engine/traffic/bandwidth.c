@@ -3,18 +3,19 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "traffic/crew.h"
 #include "traffic/pipeline.h"
+#include "traffic/thread_group.h"
 #include "traffic/timing.h"
 
-static cJSON *account_of(const struct pipeline *line)
+static cJSON *account_of(const struct pipeline *pipeline)
 {
     cJSON *account = cJSON_CreateObject(),
           *counts = json_put(account, "counts", cJSON_CreateArray());
-    for (uint32_t i = 0; i < line->connections; i++)
-        json_push(counts, cJSON_CreateNumber((double)line->pipes[i].completed));
-    json_put_int(account, "elapsed", line->posts ? line->finished_at - line->started_at : 0);
-    json_put_int(account, "received", line->side->outcome->counts.received);
+    for (uint32_t i = 0; i < pipeline->connections; i++)
+        json_push(counts, cJSON_CreateNumber((double)pipeline->states[i].completed));
+    json_put_int(account, "elapsed",
+                 pipeline->posts ? pipeline->finished_at - pipeline->started_at : 0);
+    json_put_int(account, "received", pipeline->side->outcome->counts.received);
     return account;
 }
 
@@ -32,136 +33,139 @@ struct directions {
     struct direction own, other;
 };
 
-static void add_directions(struct directions *sum, const struct pipeline *line, const cJSON *theirs)
+static void add_directions(struct directions *sum, const struct pipeline *pipeline,
+                           const cJSON *theirs)
 {
-    const struct traffic_counts *counts = &line->side->outcome->counts;
-    bool fetches = shape_fetches(line->shape);
-    sum->own.messages += line->lossy ? json_int(theirs, "received", 0)
-                         : fetches   ? counts->received
-                                     : counts->sent;
-    sum->own.elapsed = MAX(sum->own.elapsed, line->finished_at - line->started_at);
+    const struct traffic_counts *counts = &pipeline->side->outcome->counts;
+    bool fetches = shape_fetches(pipeline->shape);
+    sum->own.messages += pipeline->lossy ? json_int(theirs, "received", 0)
+                         : fetches       ? counts->received
+                                         : counts->sent;
+    sum->own.elapsed = MAX(sum->own.elapsed, pipeline->finished_at - pipeline->started_at);
     sum->other.messages += fetches ? counts->sent : counts->received;
     sum->other.elapsed = MAX(sum->other.elapsed, json_int(theirs, "elapsed", 0));
 }
 
-static void report_bandwidth(const struct rig *rig, const struct directions *sum)
+static void report_bandwidth(const struct traffic_context *context, const struct directions *sum)
 {
-    const struct side *side = rig->side;
+    const struct side *side = context->side;
     int64_t own = timing_bandwidth(side, sum->own.messages, sum->own.elapsed),
             other = timing_bandwidth(side, sum->other.messages, sum->other.elapsed);
     metrics_set(&side->outcome->metrics, METRIC_BANDWIDTH, own + other);
-    if (!rig->spec.shape.one_way)
+    if (!context->spec.shape.one_way)
         metrics_set(&side->outcome->metrics, METRIC_BANDWIDTH_SLOWER, MIN(own, other));
     metrics_set(&side->outcome->metrics, METRIC_MESSAGES_PER_S,
                 (own + other) / 8 / side_param(side, PARAM_SIZE));
 }
 
-static bool settle(struct pipeline *line, const cJSON *theirs, struct error *error)
+static bool check_remaining(struct pipeline *pipeline, const cJSON *theirs, struct error *error)
 {
     const cJSON *counts = json_array(theirs, "counts"), *count = counts ? counts->child : NULL;
-    for (uint32_t i = 0; i < line->connections; i++, count = count->next) {
+    for (uint32_t i = 0; i < pipeline->connections; i++, count = count->next) {
         if (!count)
             return FAIL(error, "the other side has too few connections");
-        if (!pipeline_check_remains(line, i, json_as_int(count, 0), error) ||
-            !watchdog_note_progress(&line->side->watchdog, error))
+        if (!pipeline_check_slots(pipeline, i, json_as_int(count, 0), error) ||
+            !watchdog_note_progress(&pipeline->side->watchdog, error))
             return false;
     }
     struct completion extra;
-    return link_wait(line->link, NO_TIMEOUT, &extra, error) &&
-           (extra.kind == COMPLETED_NOTHING || line->lossy ||
+    return qp_set_wait(pipeline->qps, NO_TIMEOUT, &extra, error) &&
+           (extra.kind == COMPLETED_NOTHING || pipeline->lossy ||
             FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                     "a message arrived after the last one that was sent"));
 }
 
-static bool run_one(void *lines, size_t member, struct error *error)
+static bool run_one(void *pipelines, size_t thread, struct error *error)
 {
-    struct pipeline *line = (struct pipeline *)lines + member;
-    line->started_at = clock_now();
-    return pipeline_run(line, error);
+    struct pipeline *pipeline = (struct pipeline *)pipelines + thread;
+    pipeline->started_at = clock_now();
+    return pipeline_run(pipeline, error);
 }
 
 /* The threads' figure is of the time from the first one's start. */
-static void align_starts(struct pipeline *lines, size_t count)
+static void align_starts(struct pipeline *pipelines, size_t count)
 {
     int64_t first = INT64_MAX;
     for (size_t i = 0; i < count; i++)
-        first = MIN(first, lines[i].started_at);
+        first = MIN(first, pipelines[i].started_at);
     for (size_t i = 0; i < count; i++)
-        lines[i].started_at = first;
+        pipelines[i].started_at = first;
 }
 
 /* To miss more than its room, a connection must lose all in flight, and again after the stall. */
-static bool fell_silent(const struct pipeline *line, const struct pipe *pipe)
+static bool fell_silent(const struct pipeline *pipeline, const struct connection_state *state)
 {
-    int64_t missed = pipe->heard.completed - pipe->reached;
-    return pipe->reached > 0 && missed > line->room && missed >= LOST_BEYOND_CHANCE;
+    int64_t missed = state->received_credit.completed - state->reached;
+    return state->reached > 0 && missed > pipeline->target_depth && missed >= LOST_BEYOND_CHANCE;
 }
 
 /* A dead connection gets little room, so its share of the loss would be tiny. If none ever
  * delivers, the controller asks why. */
-static bool check_all_alive(const struct pipeline *lines, size_t count, struct error *error)
+static bool check_all_alive(const struct pipeline *pipelines, size_t count, struct error *error)
 {
-    size_t all = count * lines->connections, reached = 0;
+    size_t all = count * pipelines->connections, reached = 0;
     for (size_t i = 0; i < all; i++) {
-        const struct pipeline *line = &lines[i / lines->connections];
-        const struct pipe *pipe = &line->pipes[i % lines->connections];
-        if (fell_silent(line, pipe))
+        const struct pipeline *pipeline = &pipelines[i / pipelines->connections];
+        const struct connection_state *state = &pipeline->states[i % pipelines->connections];
+        if (fell_silent(pipeline, state))
             return FAIL_AS(error, CAUSE_PACKET_LOSS,
                            "nothing arrived on connection %zu after message %" PRId64
                            " of %" PRId64,
-                           i + 1, pipe->reached, pipe->heard.completed);
-        reached += pipe->reached > 0;
+                           i + 1, state->reached, state->received_credit.completed);
+        reached += state->reached > 0;
     }
     return reached == 0 || reached == all ||
            FAIL_AS(error, CAUSE_PACKET_LOSS, "nothing arrived on %zu of its %zu connections",
                    all - reached, all);
 }
 
-static bool finish_one(struct pipeline *line, struct directions *sum, struct error *error)
+static bool finish_one(struct pipeline *pipeline, struct directions *sum, struct error *error)
 {
-    cJSON *theirs = side_exchange(line->side, STEP_DONE, account_of(line), error);
-    bool ok = theirs && settle(line, theirs, error) && link_finish(line->link, error);
-    add_directions(sum, line, theirs);
+    cJSON *theirs = side_exchange(pipeline->side, STEP_DONE, account_of(pipeline), error);
+    bool ok =
+        theirs && check_remaining(pipeline, theirs, error) && qp_set_finish(pipeline->qps, error);
+    add_directions(sum, pipeline, theirs);
     cJSON_Delete(theirs);
     return ok;
 }
 
-static bool run(struct rig *rig, struct histogram *round_trips, struct error *error)
+static bool run(struct traffic_context *context, struct histogram *round_trips, struct error *error)
 {
-    struct crew *crew = crew_new(rig);
-    size_t count = crew_size(crew);
-    struct pipeline *lines = xcalloc(count, sizeof(*lines));
+    struct thread_group *group = thread_group_new(context);
+    size_t count = thread_group_size(group);
+    struct pipeline *pipelines = xcalloc(count, sizeof(*pipelines));
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = pipeline_open(&lines[i], crew_rig(crew, i), (int64_t)count,
+        ok = pipeline_open(&pipelines[i], thread_group_context(group, i), (int64_t)count,
                            i + 1 < count ? "thread ready" : STEP_START, error);
-    lines->round_trips = round_trips;
-    ok = ok && crew_run(crew, run_one, lines, error) && check_all_alive(lines, count, error);
-    align_starts(lines, count);
+    pipelines->round_trips = round_trips;
+    ok = ok && thread_group_run(group, run_one, pipelines, error) &&
+         check_all_alive(pipelines, count, error);
+    align_starts(pipelines, count);
 
     struct directions sum = {0};
     for (size_t i = 0; i < count; i++) {
-        ok = ok && finish_one(&lines[i], &sum, error);
-        pipeline_close(&lines[i]);
+        ok = ok && finish_one(&pipelines[i], &sum, error);
+        pipeline_close(&pipelines[i]);
     }
-    crew_report(crew);
+    thread_group_report(group);
     if (ok && round_trips)
-        timing_report_fetch_latency(rig->side, round_trips);
-    else if (ok && !side_is_server(rig->side))
-        report_bandwidth(rig, &sum);
-    free(lines);
+        timing_report_fetch_latency(context->side, round_trips);
+    else if (ok && !side_is_server(context->side))
+        report_bandwidth(context, &sum);
+    free(pipelines);
     return ok;
 }
 
-static bool run_for_bandwidth(struct rig *rig, struct error *error)
+static bool run_for_bandwidth(struct traffic_context *context, struct error *error)
 {
-    return run(rig, NULL, error);
+    return run(context, NULL, error);
 }
 
-static bool run_for_latency(struct rig *rig, struct error *error)
+static bool run_for_latency(struct traffic_context *context, struct error *error)
 {
     struct histogram *round_trips = xcalloc(1, sizeof(*round_trips));
-    bool ok = run(rig, round_trips, error);
+    bool ok = run(context, round_trips, error);
     free(round_trips);
     return ok;
 }

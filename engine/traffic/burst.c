@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "rdma/memory.h"
-#include "traffic/group.h"
-#include "traffic/ledger.h"
+#include "traffic/loss_tracker.h"
+#include "traffic/multicast_wait.h"
 #include "traffic/traffic.h"
 
 enum {
@@ -24,7 +24,7 @@ static bool send_window(struct flow *flow, int64_t window, struct error *error)
         }
     }
     for (struct completion completion; flow->sending > 0;)
-        if (!flow_take(flow, FULL_TIMEOUT, &completion, error))
+        if (!flow_process(flow, FULL_TIMEOUT, &completion, error))
             return false;
     return true;
 }
@@ -35,73 +35,74 @@ static bool receive_window(struct flow *flow, int64_t done, int64_t window, int6
     struct completion completion = {.kind = COMPLETED_ARRIVAL};
     const struct traffic_counts *counts = &flow->side->outcome->counts;
     /* A stock program's first answers may have come while our sends were completing. */
-    int64_t before = flow->arrivals ? counts->received : done * flow->layout.lanes;
-    while (counts->received < before + window * flow->layout.lanes &&
+    int64_t before = flow->arrivals ? counts->received : done * flow->layout.rx_streams;
+    while (counts->received < before + window * flow->layout.rx_streams &&
            completion.kind != COMPLETED_NOTHING)
-        if (!flow_take(flow, timeout, &completion, error))
+        if (!flow_process(flow, timeout, &completion, error))
             return false;
     return true;
 }
 
-static bool burst(struct flow *flow, struct ledger *ledger, bool sending, struct error *error)
+static bool burst(struct flow *flow, struct loss_tracker *tracker, bool sending,
+                  struct error *error)
 {
-    bool lossy = shape_is_lossy(ledger->shape);
-    int64_t timeout = lossy ? ledger_patience(ledger) : FULL_TIMEOUT;
-    for (int64_t done = 0; done < flow->count && !ledger->hopeless; done += flow->ring) {
+    bool lossy = shape_is_lossy(tracker->shape);
+    int64_t timeout = lossy ? loss_tracker_stall_wait(tracker) : FULL_TIMEOUT;
+    for (int64_t done = 0; done < flow->count && !tracker->over_limit; done += flow->ring) {
         int64_t window = MIN(flow->ring, flow->count - done);
         if (!(sending ? send_window(flow, window, error)
                       : receive_window(flow, done, window, timeout, error)))
             return false;
-        if (!(lossy ? ledger_settle(ledger, flow_collect, flow, error)
+        if (!(lossy ? loss_tracker_reconcile(tracker, flow_drain, flow, error)
                     : side_barrier(flow->side, "window done", error)))
             return false;
     }
-    return ledger_close(ledger, flow_collect, flow, error);
+    return loss_tracker_close(tracker, flow_drain, flow, error);
 }
 
 /* Opens the link, and agrees on how many messages of a connection may be in flight. */
-static bool open_link(struct rig *rig, int64_t *window, struct error *error)
+static bool open_qps(struct traffic_context *context, int64_t *window, struct error *error)
 {
-    const struct link_layout *layout = link_layout(rig->link);
+    const struct qp_set_layout *layout = qp_set_layout(context->qps);
     /* A late probe of a group takes a receive too. */
-    int64_t reserve = rig->spec.shape.setup == SETUP_MULTICAST;
-    size_t stride = link_slot_stride(rig->link, (size_t)side_param(rig->side, PARAM_SIZE));
-    int64_t affordable =
-        memory_budget() / (int64_t)((stride + QUEUE_BYTES) * (layout->connections + layout->lanes));
+    int64_t reserve = context->spec.shape.setup == SETUP_MULTICAST;
+    size_t stride = qp_set_slot_stride(context->qps, (size_t)side_param(context->side, PARAM_SIZE));
+    int64_t affordable = memory_budget() / (int64_t)((stride + QUEUE_BYTES) *
+                                                     (layout->connections + layout->rx_streams));
     /* A stock program knows no windows, so all the receives that may be are posted. */
-    *window = MIN(side_param(rig->side, PARAM_COUNT),
-                  side_faces_stock(rig->side) ? INT32_MAX : LARGEST_WINDOW);
+    *window = MIN(side_param(context->side, PARAM_COUNT),
+                  side_faces_stock(context->side) ? INT32_MAX : LARGEST_WINDOW);
     *window = MIN(*window, MAX(affordable - reserve, 1));
 
-    int64_t receives = layout->lanes ? (*window + reserve) * layout->lanes_per_queue : 1;
-    if (!link_open(rig->link, (uint32_t)*window, (uint32_t)receives, error))
+    int64_t receives = layout->rx_streams ? (*window + reserve) * layout->rx_streams_per_queue : 1;
+    if (!qp_set_open(context->qps, (uint32_t)*window, (uint32_t)receives, error))
         return false;
-    const struct link_spec *granted = link_granted(rig->link);
+    const struct qp_set_spec *granted = qp_set_granted(context->qps);
     *window = granted->send_depth;
-    if (layout->lanes)
-        *window = MIN(*window, granted->receive_depth / layout->lanes_per_queue - reserve);
+    if (layout->rx_streams)
+        *window = MIN(*window, granted->receive_depth / layout->rx_streams_per_queue - reserve);
     if (*window < 1)
         return FAIL_AS(error, CAUSE_UNSUPPORTED,
                        "the device's queue holds %u receives, too few for %u connections",
-                       granted->receive_depth, layout->lanes_per_queue);
-    return side_agree_on_least(rig->side, "window", window, error);
+                       granted->receive_depth, layout->rx_streams_per_queue);
+    return side_agree_on_minimum(context->side, "window", window, error);
 }
 
-static bool run(struct rig *rig, struct error *error)
+static bool run(struct traffic_context *context, struct error *error)
 {
-    const struct shape *shape = &rig->spec.shape;
-    struct flow *flow = &rig->flow;
+    const struct shape *shape = &context->spec.shape;
+    struct flow *flow = &context->flow;
     int64_t window;
-    if (!open_link(rig, &window, error) ||
-        !flow_open(flow, rig->side, rig->link, (uint32_t)MAX(window, 1), error) ||
-        !link_start(rig->link, error) ||
-        (shape->setup == SETUP_MULTICAST && !group_await(flow, error)))
+    if (!open_qps(context, &window, error) ||
+        !flow_open(flow, context->side, context->qps, (uint32_t)MAX(window, 1), error) ||
+        !qp_set_start(context->qps, error) ||
+        (shape->setup == SETUP_MULTICAST && !multicast_wait_for_members(flow, error)))
         return false;
 
-    struct ledger ledger = ledger_new(rig->side, shape);
-    bool leads = shape_leads(shape, rig->side->job->side);
-    return burst(flow, &ledger, leads, error) &&
-           (shape->one_way || burst(flow, &ledger, !leads, error)) && flow_finish(flow, error);
+    struct loss_tracker tracker = loss_tracker_new(context->side, shape);
+    bool leads = shape_leads(shape, context->side->job->side);
+    return burst(flow, &tracker, leads, error) &&
+           (shape->one_way || burst(flow, &tracker, !leads, error)) && flow_finish(flow, error);
 }
 
 const struct traffic traffic_burst = {run, .measures = 0};

@@ -14,7 +14,7 @@
 
 #include "base/clock.h"
 #include "rdma/sock.h"
-#include "traffic/ledger.h"
+#include "traffic/loss_tracker.h"
 #include "traffic/payload.h"
 #include "traffic/timing.h"
 #include "traffic/traffic.h"
@@ -25,14 +25,14 @@ enum {
     LARGEST_DATAGRAM = 65536
 };
 /* In a signal's number. The rest is a credit: one past the highest datagram that has arrived. */
-#define SIGNAL_BIT (UINT32_C(1) << 31)
+#define CONTROL_BIT (UINT32_C(1) << 31)
 
-struct post {
+struct datagram_loop {
     const struct side *side;
     struct sock sock;
     struct udpong_server stock;
-    uint8_t head[UDPONG_HEAD];
-    size_t head_size; /* 0 but for a stock server */
+    uint8_t header[UDPONG_HEADER];
+    size_t header_size; /* 0 but for a stock server */
     bool leads, echo;
     bool paused; /* while the sides look for missing datagrams */
     int64_t count, window;
@@ -52,228 +52,232 @@ static void put_number(uint8_t *data, uint32_t number)
     memcpy(data, &number, NUMBER_SIZE);
 }
 
-static void fill(struct post *post)
+static void fill(struct datagram_loop *loop)
 {
-    if (post->filled)
+    if (loop->filled)
         return;
-    payload_fill(post->side, &post->outgoing, post->source);
-    memcpy(post->source, post->head, post->head_size);
-    put_number(post->source + post->head_size, (uint32_t)post->outgoing.sequence);
-    post->filled = true;
+    payload_fill(loop->side, &loop->outgoing, loop->source);
+    memcpy(loop->source, loop->header, loop->header_size);
+    put_number(loop->source + loop->header_size, (uint32_t)loop->outgoing.sequence);
+    loop->filled = true;
 }
 
-static bool send_next(struct post *post, struct error *error)
+static bool send_next(struct datagram_loop *loop, struct error *error)
 {
-    fill(post);
-    if (post->leads && (post->echo || post->outgoing.sequence == 0))
-        post->sent_at[post->outgoing.sequence % ARRIVALS_REMEMBERED] = clock_now();
-    if (!sock_send(&post->sock, post->source, post->outgoing.size, error))
+    fill(loop);
+    if (loop->leads && (loop->echo || loop->outgoing.sequence == 0))
+        loop->sent_at[loop->outgoing.sequence % ARRIVALS_REMEMBERED] = clock_now();
+    if (!sock_send(&loop->sock, loop->source, loop->outgoing.size, error))
         return false;
-    post->filled = false;
-    post->outgoing.sequence++;
-    post->side->outcome->counts.sent++;
+    loop->filled = false;
+    loop->outgoing.sequence++;
+    loop->side->outcome->counts.sent++;
     return true;
 }
 
-static void write_signal(const struct post *post, int64_t credit,
-                         uint8_t signal[NUMBER_SIZE + SIGNAL_SIZE])
+static void write_credit(const struct datagram_loop *loop, int64_t credit,
+                         uint8_t control[NUMBER_SIZE + CONTROL_SIZE])
 {
-    put_number(signal, SIGNAL_BIT | (uint32_t)credit);
-    signal_fill(post->side, credit, signal + NUMBER_SIZE);
+    put_number(control, CONTROL_BIT | (uint32_t)credit);
+    control_message_fill(loop->side, credit, control + NUMBER_SIZE);
 }
 
-static bool answer(struct post *post, struct error *error)
+static bool answer(struct datagram_loop *loop, struct error *error)
 {
-    int64_t next = post->arrivals.next;
-    if (post->echo) {
-        post->filled &= post->outgoing.sequence == post->incoming.sequence;
-        post->outgoing.sequence = post->incoming.sequence;
-        return send_next(post, error);
+    int64_t next = loop->arrivals.next;
+    if (loop->echo) {
+        loop->filled &= loop->outgoing.sequence == loop->incoming.sequence;
+        loop->outgoing.sequence = loop->incoming.sequence;
+        return send_next(loop, error);
     }
-    if (next < MIN(post->cleared + (post->window + 1) / 2, post->count))
+    if (next < MIN(loop->cleared + (loop->window + 1) / 2, loop->count))
         return true;
-    uint8_t signal[NUMBER_SIZE + SIGNAL_SIZE];
-    post->cleared = next;
-    write_signal(post, next, signal);
-    return sock_send(&post->sock, signal, sizeof(signal), error);
+    uint8_t control[NUMBER_SIZE + CONTROL_SIZE];
+    loop->cleared = next;
+    write_credit(loop, next, control);
+    return sock_send(&loop->sock, control, sizeof(control), error);
 }
 
-static bool take_signal(struct post *post, int64_t credit, struct error *error)
+static bool take_credit(struct datagram_loop *loop, int64_t credit, struct error *error)
 {
-    if (!signal_verify(post->side, credit, post->sink + NUMBER_SIZE, error))
+    if (!control_message_verify(loop->side, credit, loop->sink + NUMBER_SIZE, error))
         return false;
-    post->cleared = MAX(post->cleared, credit);
-    if (credit == post->count && !post->done_at)
-        post->done_at = clock_now();
+    loop->cleared = MAX(loop->cleared, credit);
+    if (credit == loop->count && !loop->done_at)
+        loop->done_at = clock_now();
     return true;
 }
 
-static bool take(struct post *post, size_t length, struct error *error)
+static bool take_datagram(struct datagram_loop *loop, size_t length, struct error *error)
 {
     uint32_t number;
-    memcpy(&number, post->sink + post->head_size, NUMBER_SIZE);
+    memcpy(&number, loop->sink + loop->header_size, NUMBER_SIZE);
     number = be32toh(number);
-    if (post->head_size && udpong_hear(&post->stock, post->sink, length))
+    if (loop->header_size && udpong_take_reply(&loop->stock, loop->sink, length))
         return true;
-    if (!post->head_size && length == NUMBER_SIZE + SIGNAL_SIZE && (number & SIGNAL_BIT))
-        return take_signal(post, number & ~SIGNAL_BIT, error);
-    if (memcmp(post->sink, post->head, post->head_size) != 0)
+    if (!loop->header_size && length == NUMBER_SIZE + CONTROL_SIZE && (number & CONTROL_BIT))
+        return take_credit(loop, number & ~CONTROL_BIT, error);
+    if (memcmp(loop->sink, loop->header, loop->header_size) != 0)
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                        "an echo's first bytes are not those that were sent");
-    if (length < NUMBER_SIZE || number >= (post->leads ? post->outgoing.sequence : post->count) ||
-        (post->leads && !post->echo))
+    if (length < NUMBER_SIZE || number >= (loop->leads ? loop->outgoing.sequence : loop->count) ||
+        (loop->leads && !loop->echo))
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                        "a datagram of %zu bytes arrived with the number %" PRIu32
                        ", which was not sent",
                        length, number);
 
-    if (post->leads) {
-        histogram_add(&post->round_trips,
-                      clock_now() - post->sent_at[number % ARRIVALS_REMEMBERED]);
-        post->cleared = MAX(post->cleared, number + 1);
+    if (loop->leads) {
+        histogram_add(&loop->round_trips,
+                      clock_now() - loop->sent_at[number % ARRIVALS_REMEMBERED]);
+        loop->cleared = MAX(loop->cleared, number + 1);
     }
-    post->incoming.sequence = number;
-    if (!arrivals_note(&post->arrivals, number, error))
-        return payload_blame(number, 0, error);
-    if (!payload_count(post->side, &post->incoming, 0, length, error) ||
-        (!post->leads && !answer(post, error)))
+    loop->incoming.sequence = number;
+    if (!arrivals_note(&loop->arrivals, number, error))
+        return payload_name_in_error(number, 0, error);
+    if (!payload_count(loop->side, &loop->incoming, 0, length, error) ||
+        (!loop->leads && !answer(loop, error)))
         return false;
-    pattern_fill(&post->incoming, post->sink, 0, post->head_size + NUMBER_SIZE);
-    if (post->echo)
-        fill(post);
-    return payload_verify(post->side, &post->incoming, 0, post->sink, error);
+    pattern_fill(&loop->incoming, loop->sink, 0, loop->header_size + NUMBER_SIZE);
+    if (loop->echo)
+        fill(loop);
+    return payload_verify(loop->side, &loop->incoming, 0, loop->sink, error);
 }
 
-static bool may_send(const struct post *post)
+static bool may_send(const struct datagram_loop *loop)
 {
-    return post->leads && !post->paused &&
-           post->outgoing.sequence < MIN(post->count, post->cleared + post->window);
+    return loop->leads && !loop->paused &&
+           loop->outgoing.sequence < MIN(loop->count, loop->cleared + loop->window);
 }
 
 /* Takes one datagram, if one comes within `timeout`. */
-static bool receive(struct post *post, int64_t timeout, bool *came, struct error *error)
+static bool receive(struct datagram_loop *loop, int64_t timeout, bool *came, struct error *error)
 {
     size_t length;
-    return sock_receive_datagram(&post->sock, post->sink, sizeof(post->sink), timeout, &length,
+    return sock_receive_datagram(&loop->sock, loop->sink, sizeof(loop->sink), timeout, &length,
                                  error) &&
-           (!(*came = length != SOCK_NOTHING) || take(post, length, error));
+           (!(*came = length != SOCK_NOTHING) || take_datagram(loop, length, error));
 }
 
 /* Until the last datagram, or until nothing has come for `timeout`. */
-static bool play(void *context, int64_t timeout, struct error *error)
+static bool exchange_datagrams(void *context, int64_t timeout, struct error *error)
 {
-    struct post *post = context;
-    const struct traffic_counts *counts = &post->side->outcome->counts;
+    struct datagram_loop *loop = context;
+    const struct traffic_counts *counts = &loop->side->outcome->counts;
     for (bool came = true; came;) {
-        if (!post->paused && (post->leads ? post->cleared : counts->received) == post->count)
+        if (!loop->paused && (loop->leads ? loop->cleared : counts->received) == loop->count)
             break;
-        if (!(may_send(post) ? send_next(post, error) : receive(post, timeout, &came, error)))
+        if (!(may_send(loop) ? send_next(loop, error) : receive(loop, timeout, &came, error)))
             return false;
     }
     return true;
 }
 
 /* Nobody else has both counts. */
-static bool judge_stock_loss(const struct post *post, const struct ledger *ledger,
+static bool judge_stock_loss(const struct datagram_loop *loop, const struct loss_tracker *tracker,
                              struct error *error)
 {
-    const struct params *params = &post->side->job->params;
-    int64_t allowed = params_allowed_loss(params, shape_deliveries(ledger->shape, params));
-    if (ledger->lost < 0)
+    const struct params *params = &loop->side->job->params;
+    int64_t allowed = params_allowed_loss(params, shape_deliveries(tracker->shape, params));
+    if (tracker->lost < 0)
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                        "the server counted more datagrams than were sent");
-    metrics_set(&post->side->outcome->metrics, METRIC_LOST, ledger->lost);
-    return (ledger->lost <= allowed && ledger->received > 0) ||
+    metrics_set(&loop->side->outcome->metrics, METRIC_LOST, tracker->lost);
+    return (tracker->lost <= allowed && tracker->received > 0) ||
            FAIL_AS(error, CAUSE_PACKET_LOSS,
                    "%" PRId64 " of %" PRId64 " datagrams were lost; max_loss allows %" PRId64,
-                   ledger->lost, ledger->lost + ledger->received, allowed);
+                   tracker->lost, tracker->lost + tracker->received, allowed);
 }
 
-static bool play_all(struct post *post, const struct shape *shape, struct error *error)
+static bool run_all(struct datagram_loop *loop, const struct shape *shape, struct error *error)
 {
-    struct ledger ledger = ledger_new(post->side, shape);
-    while (!ledger.all_sent && !ledger.hopeless) {
-        post->paused = false;
-        if (!play(post, post->head_size && !post->echo ? NO_TIMEOUT : ledger_patience(&ledger),
-                  error))
+    struct loss_tracker tracker = loss_tracker_new(loop->side, shape);
+    while (!tracker.all_sent && !tracker.over_limit) {
+        loop->paused = false;
+        if (!exchange_datagrams(
+                loop,
+                loop->header_size && !loop->echo ? NO_TIMEOUT : loss_tracker_stall_wait(&tracker),
+                error))
             return false;
-        post->paused = true;
-        if (!ledger_settle(&ledger, play, post, error))
+        loop->paused = true;
+        if (!loss_tracker_reconcile(&tracker, exchange_datagrams, loop, error))
             return false;
-        if (post->leads)
-            post->cleared = post->outgoing.sequence;
+        if (loop->leads)
+            loop->cleared = loop->outgoing.sequence;
     }
     /* If the last credit was lost, the time runs to the meeting that found it so. */
-    int64_t met_at = clock_now(), received = ledger.received;
-    if (!ledger_close(&ledger, play, post, error) ||
-        (post->head_size && !judge_stock_loss(post, &ledger, error)))
+    int64_t met_at = clock_now(), received = tracker.received;
+    if (!loss_tracker_close(&tracker, exchange_datagrams, loop, error) ||
+        (loop->header_size && !judge_stock_loss(loop, &tracker, error)))
         return false;
-    if (!post->done_at)
-        post->done_at = ledger.received > received ? clock_now() : met_at;
-    if (post->leads && post->echo) {
-        timing_report_bandwidth(post->side, post->round_trips.count, post->round_trips.sum);
-        timing_report_latency(post->side, &post->round_trips);
-    } else if (post->leads) {
-        timing_report_bandwidth(post->side, ledger.received, post->done_at - post->sent_at[0]);
+    if (!loop->done_at)
+        loop->done_at = tracker.received > received ? clock_now() : met_at;
+    if (loop->leads && loop->echo) {
+        timing_report_bandwidth(loop->side, loop->round_trips.count, loop->round_trips.sum);
+        timing_report_latency(loop->side, &loop->round_trips);
+    } else if (loop->leads) {
+        timing_report_bandwidth(loop->side, tracker.received, loop->done_at - loop->sent_at[0]);
     }
     /* A duplicate of the last datagram would be here by now. */
-    return play(post, NO_TIMEOUT, error);
+    return exchange_datagrams(loop, NO_TIMEOUT, error);
 }
 
-static bool receive_any(void *post, int64_t timeout, struct error *error)
+static bool receive_any(void *loop, int64_t timeout, struct error *error)
 {
-    return receive(post, timeout, &(bool){false}, error);
+    return receive(loop, timeout, &(bool){false}, error);
 }
 
-static bool play_with_stock(struct post *post, const struct shape *shape, struct error *error)
+static bool play_with_stock(struct datagram_loop *loop, const struct shape *shape,
+                            struct error *error)
 {
-    struct side side = *post->side;
-    post->stock =
-        (struct udpong_server){.side = post->side, &post->sock, receive_any, post, post->echo};
-    post->head_size = UDPONG_HEAD;
-    post->incoming.stream = post->outgoing.stream;
-    if (!udpong_log_in(&post->stock, error))
+    struct side side = *loop->side;
+    loop->stock =
+        (struct udpong_server){.side = loop->side, &loop->sock, receive_any, loop, loop->echo};
+    loop->header_size = UDPONG_HEADER;
+    loop->incoming.key = loop->outgoing.key;
+    if (!udpong_log_in(&loop->stock, error))
         return false;
-    post->head[0] = post->echo ? OP_ECHO : OP_DATA;
-    post->head[1] = post->stock.request.id;
-    side.peers = &post->stock.peers;
-    post->side = &side;
-    bool ok = play_all(post, shape, error);
-    post->side = post->stock.side;
+    loop->header[0] = loop->echo ? OP_ECHO : OP_DATA;
+    loop->header[1] = loop->stock.request.id;
+    side.peers = &loop->stock.peers;
+    loop->side = &side;
+    bool ok = run_all(loop, shape, error);
+    loop->side = loop->stock.side;
     return ok;
 }
 
-static bool play_with_own(struct post *post, const struct shape *shape, struct error *error)
+static bool play_with_own(struct datagram_loop *loop, const struct shape *shape,
+                          struct error *error)
 {
-    uint8_t hello[NUMBER_SIZE + SIGNAL_SIZE];
-    write_signal(post, 0, hello);
-    fill(post);
-    return sock_leave_kernel(&post->sock, hello, sizeof(hello), error) &&
-           side_agree_on_least(post->side, "window", &post->window, error) &&
-           play_all(post, shape, error);
+    uint8_t hello[NUMBER_SIZE + CONTROL_SIZE];
+    write_credit(loop, 0, hello);
+    fill(loop);
+    return sock_switch_to_rdma(&loop->sock, hello, sizeof(hello), error) &&
+           side_agree_on_minimum(loop->side, "window", &loop->window, error) &&
+           run_all(loop, shape, error);
 }
 
-static bool run(struct rig *rig, struct error *error)
+static bool run(struct traffic_context *context, struct error *error)
 {
-    const struct side *side = rig->side;
+    const struct side *side = context->side;
     size_t size = (size_t)side_param(side, PARAM_SIZE);
-    struct post *post = xcalloc(1, sizeof(*post));
-    post->side = side;
-    post->leads = !side_is_server(side);
-    post->echo = !rig->spec.shape.one_way;
-    post->count = side_param(side, PARAM_COUNT);
-    post->outgoing = (struct message){payload_outgoing(side, 0), 0, size};
-    post->incoming = (struct message){payload_incoming(side, 0), 0, size};
+    struct datagram_loop *loop = xcalloc(1, sizeof(*loop));
+    loop->side = side;
+    loop->leads = !side_is_server(side);
+    loop->echo = !context->spec.shape.one_way;
+    loop->count = side_param(side, PARAM_COUNT);
+    loop->outgoing = (struct message){payload_outgoing(side, 0), 0, size};
+    loop->incoming = (struct message){payload_incoming(side, 0), 0, size};
 
-    bool ok = sock_open(&post->sock, side, &rig->spec.shape, rig->link, false, error);
-    post->window = post->echo ? 1 : post->sock.room;
-    if (side_faces_stock(side) && !post->leads)
-        ok = ok && udpong_serve(&post->sock, error);
+    bool ok = sock_open(&loop->sock, side, &context->spec.shape, context->qps, false, error);
+    loop->window = loop->echo ? 1 : loop->sock.capacity;
+    if (side_faces_stock(side) && !loop->leads)
+        ok = ok && udpong_serve(&loop->sock, error);
     else
         ok = ok && (side_faces_stock(side) ? play_with_stock
-                                           : play_with_own)(post, &rig->spec.shape, error);
-    sock_abandon(&post->sock);
-    free(post);
+                                           : play_with_own)(loop, &context->spec.shape, error);
+    sock_abandon(&loop->sock);
+    free(loop);
     return ok;
 }
 

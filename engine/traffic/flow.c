@@ -15,140 +15,141 @@ static uint32_t send_slot(const struct flow *flow, uint32_t connection, int64_t 
 
 static uint32_t receive_slot(const struct flow *flow, uint32_t queue, int64_t sequence)
 {
-    return flow->first_inbox_slot + queue * flow->inbox_slots +
-           (uint32_t)(sequence % flow->inbox_slots);
+    return flow->first_rx_slot + queue * flow->rx_slots + (uint32_t)(sequence % flow->rx_slots);
 }
 
 /* The server's number for the connection that a lane comes from. */
-static uint32_t origin(const struct flow *flow, uint32_t lane)
+static uint32_t connection_of(const struct flow *flow, uint32_t rx_stream)
 {
-    return flow->layout.first_connection + lane % MAX(flow->layout.connections, 1);
+    return flow->layout.first_connection + rx_stream % MAX(flow->layout.connections, 1);
 }
 
-static void spoil(struct flow *flow, uint32_t lane, int64_t sequence)
+static void poison(struct flow *flow, uint32_t rx_stream, int64_t sequence)
 {
-    struct message message = {flow->lanes[lane].stream, sequence, flow->size};
-    pattern_spoil(&message, link_slot(flow->link, receive_slot(flow, lane, sequence)));
+    struct message message = {flow->rx_streams[rx_stream].key, sequence, flow->size};
+    pattern_poison(&message, qp_set_slot(flow->qps, receive_slot(flow, rx_stream, sequence)));
 }
 
-bool flow_is_ordered(const struct link_spec *granted)
+bool flow_is_ordered(const struct qp_set_spec *granted)
 {
-    return !granted->shared_queue && !shape_is_lossy(&granted->shape);
+    return !granted->uses_srq && !shape_is_lossy(&granted->shape);
 }
 
 /* Receives stay posted past the last message, so that one too many would be seen. */
-static bool stock(struct flow *flow, uint32_t queue, struct error *error)
+static bool post_receives(struct flow *flow, uint32_t queue, struct error *error)
 {
-    struct inbox *inbox = &flow->inboxes[queue];
+    struct rx_queue *rx_queue = &flow->rx_queues[queue];
     for (uint32_t sequence = 0; flow->ordered && sequence < flow->ring; sequence++)
-        spoil(flow, queue, sequence);
-    for (; inbox->posted < link_granted(flow->link)->receive_depth; inbox->posted++)
-        if (!link_receive(flow->link, queue, receive_slot(flow, queue, inbox->posted), error))
+        poison(flow, queue, sequence);
+    for (; rx_queue->posted < qp_set_granted(flow->qps)->receive_depth; rx_queue->posted++)
+        if (!qp_set_post_recv(flow->qps, queue, receive_slot(flow, queue, rx_queue->posted), error))
             return false;
-    inbox->spare = receive_slot(flow, queue, inbox->posted);
+    rx_queue->spare = receive_slot(flow, queue, rx_queue->posted);
     return watchdog_note_progress(&flow->side->watchdog, error);
 }
 
-bool flow_open(struct flow *flow, const struct side *side, struct link *link, uint32_t ring,
+bool flow_open(struct flow *flow, const struct side *side, struct qp_set *qps, uint32_t ring,
                struct error *error)
 {
-    const struct link_spec *granted = link_granted(link);
-    const struct link_layout *layout = link_layout(link);
-    uint32_t outlets = shape_sends(&granted->shape, side->job->side) ? layout->connections : 0;
+    const struct qp_set_spec *granted = qp_set_granted(qps);
+    const struct qp_set_layout *layout = qp_set_layout(qps);
+    uint32_t tx_streams = shape_sends(&granted->shape, side->job->side) ? layout->connections : 0;
     *flow = (struct flow){
         .side = side,
-        .link = link,
+        .qps = qps,
         .layout = *layout,
-        .outlets = outlets ? xcalloc(outlets, sizeof(*flow->outlets)) : NULL,
-        .lanes = xcalloc(layout->lanes, sizeof(*flow->lanes)),
-        .inboxes = xcalloc(layout->queues, sizeof(*flow->inboxes)),
+        .tx_streams = tx_streams ? xcalloc(tx_streams, sizeof(*flow->tx_streams)) : NULL,
+        .rx_streams = xcalloc(layout->rx_streams, sizeof(*flow->rx_streams)),
+        .rx_queues = xcalloc(layout->queues, sizeof(*flow->rx_queues)),
         .ordered = flow_is_ordered(granted),
         .ring = ring,
-        .inbox_slots = flow_is_ordered(granted) ? ring : granted->receive_depth + 1,
-        .first_inbox_slot = outlets * ring,
+        .rx_slots = flow_is_ordered(granted) ? ring : granted->receive_depth + 1,
+        .first_rx_slot = tx_streams * ring,
         .count =
             side->job->stock.total ? side->job->stock.total : MAX(side_param(side, PARAM_COUNT), 0),
         .size = (size_t)side_param(side, PARAM_SIZE),
     };
-    if (link_is_numbered(link))
-        flow->arrivals = xcalloc(layout->lanes, sizeof(*flow->arrivals));
-    for (uint32_t i = 0; i < outlets; i++)
-        flow->outlets[i].stream = payload_outgoing(side, layout->first_connection + i);
-    for (uint32_t i = 0; i < layout->lanes; i++)
-        flow->lanes[i].stream = payload_incoming(side, origin(flow, i));
+    if (qp_set_is_numbered(qps))
+        flow->arrivals = xcalloc(layout->rx_streams, sizeof(*flow->arrivals));
+    for (uint32_t i = 0; i < tx_streams; i++)
+        flow->tx_streams[i].key = payload_outgoing(side, layout->first_connection + i);
+    for (uint32_t i = 0; i < layout->rx_streams; i++)
+        flow->rx_streams[i].key = payload_incoming(side, connection_of(flow, i));
 
-    size_t slots = flow->first_inbox_slot + (size_t)layout->queues * flow->inbox_slots;
-    if (!link_map_slots(link, slots, flow->size, error))
+    size_t slots = flow->first_rx_slot + (size_t)layout->queues * flow->rx_slots;
+    if (!qp_set_map_slots(qps, slots, flow->size, error))
         return false;
     for (uint32_t i = 0; i < layout->queues; i++)
-        if (!stock(flow, i, error))
+        if (!post_receives(flow, i, error))
             return false;
     return true;
 }
 
 void flow_close(struct flow *flow)
 {
-    free(flow->outlets);
-    free(flow->lanes);
+    free(flow->tx_streams);
+    free(flow->rx_streams);
     free(flow->arrivals);
-    free(flow->inboxes);
+    free(flow->rx_queues);
     *flow = (struct flow){0};
 }
 
 void flow_fill(struct flow *flow, uint32_t connection)
 {
-    struct outlet *outlet = &flow->outlets[connection];
-    struct message message = {outlet->stream, outlet->filled + outlet->skew, flow->size};
+    struct tx_stream *tx_stream = &flow->tx_streams[connection];
+    struct message message = {tx_stream->key, tx_stream->filled + tx_stream->number_offset,
+                              flow->size};
     payload_fill(flow->side, &message,
-                 link_slot(flow->link, send_slot(flow, connection, outlet->filled++)));
+                 qp_set_slot(flow->qps, send_slot(flow, connection, tx_stream->filled++)));
 }
 
 void flow_renumber(struct flow *flow, uint32_t connection, int64_t number)
 {
-    struct outlet *outlet = &flow->outlets[connection];
-    if (number != outlet->sent + outlet->skew)
-        outlet->filled = outlet->sent;
-    outlet->skew = number - outlet->sent;
+    struct tx_stream *tx_stream = &flow->tx_streams[connection];
+    if (number != tx_stream->sent + tx_stream->number_offset)
+        tx_stream->filled = tx_stream->sent;
+    tx_stream->number_offset = number - tx_stream->sent;
 }
 
 bool flow_send(struct flow *flow, uint32_t connection, struct error *error)
 {
-    struct outlet *outlet = &flow->outlets[connection];
+    struct tx_stream *tx_stream = &flow->tx_streams[connection];
     struct request request = {.connection = connection,
-                              .slot = send_slot(flow, connection, outlet->sent),
+                              .slot = send_slot(flow, connection, tx_stream->sent),
                               .length = (uint32_t)flow->size,
-                              .sequence = outlet->sent + outlet->skew};
-    outlet->sent++;
+                              .sequence = tx_stream->sent + tx_stream->number_offset};
+    tx_stream->sent++;
     flow->sending++;
-    return link_post(flow->link, &request, error);
+    return qp_set_post(flow->qps, &request, error);
 }
 
-static void say_what_is_outstanding(const struct flow *flow, struct error *error)
+static void note_what_is_awaited(const struct flow *flow, struct error *error)
 {
     const char *what = "";
     uint32_t furthest_behind = 0;
-    for (uint32_t i = 0; i < flow->layout.lanes; i++)
-        if (flow->lanes[i].arrived < flow->lanes[furthest_behind].arrived)
+    for (uint32_t i = 0; i < flow->layout.rx_streams; i++)
+        if (flow->rx_streams[i].arrived < flow->rx_streams[furthest_behind].arrived)
             furthest_behind = i;
-    int64_t done = flow->layout.lanes ? flow->lanes[furthest_behind].arrived : flow->count;
-    for (uint32_t i = 0; flow->outlets && i < flow->layout.connections && !*what; i++) {
-        if (flow->outlets[i].completed < flow->outlets[i].sent) {
-            what = shape_is_lossy(&link_granted(flow->link)->shape) ? "the departure of "
-                                                                    : "the acknowledgement of ";
-            done = flow->outlets[i].completed;
+    int64_t done =
+        flow->layout.rx_streams ? flow->rx_streams[furthest_behind].arrived : flow->count;
+    for (uint32_t i = 0; flow->tx_streams && i < flow->layout.connections && !*what; i++) {
+        if (flow->tx_streams[i].completed < flow->tx_streams[i].sent) {
+            what = shape_is_lossy(&qp_set_granted(flow->qps)->shape) ? "the departure of "
+                                                                     : "the acknowledgement of ";
+            done = flow->tx_streams[i].completed;
             furthest_behind = i;
         }
     }
     if (done < flow->count)
         error_note_wait(error, "%smessage %" PRId64 " of %" PRId64 " on connection %u", what,
-                        done + 1, flow->count, origin(flow, furthest_behind) + 1);
+                        done + 1, flow->count, connection_of(flow, furthest_behind) + 1);
 }
 
-static bool place_arrival(struct flow *flow, struct completion *arrival, struct error *error)
+static bool sequence_arrival(struct flow *flow, struct completion *arrival, struct error *error)
 {
     if (flow->arrivals)
         return arrivals_note(&flow->arrivals[arrival->connection], arrival->sequence, error);
-    arrival->sequence = flow->lanes[arrival->connection].arrived;
+    arrival->sequence = flow->rx_streams[arrival->connection].arrived;
     if (arrival->sequence >= flow->count)
         return FAIL_AS(error, side_mismatch_cause(flow->side), "the count is only %" PRId64,
                        flow->count);
@@ -159,10 +160,10 @@ static bool place_arrival(struct flow *flow, struct completion *arrival, struct 
 
 static bool count_arrival(struct flow *flow, struct completion *arrival, struct error *error)
 {
-    uint32_t connection = origin(flow, arrival->connection);
-    if (!place_arrival(flow, arrival, error))
-        return payload_blame(arrival->sequence, connection, error);
-    flow->lanes[arrival->connection].arrived++;
+    uint32_t connection = connection_of(flow, arrival->connection);
+    if (!sequence_arrival(flow, arrival, error))
+        return payload_name_in_error(arrival->sequence, connection, error);
+    flow->rx_streams[arrival->connection].arrived++;
     return payload_count(flow->side, &(struct message){0, arrival->sequence, flow->size},
                          connection, arrival->length, error);
 }
@@ -171,15 +172,15 @@ bool flow_wait(struct flow *flow, int64_t timeout, struct completion *completion
                struct error *error)
 {
     for (;;) {
-        if (!link_wait(flow->link, flow->sending ? FULL_TIMEOUT : timeout, completion, error)) {
-            say_what_is_outstanding(flow, error);
+        if (!qp_set_wait(flow->qps, flow->sending ? FULL_TIMEOUT : timeout, completion, error)) {
+            note_what_is_awaited(flow, error);
             return false;
         }
         if (completion->kind != COMPLETED_ARRIVAL)
             break;
         if (completion->sequence != SEQUENCE_PROBE)
             return count_arrival(flow, completion, error);
-        if (!flow_restock(flow, completion, error))
+        if (!flow_repost(flow, completion, error))
             return false;
     }
     if (completion->kind == COMPLETED_NOTHING)
@@ -187,46 +188,46 @@ bool flow_wait(struct flow *flow, int64_t timeout, struct completion *completion
     if (flow->sending == 0)
         return FAIL(error, "the device completed a send that was never posted");
     flow->sending--;
-    flow->outlets[completion->connection].completed++;
+    flow->tx_streams[completion->connection].completed++;
     flow->side->outcome->counts.sent++;
     return true;
 }
 
 bool flow_verify(struct flow *flow, const struct completion *arrival, struct error *error)
 {
-    struct message message = {flow->lanes[arrival->connection].stream, arrival->sequence,
+    struct message message = {flow->rx_streams[arrival->connection].key, arrival->sequence,
                               flow->size};
-    if (!payload_verify(flow->side, &message, origin(flow, arrival->connection),
-                        link_slot(flow->link, arrival->slot), error))
+    if (!payload_verify(flow->side, &message, connection_of(flow, arrival->connection),
+                        qp_set_slot(flow->qps, arrival->slot), error))
         return false;
     if (flow->ordered)
-        spoil(flow, arrival->connection, arrival->sequence + flow->ring);
+        poison(flow, arrival->connection, arrival->sequence + flow->ring);
     return true;
 }
 
-bool flow_restock(struct flow *flow, const struct completion *arrival, struct error *error)
+bool flow_repost(struct flow *flow, const struct completion *arrival, struct error *error)
 {
-    struct inbox *inbox = &flow->inboxes[arrival->queue];
+    struct rx_queue *rx_queue = &flow->rx_queues[arrival->queue];
     uint32_t slot =
-        flow->ordered ? receive_slot(flow, arrival->queue, inbox->posted) : inbox->spare;
-    inbox->posted++;
-    inbox->spare = arrival->slot;
-    return link_receive(flow->link, arrival->queue, slot, error);
+        flow->ordered ? receive_slot(flow, arrival->queue, rx_queue->posted) : rx_queue->spare;
+    rx_queue->posted++;
+    rx_queue->spare = arrival->slot;
+    return qp_set_post_recv(flow->qps, arrival->queue, slot, error);
 }
 
-bool flow_take(struct flow *flow, int64_t timeout, struct completion *completion,
-               struct error *error)
+bool flow_process(struct flow *flow, int64_t timeout, struct completion *completion,
+                  struct error *error)
 {
     return flow_wait(flow, timeout, completion, error) &&
            (completion->kind != COMPLETED_ARRIVAL ||
-            (flow_verify(flow, completion, error) && flow_restock(flow, completion, error)));
+            (flow_verify(flow, completion, error) && flow_repost(flow, completion, error)));
 }
 
-bool flow_collect(void *context, int64_t timeout, struct error *error)
+bool flow_drain(void *context, int64_t timeout, struct error *error)
 {
     struct completion completion;
     do {
-        if (!flow_take(context, timeout, &completion, error))
+        if (!flow_process(context, timeout, &completion, error))
             return false;
     } while (completion.kind != COMPLETED_NOTHING);
     return true;
@@ -237,13 +238,13 @@ bool flow_finish(struct flow *flow, struct error *error)
     /* A stock program with a higher count sends on, and no meeting or disconnect would tell. */
     int64_t timeout =
         stock_has_side_channel(&flow->side->job->stock) ? STOCK_LAST_LOOK : NO_TIMEOUT;
-    if (!flow_collect(flow, timeout, error))
+    if (!flow_drain(flow, timeout, error))
         return false;
-    if (link_finish(flow->link, error))
+    if (qp_set_finish(flow->qps, error))
         return true;
     /* One that does not disconnect may have sent more meanwhile. */
     struct error late;
-    if (!flow_collect(flow, NO_TIMEOUT, &late) && late.cause == CAUSE_PEER_MISMATCH)
+    if (!flow_drain(flow, NO_TIMEOUT, &late) && late.cause == CAUSE_PEER_MISMATCH)
         *error = late;
     return false;
 }

@@ -10,12 +10,12 @@
 #include <sys/param.h>
 
 #include "traffic/payload.h"
-#include "traffic/ping_text.h"
+#include "traffic/rping_text.h"
 #include "traffic/traffic.h"
 
 enum {
-    SLOT_NOTE_IN,
-    SLOT_NOTE_OUT,
+    SLOT_CONTROL_IN,
+    SLOT_CONTROL_OUT,
     SLOT_SOURCE,
     SLOT_SINK,
     SLOTS
@@ -24,85 +24,85 @@ enum {
 /* Big-endian on the wire. */
 struct advertisement {
     uint64_t address;
-    uint32_t key, size;
+    uint32_t rkey, size;
 };
-_Static_assert(sizeof(struct advertisement) == SIGNAL_SIZE, "both kinds of note have one size");
+_Static_assert(sizeof(struct advertisement) == CONTROL_SIZE, "both kinds of note have one size");
 
 struct pinger {
     const struct side *side;
-    struct link *link;
+    struct qp_set *qps;
     /* The client's, by slot. The server has them from the meeting too, so it can tell a corrupted
      * advertisement from a fault in its own read or write. */
     struct remote_slot buffers[SLOTS];
     struct message outgoing, incoming;
-    int64_t requests, notes; /* outstanding; arrived and not yet read */
+    int64_t requests, controls; /* outstanding; arrived and not yet read */
 };
 
 static struct advertisement advertisement_of(const struct pinger *pinger, uint32_t slot)
 {
     return (struct advertisement){htobe64(pinger->buffers[slot].address),
-                                  htobe32(pinger->buffers[slot].key),
+                                  htobe32(pinger->buffers[slot].rkey),
                                   htobe32((uint32_t)pinger->outgoing.size)};
 }
 
-/* Until every request has completed, and with `note`, until one has arrived. */
-static bool await(struct pinger *pinger, bool note, const char *what, struct error *error)
+/* Until every request has completed, and with `control`, until one has arrived. */
+static bool await(struct pinger *pinger, bool control, const char *what, struct error *error)
 {
-    while (pinger->requests > 0 || (note && pinger->notes == 0)) {
+    while (pinger->requests > 0 || (control && pinger->controls == 0)) {
         struct completion completion;
-        if (!link_wait(pinger->link, FULL_TIMEOUT, &completion, error)) {
+        if (!qp_set_wait(pinger->qps, FULL_TIMEOUT, &completion, error)) {
             error_note_wait(error, "%s of ping %" PRId64, what, pinger->outgoing.sequence + 1);
             return false;
         }
         if (completion.kind == COMPLETED_REQUEST)
             pinger->requests--;
-        else if (pinger->notes++ > 0 || completion.length != SIGNAL_SIZE)
+        else if (pinger->controls++ > 0 || completion.length != CONTROL_SIZE)
             return FAIL_AS(error, side_mismatch_cause(pinger->side),
                            "a control message of %u bytes arrived that was not sent",
                            completion.length);
     }
-    pinger->notes -= note;
+    pinger->controls -= control;
     return true;
 }
 
-/* Sends what is in SLOT_NOTE_OUT, once there is a receive for the reply. */
-static bool send_note(struct pinger *pinger, struct error *error)
+/* Sends what is in SLOT_CONTROL_OUT, once there is a receive for the reply. */
+static bool send_control(struct pinger *pinger, struct error *error)
 {
     pinger->requests++;
-    return link_receive(pinger->link, 0, SLOT_NOTE_IN, error) &&
-           link_post(pinger->link, &(struct request){.slot = SLOT_NOTE_OUT, .length = SIGNAL_SIZE},
-                     error);
+    return qp_set_post_recv(pinger->qps, 0, SLOT_CONTROL_IN, error) &&
+           qp_set_post(pinger->qps,
+                       &(struct request){.slot = SLOT_CONTROL_OUT, .length = CONTROL_SIZE}, error);
 }
 
-static int64_t note_number(const struct pinger *pinger, uint32_t slot)
+static int64_t control_number(const struct pinger *pinger, uint32_t slot)
 {
     return 2 * pinger->outgoing.sequence + (slot == SLOT_SINK);
 }
 
 static void fill(struct pinger *pinger)
 {
-    uint8_t *source = link_slot(pinger->link, SLOT_SOURCE),
-            *sink = link_slot(pinger->link, SLOT_SINK);
+    uint8_t *source = qp_set_slot(pinger->qps, SLOT_SOURCE),
+            *sink = qp_set_slot(pinger->qps, SLOT_SINK);
     if (side_faces_stock(pinger->side)) {
-        ping_text_fill(pinger->outgoing.sequence, source, pinger->outgoing.size);
+        rping_text_fill(pinger->outgoing.sequence, source, pinger->outgoing.size);
         memset(sink, UINT8_MAX, pinger->incoming.size);
     } else {
         payload_fill(pinger->side, &pinger->outgoing, source);
-        pattern_spoil(&pinger->incoming, sink);
+        pattern_poison(&pinger->incoming, sink);
     }
 }
 
 static bool check_text(const struct pinger *pinger, struct error *error)
 {
-    return ping_text_check(link_slot(pinger->link, SLOT_SOURCE), link_slot(pinger->link, SLOT_SINK),
-                           pinger->incoming.size, error) ||
-           payload_blame(pinger->incoming.sequence, 0, error);
+    return rping_text_check(qp_set_slot(pinger->qps, SLOT_SOURCE),
+                            qp_set_slot(pinger->qps, SLOT_SINK), pinger->incoming.size, error) ||
+           payload_name_in_error(pinger->incoming.sequence, 0, error);
 }
 
-static bool take_sink(struct pinger *pinger, struct error *error)
+static bool check_sink(struct pinger *pinger, struct error *error)
 {
     const struct message *message = &pinger->incoming;
-    const uint8_t *sink = link_slot(pinger->link, SLOT_SINK);
+    const uint8_t *sink = qp_set_slot(pinger->qps, SLOT_SINK);
     if (!payload_count(pinger->side, message, 0, message->size, error))
         return false;
     if (!side_faces_stock(pinger->side))
@@ -115,28 +115,28 @@ static bool take_sink(struct pinger *pinger, struct error *error)
 static bool advertise(struct pinger *pinger, uint32_t slot, struct error *error)
 {
     struct advertisement advertisement = advertisement_of(pinger, slot);
-    memcpy(link_slot(pinger->link, SLOT_NOTE_OUT), &advertisement, sizeof(advertisement));
-    return send_note(pinger, error) &&
+    memcpy(qp_set_slot(pinger->qps, SLOT_CONTROL_OUT), &advertisement, sizeof(advertisement));
+    return send_control(pinger, error) &&
            await(pinger, true, slot == SLOT_SOURCE ? "the server's read" : "the server's write",
                  error) &&
            (side_faces_stock(pinger->side) ||
-            signal_verify(pinger->side, note_number(pinger, slot),
-                          link_slot(pinger->link, SLOT_NOTE_IN), error));
+            control_message_verify(pinger->side, control_number(pinger, slot),
+                                   qp_set_slot(pinger->qps, SLOT_CONTROL_IN), error));
 }
 
 static bool ping(struct pinger *pinger, struct error *error)
 {
     fill(pinger);
     return advertise(pinger, SLOT_SOURCE, error) && advertise(pinger, SLOT_SINK, error) &&
-           take_sink(pinger, error);
+           check_sink(pinger, error);
 }
 
 /* A stock client's first two are taken on trust. */
-static bool learn(struct pinger *pinger, uint32_t slot, struct error *error)
+static bool learn_buffer(struct pinger *pinger, uint32_t slot, struct error *error)
 {
     struct advertisement told;
-    memcpy(&told, link_slot(pinger->link, SLOT_NOTE_IN), sizeof(told));
-    pinger->buffers[slot] = (struct remote_slot){be64toh(told.address), be32toh(told.key)};
+    memcpy(&told, qp_set_slot(pinger->qps, SLOT_CONTROL_IN), sizeof(told));
+    pinger->buffers[slot] = (struct remote_slot){be64toh(told.address), be32toh(told.rkey)};
     if (slot == SLOT_SINK)
         return true;
     size_t size = be32toh(told.size), largest = pinger->outgoing.size;
@@ -153,9 +153,9 @@ static bool read_back(struct pinger *pinger, struct request write, struct error 
     struct request read = write;
     read.operation = OPERATION_READ;
     read.slot = SLOT_SINK;
-    memset(link_slot(pinger->link, SLOT_SINK), UINT8_MAX, read.length);
+    memset(qp_set_slot(pinger->qps, SLOT_SINK), UINT8_MAX, read.length);
     pinger->requests++;
-    if (!link_post(pinger->link, &read, error) || !await(pinger, false, "the second read", error))
+    if (!qp_set_post(pinger->qps, &read, error) || !await(pinger, false, "the second read", error))
         return false;
     if (check_text(pinger, error))
         return true;
@@ -164,14 +164,14 @@ static bool read_back(struct pinger *pinger, struct request write, struct error 
 }
 
 /* Reads the client's source into the sink, or writes the source to the client's sink. */
-static bool act_on(struct pinger *pinger, uint32_t slot, struct error *error)
+static bool serve_advertisement(struct pinger *pinger, uint32_t slot, struct error *error)
 {
     bool reads = slot == SLOT_SOURCE;
     if (side_faces_stock(pinger->side) && pinger->outgoing.sequence == 0 &&
-        !learn(pinger, slot, error))
+        !learn_buffer(pinger, slot, error))
         return false;
     struct advertisement expected = advertisement_of(pinger, slot);
-    if (memcmp(link_slot(pinger->link, SLOT_NOTE_IN), &expected, sizeof(expected)) != 0)
+    if (memcmp(qp_set_slot(pinger->qps, SLOT_CONTROL_IN), &expected, sizeof(expected)) != 0)
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                        "an advertisement of ping %" PRId64 " is not the one that the client sent",
                        pinger->outgoing.sequence + 1);
@@ -183,13 +183,14 @@ static bool act_on(struct pinger *pinger, uint32_t slot, struct error *error)
                               .length = (uint32_t)pinger->outgoing.size,
                               .remote = pinger->buffers[slot]};
     pinger->requests++;
-    if (!link_post(pinger->link, &request, error) ||
+    if (!qp_set_post(pinger->qps, &request, error) ||
         !await(pinger, false, reads ? "the read" : "the write", error) ||
-        (reads && !take_sink(pinger, error)) ||
+        (reads && !check_sink(pinger, error)) ||
         (!reads && side_faces_stock(pinger->side) && !read_back(pinger, request, error)))
         return false;
-    signal_fill(pinger->side, note_number(pinger, slot), link_slot(pinger->link, SLOT_NOTE_OUT));
-    return send_note(pinger, error) && await(pinger, false, "an acknowledgement", error);
+    control_message_fill(pinger->side, control_number(pinger, slot),
+                         qp_set_slot(pinger->qps, SLOT_CONTROL_OUT));
+    return send_control(pinger, error) && await(pinger, false, "an acknowledgement", error);
 }
 
 /* Without a count of its own, it is `over` when a stock client hangs up between two pings. */
@@ -198,22 +199,23 @@ static bool answer(struct pinger *pinger, bool *over, struct error *error)
     if (!await(pinger, true, "an advertisement", error))
         return *over = error->cause == CAUSE_PEER_LOST && pinger->outgoing.sequence > 0 &&
                        !pinger->side->job->stock.total;
-    return act_on(pinger, SLOT_SOURCE, error) && await(pinger, true, "an advertisement", error) &&
-           act_on(pinger, SLOT_SINK, error);
+    return serve_advertisement(pinger, SLOT_SOURCE, error) &&
+           await(pinger, true, "an advertisement", error) &&
+           serve_advertisement(pinger, SLOT_SINK, error);
 }
 
-static bool meet(struct pinger *pinger, struct error *error)
+static bool start(struct pinger *pinger, struct error *error)
 {
     bool server = side_is_server(pinger->side);
-    if (server && !link_receive(pinger->link, 0, SLOT_NOTE_IN, error))
+    if (server && !qp_set_post_recv(pinger->qps, 0, SLOT_CONTROL_IN, error))
         return false;
-    struct remote_slot clients = link_share_slot(pinger->link, 0), theirs = {0};
+    struct remote_slot clients = qp_set_export_slot(pinger->qps, 0), theirs = {0};
     if (!(side_faces_stock(pinger->side)
-              ? link_start(pinger->link, error)
-              : link_trade_slot(pinger->link, STEP_START, 0, &theirs, error)))
+              ? qp_set_start(pinger->qps, error)
+              : qp_set_exchange_slot(pinger->qps, STEP_START, 0, &theirs, error)))
         return false;
     for (uint32_t slot = 0; slot < SLOTS; slot++)
-        pinger->buffers[slot] = link_remote_slot(pinger->link, server ? theirs : clients, slot);
+        pinger->buffers[slot] = qp_set_remote_slot(pinger->qps, server ? theirs : clients, slot);
     return true;
 }
 
@@ -223,24 +225,25 @@ static bool finish(struct pinger *pinger, struct error *error)
     /* A stock client either hangs up or goes on. */
     int64_t timeout = pinger->side->job->stock.total ? pinger->side->watchdog.timeout : NO_TIMEOUT;
     if (!side_barrier(pinger->side, STEP_DONE, error) ||
-        !link_wait(pinger->link, pinger->notes ? NO_TIMEOUT : timeout, &extra, error))
+        !qp_set_wait(pinger->qps, pinger->controls ? NO_TIMEOUT : timeout, &extra, error))
         return false;
-    if (extra.kind != COMPLETED_NOTHING || pinger->notes > 0)
+    if (extra.kind != COMPLETED_NOTHING || pinger->controls > 0)
         return FAIL_AS(error, side_mismatch_cause(pinger->side),
                        "a message arrived after the last ping");
-    return link_finish(pinger->link, error);
+    return qp_set_finish(pinger->qps, error);
 }
 
-static bool run(struct rig *rig, struct error *error)
+static bool run(struct traffic_context *context, struct error *error)
 {
-    const struct side *side = rig->side;
+    const struct side *side = context->side;
     size_t size = (size_t)side_param(side, PARAM_SIZE);
     struct pinger pinger = {.side = side,
-                            .link = rig->link,
+                            .qps = context->qps,
                             .outgoing = {payload_outgoing(side, 0), 0, size},
                             .incoming = {payload_incoming(side, 0), 0, size}};
-    if (!link_open(rig->link, 1, 1, error) ||
-        !link_map_slots(rig->link, SLOTS, MAX(size, SIGNAL_SIZE), error) || !meet(&pinger, error))
+    if (!qp_set_open(context->qps, 1, 1, error) ||
+        !qp_set_map_slots(context->qps, SLOTS, MAX(size, CONTROL_SIZE), error) ||
+        !start(&pinger, error))
         return false;
     bool server = side_is_server(side), over = false;
     int64_t count = server && side_faces_stock(side) && !side->job->stock.total

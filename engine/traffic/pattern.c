@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "traffic/words.h"
+#include "traffic/pattern_loops.h"
 
 _Static_assert(PATTERN_SAMPLE == SAMPLE_WORDS * sizeof(uint64_t), "one size");
 
@@ -23,7 +23,7 @@ uint64_t pattern_stream(uint32_t seed, int sender, uint32_t connection)
 
 static uint64_t word_at(const struct message *message, size_t offset)
 {
-    return message->stream + (uint64_t)message->sequence * MESSAGE_STEP + offset / WORD * WORD_STEP;
+    return message->key + (uint64_t)message->sequence * MESSAGE_STEP + offset / WORD * WORD_STEP;
 }
 
 static uint8_t byte_at(const struct message *message, size_t offset)
@@ -36,7 +36,7 @@ void pattern_fill(const struct message *message, uint8_t *data, size_t from, siz
     for (; from < to && from % WORD; from++)
         data[from] = byte_at(message, from);
     size_t words = (to - from) / WORD;
-    words_loops(0)->fill(data + from, words, word_at(message, from));
+    pattern_loops_get(0)->fill(data + from, words, word_at(message, from));
     for (from += words * WORD; from < to; from++)
         data[from] = byte_at(message, from);
 }
@@ -47,7 +47,7 @@ static bool matches(const struct message *message, const uint8_t *data, size_t f
     for (; from < to && from % WORD; from++)
         difference |= data[from] ^ byte_at(message, from);
     size_t words = (to - from) / WORD;
-    if (!words_loops(0)->match(data + from, words, word_at(message, from)))
+    if (!pattern_loops_get(0)->match(data + from, words, word_at(message, from)))
         return false;
     for (from += words * WORD; from < to; from++)
         difference |= data[from] ^ byte_at(message, from);
@@ -55,8 +55,8 @@ static bool matches(const struct message *message, const uint8_t *data, size_t f
 }
 
 /* Says so if the bytes at `at` are those of another message of the same stream. */
-static void name_impostor(const struct message *message, const uint8_t *data, size_t at, size_t to,
-                          struct error *error)
+static void name_misplaced_message(const struct message *message, const uint8_t *data, size_t at,
+                                   size_t to, struct error *error)
 {
     struct message other = *message;
     for (other.sequence = MAX(message->sequence - NEARBY_MESSAGES, 0);
@@ -81,33 +81,34 @@ bool pattern_check(const struct message *message, const uint8_t *data, size_t fr
     error_set(error, CAUSE_DATA_CORRUPTION,
               "at offset %zu expected 0x%02x and got 0x%02x (%zu of %zu bytes wrong)", first,
               byte_at(message, first), data[first], wrong, to - from);
-    name_impostor(message, data, first, to, error);
+    name_misplaced_message(message, data, first, to, error);
     return false;
 }
 
-void pattern_spoil(const struct message *message, uint8_t *data)
+void pattern_poison(const struct message *message, uint8_t *data)
 {
     data[0] = (uint8_t)~byte_at(message, 0);
 }
 
-void pattern_spoil_run(const struct message_run *run)
+void pattern_poison_batch(const struct message_batch *batch)
 {
-    uint64_t word = word_at(&run->first, 0);
-    const size_t stride = run->stride;
-    uint8_t *data = run->data;
-    for (uint32_t left = run->count; left > 0; left--, data += stride, word += MESSAGE_STEP)
+    uint64_t word = word_at(&batch->first, 0);
+    const size_t stride = batch->stride;
+    uint8_t *data = batch->data;
+    for (uint32_t left = batch->count; left > 0; left--, data += stride, word += MESSAGE_STEP)
         *data = (uint8_t)~word;
 }
 
-void pattern_fill_samples(const struct message_run *run, size_t offset)
+void pattern_fill_samples(const struct message_batch *batch, size_t offset)
 {
-    words_loops(0)->fill_samples(&(struct samples){run->data + offset, run->stride, run->count},
-                                 word_at(&run->first, offset));
+    pattern_loops_get(0)->fill_samples(
+        &(struct samples){batch->data + offset, batch->stride, batch->count},
+        word_at(&batch->first, offset));
 }
 
-bool pattern_samples_match(const struct message_run *run, size_t offset)
+bool pattern_samples_match(const struct message_batch *batch, size_t offset)
 {
-    return words_loops(0)->match_samples(
-        &(struct samples){run->data + offset, run->stride, run->count},
-        word_at(&run->first, offset));
+    return pattern_loops_get(0)->match_samples(
+        &(struct samples){batch->data + offset, batch->stride, batch->count},
+        word_at(&batch->first, offset));
 }

@@ -13,7 +13,7 @@
 uint64_t pattern_stream(uint32_t seed, int sender, uint32_t connection);
 
 struct message {
-    uint64_t stream;
+    uint64_t key;
     int64_t sequence; /* from 0 */
     size_t size;
 };
@@ -24,7 +24,7 @@ void pattern_fill(const struct message *message, uint8_t *data, size_t from, siz
 bool pattern_check(const struct message *message, const uint8_t *data, size_t from, size_t to,
                    struct error *error);
 /* Messages that follow each other, in slots that do. */
-struct message_run {
+struct message_batch {
     struct message first;
     uint32_t count;
     uint8_t *data;
@@ -36,8 +36,8 @@ enum {
 };
 
 /* Both act on the PATTERN_SAMPLE bytes at `offset` of each, which is a multiple of 8. */
-void pattern_fill_samples(const struct message_run *run, size_t offset);
-bool pattern_samples_match(const struct message_run *run, size_t offset);
-void pattern_spoil_run(const struct message_run *run);
+void pattern_fill_samples(const struct message_batch *batch, size_t offset);
+bool pattern_samples_match(const struct message_batch *batch, size_t offset);
+void pattern_poison_batch(const struct message_batch *batch);
 /* Makes sure that a buffer does not hold this message by chance, however short it is. */
-void pattern_spoil(const struct message *message, uint8_t *data);
+void pattern_poison(const struct message *message, uint8_t *data);

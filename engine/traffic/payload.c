@@ -8,7 +8,7 @@
 #define LANDING_TIME (500 * MILLISECOND)
 
 enum {
-    SIGNAL_CONNECTION = 0xffffff /* no case has so many */
+    CONTROL_CONNECTION = 0xffffff /* no case has so many */
 };
 
 uint64_t payload_outgoing(const struct side *side, uint32_t connection)
@@ -44,7 +44,7 @@ void payload_fill(const struct side *side, const struct message *message, uint8_
     pattern_fill(message, data, covered.tail, message->size);
 }
 
-bool payload_blame(int64_t sequence, uint32_t connection, struct error *error)
+bool payload_name_in_error(int64_t sequence, uint32_t connection, struct error *error)
 {
     error_prepend(error, "message %" PRId64 " on connection %u: ", sequence + 1, connection + 1);
     return false;
@@ -56,7 +56,7 @@ bool payload_verify(const struct side *side, const struct message *message, uint
     struct coverage covered = coverage(side, message->size);
     if (!pattern_check(message, data, 0, covered.head, error) ||
         !pattern_check(message, data, covered.tail, message->size, error))
-        return payload_blame(message->sequence, connection, error);
+        return payload_name_in_error(message->sequence, connection, error);
     side->outcome->counts.bytes_verified += (int64_t)(covered.head + message->size - covered.tail);
     return true;
 }
@@ -98,7 +98,7 @@ bool payload_count(const struct side *side, const struct message *message, uint3
     if (length != message->size) {
         error_set(error, side_mismatch_cause(side), "expected %zu bytes and got %zu", message->size,
                   length);
-        return payload_blame(message->sequence, connection, error);
+        return payload_name_in_error(message->sequence, connection, error);
     }
     traffic_counts_receive(&side->outcome->counts, 1, length);
     return true;
@@ -110,50 +110,50 @@ static bool has_whole_samples(struct coverage covered)
            covered.tail % sizeof(uint64_t) == 0;
 }
 
-void payload_fill_run(const struct side *side, const struct message_run *run)
+void payload_fill_batch(const struct side *side, const struct message_batch *batch)
 {
-    struct message message = run->first;
+    struct message message = batch->first;
     struct coverage covered = coverage(side, message.size);
     if (has_whole_samples(covered)) {
-        pattern_fill_samples(run, 0);
-        pattern_fill_samples(run, covered.tail);
+        pattern_fill_samples(batch, 0);
+        pattern_fill_samples(batch, covered.tail);
         return;
     }
-    for (uint32_t i = 0; covered.head && i < run->count; i++, message.sequence++)
-        payload_fill(side, &message, run->data + i * run->stride);
+    for (uint32_t i = 0; covered.head && i < batch->count; i++, message.sequence++)
+        payload_fill(side, &message, batch->data + i * batch->stride);
 }
 
-bool payload_take_run(const struct side *side, const struct message_run *run, uint32_t connection,
-                      size_t length, struct error *error)
+bool payload_receive_batch(const struct side *side, const struct message_batch *batch,
+                           uint32_t connection, size_t length, struct error *error)
 {
-    struct message message = run->first;
+    struct message message = batch->first;
     struct coverage covered = coverage(side, message.size);
     if (length == message.size &&
-        (covered.head == 0 || (has_whole_samples(covered) && pattern_samples_match(run, 0) &&
-                               pattern_samples_match(run, covered.tail)))) {
+        (covered.head == 0 || (has_whole_samples(covered) && pattern_samples_match(batch, 0) &&
+                               pattern_samples_match(batch, covered.tail)))) {
         struct traffic_counts *counts = &side->outcome->counts;
-        traffic_counts_receive(counts, run->count, length);
-        counts->bytes_verified += run->count * (int64_t)(2 * covered.head);
+        traffic_counts_receive(counts, batch->count, length);
+        counts->bytes_verified += batch->count * (int64_t)(2 * covered.head);
         return true;
     }
-    for (uint32_t i = 0; i < run->count; i++, message.sequence++)
+    for (uint32_t i = 0; i < batch->count; i++, message.sequence++)
         if (!payload_count(side, &message, connection, length, error) ||
-            !payload_verify(side, &message, connection, run->data + i * run->stride, error))
+            !payload_verify(side, &message, connection, batch->data + i * batch->stride, error))
             return false;
     return true;
 }
 
-void signal_fill(const struct side *side, int64_t sequence, uint8_t *data)
+void control_message_fill(const struct side *side, int64_t sequence, uint8_t *data)
 {
-    struct message signal = {payload_outgoing(side, SIGNAL_CONNECTION), sequence, SIGNAL_SIZE};
-    pattern_fill(&signal, data, 0, SIGNAL_SIZE);
+    struct message control = {payload_outgoing(side, CONTROL_CONNECTION), sequence, CONTROL_SIZE};
+    pattern_fill(&control, data, 0, CONTROL_SIZE);
 }
 
-bool signal_verify(const struct side *side, int64_t sequence, const uint8_t *data,
-                   struct error *error)
+bool control_message_verify(const struct side *side, int64_t sequence, const uint8_t *data,
+                            struct error *error)
 {
-    struct message signal = {payload_incoming(side, SIGNAL_CONNECTION), sequence, SIGNAL_SIZE};
-    if (pattern_check(&signal, data, 0, SIGNAL_SIZE, error))
+    struct message control = {payload_incoming(side, CONTROL_CONNECTION), sequence, CONTROL_SIZE};
+    if (pattern_check(&control, data, 0, CONTROL_SIZE, error))
         return true;
     error_prepend(error, "a control message: ");
     return false;

@@ -17,9 +17,9 @@ bool payload_verify_written(const struct side *side, const struct message *messa
                             uint32_t connection, const uint8_t *data, struct error *error);
 /* As payload_fill(); and as payload_count() and payload_verify(), for arrivals of `length` bytes.
  */
-void payload_fill_run(const struct side *side, const struct message_run *run);
-bool payload_take_run(const struct side *side, const struct message_run *run, uint32_t connection,
-                      size_t length, struct error *error);
+void payload_fill_batch(const struct side *side, const struct message_batch *batch);
+bool payload_receive_batch(const struct side *side, const struct message_batch *batch,
+                           uint32_t connection, size_t length, struct error *error);
 /* The bytes that a sample leaves out, if `verify` is that. */
 void payload_fill_middle(const struct side *side, const struct message *message, uint8_t *data);
 bool payload_verify_middle(const struct side *side, const struct message *message,
@@ -28,12 +28,12 @@ bool payload_verify_middle(const struct side *side, const struct message *messag
 bool payload_count(const struct side *side, const struct message *message, uint32_t connection,
                    size_t length, struct error *error);
 /* Puts the message's name before an error's text. Returns false. */
-bool payload_blame(int64_t sequence, uint32_t connection, struct error *error);
+bool payload_name_in_error(int64_t sequence, uint32_t connection, struct error *error);
 
 /* A signal is a message that only steers a loop. It is compared in full, and never counted. */
 enum {
-    SIGNAL_SIZE = 16
+    CONTROL_SIZE = 16
 };
-void signal_fill(const struct side *side, int64_t sequence, uint8_t *data);
-bool signal_verify(const struct side *side, int64_t sequence, const uint8_t *data,
-                   struct error *error);
+void control_message_fill(const struct side *side, int64_t sequence, uint8_t *data);
+bool control_message_verify(const struct side *side, int64_t sequence, const uint8_t *data,
+                            struct error *error);

@@ -13,63 +13,66 @@
 /* It changes every byte, and is not its own mirror image. */
 #define ADDEND UINT64_C(0x0123456789abcdef)
 
-static uint8_t *target_of(const struct pipeline *line, uint32_t connection, int64_t sequence)
+static uint8_t *target_of(const struct pipeline *pipeline, uint32_t connection, int64_t sequence)
 {
-    return link_slot(line->link,
-                     pipeline_first_target(line) + pipeline_place(line, connection, sequence));
+    return qp_set_slot(pipeline->qps, pipeline_first_target(pipeline) +
+                                          pipeline_target_index(pipeline, connection, sequence));
 }
 
-static uint8_t *own_of(const struct pipeline *line, uint32_t connection, int64_t sequence)
+static uint8_t *own_of(const struct pipeline *pipeline, uint32_t connection, int64_t sequence)
 {
-    return link_slot(line->link, pipeline_own_slot(line, connection, sequence));
+    return qp_set_slot(pipeline->qps, pipeline_own_slot(pipeline, connection, sequence));
 }
 
 /* After so many atomics. It starts as its own mirror image, so it is the same number to a device
  * that takes memory for big-endian. */
-static uint64_t counter_after(uint64_t stream, int64_t atomics)
+static uint64_t counter_after(uint64_t key, int64_t atomics)
 {
-    return ((stream & UINT32_MAX) | __builtin_bswap64(stream & UINT32_MAX)) +
-           (uint64_t)atomics * ADDEND;
+    return ((key & UINT32_MAX) | __builtin_bswap64(key & UINT32_MAX)) + (uint64_t)atomics * ADDEND;
 }
 
-void pipeline_prepare(const struct pipeline *line, uint32_t connection)
+void pipeline_prepare(const struct pipeline *pipeline, uint32_t connection)
 {
-    struct message message = {line->pipes[connection].outgoing, 0, line->size};
-    enum operation operation = line->shape->operation;
-    if (operation == OPERATION_ATOMIC && line->is_target)
-        memcpy(target_of(line, connection, 0), &(uint64_t){counter_after(message.stream, 0)},
+    struct message message = {pipeline->states[connection].outgoing, 0, pipeline->size};
+    enum operation operation = pipeline->shape->operation;
+    if (operation == OPERATION_ATOMIC && pipeline->is_target)
+        memcpy(target_of(pipeline, connection, 0), &(uint64_t){counter_after(message.key, 0)},
                sizeof(uint64_t));
-    else if (operation == OPERATION_READ && line->is_target)
-        for (; message.sequence < line->room; message.sequence++)
-            pattern_fill(&message, target_of(line, connection, message.sequence), 0, line->size);
-    else if (!shape_fetches(line->shape) && line->posts)
-        for (; message.sequence < line->window; message.sequence++)
-            payload_fill_middle(line->side, &message, own_of(line, connection, message.sequence));
+    else if (operation == OPERATION_READ && pipeline->is_target)
+        for (; message.sequence < pipeline->target_depth; message.sequence++)
+            pattern_fill(&message, target_of(pipeline, connection, message.sequence), 0,
+                         pipeline->size);
+    else if (!shape_fetches(pipeline->shape) && pipeline->posts)
+        for (; message.sequence < pipeline->window; message.sequence++)
+            payload_fill_middle(pipeline->side, &message,
+                                own_of(pipeline, connection, message.sequence));
 }
 
 /* What a read fetches is the message of its slot there, whatever its own sequence is. */
-static struct message_run own_run(const struct pipeline *line, uint32_t connection,
-                                  int64_t sequence, uint32_t count)
+static struct message_batch own_batch(const struct pipeline *pipeline, uint32_t connection,
+                                      int64_t sequence, uint32_t count)
 {
-    const struct pipe *pipe = &line->pipes[connection];
-    struct message first = shape_fetches(line->shape)
-                               ? (struct message){pipe->incoming, sequence % line->room, line->size}
-                               : (struct message){pipe->outgoing, sequence, line->size};
-    return (struct message_run){first, count, own_of(line, connection, sequence), line->stride};
+    const struct connection_state *state = &pipeline->states[connection];
+    struct message first =
+        shape_fetches(pipeline->shape)
+            ? (struct message){state->incoming, sequence % pipeline->target_depth, pipeline->size}
+            : (struct message){state->outgoing, sequence, pipeline->size};
+    return (struct message_batch){first, count, own_of(pipeline, connection, sequence),
+                                  pipeline->stride};
 }
 
-void pipeline_fill(const struct pipeline *line, struct request *request)
+void pipeline_fill(const struct pipeline *pipeline, struct request *request)
 {
-    struct message_run run =
-        own_run(line, request->connection, request->sequence, 1 + request->more);
+    struct message_batch batch =
+        own_batch(pipeline, request->connection, request->sequence, 1 + request->extra);
     if (request->operation == OPERATION_ATOMIC) {
-        request->swaps = side_param(line->side, PARAM_ATOMIC) == ATOMIC_COMPARE_SWAP;
-        request->expected = counter_after(run.first.stream, request->sequence);
+        request->swaps = side_param(pipeline->side, PARAM_ATOMIC) == ATOMIC_COMPARE_SWAP;
+        request->expected = counter_after(batch.first.key, request->sequence);
         request->operand = request->swaps ? request->expected + ADDEND : ADDEND;
     } else if (request->operation == OPERATION_READ) {
-        pattern_spoil_run(&run);
+        pattern_poison_batch(&batch);
     } else {
-        payload_fill_run(line->side, &run);
+        payload_fill_batch(pipeline->side, &batch);
     }
 }
 
@@ -80,19 +83,19 @@ static uint64_t word_at(const uint8_t *data)
     return word;
 }
 
-static bool check_result(struct pipeline *line, uint32_t connection, int64_t sequence,
+static bool check_result(struct pipeline *pipeline, uint32_t connection, int64_t sequence,
                          struct error *error)
 {
-    uint64_t expected = counter_after(line->pipes[connection].incoming, sequence),
-             result = word_at(own_of(line, connection, sequence));
-    if (side_param(line->side, PARAM_VERIFY) == VERIFY_OFF)
+    uint64_t expected = counter_after(pipeline->states[connection].incoming, sequence),
+             result = word_at(own_of(pipeline, connection, sequence));
+    if (side_param(pipeline->side, PARAM_VERIFY) == VERIFY_OFF)
         return true;
     /* The second result is the first that shows the byte order. */
     if (sequence == 1 && result == __builtin_bswap64(expected))
-        line->swapped_results = true;
-    result = line->swapped_results ? __builtin_bswap64(result) : result;
+        pipeline->swapped_results = true;
+    result = pipeline->swapped_results ? __builtin_bswap64(result) : result;
     if (result == expected) {
-        line->side->outcome->counts.bytes_verified += sizeof(result);
+        pipeline->side->outcome->counts.bytes_verified += sizeof(result);
         return true;
     }
     return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
@@ -101,60 +104,65 @@ static bool check_result(struct pipeline *line, uint32_t connection, int64_t seq
                    sequence + 1, connection + 1, expected, result);
 }
 
-bool pipeline_check_own(struct pipeline *line, uint32_t connection, int64_t count,
-                        struct error *error)
+bool pipeline_check_completed(struct pipeline *pipeline, uint32_t connection, int64_t count,
+                              struct error *error)
 {
-    struct pipe *pipe = &line->pipes[connection];
-    int64_t sequence = pipe->completed;
-    pipe->completed += count;
-    if (!shape_fetches(line->shape)) {
-        line->side->outcome->counts.sent += count;
+    struct connection_state *state = &pipeline->states[connection];
+    int64_t sequence = state->completed;
+    state->completed += count;
+    if (!shape_fetches(pipeline->shape)) {
+        pipeline->side->outcome->counts.sent += count;
         return true;
     }
-    for (struct message_run run; sequence < pipe->completed; sequence += run.count) {
-        run = own_run(line, connection, sequence,
-                      (uint32_t)MIN(pipe->completed - sequence, pipeline_row(line, sequence)));
-        bool ok = line->shape->operation == OPERATION_ATOMIC
-                      ? payload_count(line->side, &run.first, connection, line->size, error) &&
-                            check_result(line, connection, sequence, error)
-                      : payload_take_run(line->side, &run, connection, line->size, error);
+    for (struct message_batch batch; sequence < state->completed; sequence += batch.count) {
+        batch = own_batch(
+            pipeline, connection, sequence,
+            (uint32_t)MIN(state->completed - sequence, pipeline_contiguous(pipeline, sequence)));
+        bool ok =
+            pipeline->shape->operation == OPERATION_ATOMIC
+                ? payload_count(pipeline->side, &batch.first, connection, pipeline->size, error) &&
+                      check_result(pipeline, connection, sequence, error)
+                : payload_receive_batch(pipeline->side, &batch, connection, pipeline->size, error);
         if (!ok)
             return false;
     }
     return true;
 }
 
-bool pipeline_check_theirs(const struct pipeline *line, const struct completion *arrival,
-                           struct error *error)
+bool pipeline_check_arrival(const struct pipeline *pipeline, const struct completion *arrival,
+                            struct error *error)
 {
     uint32_t connection = arrival->connection;
-    struct message_run run = {{line->pipes[connection].incoming, arrival->sequence, line->size},
-                              1 + arrival->more,
-                              link_slot(line->link, arrival->slot),
-                              line->stride};
-    if (line->shape->operation != OPERATION_WRITE)
-        return payload_take_run(line->side, &run, connection, arrival->length, error);
-    return payload_count(line->side, &run.first, connection, arrival->length, error) &&
-           payload_verify_written(line->side, &run.first, connection, run.data, error);
+    struct message_batch batch = {
+        {pipeline->states[connection].incoming, arrival->sequence, pipeline->size},
+        1 + arrival->extra,
+        qp_set_slot(pipeline->qps, arrival->slot),
+        pipeline->stride};
+    if (pipeline->shape->operation != OPERATION_WRITE)
+        return payload_receive_batch(pipeline->side, &batch, connection, arrival->length, error);
+    return payload_count(pipeline->side, &batch.first, connection, arrival->length, error) &&
+           payload_verify_written(pipeline->side, &batch.first, connection, batch.data, error);
 }
 
-static bool check_middle(const struct pipeline *line, uint32_t connection, int64_t sequence,
+static bool check_middle(const struct pipeline *pipeline, uint32_t connection, int64_t sequence,
                          struct error *error)
 {
-    bool read = line->shape->operation == OPERATION_READ;
-    struct message middle = {line->pipes[connection].incoming,
-                             sequence % (read ? line->room : line->window), line->size};
-    return payload_verify_middle(line->side, &middle,
-                                 (read ? own_of : target_of)(line, connection, sequence), error) ||
-           payload_blame(sequence, connection, error);
+    bool read = pipeline->shape->operation == OPERATION_READ;
+    struct message middle = {pipeline->states[connection].incoming,
+                             sequence % (read ? pipeline->target_depth : pipeline->window),
+                             pipeline->size};
+    return payload_verify_middle(pipeline->side, &middle,
+                                 (read ? own_of : target_of)(pipeline, connection, sequence),
+                                 error) ||
+           payload_name_in_error(sequence, connection, error);
 }
 
-static bool check_counter(const struct pipeline *line, uint32_t connection, int64_t atomics,
+static bool check_counter(const struct pipeline *pipeline, uint32_t connection, int64_t atomics,
                           struct error *error)
 {
-    uint64_t expected = counter_after(line->pipes[connection].outgoing, atomics),
-             found = word_at(target_of(line, connection, 0));
-    return side_param(line->side, PARAM_VERIFY) == VERIFY_OFF || found == expected ||
+    uint64_t expected = counter_after(pipeline->states[connection].outgoing, atomics),
+             found = word_at(target_of(pipeline, connection, 0));
+    return side_param(pipeline->side, PARAM_VERIFY) == VERIFY_OFF || found == expected ||
            found == __builtin_bswap64(expected) ||
            FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                    "after %" PRId64
@@ -164,35 +172,35 @@ static bool check_counter(const struct pipeline *line, uint32_t connection, int6
 }
 
 /* Writes that nobody attended are counted by the sender's word, which the last ones bear out. */
-static bool check_last_messages(const struct pipeline *line, uint32_t connection, int64_t count,
+static bool check_last_messages(const struct pipeline *pipeline, uint32_t connection, int64_t count,
                                 struct error *error)
 {
-    if (!line->notes)
-        traffic_counts_receive(&line->side->outcome->counts, count, line->size);
-    struct message message = {line->pipes[connection].incoming, MAX(count - line->room, 0),
-                              line->size};
+    if (!pipeline->credits)
+        traffic_counts_receive(&pipeline->side->outcome->counts, count, pipeline->size);
+    struct message message = {pipeline->states[connection].incoming,
+                              MAX(count - pipeline->target_depth, 0), pipeline->size};
     for (; message.sequence < count; message.sequence++)
-        if ((!line->notes &&
-             !payload_verify_written(line->side, &message, connection,
-                                     target_of(line, connection, message.sequence), error)) ||
-            !check_middle(line, connection, message.sequence, error))
+        if ((!pipeline->credits &&
+             !payload_verify_written(pipeline->side, &message, connection,
+                                     target_of(pipeline, connection, message.sequence), error)) ||
+            !check_middle(pipeline, connection, message.sequence, error))
             return false;
     return true;
 }
 
-bool pipeline_check_remains(const struct pipeline *line, uint32_t connection, int64_t their_count,
-                            struct error *error)
+bool pipeline_check_slots(const struct pipeline *pipeline, uint32_t connection, int64_t their_count,
+                          struct error *error)
 {
     /* The start of a message that was lost may have landed in any slot. */
-    if (!shape_fetches(line->shape))
-        return line->lossy || check_last_messages(line, connection, their_count, error);
+    if (!shape_fetches(pipeline->shape))
+        return pipeline->lossy || check_last_messages(pipeline, connection, their_count, error);
 
-    line->side->outcome->counts.sent += their_count;
-    if (line->shape->operation == OPERATION_ATOMIC)
-        return !line->is_target || check_counter(line, connection, their_count, error);
-    int64_t count = line->pipes[connection].completed;
-    for (int64_t sequence = MAX(count - line->window, 0); sequence < count; sequence++)
-        if (!check_middle(line, connection, sequence, error))
+    pipeline->side->outcome->counts.sent += their_count;
+    if (pipeline->shape->operation == OPERATION_ATOMIC)
+        return !pipeline->is_target || check_counter(pipeline, connection, their_count, error);
+    int64_t count = pipeline->states[connection].completed;
+    for (int64_t sequence = MAX(count - pipeline->window, 0); sequence < count; sequence++)
+        if (!check_middle(pipeline, connection, sequence, error))
             return false;
     return true;
 }

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "rdma/device.h"
 #include "rdma/next_hop.h"
-#include "traffic/sounding.h"
+#include "traffic/path_probe.h"
 #include "traffic/traffic.h"
 
 enum {
@@ -22,65 +22,65 @@ static const struct family_options {
   ipv6 = {IPPROTO_IPV6,      IPV6_TCLASS,      IPV6_RECVTCLASS,
           IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO, IPV6_MTU};
 
-struct udp_medium {
-    struct medium medium; /* first, so that one points to the other */
+struct udp_transport {
+    struct probe_transport transport; /* first, so that one points to the other */
     const struct side *side;
     const struct family_options *options;
     int fd;
     struct sockaddr_storage peer;
     socklen_t peer_length;
-    uint32_t words[LARGEST_PACKET / sizeof(uint32_t)]; /* the seed, and the tag */
+    uint32_t data[LARGEST_PACKET / sizeof(uint32_t)]; /* the seed, and the tag */
 };
 
-static void set_option(const struct udp_medium *self, int name, int value)
+static void set_option(const struct udp_transport *self, int name, int value)
 {
     setsockopt(self->fd, self->options->level, name, &value, sizeof(value));
 }
 
 /* One that the kernel refuses, for want of a route or by a firewall's rule, is one that is lost. */
-static bool send_datagram(struct medium *medium, int64_t tag, int size, bool plain,
+static bool send_datagram(struct probe_transport *transport, int64_t tag, int size, bool plain,
                           struct error *error)
 {
-    struct udp_medium *self = (struct udp_medium *)medium;
+    struct udp_transport *self = (struct udp_transport *)transport;
     const struct worker_job *job = self->side->job;
-    self->words[0] = htobe32(job->seed);
-    self->words[1] = htobe32((uint32_t)tag);
+    self->data[0] = htobe32(job->seed);
+    self->data[1] = htobe32((uint32_t)tag);
     set_option(self, self->options->class,
                plain ? 0 : (int)MAX(params_traffic_class(&job->params), 0));
-    sendto(self->fd, self->words, (size_t)size, 0, (struct sockaddr *)&self->peer,
+    sendto(self->fd, self->data, (size_t)size, 0, (struct sockaddr *)&self->peer,
            self->peer_length);
     return watchdog_note_progress(&self->side->watchdog, error);
 }
 
-static bool read_datagram(const struct udp_medium *self, struct sighting *sighting)
+static bool read_datagram(const struct udp_transport *self, struct probe_arrival *probe_arrival)
 {
-    uint32_t words[2] = {0};
+    uint32_t data[2] = {0};
     _Alignas(struct cmsghdr) uint8_t control[CMSG_SPACE(sizeof(int))];
-    struct msghdr message = {.msg_iov = &(struct iovec){words, sizeof(words)},
+    struct msghdr message = {.msg_iov = &(struct iovec){data, sizeof(data)},
                              .msg_iovlen = 1,
                              .msg_control = control,
                              .msg_controllen = sizeof(control)};
-    if (recvmsg(self->fd, &message, 0) < 0 || be32toh(words[0]) != self->side->job->seed)
+    if (recvmsg(self->fd, &message, 0) < 0 || be32toh(data[0]) != self->side->job->seed)
         return false;
-    *sighting = (struct sighting){be32toh(words[1]), -1};
+    *probe_arrival = (struct probe_arrival){be32toh(data[1]), -1};
     const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
     if (header) {
         /* IPv4 tells a byte, and IPv6 an int. */
         int class = *CMSG_DATA(header);
         if (self->options == &ipv6)
             memcpy(&class, CMSG_DATA(header), sizeof(class));
-        sighting->dscp = class / 4;
+        probe_arrival->dscp = class / 4;
     }
     return true;
 }
 
-static bool receive_datagram(struct medium *medium, int64_t timeout, struct sighting *sighting,
-                             struct error *error)
+static bool receive_datagram(struct probe_transport *transport, int64_t timeout,
+                             struct probe_arrival *probe_arrival, struct error *error)
 {
-    struct udp_medium *self = (struct udp_medium *)medium;
-    *sighting = (struct sighting){UNSET, -1};
+    struct udp_transport *self = (struct udp_transport *)transport;
+    *probe_arrival = (struct probe_arrival){UNSET, -1};
     for (int64_t deadline = clock_now() + timeout;
-         !read_datagram(self, sighting) && clock_now() < deadline;)
+         !read_datagram(self, probe_arrival) && clock_now() < deadline;)
         if (!watchdog_poll(&self->side->watchdog,
                            &(struct pollfd){.fd = self->fd, .events = POLLIN}, 1, deadline, true,
                            error))
@@ -88,7 +88,7 @@ static bool receive_datagram(struct medium *medium, int64_t timeout, struct sigh
     return true;
 }
 
-static bool bind_socket(struct udp_medium *self, int *port, struct error *error)
+static bool bind_socket(struct udp_transport *self, int *port, struct error *error)
 {
     struct sockaddr_storage own;
     socklen_t length = address_to_socket(&self->side->job->route.address, 0, &own);
@@ -99,12 +99,13 @@ static bool bind_socket(struct udp_medium *self, int *port, struct error *error)
     *port = address_port(&own);
     set_option(self, self->options->tell_class, true);
     set_option(self, self->options->discovery, self->options->never_fragment);
-    setsockopt(self->fd, SOL_SOCKET, SO_RCVBUF, &(int){LARGEST_VOLLEY * LARGEST_PACKET},
+    setsockopt(self->fd, SOL_SOCKET, SO_RCVBUF, &(int){LARGEST_PROBE_BATCH * LARGEST_PACKET},
                sizeof(int));
     return true;
 }
 
-static bool meet(struct udp_medium *self, int port, struct address *peer, struct error *error)
+static bool exchange_addresses(struct udp_transport *self, int port, struct address *peer,
+                               struct error *error)
 {
     cJSON *mine = cJSON_CreateObject();
     json_put_text(mine, "address", address_show(&self->side->job->route.address).text);
@@ -119,7 +120,7 @@ static bool meet(struct udp_medium *self, int port, struct address *peer, struct
 }
 
 /* Only a connected socket tells it. The probe's own is not, or ICMP errors would fail its sends. */
-static int route_mtu(const struct udp_medium *self)
+static int route_mtu(const struct udp_transport *self)
 {
     struct sockaddr_storage own;
     socklen_t length = address_to_socket(&self->side->job->route.address, 0, &own);
@@ -133,13 +134,13 @@ static int route_mtu(const struct udp_medium *self)
 }
 
 /* Each side knows where its frames are addressed, and only the other whose address that is. */
-static bool trace(const struct side *side, const struct address *peer,
-                  struct probe_result *probe_result, struct error *error)
+static bool find_wrong_interfaces(const struct side *side, const struct address *peer,
+                                  struct probe_result *result, struct error *error)
 {
     const struct route *route = &side->job->route;
     struct next_hop hop = next_hop_find(route, peer);
-    memcpy(probe_result->leaves_by, hop.other_interface, sizeof(probe_result->leaves_by));
-    probe_result->by_gateway = hop.is_gateway;
+    memcpy(result->leaves_by, hop.other_interface, sizeof(result->leaves_by));
+    result->by_gateway = hop.is_gateway;
 
     cJSON *addressed =
         side_exchange(side, "neighbour", cJSON_CreateString(hop.hardware_address), error);
@@ -148,30 +149,30 @@ static bool trace(const struct side *side, const struct address *peer,
     struct interface_name owner = next_hop_other_owner(route, json_as_text(addressed));
     cJSON_Delete(addressed);
     cJSON *told = side_exchange(side, "owner", cJSON_CreateString(owner.text), error);
-    snprintf(probe_result->arrives_at, sizeof(probe_result->arrives_at), "%s", json_as_text(told));
+    snprintf(result->arrives_at, sizeof(result->arrives_at), "%s", json_as_text(told));
     bool ok = told != NULL;
     cJSON_Delete(told);
     return ok;
 }
 
-static bool run(struct rig *rig, struct error *error)
+static bool run(struct traffic_context *context, struct error *error)
 {
-    const struct side *side = rig->side;
+    const struct side *side = context->side;
     const struct address *own = &side->job->route.address;
-    struct udp_medium self = {{send_datagram, receive_datagram, 0},
-                              side,
-                              .options = address_family(own) == FAMILY_IPV4 ? &ipv4 : &ipv6};
-    struct probe_result probe_result = {.overhead = address_header_size(own) + UDP_HEADER};
+    struct udp_transport self = {{send_datagram, receive_datagram, 0},
+                                 side,
+                                 .options = address_family(own) == FAMILY_IPV4 ? &ipv4 : &ipv6};
+    struct probe_result result = {.overhead = address_header_size(own) + UDP_HEADER};
     struct address peer;
     int port;
-    bool ok = bind_socket(&self, &port, error) && meet(&self, port, &peer, error);
+    bool ok = bind_socket(&self, &port, error) && exchange_addresses(&self, port, &peer, error);
     if (ok)
-        self.medium.largest =
-            (int)MIN(side_param(side, PARAM_SIZE), route_mtu(&self) - probe_result.overhead);
-    ok = ok && sounding_run(side, &self.medium, &probe_result, error) &&
-         trace(side, &peer, &probe_result, error);
+        self.transport.largest =
+            (int)MIN(side_param(side, PARAM_SIZE), route_mtu(&self) - result.overhead);
+    ok = ok && path_probe_run(side, &self.transport, &result, error) &&
+         find_wrong_interfaces(side, &peer, &result, error);
     if (ok)
-        outcome_set_probe(side->outcome, &probe_result);
+        outcome_set_probe(side->outcome, &result);
     if (self.fd >= 0)
         close(self.fd);
     return ok;

@@ -1,43 +1,43 @@
 /* Sounding a path with RDMA datagrams, set up by verbs alone. */
-#include "traffic/sounding.h"
+#include "traffic/path_probe.h"
 #include "traffic/traffic.h"
 
 enum {
-    SEND_SLOT = LARGEST_VOLLEY,
+    SEND_SLOT = LARGEST_PROBE_BATCH,
     /* UDP, BTH, DETH, immediate data and ICRC. */
     ROCE_HEADERS = 8 + 12 + 8 + 4 + 4,
     /* More than any number of duplicates that a volley's time can bring. */
-    INBOX = 2 * LARGEST_VOLLEY
+    INBOX = 2 * LARGEST_PROBE_BATCH
 };
 
-struct datagram_medium {
-    struct medium medium; /* first, so that one points to the other */
-    struct link *link;
+struct ud_transport {
+    struct probe_transport transport; /* first, so that one points to the other */
+    struct qp_set *qps;
     /* Those that came while a send was awaited. */
-    struct sighting inbox[INBOX];
+    struct probe_arrival inbox[INBOX];
     size_t taken, count;
 };
 
-static bool take(struct datagram_medium *self, int64_t timeout, struct completion *completion,
+static bool take(struct ud_transport *self, int64_t timeout, struct completion *completion,
                  struct error *error)
 {
-    if (!link_wait(self->link, timeout, completion, error))
+    if (!qp_set_wait(self->qps, timeout, completion, error))
         return false;
     if (completion->kind != COMPLETED_ARRIVAL)
         return true;
     if (self->count - self->taken < INBOX)
-        self->inbox[self->count++ % INBOX] =
-            (struct sighting){completion->sequence, link_arrived_dscp(self->link, completion)};
-    return link_receive(self->link, completion->queue, completion->slot, error);
+        self->inbox[self->count++ % INBOX] = (struct probe_arrival){
+            completion->sequence, qp_set_arrived_dscp(self->qps, completion)};
+    return qp_set_post_recv(self->qps, completion->queue, completion->slot, error);
 }
 
-static bool send_datagram(struct medium *medium, int64_t tag, int size, bool plain,
+static bool send_datagram(struct probe_transport *transport, int64_t tag, int size, bool plain,
                           struct error *error)
 {
-    struct datagram_medium *self = (struct datagram_medium *)medium;
+    struct ud_transport *self = (struct ud_transport *)transport;
     struct request request = {
         .connection = plain, .slot = SEND_SLOT, .length = (uint32_t)size, .sequence = tag};
-    if (!link_post(self->link, &request, error))
+    if (!qp_set_post(self->qps, &request, error))
         return false;
     for (struct completion completion = {.kind = COMPLETED_NOTHING};
          completion.kind != COMPLETED_REQUEST;) {
@@ -49,36 +49,36 @@ static bool send_datagram(struct medium *medium, int64_t tag, int size, bool pla
     return true;
 }
 
-static bool receive_datagram(struct medium *medium, int64_t timeout, struct sighting *sighting,
-                             struct error *error)
+static bool receive_datagram(struct probe_transport *transport, int64_t timeout,
+                             struct probe_arrival *probe_arrival, struct error *error)
 {
-    struct datagram_medium *self = (struct datagram_medium *)medium;
+    struct ud_transport *self = (struct ud_transport *)transport;
     if (self->taken == self->count && !take(self, timeout, &(struct completion){0}, error))
         return false;
-    *sighting = self->taken < self->count ? self->inbox[self->taken++ % INBOX]
-                                          : (struct sighting){UNSET, -1};
+    *probe_arrival = self->taken < self->count ? self->inbox[self->taken++ % INBOX]
+                                               : (struct probe_arrival){UNSET, -1};
     return true;
 }
 
-static bool run(struct rig *rig, struct error *error)
+static bool run(struct traffic_context *context, struct error *error)
 {
-    const struct side *side = rig->side;
+    const struct side *side = context->side;
     const struct route *route = &side->job->route;
-    struct datagram_medium self = {
-        {send_datagram, receive_datagram, (int)side_param(side, PARAM_SIZE)}, .link = rig->link};
-    if (!link_open(rig->link, 1, CLASSED_DATAGRAMS, error) ||
-        !link_map_slots(rig->link, SEND_SLOT + 1, (size_t)self.medium.largest, error))
+    struct ud_transport self = {
+        {send_datagram, receive_datagram, (int)side_param(side, PARAM_SIZE)}, .qps = context->qps};
+    if (!qp_set_open(context->qps, 1, CLASSED_DATAGRAMS, error) ||
+        !qp_set_map_slots(context->qps, SEND_SLOT + 1, (size_t)self.transport.largest, error))
         return false;
-    for (uint32_t slot = 0; slot < LARGEST_VOLLEY; slot++)
-        if (!link_receive(rig->link, slot >= CLASSED_DATAGRAMS, slot, error))
+    for (uint32_t slot = 0; slot < LARGEST_PROBE_BATCH; slot++)
+        if (!qp_set_post_recv(context->qps, slot >= CLASSED_DATAGRAMS, slot, error))
             return false;
 
-    struct probe_result probe_result = {0};
+    struct probe_result result = {0};
     if (route->gid.type == GID_ROCE_V2)
-        probe_result.overhead = address_header_size(&route->gid.address) + ROCE_HEADERS;
-    if (!sounding_run(side, &self.medium, &probe_result, error))
+        result.overhead = address_header_size(&route->gid.address) + ROCE_HEADERS;
+    if (!path_probe_run(side, &self.transport, &result, error))
         return false;
-    outcome_set_probe(side->outcome, &probe_result);
+    outcome_set_probe(side->outcome, &result);
     return true;
 }
 

@@ -26,7 +26,7 @@ struct stream {
     struct memory memory;              /* the slots for arrivals, and last the one to send from */
     struct message outgoing, incoming; /* the next to be sent, and to be compared */
     bool filled;
-    int64_t arrived, signals_sent, signals_heard;
+    int64_t arrived, controls_sent, controls_received;
     struct histogram turns;
 };
 
@@ -47,10 +47,10 @@ static void fill(struct stream *stream)
     stream->filled = true;
 }
 
-static void spoil(const struct stream *stream, int64_t sequence)
+static void poison(const struct stream *stream, int64_t sequence)
 {
-    pattern_spoil(&(struct message){stream->incoming.stream, sequence, stream->incoming.size},
-                  slot_of(stream, sequence));
+    pattern_poison(&(struct message){stream->incoming.key, sequence, stream->incoming.size},
+                   slot_of(stream, sequence));
 }
 
 static bool verify_arrived(struct stream *stream, struct error *error)
@@ -60,23 +60,23 @@ static bool verify_arrived(struct stream *stream, struct error *error)
         if (!payload_count(stream->side, next, 0, next->size, error) ||
             !payload_verify(stream->side, next, 0, slot_of(stream, next->sequence), error))
             return false;
-        spoil(stream, next->sequence + stream->slots);
+        poison(stream, next->sequence + stream->slots);
     }
     return true;
 }
 
-static bool send_signal(struct stream *stream, struct error *error)
+static bool send_control(struct stream *stream, struct error *error)
 {
-    uint8_t signal[SIGNAL_SIZE];
-    signal_fill(stream->side, stream->signals_sent++, signal);
-    return sock_send(&stream->sock, signal, sizeof(signal), error);
+    uint8_t control[CONTROL_SIZE];
+    control_message_fill(stream->side, stream->controls_sent++, control);
+    return sock_send(&stream->sock, control, sizeof(control), error);
 }
 
-static bool await_signal(struct stream *stream, struct error *error)
+static bool await_control(struct stream *stream, struct error *error)
 {
-    uint8_t signal[SIGNAL_SIZE];
-    return sock_receive(&stream->sock, signal, sizeof(signal), error) &&
-           signal_verify(stream->side, stream->signals_heard++, signal, error);
+    uint8_t control[CONTROL_SIZE];
+    return sock_receive(&stream->sock, control, sizeof(control), error) &&
+           control_message_verify(stream->side, stream->controls_received++, control, error);
 }
 
 static bool send_one(struct stream *stream, struct error *error)
@@ -99,14 +99,15 @@ static bool send_window(struct stream *stream, int64_t window, bool last, struct
     for (; window > 0; window--)
         if (!send_one(stream, error))
             return false;
-    return !stream->mapped || (send_signal(stream, error) && (last || await_signal(stream, error)));
+    return !stream->mapped ||
+           (send_control(stream, error) && (last || await_control(stream, error)));
 }
 
 static bool receive_window(struct stream *stream, int64_t window, bool last, struct error *error)
 {
     if (!verify_arrived(stream, error))
         return false;
-    if (!(stream->mapped ? await_signal(stream, error) && (last || send_signal(stream, error))
+    if (!(stream->mapped ? await_control(stream, error) && (last || send_control(stream, error))
                          : sock_receive(&stream->sock, slot_of(stream, stream->arrived),
                                         stream->incoming.size, error)))
         return false;
@@ -152,18 +153,18 @@ static bool take_all_turns(struct stream *stream, struct error *error)
 static bool start(struct stream *stream, struct error *error)
 {
     for (int64_t sequence = 0; sequence < stream->slots; sequence++)
-        spoil(stream, sequence);
+        poison(stream, sequence);
     if (stream->mapped && !sock_map(&stream->sock, stream->memory.base,
                                     (size_t)stream->slots * stream->memory.stride, error))
         return false;
-    if (send_signal(stream, error) && await_signal(stream, error))
+    if (send_control(stream, error) && await_control(stream, error))
         return true;
     if (error->cause != CAUSE_DATA_CORRUPTION)
         error_note_wait(error, "the first bytes");
     return false;
 }
 
-static bool open_stream(struct stream *stream, struct rig *rig, struct error *error)
+static bool open_stream(struct stream *stream, struct traffic_context *context, struct error *error)
 {
     size_t size = stream->outgoing.size;
     stream->window = stream->slots = 1;
@@ -171,19 +172,19 @@ static bool open_stream(struct stream *stream, struct rig *rig, struct error *er
         /* Half of the budget is left for the socket's own buffers. */
         int64_t affordable = memory_budget() / 4 / (int64_t)memory_stride(size);
         stream->window = MAX(MIN(MIN(stream->count, LARGEST_WINDOW), affordable), 1);
-        if (!side_agree_on_least(stream->side, "window", &stream->window, error))
+        if (!side_agree_on_minimum(stream->side, "window", &stream->window, error))
             return false;
         stream->slots = 2 * stream->window;
     }
     return memory_open(&stream->memory, NULL, (size_t)stream->slots + 1, size, 0, error) &&
-           sock_open(&stream->sock, stream->side, &rig->spec.shape, rig->link, stream->mapped,
-                     error);
+           sock_open(&stream->sock, stream->side, &context->spec.shape, context->qps,
+                     stream->mapped, error);
 }
 
 /* The memory stays: the other side may still be writing there, and the worker is about to end. */
-static bool run(struct rig *rig, bool mapped, struct error *error)
+static bool run(struct traffic_context *context, bool mapped, struct error *error)
 {
-    const struct side *side = rig->side;
+    const struct side *side = context->side;
     size_t size = (size_t)side_param(side, PARAM_SIZE);
     struct stream *stream = xcalloc(1, sizeof(*stream));
     stream->side = side;
@@ -191,21 +192,21 @@ static bool run(struct rig *rig, bool mapped, struct error *error)
     stream->count = side_param(side, PARAM_COUNT);
     stream->outgoing = (struct message){payload_outgoing(side, 0), 0, size};
     stream->incoming = (struct message){payload_incoming(side, 0), 0, size};
-    bool ok = open_stream(stream, rig, error) && start(stream, error) &&
+    bool ok = open_stream(stream, context, error) && start(stream, error) &&
               take_all_turns(stream, error) && sock_finish(&stream->sock, error);
     sock_abandon(&stream->sock);
     free(stream);
     return ok;
 }
 
-static bool run_plain(struct rig *rig, struct error *error)
+static bool run_plain(struct traffic_context *context, struct error *error)
 {
-    return run(rig, false, error);
+    return run(context, false, error);
 }
 
-static bool run_mapped(struct rig *rig, struct error *error)
+static bool run_mapped(struct traffic_context *context, struct error *error)
 {
-    return run(rig, true, error);
+    return run(context, true, error);
 }
 
 const struct traffic traffic_stream = {run_plain, .measures = MEASURES_BOTH};

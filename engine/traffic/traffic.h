@@ -6,13 +6,13 @@
 
 /* What a loop works with. Its caller frees the links and closes the flow, and on a failure first
  * tells the other sides. */
-struct rig {
+struct traffic_context {
     const struct side *side;
-    struct link_spec spec;
-    struct link *link;        /* not yet open; NULL for the kernel's sockets */
-    struct link *second_link; /* NULL unless the loop makes one */
+    struct qp_set_spec spec;
+    struct qp_set *qps;        /* not yet open; NULL for the kernel's sockets */
+    struct qp_set *credit_qps; /* NULL unless the loop makes one */
     struct flow flow;
-    struct rig *next; /* NULL unless the loop makes one for each of its threads */
+    struct traffic_context *next; /* NULL unless the loop makes one for each of its threads */
 };
 
 enum {
@@ -23,7 +23,7 @@ enum {
 
 struct traffic {
     /* Connects, runs to the last message, and disconnects. */
-    bool (*run)(struct rig *rig, struct error *error);
+    bool (*run)(struct traffic_context *context, struct error *error);
     int measures;
 };
 

@@ -13,14 +13,14 @@ enum udpong_operation {
 };
 
 enum {
-    UDPONG_HEAD = 4,
+    UDPONG_HEADER = 4,
     UDPONG_CONTROL = 16 /* the size of all but data and echoes */
 };
 
 struct udpong_control {
     uint8_t operation, id, number, spare;
     uint32_t value;
-    uint8_t rest[UDPONG_CONTROL - UDPONG_HEAD - sizeof(uint32_t)];
+    uint8_t rest[UDPONG_CONTROL - UDPONG_HEADER - sizeof(uint32_t)];
 };
 
 /* The client's: the server as one of its peers. It answers the ledger's meetings by asking the
@@ -29,7 +29,7 @@ struct udpong_server {
     struct peers peers;
     const struct side *side;
     struct sock *sock;
-    /* Takes in one datagram, or none within `timeout`; a reply must go to udpong_hear(). */
+    /* Takes in one datagram, or none within `timeout`; a reply must go to udpong_take_reply(). */
     bool (*receive)(void *context, int64_t timeout, struct error *error);
     void *context;
     bool echoes;
@@ -39,7 +39,7 @@ struct udpong_server {
 /* Once the members up to `echoes` are set, but for `peers`, and the socket is open. */
 bool udpong_log_in(struct udpong_server *server, struct error *error);
 /* Whether that was a reply, and no datagram of the test. */
-bool udpong_hear(struct udpong_server *server, const uint8_t *datagram, size_t length);
+bool udpong_take_reply(struct udpong_server *server, const uint8_t *datagram, size_t length);
 
 /* The server's whole part, on an open socket: the client decides what is sent. */
 bool udpong_serve(struct sock *sock, struct error *error);

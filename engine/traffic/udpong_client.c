@@ -6,7 +6,7 @@
 
 #define ASK_AGAIN (200 * MILLISECOND)
 
-bool udpong_hear(struct udpong_server *server, const uint8_t *datagram, size_t length)
+bool udpong_take_reply(struct udpong_server *server, const uint8_t *datagram, size_t length)
 {
     if (length != UDPONG_CONTROL || *datagram == OP_ECHO)
         return false;
@@ -55,7 +55,7 @@ static cJSON *gather(struct peers *peers, const char *step, cJSON *mine, struct 
 bool udpong_log_in(struct udpong_server *server, struct error *error)
 {
     server->peers.gather = gather;
-    bool met = sock_leave_kernel(server->sock, &server->request, sizeof(server->request), error);
+    bool met = sock_switch_to_rdma(server->sock, &server->request, sizeof(server->request), error);
     if (!met || !ask(server, OP_LOGIN, "the answer to the login", error)) {
         /* An rsocket that has its address handle has heard from the server. */
         if (!(met && server->sock->rdma) &&

@@ -21,7 +21,7 @@ struct service {
     uint8_t datagram[65536];
 };
 
-static bool judge(struct service *service, struct error *error)
+static bool check_count(struct service *service, struct error *error)
 {
     const struct worker_job *job = service->sock->side->job;
     int64_t expected = job->stock.total, lost = expected - service->count;
@@ -56,7 +56,7 @@ static bool take(struct service *service, size_t length, struct error *error)
     if (repeat && (request != service->last || clock_now() - service->answered_at < ANSWER_AGAIN))
         return true;
     if (!repeat && head.operation == OP_START) {
-        if (!judge(service, error))
+        if (!check_count(service, error))
             return false;
         service->count = 0;
     }
@@ -89,19 +89,19 @@ static bool serve(struct service *service, struct error *error)
     struct udpong_control login = {.operation = OP_LOGIN};
     service->answered_at = clock_now();
     if (!sock_send(service->sock, &login, sizeof(login), error) ||
-        !sock_leave_kernel(service->sock, NULL, 0, error))
+        !sock_switch_to_rdma(service->sock, NULL, 0, error))
         return false;
     for (size_t length;;) {
         if (!sock_receive_datagram(service->sock, service->datagram, sizeof(service->datagram),
                                    service->ended ? SILENCE : FULL_TIMEOUT, &length, error)) {
             /* A late answer has found its socket closed. */
             if (service->ended && error->cause == CAUSE_PEER_LOST)
-                return judge(service, error);
+                return check_count(service, error);
             error_note_wait(error, "datagram %" PRId64 " or the end", service->count + 1);
             return false;
         }
         if (length == SOCK_NOTHING)
-            return judge(service, error);
+            return check_count(service, error);
         if (!take(service, length, error))
             return false;
     }

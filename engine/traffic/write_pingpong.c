@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "traffic/pace.h"
 #include "traffic/payload.h"
+#include "traffic/round_trip_goal.h"
 #include "traffic/timing.h"
 #include "traffic/traffic.h"
 
@@ -14,118 +14,120 @@ enum {
     RING = 2
 };
 
-struct volley {
+struct write_pingpong {
     const struct side *side;
-    struct link *link;
-    struct remote_slot theirs;
+    struct qp_set *qps;
+    struct remote_slot remote;
     struct message outgoing, incoming; /* the next of each */
     uint8_t before[RING];              /* the last byte of each slot that is waited on */
     struct histogram round_trips;
 };
 
-static uint8_t *landing(const struct volley *volley, int64_t sequence)
+static uint8_t *arrival_slot(const struct write_pingpong *loop, int64_t sequence)
 {
-    return link_slot(volley->link, RING + (uint32_t)(sequence % RING));
+    return qp_set_slot(loop->qps, RING + (uint32_t)(sequence % RING));
 }
 
 /* Gives the last byte any value but the one that this message will. */
-static void expect(struct volley *volley, int64_t sequence)
+static void poison_last_byte(struct write_pingpong *loop, int64_t sequence)
 {
-    struct message message = {volley->incoming.stream, sequence, volley->incoming.size};
-    uint8_t *data = landing(volley, sequence), *last = data + message.size - 1;
+    struct message message = {loop->incoming.key, sequence, loop->incoming.size};
+    uint8_t *data = arrival_slot(loop, sequence), *last = data + message.size - 1;
     pattern_fill(&message, data, message.size - 1, message.size);
-    volley->before[sequence % RING] = *last = (uint8_t) ~*last;
+    loop->before[sequence % RING] = *last = (uint8_t) ~*last;
 }
 
-static bool await(struct volley *volley, bool arrival, struct error *error)
+static bool await(struct write_pingpong *loop, bool arrival, struct error *error)
 {
-    int64_t sequence = volley->incoming.sequence;
+    int64_t sequence = loop->incoming.sequence;
     struct completion completion = {.kind = COMPLETED_REQUEST};
     bool ok = true;
     while (ok && (arrival ? completion.kind != COMPLETED_NOTHING
-                          : volley->side->outcome->counts.sent < volley->outgoing.sequence)) {
-        ok = arrival ? link_wait_for_write(volley->link,
-                                           landing(volley, sequence) + volley->incoming.size - 1,
-                                           volley->before[sequence % RING], &completion, error)
-                     : link_wait(volley->link, FULL_TIMEOUT, &completion, error);
-        volley->side->outcome->counts.sent += ok && completion.kind == COMPLETED_REQUEST;
+                          : loop->side->outcome->counts.sent < loop->outgoing.sequence)) {
+        ok = arrival ? qp_set_wait_for_write(loop->qps,
+                                             arrival_slot(loop, sequence) + loop->incoming.size - 1,
+                                             loop->before[sequence % RING], &completion, error)
+                     : qp_set_wait(loop->qps, FULL_TIMEOUT, &completion, error);
+        loop->side->outcome->counts.sent += ok && completion.kind == COMPLETED_REQUEST;
     }
     if (!ok)
         error_note_wait(error, "%smessage %" PRId64, arrival ? "" : "the acknowledgement of ",
-                        arrival ? sequence + 1 : volley->outgoing.sequence);
+                        arrival ? sequence + 1 : loop->outgoing.sequence);
     return ok;
 }
 
-static void fill(const struct volley *volley)
+static void fill(const struct write_pingpong *loop)
 {
-    const struct message *message = &volley->outgoing;
-    uint8_t *data = link_slot(volley->link, (uint32_t)(message->sequence % RING));
-    payload_fill(volley->side, message, data);
+    const struct message *message = &loop->outgoing;
+    uint8_t *data = qp_set_slot(loop->qps, (uint32_t)(message->sequence % RING));
+    payload_fill(loop->side, message, data);
     pattern_fill(message, data, message->size - 1, message->size);
 }
 
-static bool post(struct volley *volley, struct error *error)
+static bool post_write(struct write_pingpong *loop, struct error *error)
 {
-    uint32_t slot = (uint32_t)(volley->outgoing.sequence++ % RING);
-    return link_post(
-        volley->link,
-        &(struct request){OPERATION_WRITE, 0, slot, (uint32_t)volley->outgoing.size,
-                          .remote = link_remote_slot(volley->link, volley->theirs, slot)},
+    uint32_t slot = (uint32_t)(loop->outgoing.sequence++ % RING);
+    return qp_set_post(
+        loop->qps,
+        &(struct request){OPERATION_WRITE, 0, slot, (uint32_t)loop->outgoing.size,
+                          .remote = qp_set_remote_slot(loop->qps, loop->remote, slot)},
         error);
 }
 
 /* Compares what came, and gets ready for the next round trip. */
-static bool tidy(struct volley *volley, struct error *error)
+static bool finish_round_trip(struct write_pingpong *loop, struct error *error)
 {
-    struct message *message = &volley->incoming;
-    if (!payload_count(volley->side, message, 0, message->size, error) ||
-        !payload_verify_written(volley->side, message, 0, landing(volley, message->sequence),
+    struct message *message = &loop->incoming;
+    if (!payload_count(loop->side, message, 0, message->size, error) ||
+        !payload_verify_written(loop->side, message, 0, arrival_slot(loop, message->sequence),
                                 error))
         return false;
-    expect(volley, message->sequence++ + RING);
-    fill(volley);
-    return await(volley, false, error);
+    poison_last_byte(loop, message->sequence++ + RING);
+    fill(loop);
+    return await(loop, false, error);
 }
 
-static bool round_trip(struct volley *volley, struct error *error)
+static bool round_trip(struct write_pingpong *loop, struct error *error)
 {
-    if (side_is_server(volley->side))
-        return await(volley, true, error) && post(volley, error) && tidy(volley, error);
+    if (side_is_server(loop->side))
+        return await(loop, true, error) && post_write(loop, error) &&
+               finish_round_trip(loop, error);
     int64_t since = clock_now();
-    if (!post(volley, error) || !await(volley, true, error))
+    if (!post_write(loop, error) || !await(loop, true, error))
         return false;
-    histogram_add(&volley->round_trips, clock_now() - since);
-    return tidy(volley, error);
+    histogram_add(&loop->round_trips, clock_now() - since);
+    return finish_round_trip(loop, error);
 }
 
-static bool play(struct volley *volley, struct error *error)
+static bool run_round_trips(struct write_pingpong *loop, struct error *error)
 {
-    if (!link_open(volley->link, 1, 1, error) ||
-        !link_map_slots(volley->link, 2 * RING, volley->outgoing.size, error))
+    if (!qp_set_open(loop->qps, 1, 1, error) ||
+        !qp_set_map_slots(loop->qps, 2 * RING, loop->outgoing.size, error))
         return false;
     for (int64_t sequence = 0; sequence < RING; sequence++)
-        expect(volley, sequence);
-    fill(volley);
-    if (!link_trade_slot(volley->link, STEP_START, RING, &volley->theirs, error))
+        poison_last_byte(loop, sequence);
+    fill(loop);
+    if (!qp_set_exchange_slot(loop->qps, STEP_START, RING, &loop->remote, error))
         return false;
-    for (struct pace pace = {0}; !pace.over;)
-        if (!(volley->incoming.sequence < pace.goal ? round_trip(volley, error)
-                                                    : pace_extend(&pace, volley->side, error)))
+    for (struct round_trip_goal goal = {0}; !goal.over;)
+        if (!(loop->incoming.sequence < goal.count
+                  ? round_trip(loop, error)
+                  : round_trip_goal_extend(&goal, loop->side, error)))
             return false;
-    timing_report_latency(volley->side, &volley->round_trips);
-    return link_finish(volley->link, error);
+    timing_report_latency(loop->side, &loop->round_trips);
+    return qp_set_finish(loop->qps, error);
 }
 
-static bool run(struct rig *rig, struct error *error)
+static bool run(struct traffic_context *context, struct error *error)
 {
-    size_t size = (size_t)side_param(rig->side, PARAM_SIZE);
-    struct volley *volley = xcalloc(1, sizeof(*volley));
-    volley->side = rig->side;
-    volley->link = rig->link;
-    volley->outgoing = (struct message){payload_outgoing(rig->side, 0), 0, size};
-    volley->incoming = (struct message){payload_incoming(rig->side, 0), 0, size};
-    bool ok = play(volley, error);
-    free(volley);
+    size_t size = (size_t)side_param(context->side, PARAM_SIZE);
+    struct write_pingpong *loop = xcalloc(1, sizeof(*loop));
+    loop->side = context->side;
+    loop->qps = context->qps;
+    loop->outgoing = (struct message){payload_outgoing(context->side, 0), 0, size};
+    loop->incoming = (struct message){payload_incoming(context->side, 0), 0, size};
+    bool ok = run_round_trips(loop, error);
+    free(loop);
     return ok;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "traffic/pattern.h"
-#include "traffic/words.h"
+#include "traffic/pattern_loops.h"
 
 enum {
     SIZE = 64 * 1024,
@@ -50,7 +50,7 @@ static double rate(bool (*const volatile work)(void))
 int main(void)
 {
     pattern_fill(&message, prepared, 0, SIZE);
-    const char *unit = words_loops(0)->name;
+    const char *unit = pattern_loops_get(0)->name;
     for (int sample = 0; sample < SAMPLES; sample++) {
         double ours = rate(fill);
         printf("fill-%s %.1f %.1f\n", unit, ours, rate(copy));

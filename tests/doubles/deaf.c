@@ -1,9 +1,9 @@
 /* An adapter that loses the receives that are posted to it. */
 #include "double.h"
 
-static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_recv_wr **refused)
+static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
-    (void)qp, (void)request, (void)refused;
+    (void)qp, (void)wr, (void)bad_wr;
     return 0;
 }
 

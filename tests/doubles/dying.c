@@ -16,15 +16,15 @@ enum {
 };
 
 static struct ibv_context_ops real;
-static struct ibv_mr *regions[MOST_OBJECTS];
-static int region_count, sends;
+static struct ibv_mr *mrs[MOST_OBJECTS];
+static int mr_count, sends;
 
 struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
                                 unsigned access)
 {
-    if (region_count == MOST_OBJECTS)
+    if (mr_count == MOST_OBJECTS)
         abort();
-    return regions[region_count++] = REAL(ibv_reg_mr_iova2)(pd, addr, length, iova, access);
+    return mrs[mr_count++] = REAL(ibv_reg_mr_iova2)(pd, addr, length, iova, access);
 }
 
 struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *addr, size_t length, int access)
@@ -38,20 +38,20 @@ int ibv_dereg_mr(struct ibv_mr *mr)
     return sends < LAST_SEND ? REAL(ibv_dereg_mr)(mr) : 0;
 }
 
-static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused)
+static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {
     /* Each send has a region of its own, so that all of them still go out. */
-    struct ibv_sge *data = request->sg_list;
+    struct ibv_sge *data = wr->sg_list;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     void *start = (void *)data->addr;
     data->lkey =
         REAL(ibv_reg_mr_iova2)(qp->pd, start, data->length, data->addr, IBV_ACCESS_LOCAL_WRITE)
             ->lkey;
     if (++sends < LAST_SEND)
-        return real.post_send(qp, request, refused);
-    for (int i = 0; i < region_count; i++)
-        REAL(ibv_dereg_mr)(regions[i]);
-    real.post_send(qp, request, refused);
+        return real.post_send(qp, wr, bad_wr);
+    for (int i = 0; i < mr_count; i++)
+        REAL(ibv_dereg_mr)(mrs[i]);
+    real.post_send(qp, wr, bad_wr);
 
     struct ibv_qp_attr now;
     struct ibv_qp_init_attr created;
@@ -62,12 +62,12 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_
 }
 
 /* Soft-RoCE has one status for a receive into lost memory and for one that is too short. */
-static int poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *done)
+static int poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *wc)
 {
-    int count = real.poll_cq(cq, most, done);
+    int count = real.poll_cq(cq, most, wc);
     for (int i = 0; i < count; i++)
-        if (done[i].status == IBV_WC_LOC_QP_OP_ERR)
-            done[i].status = IBV_WC_LOC_PROT_ERR;
+        if (wc[i].status == IBV_WC_LOC_QP_OP_ERR)
+            wc[i].status = IBV_WC_LOC_PROT_ERR;
     return count;
 }
 

@@ -13,7 +13,7 @@ enum {
     PARTITION = 0x8012
 };
 
-struct pair {
+struct qp_record {
     const struct ibv_qp *qp;
     uint16_t pkey_index;
     struct ibv_ah_attr path;
@@ -21,8 +21,8 @@ struct pair {
 
 static struct verbs_context real;
 static union ibv_gid real_gid;
-static struct pair pairs[MOST_OBJECTS];
-static size_t pair_count;
+static struct qp_record qp_records[MOST_OBJECTS];
+static size_t qp_count;
 
 static union ibv_gid gid_of(uint8_t lid)
 {
@@ -119,15 +119,15 @@ static int translate_path(struct ibv_ah_attr *path)
     return 0;
 }
 
-static struct pair *pair_of(const struct ibv_qp *qp)
+static struct qp_record *record_of(const struct ibv_qp *qp)
 {
-    for (size_t i = 0; i < pair_count; i++)
-        if (pairs[i].qp == qp)
-            return &pairs[i];
-    if (pair_count == MOST_OBJECTS)
+    for (size_t i = 0; i < qp_count; i++)
+        if (qp_records[i].qp == qp)
+            return &qp_records[i];
+    if (qp_count == MOST_OBJECTS)
         abort();
-    pairs[pair_count].qp = qp;
-    return &pairs[pair_count++];
+    qp_records[qp_count].qp = qp;
+    return &qp_records[qp_count++];
 }
 
 int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
@@ -136,13 +136,13 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
     if (attr_mask & IBV_QP_PKEY_INDEX) {
         if (!(pkey_at(attr->pkey_index) & 0x8000))
             return refuse(EINVAL, "that P_Key reaches no other port");
-        pair_of(qp)->pkey_index = attr->pkey_index;
+        record_of(qp)->pkey_index = attr->pkey_index;
         roce.pkey_index = 0;
     }
     if (attr_mask & IBV_QP_AV) {
         if (translate_path(&roce.ah_attr))
             return EINVAL;
-        pair_of(qp)->path = attr->ah_attr;
+        record_of(qp)->path = attr->ah_attr;
     }
     return REAL(ibv_modify_qp)(qp, &roce, attr_mask);
 }
@@ -151,8 +151,8 @@ int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask,
                  struct ibv_qp_init_attr *init_attr)
 {
     int status = REAL(ibv_query_qp)(qp, attr, attr_mask, init_attr);
-    attr->pkey_index = pair_of(qp)->pkey_index;
-    attr->ah_attr = pair_of(qp)->path;
+    attr->pkey_index = record_of(qp)->pkey_index;
+    attr->ah_attr = record_of(qp)->path;
     return status;
 }
 

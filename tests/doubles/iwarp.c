@@ -5,11 +5,11 @@
 static struct ibv_context_ops real;
 static bool accepted, heard_from_client;
 
-static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused)
+static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {
     if (accepted && !heard_from_client)
         return refuse(EPROTO, "the client sends first");
-    return real.post_send(qp, request, refused);
+    return real.post_send(qp, wr, bad_wr);
 }
 
 static int poll_cq(struct ibv_cq *cq, int room, struct ibv_wc *completions)

@@ -46,10 +46,10 @@ static void pass(const char *point)
         usleep(20000);
 }
 
-static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused)
+static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {
     pass(qp->qp_type == IBV_QPT_UD ? "datagram" : "send");
-    return real.post_send(qp, request, refused);
+    return real.post_send(qp, wr, bad_wr);
 }
 
 struct ibv_context *ibv_open_device(struct ibv_device *device)

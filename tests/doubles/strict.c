@@ -14,7 +14,7 @@ struct queue {
     uint32_t depth, used;
 };
 
-struct pair {
+struct qp_record {
     const struct ibv_qp *qp;
     uint32_t number;
     bool signals_all;
@@ -24,41 +24,40 @@ struct pair {
 };
 
 static struct ibv_context_ops real;
-static struct pair pairs[MOST_OBJECTS];
-static size_t pair_count;
-static struct queue shared_receives; /* no program here has two shared queues */
+static struct qp_record qp_records[MOST_OBJECTS];
+static size_t qp_count;
+static struct queue srq_receives; /* no program here has two shared queues */
 
 /* The newest, since addresses and numbers come round again. */
-static struct pair *find(const struct ibv_qp *qp, uint32_t number)
+static struct qp_record *find(const struct ibv_qp *qp, uint32_t number)
 {
-    for (size_t i = pair_count; i-- > 0;)
-        if (qp ? pairs[i].qp == qp : pairs[i].number == number)
-            return &pairs[i];
+    for (size_t i = qp_count; i-- > 0;)
+        if (qp ? qp_records[i].qp == qp : qp_records[i].number == number)
+            return &qp_records[i];
     abort();
 }
 
-static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused)
+static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {
-    struct pair *pair = find(qp, 0);
-    for (*refused = request; *refused; *refused = (*refused)->next) {
-        const struct ibv_send_wr *send = *refused;
+    struct qp_record *qp_record = find(qp, 0);
+    for (*bad_wr = wr; *bad_wr; *bad_wr = (*bad_wr)->next) {
+        const struct ibv_send_wr *send = *bad_wr;
         if ((send->send_flags & IBV_SEND_INLINE) && send->num_sge &&
             send->sg_list->length > MOST_INLINE)
             return refuse(EINVAL, "too many inline bytes");
-        if (pair->sends.used == pair->sends.depth)
+        if (qp_record->sends.used == qp_record->sends.depth)
             return refuse(ENOMEM, "the send queue is full");
-        pair->sends.used++;
-        pair->posted++;
-        if (pair->signals_all || (send->send_flags & IBV_SEND_SIGNALED))
-            pair->count_at[pair->signalled++ % DEEPEST] = pair->posted;
+        qp_record->sends.used++;
+        qp_record->posted++;
+        if (qp_record->signals_all || (send->send_flags & IBV_SEND_SIGNALED))
+            qp_record->count_at[qp_record->signalled++ % DEEPEST] = qp_record->posted;
     }
-    return real.post_send(qp, request, refused);
+    return real.post_send(qp, wr, bad_wr);
 }
 
-static int take_places(struct queue *queue, struct ibv_recv_wr *request,
-                       struct ibv_recv_wr **refused)
+static int reserve_entries(struct queue *queue, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
-    for (*refused = request; *refused; *refused = (*refused)->next) {
+    for (*bad_wr = wr; *bad_wr; *bad_wr = (*bad_wr)->next) {
         if (queue->used == queue->depth)
             return refuse(ENOMEM, "the receive queue is full");
         queue->used++;
@@ -66,30 +65,30 @@ static int take_places(struct queue *queue, struct ibv_recv_wr *request,
     return 0;
 }
 
-static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_recv_wr **refused)
+static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
-    int status = take_places(find(qp, 0)->receives, request, refused);
-    return status ? status : real.post_recv(qp, request, refused);
+    int status = reserve_entries(find(qp, 0)->receives, wr, bad_wr);
+    return status ? status : real.post_recv(qp, wr, bad_wr);
 }
 
-static int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *request,
-                         struct ibv_recv_wr **refused)
+static int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
-    int status = take_places(&shared_receives, request, refused);
-    return status ? status : real.post_srq_recv(srq, request, refused);
+    int status = reserve_entries(&srq_receives, wr, bad_wr);
+    return status ? status : real.post_srq_recv(srq, wr, bad_wr);
 }
 
 static int poll_cq(struct ibv_cq *cq, int room, struct ibv_wc *completions)
 {
     int count = real.poll_cq(cq, room, completions);
-    for (const struct ibv_wc *done = completions; done < completions + count; done++) {
-        if (done->status != IBV_WC_SUCCESS)
+    for (const struct ibv_wc *wc = completions; wc < completions + count; wc++) {
+        if (wc->status != IBV_WC_SUCCESS)
             continue;
-        struct pair *pair = find(NULL, done->qp_num);
-        if (done->opcode & IBV_WC_RECV)
-            pair->receives->used--;
+        struct qp_record *qp_record = find(NULL, wc->qp_num);
+        if (wc->opcode & IBV_WC_RECV)
+            qp_record->receives->used--;
         else
-            pair->sends.used = pair->posted - pair->count_at[pair->completed++ % DEEPEST];
+            qp_record->sends.used =
+                qp_record->posted - qp_record->count_at[qp_record->completed++ % DEEPEST];
     }
     return count;
 }
@@ -111,7 +110,7 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init
 {
     struct ibv_qp_cap asked = qp_init_attr->cap;
     if (qp_init_attr->qp_type == IBV_QPT_UC || asked.max_inline_data > MOST_INLINE ||
-        pair_count == MOST_OBJECTS) {
+        qp_count == MOST_OBJECTS) {
         refuse(EINVAL, "no such queue pair");
         return NULL;
     }
@@ -121,21 +120,22 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init
     asked.max_send_wr = MIN(asked.max_send_wr, DEEPEST);
     asked.max_recv_wr = MIN(asked.max_recv_wr, DEEPEST);
     qp_init_attr->cap = asked;
-    struct pair *pair = &pairs[pair_count++];
-    *pair = (struct pair){qp,
-                          qp->qp_num,
-                          qp_init_attr->sq_sig_all,
-                          .sends = {asked.max_send_wr, 0},
-                          .own_receives = {asked.max_recv_wr, 0},
-                          .receives = qp_init_attr->srq ? &shared_receives : &pair->own_receives};
+    struct qp_record *qp_record = &qp_records[qp_count++];
+    *qp_record = (struct qp_record){qp,
+                                    qp->qp_num,
+                                    qp_init_attr->sq_sig_all,
+                                    .sends = {asked.max_send_wr, 0},
+                                    .own_receives = {asked.max_recv_wr, 0},
+                                    .receives = qp_init_attr->srq ? &srq_receives
+                                                                  : &qp_record->own_receives};
     return qp;
 }
 
 struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *srq_init_attr)
 {
-    shared_receives = (struct queue){MIN(srq_init_attr->attr.max_wr, DEEPEST), 0};
+    srq_receives = (struct queue){MIN(srq_init_attr->attr.max_wr, DEEPEST), 0};
     struct ibv_srq *srq = REAL(ibv_create_srq)(pd, srq_init_attr);
-    srq_init_attr->attr.max_wr = shared_receives.depth;
+    srq_init_attr->attr.max_wr = srq_receives.depth;
     return srq;
 }
 

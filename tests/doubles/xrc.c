@@ -12,7 +12,7 @@
 enum {
     TAG_SHIFT = 20,
     TAGS = 15,
-    QUEUE_NUMBERS = 0x5000
+    FIRST_SRQN = 0x5000
 };
 
 enum {
@@ -30,15 +30,15 @@ struct domain {
     struct ibv_cq *cq;
 };
 
-struct pair {
+struct qp_record {
     const struct ibv_qp *qp;
     bool sends;
     uint32_t peer_tag;
 };
 
 static struct ibv_context_ops real;
-static struct pair pairs[MOST_OBJECTS];
-static size_t pair_count;
+static struct qp_record qp_records[MOST_OBJECTS];
+static size_t qp_count;
 static bool shares_domain;
 
 static uint32_t own_tag(void)
@@ -46,11 +46,11 @@ static uint32_t own_tag(void)
     return 1 + (uint32_t)getpid() % TAGS;
 }
 
-static struct pair *find(const struct ibv_qp *qp)
+static struct qp_record *find(const struct ibv_qp *qp)
 {
-    for (size_t i = 0; i < pair_count; i++)
-        if (pairs[i].qp == qp)
-            return &pairs[i];
+    for (size_t i = 0; i < qp_count; i++)
+        if (qp_records[i].qp == qp)
+            return &qp_records[i];
     return NULL;
 }
 
@@ -100,14 +100,14 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq
 static int get_srq_num(struct ibv_srq *srq, uint32_t *number)
 {
     (void)srq;
-    *number = QUEUE_NUMBERS + own_tag();
+    *number = FIRST_SRQN + own_tag();
     return 0;
 }
 
-static struct ibv_qp *enlist(struct ibv_qp *qp, bool sends)
+static struct ibv_qp *track(struct ibv_qp *qp, bool sends)
 {
-    if (qp && pair_count < MOST_OBJECTS)
-        pairs[pair_count++] = (struct pair){qp, sends, 0};
+    if (qp && qp_count < MOST_OBJECTS)
+        qp_records[qp_count++] = (struct qp_record){qp, sends, 0};
     return qp;
 }
 
@@ -122,7 +122,7 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *qp_init
     reliable.cap.max_recv_wr = reliable.cap.max_recv_sge = 0;
     struct ibv_qp *qp = REAL(ibv_create_qp)(pd, &reliable);
     qp_init_attr->cap = reliable.cap;
-    return enlist(qp, true);
+    return track(qp, true);
 }
 
 /* A request that names only a PD does not come here, but to ibv_create_qp(). rdma_xserver makes its
@@ -144,14 +144,14 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
     struct ibv_qp *qp = REAL(ibv_create_qp)(domain->queue->pd, &reliable);
     if (qp)
         qp->qp_num |= own_tag() << TAG_SHIFT;
-    return enlist(qp, false);
+    return track(qp, false);
 }
 
 int ibv_destroy_qp(struct ibv_qp *qp)
 {
-    struct pair *pair = find(qp);
-    if (pair)
-        *pair = pairs[--pair_count];
+    struct qp_record *qp_record = find(qp);
+    if (qp_record)
+        *qp_record = qp_records[--qp_count];
     return REAL(ibv_destroy_qp)(qp);
 }
 
@@ -169,21 +169,21 @@ int rdma_create_srq(struct rdma_cm_id *id, struct ibv_pd *pd, struct ibv_srq_ini
 
 int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 {
-    struct pair *pair = find(qp);
-    if (!pair || attr->qp_state == IBV_QPS_ERR)
+    struct qp_record *qp_record = find(qp);
+    if (!qp_record || attr->qp_state == IBV_QPS_ERR)
         return REAL(ibv_modify_qp)(qp, attr, attr_mask);
 
     struct ibv_qp_attr reliable = *attr;
     int required = TO_INIT, added = 0;
     if (attr->qp_state == IBV_QPS_RTR) {
-        required = TO_RTR | (pair->sends ? 0 : RESPONDER);
+        required = TO_RTR | (qp_record->sends ? 0 : RESPONDER);
         added = RESPONDER & ~required;
-        pair->peer_tag = attr->dest_qp_num >> TAG_SHIFT;
+        qp_record->peer_tag = attr->dest_qp_num >> TAG_SHIFT;
         reliable.dest_qp_num &= (1 << TAG_SHIFT) - 1;
-        if (pair->sends != (pair->peer_tag != 0))
+        if (qp_record->sends != (qp_record->peer_tag != 0))
             return refuse(EINVAL, "a sending queue pair is connected to a receiving one");
     } else if (attr->qp_state == IBV_QPS_RTS) {
-        required = TO_RTS | (pair->sends ? REQUESTER : 0);
+        required = TO_RTS | (qp_record->sends ? REQUESTER : 0);
         added = REQUESTER & ~required;
     }
     if ((attr_mask | OPTIONAL) != (required | OPTIONAL) || (attr_mask & required) != required)
@@ -197,37 +197,37 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
 
 /* The stock clients share a domain, so their server may reach one's queue through another's queue
  * pair. Here that message goes to the other, which cannot tell. */
-static bool reaches(const struct pair *pair, uint32_t queue_number)
+static bool reaches(const struct qp_record *qp_record, uint32_t srqn)
 {
-    for (size_t i = 0; i < pair_count; i++)
-        if ((shares_domain || &pairs[i] == pair) && pairs[i].sends &&
-            queue_number == QUEUE_NUMBERS + pairs[i].peer_tag)
-            return pair->sends;
+    for (size_t i = 0; i < qp_count; i++)
+        if ((shares_domain || &qp_records[i] == qp_record) && qp_records[i].sends &&
+            srqn == FIRST_SRQN + qp_records[i].peer_tag)
+            return qp_record->sends;
     return false;
 }
 
-static int post_send(struct ibv_qp *qp, struct ibv_send_wr *request, struct ibv_send_wr **refused)
+static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
 {
-    const struct pair *pair = find(qp);
-    for (*refused = request; pair && *refused; *refused = (*refused)->next)
-        if (!reaches(pair, (*refused)->qp_type.xrc.remote_srqn))
+    const struct qp_record *qp_record = find(qp);
+    for (*bad_wr = wr; qp_record && *bad_wr; *bad_wr = (*bad_wr)->next)
+        if (!reaches(qp_record, (*bad_wr)->qp_type.xrc.remote_srqn))
             return refuse(EINVAL, "a send names the other side's shared queue");
-    return real.post_send(qp, request, refused);
+    return real.post_send(qp, wr, bad_wr);
 }
 
-static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *request, struct ibv_recv_wr **refused)
+static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
     return find(qp) ? refuse(EINVAL, "XRC receives on the shared queue")
-                    : real.post_recv(qp, request, refused);
+                    : real.post_recv(qp, wr, bad_wr);
 }
 
 static int poll_cq(struct ibv_cq *cq, int room, struct ibv_wc *completions)
 {
     int count = real.poll_cq(cq, room, completions);
     for (int i = 0; i < count; i++)
-        for (size_t j = 0; j < pair_count; j++)
-            if (pairs[j].qp->qp_num == (completions[i].qp_num | own_tag() << TAG_SHIFT))
-                completions[i].qp_num = pairs[j].qp->qp_num;
+        for (size_t j = 0; j < qp_count; j++)
+            if (qp_records[j].qp->qp_num == (completions[i].qp_num | own_tag() << TAG_SHIFT))
+                completions[i].qp_num = qp_records[j].qp->qp_num;
     return count;
 }
 

@@ -2,7 +2,7 @@
  * last record is repeated until there are enough. What is accepted must be written back the same.
  */
 #include "fuzz.h"
-#include "stock/record.h"
+#include "stock/pingpong_record.h"
 
 static void check_round_trip(enum stock_protocol protocol, const cJSON *end, int connections,
                              const struct route *route)

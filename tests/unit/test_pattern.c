@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "traffic/pattern.h"
-#include "traffic/words.h"
+#include "traffic/pattern_loops.h"
 
 enum {
     SIZE = 43
@@ -70,12 +70,12 @@ TEST(shifted_data_fails)
         assert_false(pattern_check(&message, data + shift, 0, SIZE, &error));
 }
 
-TEST(a_spoiled_buffer_fails_even_for_one_byte)
+TEST(a_poisoned_buffer_fails_even_for_one_byte)
 {
     for (int64_t sequence = 0; sequence < 512; sequence++) {
         struct message message = message_of(7, 0, 0, sequence);
         uint8_t byte;
-        pattern_spoil(&message, &byte);
+        pattern_poison(&message, &byte);
         assert_false(pattern_check(&message, &byte, 0, 1, &(struct error){0}));
     }
 }
@@ -89,8 +89,8 @@ enum {
 TEST(every_vector_unit_writes_the_same_at_every_length_and_alignment)
 {
     uint64_t first = pattern_stream(7, 0, 0);
-    for (size_t unit = 0; words_loops(unit); unit++) {
-        print_message("%s\n", words_loops(unit)->name);
+    for (size_t unit = 0; pattern_loops_get(unit); unit++) {
+        print_message("%s\n", pattern_loops_get(unit)->name);
         for (size_t words = 0; words <= WORDS; words++) {
             for (size_t at = 0; at < 64; at++) {
                 uint8_t data[ROOM], expected[ROOM];
@@ -98,9 +98,9 @@ TEST(every_vector_unit_writes_the_same_at_every_length_and_alignment)
                 memset(expected, UNTOUCHED, ROOM);
                 for (size_t i = 0; i < 8 * words; i++)
                     expected[at + i] = (uint8_t)((first + i / 8 * WORD_STEP) >> i % 8 * 8);
-                words_loops(unit)->fill(data + at, words, first);
+                pattern_loops_get(unit)->fill(data + at, words, first);
                 assert_int_equal(memcmp(data, expected, ROOM), 0);
-                assert_true(words_loops(unit)->match(data + at, words, first));
+                assert_true(pattern_loops_get(unit)->match(data + at, words, first));
             }
         }
     }
@@ -110,8 +110,8 @@ TEST(every_vector_unit_finds_any_flipped_bit_and_any_stale_or_shifted_run)
 {
     uint64_t first = pattern_stream(7, 1, 2), stale = pattern_stream(7, 1, 3);
     uint8_t data[ROOM];
-    for (size_t unit = 0; words_loops(unit); unit++) {
-        const struct word_loops *loops = words_loops(unit);
+    for (size_t unit = 0; pattern_loops_get(unit); unit++) {
+        const struct pattern_loops *loops = pattern_loops_get(unit);
         for (size_t words = 1; words <= WORDS; words++) {
             uint8_t *start = data + words % 64;
             loops->fill(start, WORDS + 8, first);
@@ -134,7 +134,7 @@ int main(void)
         cmocka_unit_test(a_part_is_filled_as_it_is_in_the_whole),
         cmocka_unit_test(data_of_another_seed_sender_connection_or_sequence_fails),
         cmocka_unit_test(shifted_data_fails),
-        cmocka_unit_test(a_spoiled_buffer_fails_even_for_one_byte),
+        cmocka_unit_test(a_poisoned_buffer_fails_even_for_one_byte),
         cmocka_unit_test(every_vector_unit_writes_the_same_at_every_length_and_alignment),
         cmocka_unit_test(every_vector_unit_finds_any_flipped_bit_and_any_stale_or_shifted_run),
     };

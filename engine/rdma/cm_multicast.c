@@ -1,0 +1,123 @@
+/* Joining a multicast group through rdma_cm. The server is the sender. */
+#include <errno.h>
+#include <infiniband/ib.h>
+#include <string.h>
+
+#include "rdma/cm.h"
+
+/* The kernel's own code for "not supported", which has no name in user space. */
+enum {
+    KERNEL_ENOTSUPP = 524
+};
+
+/* Administratively scoped, and as unique as the low bits of the sender's address: so pairs that run
+ * together do not hear each other. */
+static struct address own_group(const struct address *sender)
+{
+    bool ipv4 = address_family(sender) == FAMILY_IPV4;
+    struct address group = address_parse(ipv4 ? "239.128.0.0" : "ff15::fa00:0");
+    for (size_t i = sizeof(group.bytes) - 3; i < sizeof(group.bytes); i++)
+        group.bytes[i] |= sender->bytes[i];
+    return group;
+}
+
+/* On Ethernet a multicast GID is an IPv6 address, so there is nothing to leave unmapped. */
+static void set_destination(struct qp_set *qps, const struct address *group)
+{
+    address_to_socket(group, 0, &qps->destination);
+    if (side_param(qps->side, PARAM_UNMAPPED) <= 0 ||
+        qps->port.link_layer == IBV_LINK_LAYER_ETHERNET)
+        return;
+    struct sockaddr_ib native = {.sib_family = AF_IB};
+    memcpy(&native.sib_addr, group->bytes, sizeof(group->bytes));
+    memcpy(&qps->destination, &native, sizeof(native));
+}
+
+static bool exchange_group(struct qp_set *qps, struct error *error)
+{
+    const struct worker_job *job = qps->side->job;
+    cJSON *mine = NULL;
+    if (side_is_server(qps->side)) {
+        struct address group = job->params.value[PARAM_GROUP] == UNSET
+                                   ? own_group(&job->route.address)
+                                   : job->params.group;
+        mine = cJSON_CreateObject();
+        json_put_text(mine, "group", address_show(&group).text);
+        json_put(mine, "senders", qp_set_list_qpns(qps, false));
+    }
+    cJSON *all = side_gather(qps->side, "group", mine, error);
+    if (!all)
+        return false;
+    const cJSON *sender = cJSON_GetArrayItem(all, SIDE_SERVER);
+    struct address group = address_parse(json_text(sender, "group"));
+    set_destination(qps, &group);
+    qp_set_index_qpns(qps, json_array(sender, "senders"));
+    cJSON_Delete(all);
+    return true;
+}
+
+static bool join(struct qp_set *qps, struct connection *connection, struct error *error)
+{
+    bool send_only = qp_set_sends(qps) && side_param(qps->side, PARAM_SEND_ONLY) > 0;
+    struct rdma_cm_join_mc_attr_ex wanted = {
+        .comp_mask = RDMA_CM_JOIN_MC_ATTR_ADDRESS | RDMA_CM_JOIN_MC_ATTR_JOIN_FLAGS,
+        .join_flags =
+            send_only ? RDMA_MC_JOIN_FLAG_SENDONLY_FULLMEMBER : RDMA_MC_JOIN_FLAG_FULLMEMBER,
+        .addr = (struct sockaddr *)&qps->destination,
+    };
+    if (rdma_join_multicast_ex(connection->id, &wanted, NULL) == 0)
+        return true;
+    if (errno == KERNEL_ENOTSUPP || device_lacks_feature(errno))
+        return FAIL_AS(
+            error, CAUSE_UNSUPPORTED,
+            "rdma_cm cannot join such a group on this port; RoCEv2 takes IPv4 groups only");
+    return FAIL_ERRNO(error, errno, "join the group");
+}
+
+static bool take_membership(struct qp_set *qps, const struct cm_event *event, struct error *error)
+{
+    struct rdma_ud_param group = event->datagram;
+    int64_t traffic_class = params_traffic_class(&qps->side->job->params);
+    if (traffic_class != UNSET)
+        group.ah_attr.grh.traffic_class = (uint8_t)traffic_class;
+    return !qp_set_sends(qps) ||
+           cm_set_datagram_destination(qps, event->id->context, &group, error);
+}
+
+static bool check_device_limits(const struct qp_set *qps, struct error *error)
+{
+    struct ibv_device_attr device;
+    int status = ibv_query_device(qps->context, &device);
+    if (status)
+        return FAIL_ERRNO(error, status, "query the device");
+    if (device.max_mcast_grp == 0)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the device has no multicast");
+    int members = (int)qps->layout.connections;
+    if (qp_set_receives(qps))
+        members *= params_clients(&qps->side->job->params);
+    return members <= device.max_mcast_qp_attach ||
+           FAIL_AS(error, CAUSE_UNSUPPORTED, "the device takes %d queue pairs in a group at most",
+                   device.max_mcast_qp_attach);
+}
+
+bool cm_multicast_join(struct qp_set *qps, struct error *error)
+{
+    static const struct cm_step create_qps = {METRIC_STEP_CREATE_QP, .start = qp_set_create_qp},
+                                membership = {METRIC_STEP_JOIN, join, "membership",
+                                              RDMA_CM_EVENT_MULTICAST_JOIN, take_membership};
+    return cm_prepare(qps, error) && check_device_limits(qps, error) &&
+           cm_run_step(qps, &cm_step_create_id, error) && cm_run_step(qps, &cm_step_bind, error) &&
+           cm_run_step(qps, &create_qps, error) && exchange_group(qps, error) &&
+           cm_run_step(qps, &membership, error);
+}
+
+static bool leave(struct qp_set *qps, struct connection *connection, struct error *error)
+{
+    return rdma_leave_multicast(connection->id, (struct sockaddr *)&qps->destination) == 0 ||
+           FAIL_ERRNO(error, errno, "leave the group");
+}
+
+bool cm_multicast_leave(struct qp_set *qps, struct error *error)
+{
+    return cm_run_step(qps, &(struct cm_step){METRIC_STEP_LEAVE, .start = leave}, error);
+}

@@ -1,0 +1,114 @@
+/* Telling whose message a completed receive holds. */
+#include "rdma/qp_set_state.h"
+
+static int compare_numbers(const void *left, const void *right)
+{
+    const struct qpn_entry *a = left, *b = right;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+void qp_set_index_qpns(struct qp_set *qps, const cJSON *qpn_index)
+{
+    uint32_t count = qps->layout.connections;
+    qps->qpn_index = xcalloc(count, sizeof(*qps->qpn_index));
+    const cJSON *number = qpn_index ? qpn_index->child : NULL;
+    for (uint32_t i = 0; i < count && number; i++, number = number->next)
+        qps->qpn_index[i] = (struct qpn_entry){(uint32_t)json_as_int(number, 0), i};
+    qsort(qps->qpn_index, count, sizeof(*qps->qpn_index), compare_numbers);
+}
+
+static const struct qpn_entry *look_up(const struct qp_set *qps, uint32_t number)
+{
+    return bsearch(&(struct qpn_entry){.number = number}, qps->qpn_index, qps->layout.connections,
+                   sizeof(*qps->qpn_index), compare_numbers);
+}
+
+/* Which queue pair an XRC completion names is the driver's choice, so each client but the first
+ * says who it is. A stock one does not. */
+static bool identify_on_srq(const struct qp_set *qps, const struct ibv_wc *wc,
+                            struct completion *completion, struct error *error)
+{
+    if (qps->layout.connections == 1 && side_faces_stock(qps->side)) {
+        completion->connection = 0;
+    } else if (qps->xrcd && !side_faces_stock(qps->side)) {
+        completion->connection = wc->wc_flags & IBV_WC_WITH_IMM ? be32toh(wc->imm_data) : 0;
+    } else {
+        const struct qpn_entry *found = look_up(qps, wc->qp_num);
+        completion->connection = found ? found->connection : UINT32_MAX;
+    }
+    return completion->connection < qps->layout.connections ||
+           FAIL_AS(error, CAUSE_DATA_CORRUPTION, "a message arrived on an unknown connection");
+}
+
+/* rdma_cm tells a datagram server nothing of its client, so the first arrival has to. */
+static bool learn_sender(struct qp_set *qps, struct connection *connection, struct ibv_wc *wc,
+                         uint32_t slot, struct error *error)
+{
+    struct ibv_grh *header = (struct ibv_grh *)(qp_set_slot(qps, slot) - GRH_SIZE);
+    struct ibv_ah_attr path;
+    if (ibv_init_ah_from_wc(qps->context, (uint8_t)qps->side->job->route.port, wc, header, &path) !=
+        0)
+        return FAIL(error, "cannot tell from a datagram's header where it came from");
+    /* The answer has the case's class, whatever became of it on the way here. */
+    int64_t traffic_class = params_traffic_class(&qps->side->job->params);
+    if (traffic_class != UNSET)
+        path.grh.traffic_class = (uint8_t)traffic_class;
+    connection->remote_qpn = wc->src_qp;
+    return qp_set_create_ah(qps, connection, &path, error);
+}
+
+/* Anyone can send to a datagram queue pair: another job in the group, or an earlier case, late.
+ * Their immediate data was not made with this case's seed. */
+static bool identify_lossy(struct qp_set *qps, struct ibv_wc *wc, struct completion *completion,
+                           struct error *error)
+{
+    const struct side *side = qps->side;
+    bool known = !qp_set_uses(qps, TRANSPORT_UD) || wc->src_qp == qps->connections->remote_qpn;
+    if (qp_set_is_numbered(qps)) {
+        completion->sequence = be32toh(wc->imm_data) ^ side->job->seed;
+        /* A loop that runs for a duration has to tell them apart itself. */
+        known =
+            (wc->wc_flags & IBV_WC_WITH_IMM) &&
+            (completion->sequence < side_param(side, PARAM_COUNT) ||
+             side_param(side, PARAM_DURATION) != UNSET || completion->sequence == SEQUENCE_PROBE);
+    }
+    if (known && qps->spec.shape.setup == SETUP_MULTICAST) {
+        const struct qpn_entry *sender = look_up(qps, wc->src_qp);
+        known = sender != NULL;
+        if (known)
+            completion->connection =
+                completion->queue * qps->layout.connections + sender->connection;
+    }
+    if (!known) {
+        completion->kind = COMPLETED_NOTHING;
+        return qp_set_post_recv(qps, completion->queue, completion->slot, error);
+    }
+    if (!qp_set_uses(qps, TRANSPORT_UD))
+        return true;
+    completion->length -= GRH_SIZE;
+    struct connection *connection = &qps->connections[completion->queue];
+    return connection->ah || !qp_set_sends(qps) ||
+           learn_sender(qps, connection, wc, completion->slot, error);
+}
+
+bool qp_set_identify_arrival(struct qp_set *qps, struct ibv_wc *wc, struct completion *completion,
+                             struct error *error)
+{
+    completion->queue = completion->connection;
+    completion->length = wc->byte_len;
+    completion->sequence = UNSET;
+    if (qps->srq)
+        return identify_on_srq(qps, wc, completion, error);
+    return !shape_is_lossy(&qps->spec.shape) || identify_lossy(qps, wc, completion, error);
+}
+
+int qp_set_arrived_dscp(const struct qp_set *qps, const struct completion *arrival)
+{
+    /* An IPv4 header takes the end of the room. */
+    const struct gid *gid = &qps->side->job->route.gid;
+    const uint8_t *ip = qp_set_slot(qps, arrival->slot) - address_header_size(&gid->address);
+    if (gid->type != GID_ROCE_V2)
+        return -1;
+    return address_family(&gid->address) == FAMILY_IPV4 ? ip[1] >> 2
+                                                        : (ip[0] & 0xf) << 2 | ip[1] >> 6;
+}

@@ -1,0 +1,59 @@
+/* A link's slots: where they lie, and telling the other side of them. */
+#include <inttypes.h>
+
+#include "rdma/qp_set_state.h"
+
+/* A whole cache line, so that the message behind it starts on one. */
+static size_t headroom(const struct qp_set *qps)
+{
+    return qp_set_uses(qps, TRANSPORT_UD) ? memory_stride(GRH_SIZE) : 0;
+}
+
+size_t qp_set_slot_stride(const struct qp_set *qps, size_t message_size)
+{
+    return memory_stride(headroom(qps) + message_size);
+}
+
+bool qp_set_map_slots(struct qp_set *qps, size_t slots, size_t message_size, struct error *error)
+{
+    if (qps->port.max_msg_sz && message_size > qps->port.max_msg_sz)
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the port's largest message is %s",
+                       units_size(qps->port.max_msg_sz).text);
+    qps->message_size = (uint32_t)message_size;
+    int access =
+        qp_set_remote_access(qps) | (qps->spec.relaxed_ordering ? IBV_ACCESS_RELAXED_ORDERING : 0);
+    return memory_open(&qps->memory, qps->pd, slots, qp_set_slot_stride(qps, message_size), access,
+                       error);
+}
+
+uint8_t *qp_set_slot(const struct qp_set *qps, uint32_t slot)
+{
+    return memory_slot(&qps->memory, slot) + headroom(qps);
+}
+
+struct remote_slot qp_set_export_slot(const struct qp_set *qps, uint32_t slot)
+{
+    return (struct remote_slot){(uintptr_t)qp_set_slot(qps, slot), qps->memory.mr->rkey};
+}
+
+struct remote_slot qp_set_remote_slot(const struct qp_set *qps, struct remote_slot first,
+                                      size_t count)
+{
+    return (struct remote_slot){first.address + count * qps->memory.stride, first.rkey};
+}
+
+bool qp_set_exchange_slot(const struct qp_set *qps, const char *step, uint32_t slot,
+                          struct remote_slot *theirs, struct error *error)
+{
+    /* As text: an address may have more bits than a JSON number keeps. */
+    char text[32], *key;
+    struct remote_slot mine = qp_set_export_slot(qps, slot);
+    snprintf(text, sizeof(text), "%" PRIx64 " %" PRIx32, mine.address, mine.rkey);
+    cJSON *told = side_exchange(qps->side, step, cJSON_CreateString(text), error);
+    if (!told)
+        return false;
+    theirs->address = strtoull(json_as_text(told), &key, 16);
+    theirs->rkey = (uint32_t)strtoul(key, NULL, 16);
+    cJSON_Delete(told);
+    return true;
+}

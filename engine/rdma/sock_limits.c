@@ -1,0 +1,28 @@
+/* Asking a device what an rsocket would get. librdmacm does not ask: it fails where the inline
+ * limit is low, overfills a queue that was shrunk, and does not tell which device it took. */
+#include "rdma/cm.h"
+#include "rdma/sock_private.h"
+
+bool sock_query_limits(struct qp_set *qps, uint32_t depth, size_t buffers,
+                       struct sock_limits *limits, struct error *error)
+{
+    const struct route *route = &qps->side->job->route;
+    qps->spec.send_depth = qps->spec.receive_depth = depth;
+    if (!cm_prepare(qps, error) || !qp_set_create_qp(qps, qps->connections, error) ||
+        !memory_open(&qps->memory, qps->pd, 1, buffers, 0, error))
+        return false;
+    if (qp_set_uses(qps, TRANSPORT_UD) && route->gid.type == GID_IB &&
+        (qps->port.flags & IBV_QPF_GRH_REQUIRED))
+        return FAIL_AS(error, CAUSE_UNSUPPORTED,
+                       "the port requires a global route header, which librdmacm's datagrams lack");
+    *limits = (struct sock_limits){UNSET, be16toh(rdma_get_src_port(qps->bound_id))};
+
+    /* All of it would stand in the rsocket's way. */
+    memory_close(&qps->memory);
+    ibv_destroy_qp(qps->connections->qp);
+    rdma_destroy_id(qps->bound_id);
+    qps->connections->qp = NULL;
+    qps->bound_id = NULL;
+    return !qp_set_uses(qps, TRANSPORT_UD) || route->gid.type == GID_IB ||
+           qp_set_locate_gid(qps, &limits->gid_index, error);
+}

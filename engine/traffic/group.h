@@ -1,7 +1,0 @@
-/* Switches learn of a multicast group's members some time after they have joined. */
-#pragma once
-
-#include "traffic/flow.h"
-
-/* Returns once every receiver has heard an empty probe from each of the sender's connections. */
-bool group_await(struct flow *flow, struct error *error);

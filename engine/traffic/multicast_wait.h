@@ -1,0 +1,7 @@
+/* Switches learn of a multicast group's members some time after they have joined. */
+#pragma once
+
+#include "traffic/flow.h"
+
+/* Returns once every receiver has heard an empty probe from each of the sender's connections. */
+bool multicast_wait_for_members(struct flow *flow, struct error *error);

@@ -1,0 +1,174 @@
+#include "traffic/path_probe.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+
+/* Once a volley has begun to arrive, this much silence ends it. */
+#define QUIET (100 * MILLISECOND)
+
+enum {
+    TAGS_PER_BATCH = 32,
+    SIZE_STEPS = 12,
+    /* Small ones after the others, so that the receiver need not wait in vain. */
+    TRAILERS = 3,
+    /* Packets are padded to this. */
+    SIZE_UNIT = 4,
+    MOST_BATCHES = 10
+};
+
+struct batch {
+    int count, plain_from;
+    int sizes[LARGEST_PROBE_BATCH];
+    /* As the other side tells: */
+    uint32_t arrived; /* a bit for each */
+    int dscp;
+    int64_t delay;
+};
+
+struct prober {
+    const struct side *side;
+    struct probe_transport *transport;
+    int64_t batches;
+};
+
+static bool receive_batch(const struct prober *prober, int64_t count, cJSON *heard,
+                          struct error *error)
+{
+    const struct side *side = prober->side;
+    int64_t since = clock_now(), sent_dscp = MAX(params_traffic_class(&side->job->params), 0) / 4;
+    uint32_t arrived = 0;
+    int dscp = -1;
+    /* One that comes twice counts once, and cannot keep the wait going. */
+    for (int64_t deadline = since + side->watchdog.timeout; __builtin_popcount(arrived) < count;) {
+        struct probe_arrival probe_arrival;
+        if (!prober->transport->receive(prober->transport, MAX(deadline - clock_now(), 0),
+                                        &probe_arrival, error))
+            return false;
+        if (probe_arrival.tag == UNSET)
+            break;
+        int64_t index = probe_arrival.tag - prober->batches * TAGS_PER_BATCH;
+        if (index < 0 || index >= count || (arrived >> index & 1))
+            continue;
+        if (!arrived)
+            json_put_int(heard, "delay", clock_now() - since);
+        arrived |= UINT32_C(1) << index;
+        deadline = clock_now() + QUIET;
+        /* Any change counts, even of a single datagram. */
+        if (index < CLASSED_DATAGRAMS && (dscp < 0 || dscp == sent_dscp))
+            dscp = probe_arrival.dscp;
+    }
+    json_put_int(heard, "arrived", arrived);
+    json_put_int(heard, "dscp", dscp);
+    return true;
+}
+
+static bool exchange_batch(struct prober *prober, struct batch *batch, struct error *error)
+{
+    const struct side *side = prober->side;
+    for (int i = 0; i < batch->count; i++)
+        if (!prober->transport->send(prober->transport, prober->batches * TAGS_PER_BATCH + i,
+                                     batch->sizes[i], i >= batch->plain_from, error))
+            return false;
+    cJSON *coming = side_exchange(side, "sent", cJSON_CreateNumber(batch->count), error);
+    cJSON *heard = cJSON_CreateObject();
+    bool ok = coming &&
+              receive_batch(prober, MIN(json_as_int(coming, 0), LARGEST_PROBE_BATCH), heard, error);
+    cJSON_Delete(coming);
+    if (!ok) {
+        cJSON_Delete(heard);
+        return false;
+    }
+    cJSON *told = side_exchange(side, "heard", heard, error);
+    if (!told)
+        return false;
+    batch->arrived = (uint32_t)json_int(told, "arrived", 0);
+    batch->dscp = (int)json_int(told, "dscp", -1);
+    batch->delay = json_int(told, "delay", 0);
+    cJSON_Delete(told);
+    prober->batches++;
+    return true;
+}
+
+static bool probe_small(struct prober *prober, struct probe_result *result, struct error *error)
+{
+    struct batch batch = {.count = LARGEST_PROBE_BATCH, .plain_from = CLASSED_DATAGRAMS};
+    for (int i = 0; i < batch.count; i++)
+        batch.sizes[i] = SMALL_DATAGRAM;
+    if (!exchange_batch(prober, &batch, error))
+        return false;
+    result->plain = __builtin_popcount(batch.arrived >> CLASSED_DATAGRAMS);
+    result->classed = __builtin_popcount(batch.arrived) - result->plain;
+    result->dscp = batch.dscp;
+    result->delay = batch.delay;
+    return true;
+}
+
+/* `low` has crossed and `high` has not. A size is believed to vanish only after a whole volley of
+ * it has, so that chance losses only make the search longer. */
+struct search {
+    int low, high;
+    bool stepping; /* the next volley is a ladder between the two */
+    bool over;
+};
+
+static struct batch next_batch(const struct search *search)
+{
+    struct batch batch = {.count = search->over ? 0 : SIZE_STEPS + TRAILERS,
+                          .plain_from = LARGEST_PROBE_BATCH};
+    int units = (search->high - search->low) / SIZE_UNIT;
+    for (int i = 0; i < batch.count; i++)
+        batch.sizes[i] = i >= SIZE_STEPS ? SMALL_DATAGRAM
+                         : search->stepping
+                             ? search->low + SIZE_UNIT * howmany(units * (i + 1), SIZE_STEPS + 1)
+                             : search->high;
+    return batch;
+}
+
+static void narrow(struct search *search, const struct batch *batch, int largest)
+{
+    for (int i = 0; i < SIZE_STEPS; i++)
+        if (batch->arrived >> i & 1)
+            search->low = MAX(search->low, batch->sizes[i]);
+    for (int i = 0; i < SIZE_STEPS; i++)
+        if (batch->sizes[i] > search->low)
+            search->high = MIN(search->high, batch->sizes[i]);
+
+    bool confirmed = !search->stepping && search->low < search->high;
+    if (search->low >= search->high)
+        search->high = largest;
+    search->stepping = search->high - search->low > SIZE_UNIT;
+    search->over = search->low == largest || (confirmed && !search->stepping);
+}
+
+static bool probe_sizes(struct prober *prober, struct probe_result *result, struct error *error)
+{
+    int largest = prober->transport->largest / SIZE_UNIT * SIZE_UNIT;
+    /* On a very lossy path, a size can vanish by chance. */
+    struct search search = {SMALL_DATAGRAM, largest,
+                            .over = largest <= SMALL_DATAGRAM ||
+                                    4 * result->classed < 3 * CLASSED_DATAGRAMS};
+    result->largest = search.over ? 0 : largest;
+    while (prober->batches <= MOST_BATCHES) {
+        int64_t both_over = search.over;
+        if (!side_agree_on_minimum(prober->side, "over", &both_over, error))
+            return false;
+        if (both_over)
+            break;
+        struct batch batch = next_batch(&search);
+        if (!exchange_batch(prober, &batch, error))
+            return false;
+        if (!search.over)
+            narrow(&search, &batch, largest);
+    }
+    result->limit = result->largest && search.low < largest ? search.low : 0;
+    return true;
+}
+
+bool path_probe_run(const struct side *side, struct probe_transport *transport,
+                    struct probe_result *result, struct error *error)
+{
+    struct prober prober = {side, transport, 0};
+    return side_barrier(side, STEP_START, error) && probe_small(&prober, result, error) &&
+           probe_sizes(&prober, result, error);
+}
