@@ -33,9 +33,10 @@ int command_agent(int argc, char **argv)
         return EXIT_USAGE;
     }
     if (stdio)
-        return agent_serve_stdio(&error) ? 0 : refuse(&error);
+        return agent_serve_stdio(&error) ? 0 : usage_error(&error);
     if (once)
-        return agent_serve(&(struct tcp_address){"", 0}, "-", true, &error) ? 0 : refuse(&error);
+        return agent_serve(&(struct tcp_address){"", 0}, "-", true, &error) ? 0
+                                                                            : usage_error(&error);
     if (!key_path) {
         print_error("an agent needs --key-file; 'fabcheck keygen FILE' makes a key");
         return EXIT_USAGE;
@@ -46,5 +47,5 @@ int command_agent(int argc, char **argv)
                                                               : xstrdup(listen ? listen : "");
     bool ok = tcp_address_parse(&address, text, DEFAULT_AGENT_PORT, &error);
     free(text);
-    return ok && agent_serve(&address, key_path, false, &error) ? 0 : refuse(&error);
+    return ok && agent_serve(&address, key_path, false, &error) ? 0 : usage_error(&error);
 }

@@ -1,8 +1,8 @@
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "cli/host_selection.h"
+#include "cli/plan_input.h"
 #include "cli/recording.h"
-#include "cli/request.h"
-#include "cli/where.h"
 #include "controller/as_run.h"
 
 struct invocation {
@@ -26,7 +26,7 @@ static char *spell_command(const struct invocation *invocation)
 }
 
 static int carry_out(struct invocation *invocation, const struct plan *plan,
-                     const struct as_args *part, struct where *where)
+                     const struct as_args *part, struct host_selection *selection)
 {
     struct recording *recording = &invocation->recording;
     struct terminal terminal;
@@ -36,10 +36,10 @@ static int carry_out(struct invocation *invocation, const struct plan *plan,
     struct as_run as_run = {
         plan, part, recording->seed, command, recording->journal, .terminal = &terminal};
     /* Like the stock program, it makes no claim on the ports. */
-    bool complete =
-        where_open(where, false, &terminal, &error) && as_run_cases(&as_run, where->fleet, &error);
+    bool complete = host_selection_open(selection, false, &terminal, &error) &&
+                    as_run_cases(&as_run, selection->fleet, &error);
     recording_end(recording, as_run.results, complete ? NULL : &error, &terminal);
-    where_close(where);
+    host_selection_close(selection);
     free(command);
     return recording_report(recording, as_run.failed, &terminal);
 }
@@ -47,23 +47,24 @@ static int carry_out(struct invocation *invocation, const struct plan *plan,
 static int prepare_and_run(struct invocation *invocation, struct plan *plan)
 {
     struct as_args part;
-    if (!request_read_as_args(plan, &part, invocation->arguments.words, &invocation->overrides)) {
+    if (!plan_input_read_as_args(plan, &part, invocation->arguments.words,
+                                 &invocation->overrides)) {
         print_error(
             "the options of 'as' go before the tool's name; 'fabcheck tests TOOL' lists the "
             "tool's");
         return EXIT_USAGE;
     }
-    struct where where = {.local = ""};
+    struct host_selection selection = {.local = ""};
     struct error error;
     part.stock.wait = part.server ? 0 : MINUTE;
     bool ok = (!invocation->wait ||
                option_duration("--wait", invocation->wait, &part.stock.wait, &error)) &&
               recording_choose_seed(&invocation->recording, NULL, &error) &&
-              where_prepare(&where, &error) &&
-              recording_begin(&invocation->recording, &where.exclusions, &error);
-    int status = ok ? carry_out(invocation, plan, &part, &where) : refuse(&error);
+              host_selection_prepare(&selection, &error) &&
+              recording_begin(&invocation->recording, &selection.exclusions, &error);
+    int status = ok ? carry_out(invocation, plan, &part, &selection) : usage_error(&error);
     journal_close(invocation->recording.journal);
-    where_clear(&where);
+    host_selection_clear(&selection);
     return status;
 }
 

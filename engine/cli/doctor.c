@@ -1,7 +1,7 @@
 #include "reporters/doctor.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/where.h"
+#include "cli/host_selection.h"
 #include "diagnosis/doctor_rules.h"
 #include "plan/pairing.h"
 
@@ -10,13 +10,13 @@ struct finding_list {
     bool failures, errors;
 };
 
-static void add_finding(void *context, enum severity severity, const struct endpoint *where,
+static void add_finding(void *context, enum severity severity, const struct endpoint *endpoint,
                         const struct error *finding)
 {
     struct finding_list *findings = context;
     cJSON *json = json_push(findings->list, cJSON_CreateObject());
     json_put_text(json, "severity", severity == SEVERITY_PROBLEM ? "problem" : "note");
-    endpoint_to_json(where, json);
+    endpoint_to_json(endpoint, json);
     json_put(json, "cause",
              finding->cause ? cJSON_CreateString(cause_name(finding->cause)) : cJSON_CreateNull());
     json_put_text(json, "message", finding->message);
@@ -26,33 +26,33 @@ static void add_finding(void *context, enum severity severity, const struct endp
             true;
 }
 
-static void examine(const struct where *where, const struct doctor_rules *doctor_rules)
+static void apply_rules(const struct host_selection *selection, const struct doctor_rules *rules)
 {
-    const struct rails *rails = &where->rails;
+    const struct rails *rails = &selection->rails;
     struct pairing pairing;
     pairing_make(&pairing, rails, (struct pairing_rule){.pattern = PAIRS_COVER});
     for (size_t host = 0; host < rails->host_count; host++) {
-        if (!where->facts[host].excluded)
-            doctor_rules_host(doctor_rules, &where->facts[host]);
+        if (!selection->facts[host].excluded)
+            doctor_rules_host(rules, &selection->facts[host]);
         for (size_t i = 0; i < rails->count; i++)
-            if (!rails->list[i].vacant[host])
-                doctor_rules_endpoint(doctor_rules, &rails->list[i].members[host], true);
+            if (!rails->list[i].left_out[host])
+                doctor_rules_endpoint(rules, &rails->list[i].members[host], true);
     }
     for (size_t i = 0; i < rails->untested_count; i++)
-        doctor_rules_endpoint(doctor_rules, &rails->untested[i], false);
+        doctor_rules_endpoint(rules, &rails->untested[i], false);
     for (size_t i = 0; i < pairing.stored; i++)
-        doctor_rules_pair(doctor_rules, pairing.pairs[i].ends);
+        doctor_rules_pair(rules, pairing.pairs[i].ends);
     pairing_clear(&pairing);
 }
 
-static int consult(struct where *where, bool as_json)
+static int run_doctor(struct host_selection *selection, bool as_json)
 {
     struct terminal terminal;
     struct error error;
     terminal_init(&terminal);
     /* Nothing but the JSON goes to standard output. */
     struct terminal aside = {.fd = fileno(stderr)};
-    if (!where_open(where, false, as_json ? &aside : &terminal, &error)) {
+    if (!host_selection_open(selection, false, as_json ? &aside : &terminal, &error)) {
         print_error("%s", error.message);
         return EXIT_UNPROVEN;
     }
@@ -60,11 +60,11 @@ static int consult(struct where *where, bool as_json)
     json_put_int(report, "format", DOCTOR_FORMAT);
     json_put_text(report, "version", FABCHECK_VERSION);
     cJSON *hosts = json_put(report, "hosts", cJSON_CreateArray());
-    for (size_t i = 0; i < where->names.count; i++)
-        json_push(hosts, host_to_json(&where->facts[i]));
+    for (size_t i = 0; i < selection->names.count; i++)
+        json_push(hosts, host_to_json(&selection->facts[i]));
     struct finding_list findings = {.list = json_put(report, "findings", cJSON_CreateArray())};
-    examine(where, &(struct doctor_rules){add_finding, &findings});
-    where_close(where);
+    apply_rules(selection, &(struct doctor_rules){add_finding, &findings});
+    host_selection_close(selection);
 
     bool written = true;
     if (as_json) {
@@ -82,9 +82,9 @@ static int consult(struct where *where, bool as_json)
 
 int command_doctor(int argc, char **argv)
 {
-    struct where where = {0};
+    struct host_selection selection = {0};
     const char *json = NULL;
-    const struct option_row rows[] = {WHERE_OPTIONS(where),
+    const struct option_row rows[] = {HOST_SELECTION_OPTIONS(selection),
                                       {"json", NULL, "print it all as JSON", .value = &json}};
     const struct usage usage = {
         "doctor [WHERE] [--json]",
@@ -96,13 +96,14 @@ int command_doctor(int argc, char **argv)
         rows, .row_count = LENGTH(rows)};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments)) {
-        where_clear(&where);
+        host_selection_clear(&selection);
         return arguments.status;
     }
-    if (!where_names_hosts(&where))
-        where.local = "";
+    if (!host_selection_names_hosts(&selection))
+        selection.local = "";
     struct error error;
-    int status = where_prepare(&where, &error) ? consult(&where, json != NULL) : refuse(&error);
-    where_clear(&where);
+    int status = host_selection_prepare(&selection, &error) ? run_doctor(&selection, json != NULL)
+                                                            : usage_error(&error);
+    host_selection_clear(&selection);
     return status;
 }

@@ -13,5 +13,5 @@ int command_keygen(int argc, char **argv)
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;
     struct error error;
-    return key_generate(arguments.words[0], &error) ? 0 : refuse(&error);
+    return key_generate(arguments.words[0], &error) ? 0 : usage_error(&error);
 }

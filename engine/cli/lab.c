@@ -19,26 +19,26 @@ static void show_lab(const struct lab *lab)
     for (int i = 0; i < lab->guest_count; i++) {
         const struct lab_guest *guest = &lab->guests[i];
         printf("%-7s 198.18.0.%-4d 127.0.0.1:%-7d 127.0.0.1:%d\n", guest->name, i + 1,
-               guest->ports[DOOR_AGENT], guest->ports[DOOR_SPARE]);
+               guest->ports[FORWARD_AGENT], guest->ports[FORWARD_SPARE]);
     }
 }
 
-static int boot_kept(struct lab_size size, const char *kernel, pid_t owner)
+static int boot_persistent(struct lab_size size, const char *kernel, pid_t owner)
 {
-    struct lab_recipe recipe;
+    struct lab_config lab_config;
     struct error error;
     int status = 0;
     struct lab *lab = NULL;
-    if (!lab_recipe_prepare(&recipe, size, kernel, &error))
+    if (!lab_config_prepare(&lab_config, size, kernel, &error))
         status = EXIT_USAGE;
-    else if ((lab = lab_boot_kept(&recipe, owner, &error)))
+    else if ((lab = lab_boot_persistent(&lab_config, owner, &error)))
         show_lab(lab);
     else
         status = EXIT_UNPROVEN;
     if (status)
         print_error("%s", error.message);
     lab_close(lab);
-    lab_recipe_clear(&recipe);
+    lab_config_clear(&lab_config);
     return status;
 }
 
@@ -71,13 +71,14 @@ static int lab_up(int argc, char **argv)
          !option_number("--lab-rails", rail_count, 1, LAB_MOST_RAILS, &rails, &error)) ||
         (owner_id && !option_number("--owner", owner_id, 1, INT32_MAX, &owner, &error)) ||
         (kernel_name && !kernel_find(&kernel, kernel_name, &error)))
-        return refuse(&error);
+        return usage_error(&error);
     struct lab *lab = lab_attach(&error);
     if (!lab)
-        return error.cause ? refuse(&error)
-                           : boot_kept((struct lab_size){guests ? (int)guests : LAB_DEFAULT_GUESTS,
-                                                         rails ? (int)rails : 1},
-                                       kernel_name, (pid_t)owner);
+        return error.cause
+                   ? usage_error(&error)
+                   : boot_persistent((struct lab_size){guests ? (int)guests : LAB_DEFAULT_GUESTS,
+                                                       rails ? (int)rails : 1},
+                                     kernel_name, (pid_t)owner);
 
     bool same = !owner && (!guests || guests == lab->guest_count) &&
                 (!rails || rails == lab->rails) &&
@@ -105,7 +106,7 @@ static int lab_exec(int argc, char **argv)
     struct error error;
     struct lab *lab = lab_attach(&error);
     if (!lab)
-        return refuse(&error);
+        return usage_error(&error);
     const struct lab_guest *guest = NULL;
     for (int i = 0; i < lab->guest_count; i++)
         if (strcmp(arguments.words[0], lab->guests[i].name) == 0)
@@ -138,7 +139,7 @@ static int lab_fault(int argc, char **argv)
     bool ok =
         lab && lab_set_faults(lab, (const char *const *)arguments.words, arguments.count, &error);
     lab_close(lab);
-    return ok ? 0 : refuse(&error);
+    return ok ? 0 : usage_error(&error);
 }
 
 static int lab_down(int argc, char **argv)
@@ -151,7 +152,7 @@ static int lab_down(int argc, char **argv)
     struct lab *lab = lab_attach(&error);
     bool ok = lab ? lab_end(lab, &error) : !error.cause;
     lab_close(lab);
-    return ok ? 0 : refuse(&error);
+    return ok ? 0 : usage_error(&error);
 }
 
 /* What a guest runs at boot; not for users. */
@@ -160,7 +161,7 @@ static int lab_serve_guest(int argc, char **argv)
     (void)argc, (void)argv;
     struct error error;
     exec_serve(&error);
-    return refuse(&error);
+    return usage_error(&error);
 }
 
 int command_lab(int argc, char **argv)

@@ -102,7 +102,7 @@ bool options_parse(const struct usage *usage, int argc, char **argv, struct argu
             arguments->status = 0;
             return false;
         } else if (!take_option(usage, &next, &error)) {
-            refuse(&error);
+            usage_error(&error);
             return false;
         }
     }
@@ -113,7 +113,7 @@ bool options_parse(const struct usage *usage, int argc, char **argv, struct argu
     return false;
 }
 
-int refuse(const struct error *error)
+int usage_error(const struct error *error)
 {
     if (*error->message)
         print_error("%s", error->message);

@@ -42,7 +42,7 @@ struct arguments {
 /* False after --help or a mistake, which it has printed. It reorders argv. */
 bool options_parse(const struct usage *usage, int argc, char **argv, struct arguments *arguments);
 /* Prints the message, unless it is empty, and returns the exit status for bad usage. */
-int refuse(const struct error *error);
+int usage_error(const struct error *error);
 bool option_number(const char *name, const char *text, int64_t min, int64_t max, int64_t *value,
                    struct error *error);
 bool option_duration(const char *name, const char *text, int64_t *value, struct error *error);

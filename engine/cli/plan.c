@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/plan_hosts.h"
-#include "cli/request.h"
+#include "cli/plan_input.h"
 
 static void show_cases(struct terminal *terminal, const struct plan *plan)
 {
@@ -12,7 +12,7 @@ static void show_cases(struct terminal *terminal, const struct plan *plan)
         for (enum param_id id = 0; id < PARAMS; id++)
             if (test_case->params.given[id] && param_row(id)->role != ROLE_TRAFFIC)
                 error_append(&settings, "  %s=%s", param_row(id)->name,
-                             param_spell(id, test_case->params.value[id]).text);
+                             param_format(id, test_case->params.value[id]).text);
         char *id = case_id(test_case, NULL, 0);
         terminal_note(terminal, "%s%s", id, settings.message);
         free(id);
@@ -23,31 +23,31 @@ static void show_cases(struct terminal *terminal, const struct plan *plan)
     terminal_note(terminal, "%zu case%s", plan->count, PLURAL(plan->count));
 }
 
-static int show_plan(struct plan *plan, struct where *where, const struct arguments *arguments,
-                     const struct option_list *overrides)
+static int show_plan(struct plan *plan, struct host_selection *selection,
+                     const struct arguments *arguments, const struct option_list *overrides)
 {
     struct terminal terminal;
     struct error error;
-    bool has_hosts = where_is_given(where) || where->offline;
+    bool has_hosts = host_selection_is_given(selection) || selection->offline;
     terminal_init(&terminal);
-    bool ok = request_read(plan, arguments, overrides);
-    if (has_hosts && (!where_prepare(where, &error) ||
-                      (ok && !request_check_pairs(plan, &where->names, &error))))
-        return refuse(&error);
+    bool ok = plan_input_read(plan, arguments, overrides);
+    if (has_hosts && (!host_selection_prepare(selection, &error) ||
+                      (ok && !plan_input_check_pairs(plan, &selection->names, &error))))
+        return usage_error(&error);
     if (!ok)
         return EXIT_USAGE;
     show_cases(&terminal, plan);
-    int status = has_hosts ? plan_show_hosts(&terminal, plan, where) : 0;
+    int status = has_hosts ? plan_show_hosts(&terminal, plan, selection) : 0;
     return terminal.broken ? EXIT_UNPROVEN : status;
 }
 
 int command_plan(int argc, char **argv)
 {
-    struct where where = {.may_offline = true};
+    struct host_selection selection = {.offline_without_key = true};
     struct option_list overrides = {0};
     const char *offline = NULL;
     const struct option_row rows[] = {
-        WHERE_OPTIONS(where),
+        HOST_SELECTION_OPTIONS(selection),
         SET_OPTION(overrides),
         {"offline", NULL, "ask no host: take each to have the ports that are named, or one",
          .value = &offline}};
@@ -64,10 +64,10 @@ int command_plan(int argc, char **argv)
     struct plan plan;
     plan_init(&plan);
     bool parsed = options_parse(&usage, argc, argv, &arguments);
-    where.offline = offline;
-    int status = parsed ? show_plan(&plan, &where, &arguments, &overrides) : arguments.status;
+    selection.offline = offline;
+    int status = parsed ? show_plan(&plan, &selection, &arguments, &overrides) : arguments.status;
     free(overrides.words);
-    where_clear(&where);
+    host_selection_clear(&selection);
     plan_clear(&plan);
     return status;
 }

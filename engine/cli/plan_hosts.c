@@ -18,11 +18,11 @@ static void show_rail(struct terminal *terminal, const struct rail *rail, size_t
     for (size_t host = 0; host < host_count; host++) {
         const struct endpoint *member = &rail->members[host];
         struct error error;
-        if (rail->vacant[host] && (member->port || member->host->excluded))
+        if (rail->left_out[host] && (member->port || member->host->excluded))
             terminal_note(terminal, "  %s is excluded", endpoint_label(member).text);
-        else if (!rail->vacant[host] && !endpoint_check(member, &error))
+        else if (!rail->left_out[host] && !endpoint_check(member, &error))
             terminal_note(terminal, "  %s (%s)", error.message, cause_name(error.cause));
-        else if (!rail->vacant[host] && alive++ < MOST_PORTS)
+        else if (!rail->left_out[host] && alive++ < MOST_PORTS)
             terminal_note(terminal, "  %s", endpoint_label(member).text);
     }
     if (alive > MOST_PORTS)
@@ -46,8 +46,8 @@ static void show_pairing(struct terminal *terminal, struct pairing *pairing,
     terminal_note(terminal,
                   "\nPairs for %s, rails %s, server+client (%zu case%s, each %" PRId64
                   " pair%s in %zu round%s):",
-                  param_spell(PARAM_PAIRS, rule.pattern).text,
-                  param_spell(PARAM_RAILS, rule.mode).text, cases, PLURAL(cases), pairing->count,
+                  param_format(PARAM_PAIRS, rule.pattern).text,
+                  param_format(PARAM_RAILS, rule.mode).text, cases, PLURAL(cases), pairing->count,
                   PLURAL(pairing->count), pairing->rounds, PLURAL(pairing->rounds));
     int64_t shown = 0;
     for (size_t round = 0, count; round < pairing->rounds && shown < MOST_PAIRS; round++) {
@@ -62,24 +62,24 @@ static void show_pairing(struct terminal *terminal, struct pairing *pairing,
 }
 
 static void show_rounds(struct terminal *terminal, const struct plan *plan,
-                        const struct where *where)
+                        const struct host_selection *selection)
 {
     bool *counted = xcalloc(plan->count, sizeof(bool));
     int64_t results = 0;
     for (size_t first = 0; first < plan->count; first++) {
-        struct pairing_rule rule = run_rule_of(&plan->cases[first], &where->names);
+        struct pairing_rule rule = run_rule_of(&plan->cases[first], &selection->names);
         size_t cases = 0;
         if (counted[first])
             continue;
         for (size_t i = first; i < plan->count; i++) {
-            struct pairing_rule other = run_rule_of(&plan->cases[i], &where->names);
+            struct pairing_rule other = run_rule_of(&plan->cases[i], &selection->names);
             bool same = other.pattern == rule.pattern && other.mode == rule.mode &&
                         other.listed == rule.listed;
             counted[i] |= same;
             cases += same;
         }
         struct pairing pairing;
-        pairing_make(&pairing, &where->rails, rule);
+        pairing_make(&pairing, &selection->rails, rule);
         show_pairing(terminal, &pairing, rule, cases);
         results += (int64_t)cases * pairing.count;
         pairing_clear(&pairing);
@@ -88,22 +88,23 @@ static void show_rounds(struct terminal *terminal, const struct plan *plan,
     terminal_note(terminal, "\n%" PRId64 " result%s", results, PLURAL(results));
 }
 
-int plan_show_hosts(struct terminal *terminal, const struct plan *plan, struct where *where)
+int plan_show_hosts(struct terminal *terminal, const struct plan *plan,
+                    struct host_selection *selection)
 {
     struct error error;
-    if (!where_open(where, false, terminal, &error)) {
+    if (!host_selection_open(selection, false, terminal, &error)) {
         print_error("%s", error.message);
         return EXIT_UNPROVEN;
     }
     terminal->hurried = true;
-    show_rails(terminal, &where->rails);
-    show_rounds(terminal, plan, where);
+    show_rails(terminal, &selection->rails);
+    show_rounds(terminal, plan, selection);
 
     int status = 0;
-    for (size_t i = 0; i < where->names.count; i++)
-        if (!where->facts[i].excluded && !host_is_reached(&where->facts[i]))
+    for (size_t i = 0; i < selection->names.count; i++)
+        if (!selection->facts[i].excluded && !host_is_reached(&selection->facts[i]))
             status = EXIT_UNPROVEN;
-    where_close(where);
+    host_selection_close(selection);
     terminal->hurried = false;
     terminal_settle(terminal);
     return status;

@@ -2,16 +2,16 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/host_selection.h"
+#include "cli/plan_input.h"
 #include "cli/recording.h"
-#include "cli/request.h"
-#include "cli/where.h"
 #include "controller/run.h"
 #include "plan/known_failures.h"
 #include "plan/rerun.h"
 
 struct invocation {
     struct arguments arguments;
-    struct where where;
+    struct host_selection selection;
     struct option_list overrides;
     struct recording recording;
     const char *seed, *only, *strict, *fail_fast, *lasts, *rerun, *baseline, *known_failures;
@@ -25,7 +25,7 @@ static char *spell_command(const struct invocation *invocation, uint32_t seed, b
     if (!after_only) {
         fputs("fabcheck run", out);
         option_put_words(out, invocation->arguments.words);
-        where_put_options(&invocation->where, out);
+        host_selection_put_options(&invocation->selection, out);
         option_put_list(out, "set", &invocation->overrides);
         option_put(out, "baseline", invocation->baseline);
         fputs(invocation->strict ? " --strict" : "", out);
@@ -42,17 +42,17 @@ static int carry_out(struct run *run, struct invocation *invocation)
 {
     run->journal = invocation->recording.journal;
     struct error error;
-    bool complete = where_open(&invocation->where, true, run->terminal, &error) &&
-                    run_plan(run, invocation->where.fleet, &error);
+    bool complete = host_selection_open(&invocation->selection, true, run->terminal, &error) &&
+                    run_plan(run, invocation->selection.fleet, &error);
     recording_end(&invocation->recording, run->results, complete ? NULL : &error, run->terminal);
-    where_close(&invocation->where);
+    host_selection_close(&invocation->selection);
     terminal_settle(run->terminal);
     if (complete && run->results == 0 && run->only)
         print_error(
             "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",
             run->only);
     if (complete && !run->only && !invocation->rerun)
-        known_failures_tell_unused(run->known_failures);
+        known_failures_warn_unused(run->known_failures);
     return recording_report(&invocation->recording, run->failed, run->terminal);
 }
 
@@ -76,30 +76,30 @@ static bool prepare(struct run *run, struct invocation *invocation, struct plan 
            (!invocation->lasts ||
             option_duration("--for", invocation->lasts, &run->lasts, error)) &&
            (!invocation->baseline || baseline_read(baseline, invocation->baseline, error)) &&
-           where_prepare(&invocation->where, error) &&
-           request_check_pairs(plan, &invocation->where.names, error);
+           host_selection_prepare(&invocation->selection, error) &&
+           plan_input_check_pairs(plan, &invocation->selection.names, error);
 }
 
 static int prepare_and_run(struct invocation *invocation, struct plan *plan)
 {
     struct terminal terminal;
     struct baseline baseline = {0};
-    struct problems problems = {0};
+    struct input_errors errors = {0};
     struct error error = {0};
     terminal_init(&terminal);
     cJSON *known = invocation->known_failures
-                       ? known_failures_read(invocation->known_failures, &problems)
+                       ? known_failures_read(invocation->known_failures, &errors)
                        : NULL;
     struct run run = {plan,
-                      &invocation->where.rails,
-                      &invocation->where.names,
+                      &invocation->selection.rails,
+                      &invocation->selection.names,
                       .only = invocation->only,
                       .baseline = &baseline,
                       .known_failures = known,
                       .fail_fast = invocation->fail_fast != NULL,
                       .terminal = &terminal};
-    bool ok = request_read(plan, &invocation->arguments, &invocation->overrides);
-    ok = request_tell(&problems, invocation->known_failures) && ok &&
+    bool ok = plan_input_read(plan, &invocation->arguments, &invocation->overrides);
+    ok = input_errors_report(&errors, invocation->known_failures) && ok &&
          prepare(&run, invocation, plan, &baseline, &error);
 
     run.seed = invocation->recording.seed;
@@ -110,9 +110,9 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
     run.command_before = before;
     run.command_after = after;
     int status =
-        ok && recording_begin(&invocation->recording, &invocation->where.exclusions, &error)
+        ok && recording_begin(&invocation->recording, &invocation->selection.exclusions, &error)
             ? carry_out(&run, invocation)
-            : refuse(&error);
+            : usage_error(&error);
     journal_close(invocation->recording.journal);
     baseline_clear(&baseline);
     cJSON_Delete(known);
@@ -125,8 +125,8 @@ int command_run(int argc, char **argv)
 {
     struct invocation invocation = {0};
     const struct option_row rows[] = {
-        WHERE_OPTIONS(invocation.where),
-        WIRE_OPTIONS(invocation.where),
+        HOST_SELECTION_OPTIONS(invocation.selection),
+        LAB_NETWORK_OPTIONS(invocation.selection),
         OUT_OPTION(invocation.recording),
         {"only", "GLOB", "only the results whose id matches; brackets are literal",
          .value = &invocation.only},
@@ -156,7 +156,7 @@ int command_run(int argc, char **argv)
     bool parsed = options_parse(&usage, argc, argv, &invocation.arguments);
     int status = parsed ? prepare_and_run(&invocation, &plan) : invocation.arguments.status;
     free(invocation.overrides.words);
-    where_clear(&invocation.where);
+    host_selection_clear(&invocation.selection);
     plan_clear(&plan);
     return status;
 }

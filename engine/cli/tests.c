@@ -11,27 +11,27 @@ static const char *key_prefix(enum param_id id)
 static struct quantity default_of(const struct test_param *param)
 {
     return param->default_value == UNSET ? (struct quantity){"-"}
-                                         : param_spell(param->id, param->default_value);
+                                         : param_format(param->id, param->default_value);
 }
 
 /* Calls `visit` for each flag and each of its options, with its spelling: "-s, --size", "-T echo".
  */
-typedef void flag_visitor(const struct test_flag *flag, const char *spelled, void *context);
+typedef void flag_visitor(const struct test_flag *flag, const char *name, void *context);
 
 static void visit_flags(const struct test *test, flag_visitor *visit, void *context)
 {
-    char spelled[64];
+    char name[64];
     for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++) {
         bool both = flag->letter && flag->name;
-        snprintf(spelled, sizeof(spelled), "%s%s%s", flag_spell(flag).text, both ? ", --" : "",
+        snprintf(name, sizeof(name), "%s%s%s", flag_spell(flag).text, both ? ", --" : "",
                  both ? flag->name : "");
-        visit(flag, spelled, context);
+        visit(flag, name, context);
         if (flag->implies)
-            visit(flag->implies, spelled, context);
+            visit(flag->implies, name, context);
         for (const struct test_flag *option = flag->options; option && !flag_is_end(option);
              option++) {
-            snprintf(spelled, sizeof(spelled), "%s %s", flag_spell(flag).text, option->name);
-            visit(option, spelled, context);
+            snprintf(name, sizeof(name), "%s %s", flag_spell(flag).text, option->name);
+            visit(option, name, context);
         }
     }
 }
@@ -42,19 +42,18 @@ struct flag_list {
     struct error text;
 };
 
-static void list_if_it_sets(const struct test_flag *flag, const char *spelled, void *context)
+static void list_if_it_sets(const struct test_flag *flag, const char *name, void *context)
 {
     struct flag_list *list = context;
     if (flag_sets_param(flag) && flag->id == list->id)
-        error_append(&list->text, "%s%s", *list->text.message ? "; " : "", spelled);
+        error_append(&list->text, "%s%s", *list->text.message ? "; " : "", name);
 }
 
-static void list_by_effect(const struct test_flag *flag, const char *spelled, void *context)
+static void list_by_effect(const struct test_flag *flag, const char *name, void *context)
 {
     struct flag_list *list = context;
     if (flag->effect >= list->first && flag->effect <= list->last)
-        error_append(&list->text, "%s%s (%s)", *list->text.message ? "; " : "", spelled,
-                     flag->value);
+        error_append(&list->text, "%s%s (%s)", *list->text.message ? "; " : "", name, flag->value);
 }
 
 /* The stock flags that set a parameter; or empty. */
@@ -209,7 +208,7 @@ int command_tests(int argc, char **argv)
     struct error error;
     const struct test *test = arguments.count ? suite_require(arguments.words[0], &error) : NULL;
     if (arguments.count && !test)
-        return refuse(&error);
+        return usage_error(&error);
     if (test)
         show_test(test);
     else

@@ -26,7 +26,7 @@ static struct phrase options_for(const struct case_run *case_run, const cJSON *r
                                        speed_from_json(json_get(result, "metrics")),
                                        case_run->peers.value, &(struct error){0}))
             snprintf(options.text, sizeof(options.text), " --set %s=%s", param_row(id)->name,
-                     param_spell(id, MAX(limit.value, 1)).text);
+                     param_format(id, MAX(limit.value, 1)).text);
     }
     return options;
 }

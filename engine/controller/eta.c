@@ -69,5 +69,5 @@ void eta_show(struct eta *eta, struct terminal *terminal)
                      left / (left < 2 * MINUTE ? SECOND : MINUTE), left < 2 * MINUTE ? "s" : "min");
     eta->told_at = clock_now();
     (is_due ? terminal_note : terminal_progress)(terminal, "%s] %s", line.message,
-                                                 eta->test_case->stem);
+                                                 eta->test_case->id_prefix);
 }

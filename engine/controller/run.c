@@ -25,7 +25,7 @@ static void record_hosts(struct run_state *run_state)
             record_untested(run_state, &(struct endpoint){host, NULL}, "excluded");
         for (const struct rail *rail = rails->list;
              !host->excluded && rail < rails->list + rails->count; rail++)
-            if (rail->vacant[i] && rail->members[i].port)
+            if (rail->left_out[i] && rail->members[i].port)
                 record_untested(run_state, &rail->members[i], "excluded");
     }
     for (size_t i = 0; i < rails->untested_count; i++)
@@ -38,7 +38,7 @@ static void record_partnerless(struct run_state *run_state)
     for (size_t index = 0; run_state->wants_all && index < rails->count * rails->host_count;
          index++)
         if (!run_state->paired[index] &&
-            !rails->list[index % rails->count].vacant[index / rails->count] &&
+            !rails->list[index % rails->count].left_out[index / rails->count] &&
             rails_endpoint(rails, index)->port)
             record_untested(run_state, rails_endpoint(rails, index), "no partner");
 }

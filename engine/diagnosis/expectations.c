@@ -53,7 +53,7 @@ static void judge(const struct params *params, struct bound bound, struct judgem
         return;
     error_append(error, "%s%s wants %s", error->cause ? "; " : "", name, bound.show(wanted).text);
     if (share)
-        error_append(error, " (%s of %s%s)", param_spell(bound.id, asked).text,
+        error_append(error, " (%s of %s%s)", param_format(bound.id, asked).text,
                      bound.is_floor ? "" : "the speed of ", bound.show(bound.whole).text);
     error_append(error, ", and %s was measured", bound.show(bound.measured).text);
     if (!error->cause)

@@ -259,7 +259,7 @@ static bool choose_pkeys(const struct choice *choice, struct error *error)
     return FAIL_AS(
         error, CAUSE_PKEY_MISMATCH, "%s and %s share no partition%s%s with a full member",
         endpoint_label(&choice->ends[0]).text, endpoint_label(&choice->ends[1]).text,
-        asked == UNSET ? "" : " ", asked == UNSET ? "" : param_spell(PARAM_PKEY, asked).text);
+        asked == UNSET ? "" : " ", asked == UNSET ? "" : param_format(PARAM_PKEY, asked).text);
 }
 
 /* Hosts without RDMA have only the addresses at which the controller reached them. */

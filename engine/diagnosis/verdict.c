@@ -15,7 +15,7 @@
 static bool check_isolation(const struct evidence *evidence, struct error *error)
 {
     struct quantity expected =
-        param_spell(PARAM_EXPECTED_CAUSE, evidence->params->value[PARAM_EXPECTED_CAUSE]);
+        param_format(PARAM_EXPECTED_CAUSE, evidence->params->value[PARAM_EXPECTED_CAUSE]);
     const struct probe_record *failed = path_failed_probe(evidence, error->cause);
     if (error->cause == cause_parse(expected.text) && !path_leaks(evidence, error->cause))
         return !failed ||

@@ -84,7 +84,7 @@ bool exec_in_guest(const struct lab *lab, const struct lab_guest *guest, const c
     event_config_free(config);
     call.input = or_abort(event_new(call.loop, STDIN_FILENO, EV_READ, on_input, &call));
 
-    struct tcp_address address = {"127.0.0.1", guest->ports[DOOR_EXEC]};
+    struct tcp_address address = {"127.0.0.1", guest->ports[FORWARD_EXEC]};
     struct dial *dial = dial_start(call.loop, &address, on_dialled, &call);
     event_base_dispatch(call.loop);
 

@@ -69,7 +69,7 @@ static void on_output(evutil_socket_t fd, short what, void *context)
         event_add(command->pipes[stream], NULL);
 }
 
-static _Noreturn void become(const cJSON *request, const int *streams)
+static _Noreturn void exec_command(const cJSON *request, const int *streams)
 {
     for (int stream = 0; stream < STREAMS; stream++)
         dup2(streams[stream], stream);
@@ -111,7 +111,7 @@ static void start(struct command *command, const cJSON *request)
     }
     command->pid = opened == STREAMS ? process_fork("fabcheck-exec", 0, theirs, STREAMS) : -1;
     if (command->pid == 0)
-        become(request, theirs);
+        exec_command(request, theirs);
     while (opened > 0)
         close(theirs[--opened]);
     if (command->pid < 0)
@@ -163,7 +163,7 @@ static void finish(struct command *command, int status)
     announce_exit(command, WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
 }
 
-static void on_death(evutil_socket_t fd, short what, void *context)
+static void on_child_exit(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct server *server = context;
@@ -191,10 +191,10 @@ void exec_serve(struct error *error)
     if (!server.tls)
         return;
     server.loop = or_abort(event_base_new());
-    struct tcp_address address = {GUEST_MANAGEMENT_ADDRESS, FIRST_GUEST_PORT + DOOR_EXEC};
+    struct tcp_address address = {GUEST_MANAGEMENT_ADDRESS, FIRST_GUEST_PORT + FORWARD_EXEC};
     if (!listener_new(server.loop, &address, on_accepted, &server, error))
         return;
-    event_add(or_abort(evsignal_new(server.loop, SIGCHLD, on_death, &server)), NULL);
+    event_add(or_abort(evsignal_new(server.loop, SIGCHLD, on_child_exit, &server)), NULL);
     puts("fabcheck lab: listening");
     fflush(stdout);
     event_base_dispatch(server.loop);

@@ -11,17 +11,17 @@
 /* Long enough for an emulated guest to send its next frame. */
 #define OVERTAKING_TIME (5 * MILLISECOND)
 
-static bool is_among(struct lab_port port, struct lab_port limit)
+static bool port_is_selected(struct lab_port port, struct lab_port limit)
 {
     return !limit.guest ||
            (port.guest == limit.guest && (limit.rail < 0 || port.rail == limit.rail));
 }
 
-static bool touches(const struct fault *fault, struct lab_port from, struct lab_port to,
-                    const struct roce_packet *packet, const uint8_t *frame)
+static bool selects_frame(const struct fault *fault, struct lab_port from, struct lab_port to,
+                          const struct roce_packet *packet, const uint8_t *frame)
 {
-    if (!is_among(from, fault->from) || !is_among(to, fault->to) ||
-        !(is_among(from, fault->guest) || is_among(to, fault->guest)))
+    if (!port_is_selected(from, fault->from) || !port_is_selected(to, fault->to) ||
+        !(port_is_selected(from, fault->guest) || port_is_selected(to, fault->guest)))
         return false;
     if (fault->dscp >= 0 && !(packet->ip && roce_dscp(packet) == fault->dscp))
         return false;
@@ -50,48 +50,49 @@ static bool corrupt(struct fault *fault, const struct roce_packet *packet)
         return false;
     size_t bit = nrand48(fault->random_state) % (8 * packet->payload_length);
     packet->payload[bit / 8] ^= (uint8_t)(1 << bit % 8);
-    roce_seal(packet);
+    roce_update_icrc(packet);
     return true;
 }
 
 /* False if this frame is spared. */
-static bool strike(struct fault *fault, const struct roce_packet *packet, size_t length,
-                   struct fate *fate)
+static bool apply_fault(struct fault *fault, const struct roce_packet *packet, size_t length,
+                        struct frame_effect *effect)
 {
     switch (fault->kind) {
     case FAULT_LOSS:
-        return fate->dropped = draw(fault);
+        return effect->dropped = draw(fault);
     case FAULT_DELAY:
-        fate->delay += fault->value;
+        effect->delay += fault->value;
         return true;
     case FAULT_RATE:
         fault->busy_until =
             MAX(fault->busy_until, clock_now()) + 8 * (int64_t)length * SECOND / fault->value;
-        fate->delay += MAX(fault->busy_until - clock_now(), 0);
+        effect->delay += MAX(fault->busy_until - clock_now(), 0);
         return true;
     case FAULT_DUPLICATE:
-        return draw(fault) && (fate->doubled = true);
+        return draw(fault) && (effect->doubled = true);
     case FAULT_REORDER:
-        return draw(fault) && (fate->delay += OVERTAKING_TIME);
+        return draw(fault) && (effect->delay += OVERTAKING_TIME);
     case FAULT_CORRUPT:
         return corrupt(fault, packet);
     case FAULT_DSCP:
         return packet->ip && roce_set_dscp(packet, (int)fault->value);
     case FAULT_MTU:
-        return fate->dropped = (int64_t)length - ETHER_HDR_LEN > fault->value;
+        return effect->dropped = (int64_t)length - ETHER_HDR_LEN > fault->value;
     default:
-        return fate->dropped = true;
+        return effect->dropped = true;
     }
 }
 
 void faults_apply(struct faults *faults, struct lab_port from, struct lab_port to, uint8_t *frame,
-                  size_t length, struct fate *fate)
+                  size_t length, struct frame_effect *effect)
 {
     if (faults->count == 0)
         return;
     struct roce_packet packet = roce_parse(frame, length);
-    for (struct fault *fault = faults->list; fault < faults->list + faults->count && !fate->dropped;
-         fault++)
-        if (touches(fault, from, to, &packet, frame) && strike(fault, &packet, length, fate))
-            fate->why = fault_name(fault->kind);
+    for (struct fault *fault = faults->list;
+         fault < faults->list + faults->count && !effect->dropped; fault++)
+        if (selects_frame(fault, from, to, &packet, frame) &&
+            apply_fault(fault, &packet, length, effect))
+            effect->why = fault_name(fault->kind);
 }

@@ -55,7 +55,7 @@ struct faults {
 };
 
 /* What the faults do to one frame. Zeroed, it arrives once and at once. */
-struct fate {
+struct frame_effect {
     bool dropped, doubled;
     int64_t delay;
     const char *why; /* the last fault that touched it, or NULL */
@@ -68,4 +68,4 @@ const char *fault_name(enum fault_kind kind);
 
 /* fault.c. May change the frame. */
 void faults_apply(struct faults *faults, struct lab_port from, struct lab_port to, uint8_t *frame,
-                  size_t length, struct fate *fate);
+                  size_t length, struct frame_effect *effect);

@@ -133,8 +133,8 @@ static bool parse_class(struct fault *fault, const char *name, struct error *err
     return FAIL(error, "only takes rdma, cm, data or multicast, not '%.40s'", name);
 }
 
-static bool parse_limit(struct fault *fault, const char *name, const char *value,
-                        struct lab_size size, int64_t *seed, struct error *error)
+static bool parse_qualifier(struct fault *fault, const char *name, const char *value,
+                            struct lab_size size, int64_t *seed, struct error *error)
 {
     int64_t dscp;
     struct lab_port *guest = text_same_word(name, "from")    ? &fault->from
@@ -174,7 +174,7 @@ bool faults_add(struct faults *faults, const char *text, struct lab_size size, s
         bool first = value == copy + strspn(text, " ");
         const char *name = strsep(&value, "=");
         ok = first ? parse_kind(&fault, name, value, error)
-                   : parse_limit(&fault, name, value, size, &seed, error);
+                   : parse_qualifier(&fault, name, value, size, &seed, error);
     }
     free(copy);
     if (ok && fault.from.guest && fault.from.guest == fault.to.guest &&

@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/units.h"
-#include "lab/keeper.h"
+#include "lab/daemon.h"
 
 #define LOG_NAME "lab%d.log"
 enum {
@@ -20,17 +20,17 @@ enum {
 };
 
 /* What the agent and the server for `lab exec` print once they listen. */
-static const char *const signs_of_life[] = {"fabcheck agent: listening", "fabcheck lab: listening"};
+static const char *const ready_lines[] = {"fabcheck agent: listening", "fabcheck lab: listening"};
 
 struct guest {
     struct lab_guest facts;
     pid_t pid;
-    int held_ports[DOORS], console, log;
+    int held_ports[FORWARDED_PORTS], console, log;
     struct event *output, *deadline;
     int64_t timeout;
     char tail[TAIL + 1];
-    unsigned signs_seen;
-    guest_news *news;
+    unsigned ready_lines_seen;
+    guest_boot_callback *on_boot;
     void *context;
 };
 
@@ -58,25 +58,25 @@ static bool kvm_may_work(void)
     return capable && access("/dev/kvm", R_OK | W_OK) == 0;
 }
 
-static _Noreturn void become_qemu(const struct guest *guest, const struct lab_recipe *recipe,
-                                  int number, int console, const int *fabrics)
+static _Noreturn void exec_qemu(const struct guest *guest, const struct lab_config *config,
+                                int number, int console, const int *fabrics)
 {
     dup2(console, STDOUT_FILENO);
     dup2(console, STDERR_FILENO);
     char *management = xstrdup("user,id=management,restrict=on,ipv6=off");
-    for (int door = 0; door < DOORS; door++)
+    for (int forward = 0; forward < FORWARDED_PORTS; forward++)
         management = xasprintf("%s,hostfwd=tcp:127.0.0.1:%d-" GUEST_MANAGEMENT_ADDRESS ":%d",
-                               management, guest->facts.ports[door], FIRST_GUEST_PORT + door);
+                               management, guest->facts.ports[forward], FIRST_GUEST_PORT + forward);
     // clang-format off
     const char *argv[64 + 4 * LAB_MOST_RAILS] = {
-        recipe->qemu, "-name", guest->facts.name,
+        config->qemu, "-name", guest->facts.name,
         "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-serial", "stdio",
         "-machine", kvm_may_work() ? "accel=kvm:tcg" : "accel=tcg", "-cpu", "max", "-m", "1024",
-        "-kernel", xasprintf("%s/kernel", recipe->image),
-        "-initrd", xasprintf("%s/initramfs", recipe->image),
+        "-kernel", xasprintf("%s/kernel", config->image),
+        "-initrd", xasprintf("%s/initramfs", config->image),
         "-append", xasprintf("console=ttyS0 quiet panic=-1 mitigations=off no_timer_check "
                              "nokaslr cryptomgr.notests fabcheck_guest=%d fabcheck_guests=%d "
-                             "fabcheck_rails=%d", number, recipe->size.guests, recipe->size.rails),
+                             "fabcheck_rails=%d", number, config->size.guests, config->size.rails),
         "-fsdev", "local,id=host,path=/,readonly=on,security_model=none,multidevs=remap",
         "-device", "virtio-9p-pci,fsdev=host,mount_tag=host",
         "-fsdev", "local,id=lab,path=.,readonly=on,security_model=none",
@@ -87,12 +87,12 @@ static _Noreturn void become_qemu(const struct guest *guest, const struct lab_re
     while (*next)
         next++;
     /* The interfaces are numbered in this order. */
-    for (int rail = 0; rail < recipe->size.rails; rail++) {
+    for (int rail = 0; rail < config->size.rails; rail++) {
         fcntl(fabrics[rail], F_SETFD, 0);
         *next++ = "-netdev";
         *next++ = xasprintf("socket,id=rail%d,fd=%d", rail, fabrics[rail]);
         *next++ = "-device";
-        *next++ = xasprintf("virtio-net-pci,netdev=rail%d,romfile=,mac=" WIRE_MAC_FORMAT, rail,
+        *next++ = xasprintf("virtio-net-pci,netdev=rail%d,romfile=,mac=" NETWORK_MAC_FORMAT, rail,
                             rail, number);
     }
     *next++ = "-device";
@@ -109,10 +109,10 @@ static void report_failure(struct guest *guest, const char *what)
               first_whole_line ? first_whole_line + 1
               : *guest->tail   ? guest->tail
                                : "(nothing)");
-    guest->news(guest->context, &failure);
+    guest->on_boot(guest->context, &failure);
 }
 
-static void remember(struct guest *guest, const char *text, size_t length)
+static void scan_console(struct guest *guest, const char *text, size_t length)
 {
     char joined[2 * TAIL + 1];
     size_t used = strlen(guest->tail);
@@ -123,13 +123,13 @@ static void remember(struct guest *guest, const char *text, size_t length)
     joined[used] = '\0';
     snprintf(guest->tail, sizeof(guest->tail), "%s", joined + (used > TAIL ? used - TAIL : 0));
 
-    unsigned all = (1U << LENGTH(signs_of_life)) - 1, before = guest->signs_seen;
-    for (size_t i = 0; i < LENGTH(signs_of_life); i++)
-        if (strstr(joined, signs_of_life[i]))
-            guest->signs_seen |= 1U << i;
-    if (before != all && guest->signs_seen == all) {
+    unsigned all = (1U << LENGTH(ready_lines)) - 1, before = guest->ready_lines_seen;
+    for (size_t i = 0; i < LENGTH(ready_lines); i++)
+        if (strstr(joined, ready_lines[i]))
+            guest->ready_lines_seen |= 1U << i;
+    if (before != all && guest->ready_lines_seen == all) {
         event_del(guest->deadline);
-        guest->news(guest->context, NULL);
+        guest->on_boot(guest->context, NULL);
     }
 }
 
@@ -141,7 +141,7 @@ static void on_output(evutil_socket_t fd, short what, void *context)
     ssize_t length = read(fd, text, sizeof(text));
     if (length > 0) {
         file_write_all(guest->log, text, length);
-        remember(guest, text, length);
+        scan_console(guest, text, length);
     } else if (length == 0 || errno != EINTR) {
         event_del(guest->output);
         report_failure(guest, "did not boot");
@@ -157,28 +157,28 @@ static void on_deadline(evutil_socket_t fd, short what, void *context)
     report_failure(guest, late);
 }
 
-static bool launch(struct guest *guest, const struct lab_recipe *recipe, int number,
-                   struct wire *wire, struct error *error)
+static bool launch(struct guest *guest, const struct lab_config *config, int number,
+                   struct network *network, struct error *error)
 {
     /* The guest's ends: of its console, and then of its rails. */
     int ends[2], own[1 + LAB_MOST_RAILS] = {0};
     size_t count = 0;
-    for (int door = 0; door < DOORS; door++)
-        if (!hold_port(&guest->held_ports[door], &guest->facts.ports[door], error))
+    for (int forward = 0; forward < FORWARDED_PORTS; forward++)
+        if (!hold_port(&guest->held_ports[forward], &guest->facts.ports[forward], error))
             return false;
-    for (int rail = -1; rail < recipe->size.rails; rail++) {
+    for (int rail = -1; rail < config->size.rails; rail++) {
         if (!process_socket_pair(ends, error))
             return false;
         own[count++] = ends[1];
         if (rail < 0)
             guest->console = ends[0];
         else
-            wire_plug(wire, (struct lab_port){number, rail}, ends[0]);
+            network_plug(network, (struct lab_port){number, rail}, ends[0]);
     }
 
     guest->pid = process_fork("qemu", SIGKILL, own, count);
     if (guest->pid == 0)
-        become_qemu(guest, recipe, number, own[0], own + 1);
+        exec_qemu(guest, config, number, own[0], own + 1);
     if (guest->pid < 0)
         error_set(error, CAUSE_UNKNOWN, "cannot fork: %s", strerror(errno));
     while (count > 0)
@@ -186,21 +186,22 @@ static bool launch(struct guest *guest, const struct lab_recipe *recipe, int num
     return guest->pid > 0;
 }
 
-struct guest *guest_start(struct event_base *loop, const struct lab_recipe *recipe, int number,
-                          struct wire *wire, guest_news *news, void *context, struct error *error)
+struct guest *guest_start(struct event_base *loop, const struct lab_config *config, int number,
+                          struct network *network, guest_boot_callback *on_boot, void *context,
+                          struct error *error)
 {
     struct guest *guest = xcalloc(1, sizeof(*guest));
-    *guest =
-        (struct guest){.held_ports = {-1, -1, -1}, .console = -1, .news = news, .context = context};
+    *guest = (struct guest){
+        .held_ports = {-1, -1, -1}, .console = -1, .on_boot = on_boot, .context = context};
     snprintf(guest->facts.name, sizeof(guest->facts.name), "lab%d", number);
     char *log = xasprintf(LOG_NAME, number);
     guest->log = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     free(log);
-    if (!launch(guest, recipe, number, wire, error)) {
+    if (!launch(guest, config, number, network, error)) {
         guest_stop(guest);
         return NULL;
     }
-    guest->timeout = keeper_boot_timeout(recipe->size.guests);
+    guest->timeout = daemon_boot_timeout(config->size.guests);
     struct timeval timeout = clock_timeval(guest->timeout);
     guest->output =
         or_abort(event_new(loop, guest->console, EV_READ | EV_PERSIST, on_output, guest));
@@ -227,8 +228,8 @@ void guest_stop(struct guest *guest)
         event_free(guest->output);
         event_free(guest->deadline);
     }
-    const int fds[] = {guest->console, guest->log, guest->held_ports[DOOR_AGENT],
-                       guest->held_ports[DOOR_EXEC], guest->held_ports[DOOR_SPARE]};
+    const int fds[] = {guest->console, guest->log, guest->held_ports[FORWARD_AGENT],
+                       guest->held_ports[FORWARD_EXEC], guest->held_ports[FORWARD_SPARE]};
     for (size_t i = 0; i < LENGTH(fds); i++)
         if (fds[i] >= 0)
             close(fds[i]);

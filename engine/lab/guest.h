@@ -2,17 +2,18 @@
 #pragma once
 
 #include "lab/lab.h"
-#include "lab/wire.h"
+#include "lab/network.h"
 
 struct guest;
 
 /* Called with NULL when the guest serves; and with the end of its console if it dies, or if it
  * does not boot in time. */
-typedef void guest_news(void *context, const struct error *failure);
+typedef void guest_boot_callback(void *context, const struct error *failure);
 
 /* `number` is from 1. */
-struct guest *guest_start(struct event_base *loop, const struct lab_recipe *recipe, int number,
-                          struct wire *wire, guest_news *news, void *context, struct error *error);
+struct guest *guest_start(struct event_base *loop, const struct lab_config *config, int number,
+                          struct network *network, guest_boot_callback *on_boot, void *context,
+                          struct error *error);
 const struct lab_guest *guest_facts(const struct guest *guest);
 /* Kills it, waits for that, and frees it. */
 void guest_stop(struct guest *guest);

@@ -13,25 +13,25 @@
 /* The files in scripts/, embedded by the build. */
 extern const char build_image_script[], boot_script[], serve_script[];
 
-static uLong mix_text(uLong sum, const char *text)
+static uLong hash_text(uLong sum, const char *text)
 {
     return crc32(sum, (const Bytef *)text, (uInt)strlen(text));
 }
 
-static uLong mix_file(uLong sum, const char *path)
+static uLong hash_file(uLong sum, const char *path)
 {
     struct stat status = {0};
     stat(path, &status);
     int64_t facts[] = {status.st_size, status.st_mtime};
-    return crc32(mix_text(sum, path), (const Bytef *)facts, sizeof(facts));
+    return crc32(hash_text(sum, path), (const Bytef *)facts, sizeof(facts));
 }
 
 /* Changes when anything that goes into the image does. */
 static uLong fingerprint(const struct kernel *kernel, const char *busybox)
 {
     char *modules = xasprintf("%s/lib/modules/%s/modules.dep", kernel->root, kernel->release);
-    uLong sum = mix_text(mix_text(mix_text(0, build_image_script), boot_script), serve_script);
-    sum = mix_file(mix_file(mix_file(sum, kernel->image), modules), busybox);
+    uLong sum = hash_text(hash_text(hash_text(0, build_image_script), boot_script), serve_script);
+    sum = hash_file(hash_file(hash_file(sum, kernel->image), modules), busybox);
     free(modules);
     return sum;
 }
@@ -51,16 +51,16 @@ static bool build(const char *path, const struct kernel *kernel, const char *bus
                                       serve_script, kernel->image, NULL});
     }
 
-    char *said = NULL;
+    char *output_text = NULL;
     FILE *output = or_abort(fdopen(fd, "r"));
-    ssize_t length = getdelim(&said, &(size_t){0}, '\0', output);
+    ssize_t length = getdelim(&output_text, &(size_t){0}, '\0', output);
     fclose(output);
     int status = -1;
     waitpid(builder, &status, 0);
     if (status != 0)
         error_set(error, CAUSE_UNKNOWN, "cannot build the lab's image: %.*s",
-                  length > 0 ? (int)length - 1 : 0, length > 0 ? said : "");
-    free(said);
+                  length > 0 ? (int)length - 1 : 0, length > 0 ? output_text : "");
+    free(output_text);
     return status == 0;
 }
 

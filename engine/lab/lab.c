@@ -12,37 +12,37 @@
 #include "base/process.h"
 #include "control/frame.h"
 #include "control/protocol.h"
+#include "lab/daemon.h"
 #include "lab/image.h"
-#include "lab/keeper.h"
 
 #define ANSWER_TIMEOUT (30 * SECOND)
 
-bool lab_recipe_prepare(struct lab_recipe *recipe, struct lab_size size, const char *kernel,
+bool lab_config_prepare(struct lab_config *config, struct lab_size size, const char *kernel,
                         struct error *error)
 {
-    *recipe = (struct lab_recipe){.size = size};
+    *config = (struct lab_config){.size = size};
     struct utsname system;
     uname(&system);
     if (strcmp(system.machine, "x86_64") != 0)
         return FAIL(error, "the lab runs on x86_64 only, and this is %s", system.machine);
 
-    recipe->qemu = process_require_program("qemu-system-x86_64", "qemu-system-x86", error);
-    if (!recipe->qemu || !process_check_program("rdma", "iproute2", error) ||
+    config->qemu = process_require_program("qemu-system-x86_64", "qemu-system-x86", error);
+    if (!config->qemu || !process_check_program("rdma", "iproute2", error) ||
         !process_check_program("modprobe", "kmod", error) ||
-        !kernel_find(&recipe->kernel, kernel, error))
+        !kernel_find(&config->kernel, kernel, error))
         return false;
     char *busybox = process_require_program("busybox", "busybox-static", error);
     if (busybox)
-        recipe->image = image_obtain(&recipe->kernel, busybox, error);
+        config->image = image_obtain(&config->kernel, busybox, error);
     free(busybox);
-    return recipe->image != NULL;
+    return config->image != NULL;
 }
 
-void lab_recipe_clear(struct lab_recipe *recipe)
+void lab_config_clear(struct lab_config *config)
 {
-    free(recipe->qemu);
-    free(recipe->image);
-    recipe->qemu = recipe->image = NULL;
+    free(config->qemu);
+    free(config->image);
+    config->qemu = config->image = NULL;
 }
 
 /* Takes the folder's path. */
@@ -55,7 +55,7 @@ static struct lab *lab_new(char *folder)
     return lab;
 }
 
-static char *kept_folder(void)
+static char *persistent_folder(void)
 {
     const char *chosen = getenv("FABCHECK_LAB_DIR");
     /* Not under TMPDIR or XDG_RUNTIME_DIR, which differ between a user's logins and jobs. */
@@ -80,7 +80,7 @@ static int open_private_folder(const char *path, struct error *error)
     return fd;
 }
 
-static cJSON *await_keeper(struct lab *lab, int64_t timeout, struct error *error)
+static cJSON *await_daemon(struct lab *lab, int64_t timeout, struct error *error)
 {
     cJSON *answer = frame_receive(lab->fd, clock_now() + timeout, error);
     if (!answer) {
@@ -95,7 +95,7 @@ static cJSON *await_keeper(struct lab *lab, int64_t timeout, struct error *error
 
 static bool read_state(struct lab *lab, int64_t timeout, struct error *error)
 {
-    cJSON *state = await_keeper(lab, timeout, error);
+    cJSON *state = await_daemon(lab, timeout, error);
     if (!state)
         return false;
     JSON_COPY_TEXT(lab->kernel_image, state, "kernel");
@@ -107,33 +107,34 @@ static bool read_state(struct lab *lab, int64_t timeout, struct error *error)
             break;
         struct lab_guest *guest = &lab->guests[lab->guest_count++];
         JSON_COPY_TEXT(guest->name, entry, "name");
-        for (int door = 0; door < DOORS; door++)
-            guest->ports[door] =
-                (int)json_as_int(cJSON_GetArrayItem(json_array(entry, "ports"), door), 0);
+        for (int forward = 0; forward < FORWARDED_PORTS; forward++)
+            guest->ports[forward] =
+                (int)json_as_int(cJSON_GetArrayItem(json_array(entry, "ports"), forward), 0);
     }
-    if (json_int(state, "build", 0) != keeper_build_stamp())
+    if (json_int(state, "build", 0) != daemon_build_stamp())
         print_error("warning: the lab's guests run another build of fabcheck; 'fabcheck lab down' "
                     "ends them");
     cJSON_Delete(state);
     return true;
 }
 
-static struct lab *boot(struct lab *lab, const struct keeper_orders *orders, struct error *error)
+static struct lab *boot(struct lab *lab, const struct daemon_options *options, struct error *error)
 {
-    lab->keeper = process_fork_linked("fabcheck-lab", 0, &lab->fd, error);
-    if (lab->keeper == 0)
-        keeper_run(orders, lab->fd);
-    if (lab->keeper > 0 &&
-        read_state(lab, keeper_boot_timeout(orders->recipe->size.guests) + ANSWER_TIMEOUT, error)) {
-        if (orders->kept)
-            lab->keeper = 0;
+    lab->daemon = process_fork_linked("fabcheck-lab", 0, &lab->fd, error);
+    if (lab->daemon == 0)
+        daemon_run(options, lab->fd);
+    if (lab->daemon > 0 &&
+        read_state(lab, daemon_boot_timeout(options->config->size.guests) + ANSWER_TIMEOUT,
+                   error)) {
+        if (options->persistent)
+            lab->daemon = 0;
         return lab;
     }
     lab_close(lab);
     return NULL;
 }
 
-struct lab *lab_boot(const struct lab_recipe *recipe, struct error *error)
+struct lab *lab_boot(const struct lab_config *config, struct error *error)
 {
     const char *temporary = getenv("TMPDIR");
     char *folder =
@@ -143,12 +144,13 @@ struct lab *lab_boot(const struct lab_recipe *recipe, struct error *error)
         free(folder);
         return NULL;
     }
-    return boot(lab_new(folder), &(struct keeper_orders){recipe, folder, .kept = false}, error);
+    return boot(lab_new(folder), &(struct daemon_options){config, folder, .persistent = false},
+                error);
 }
 
-struct lab *lab_boot_kept(const struct lab_recipe *recipe, pid_t owner, struct error *error)
+struct lab *lab_boot_persistent(const struct lab_config *config, pid_t owner, struct error *error)
 {
-    struct lab *lab = lab_new(kept_folder());
+    struct lab *lab = lab_new(persistent_folder());
     int fd = -1;
     if (mkdir(lab->folder, 0700) != 0 && errno != EEXIST)
         error_set(error, CAUSE_UNKNOWN, "cannot create %s: %s", lab->folder, strerror(errno));
@@ -159,16 +161,17 @@ struct lab *lab_boot_kept(const struct lab_recipe *recipe, pid_t owner, struct e
         return NULL;
     }
     close(fd);
-    return boot(lab, &(struct keeper_orders){recipe, lab->folder, .kept = true, .owner = owner},
+    return boot(lab,
+                &(struct daemon_options){config, lab->folder, .persistent = true, .owner = owner},
                 error);
 }
 
 struct lab *lab_attach(struct error *error)
 {
-    struct lab *lab = lab_new(kept_folder());
+    struct lab *lab = lab_new(persistent_folder());
     int folder = open_private_folder(lab->folder, error);
     if (folder >= 0) {
-        struct sockaddr_un address = keeper_address(folder);
+        struct sockaddr_un address = daemon_address(folder);
         lab->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
         bool connected = connect(lab->fd, (struct sockaddr *)&address, sizeof(address)) == 0;
         close(folder);
@@ -184,10 +187,10 @@ struct lab *lab_attach(struct error *error)
 }
 
 /* Takes the request. */
-static bool ask_keeper(struct lab *lab, cJSON *request, struct error *error)
+static bool ask_daemon(struct lab *lab, cJSON *request, struct error *error)
 {
     cJSON *answer =
-        frame_send(lab->fd, request, error) ? await_keeper(lab, ANSWER_TIMEOUT, error) : NULL;
+        frame_send(lab->fd, request, error) ? await_daemon(lab, ANSWER_TIMEOUT, error) : NULL;
     bool ok = answer != NULL;
     cJSON_Delete(answer);
     return ok;
@@ -203,20 +206,20 @@ static cJSON *request_faults(const char *type, const char *const *faults, size_t
 
 bool lab_set_faults(struct lab *lab, const char *const *faults, size_t count, struct error *error)
 {
-    return ask_keeper(lab, request_faults("faults", faults, count), error);
+    return ask_daemon(lab, request_faults("faults", faults, count), error);
 }
 
-bool lab_borrow_wire(struct lab *lab, const char *const *faults, size_t count, const char *capture,
-                     struct error *error)
+bool lab_acquire_network(struct lab *lab, const char *const *faults, size_t count,
+                         const char *capture, struct error *error)
 {
     cJSON *request = request_faults("borrow", faults, count);
     json_put_text(request, "capture", capture ? capture : "");
-    return ask_keeper(lab, request, error);
+    return ask_daemon(lab, request, error);
 }
 
-bool lab_return_wire(struct lab *lab, struct error *error)
+bool lab_release_network(struct lab *lab, struct error *error)
 {
-    return ask_keeper(lab, message_new("return"), error);
+    return ask_daemon(lab, message_new("return"), error);
 }
 
 bool lab_end(struct lab *lab, struct error *error)
@@ -231,11 +234,11 @@ void lab_close(struct lab *lab)
 {
     if (!lab)
         return;
-    if (lab->keeper > 0) {
+    if (lab->daemon > 0) {
         struct error error = {0};
         if (!lab_end(lab, &error))
-            kill(lab->keeper, SIGKILL);
-        waitpid(lab->keeper, NULL, 0);
+            kill(lab->daemon, SIGKILL);
+        waitpid(lab->daemon, NULL, 0);
     }
     if (lab->fd >= 0)
         close(lab->fd);

@@ -8,11 +8,11 @@
 #include "lab/size.h"
 
 /* The ports of a guest that are reached from the host's loopback address. */
-enum door {
-    DOOR_AGENT,
-    DOOR_EXEC,
-    DOOR_SPARE,
-    DOORS
+enum forwarded_port {
+    FORWARD_AGENT,
+    FORWARD_EXEC,
+    FORWARD_SPARE,
+    FORWARDED_PORTS
 };
 /* Their numbers inside the guest. The spare one is an agent's default: the user's to start. */
 enum {
@@ -22,21 +22,21 @@ enum {
 #define GUEST_KEY_PATH "/run/fabcheck/lab/key"
 
 /* All that a lab is made from, found and built before anything starts. */
-struct lab_recipe {
+struct lab_config {
     struct lab_size size;
     struct kernel kernel;
     char *qemu, *image;
 };
 
 /* `kernel` is as for kernel_find(). A failure names the package that is missing. The recipe needs
- * lab_recipe_clear() either way. */
-bool lab_recipe_prepare(struct lab_recipe *recipe, struct lab_size size, const char *kernel,
+ * lab_config_clear() either way. */
+bool lab_config_prepare(struct lab_config *config, struct lab_size size, const char *kernel,
                         struct error *error);
-void lab_recipe_clear(struct lab_recipe *recipe);
+void lab_config_clear(struct lab_config *config);
 
 struct lab_guest {
     char name[16];
-    int ports[DOORS];
+    int ports[FORWARDED_PORTS];
 };
 
 struct lab {
@@ -45,13 +45,13 @@ struct lab {
     struct lab_guest guests[LAB_MOST_GUESTS];
     int guest_count, rails;
     int fd;       /* to the keeper */
-    pid_t keeper; /* if this process started it */
+    pid_t daemon; /* if this process started it */
 };
 
 /* Boots a lab that ends with lab_close(), or with this process. */
-struct lab *lab_boot(const struct lab_recipe *recipe, struct error *error);
+struct lab *lab_boot(const struct lab_config *config, struct error *error);
 /* Boots the kept lab, which lasts until lab_end(), or until the process `owner` ends if not 0. */
-struct lab *lab_boot_kept(const struct lab_recipe *recipe, pid_t owner, struct error *error);
+struct lab *lab_boot_persistent(const struct lab_config *config, pid_t owner, struct error *error);
 /* The kept lab. NULL with CAUSE_NONE if there is none. */
 struct lab *lab_attach(struct error *error);
 
@@ -59,9 +59,9 @@ struct lab *lab_attach(struct error *error);
 bool lab_set_faults(struct lab *lab, const char *const *faults, size_t count, struct error *error);
 /* Adds faults, and captures into a file at that absolute path unless it is NULL, until the wire is
  * returned or this process ends. Returning fails if the capture is not whole. */
-bool lab_borrow_wire(struct lab *lab, const char *const *faults, size_t count, const char *capture,
-                     struct error *error);
-bool lab_return_wire(struct lab *lab, struct error *error);
+bool lab_acquire_network(struct lab *lab, const char *const *faults, size_t count,
+                         const char *capture, struct error *error);
+bool lab_release_network(struct lab *lab, struct error *error);
 /* Returns once the guests are gone. */
 bool lab_end(struct lab *lab, struct error *error);
 void lab_close(struct lab *lab);

@@ -106,7 +106,7 @@ bool roce_set_dscp(const struct roce_packet *packet, int dscp)
     return change != 0;
 }
 
-void roce_seal(const struct roce_packet *packet)
+void roce_update_icrc(const struct roce_packet *packet)
 {
     /* The CRC covers eight bytes of ones and then the packet, with ones in each field that a router
      * may change. */

@@ -22,4 +22,4 @@ struct roce_packet roce_parse(uint8_t *frame, size_t length);
 int roce_dscp(const struct roce_packet *packet);
 bool roce_set_dscp(const struct roce_packet *packet, int dscp);
 /* Recomputes the invariant CRC, so that the receiver takes the packet as sound. */
-void roce_seal(const struct roce_packet *packet);
+void roce_update_icrc(const struct roce_packet *packet);

@@ -76,7 +76,8 @@ static const struct param rows[PARAMS] = {
     [PARAM_PAIRS] =
         {"pairs", TYPE_CHOICE, ROLE_RUN,
          WORDS("cover", "loopback", "ring", "all", "bisection", "incast", "listed"),
-         .untyped = BIT(PAIRS_LISTED),
+         .hidden_words =
+             BIT(PAIRS_LISTED),
          .help = "Who talks to whom: one of these patterns, or a list of {server: a, client: b}."},
     [PARAM_PKEY] = {"pkey", TYPE_PKEY, ROLE_TRAFFIC, 1, 0xffff,
                     .help = "The partition, whose index each end looks up; left alone, the first "
@@ -191,7 +192,7 @@ int64_t param_share(int64_t value)
 
 static bool word_allowed(const struct param *row, uint64_t words, int64_t index)
 {
-    return (words ? words : ~row->untyped) & BIT(index);
+    return (words ? words : ~row->hidden_words) & BIT(index);
 }
 
 bool param_allows_word(enum param_id id, uint64_t words, int64_t index)
@@ -284,22 +285,22 @@ bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *va
     return false;
 }
 
-static struct quantity spell_duration(int64_t ns)
+static struct quantity format_duration(int64_t ns)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
     size_t unit = 0;
     for (; unit + 1 < LENGTH(units) && ns % 1000 == 0; unit++)
         ns /= 1000;
-    struct quantity spelled;
-    snprintf(spelled.text, sizeof(spelled.text), "%" PRId64 "%s", ns, units[unit]);
-    return spelled;
+    struct quantity formatted;
+    snprintf(formatted.text, sizeof(formatted.text), "%" PRId64 "%s", ns, units[unit]);
+    return formatted;
 }
 
-struct quantity param_spell(enum param_id id, int64_t value)
+struct quantity param_format(enum param_id id, int64_t value)
 {
-    struct quantity spelled;
-    char *text = spelled.text;
-    size_t size = sizeof(spelled.text);
+    struct quantity formatted;
+    char *text = formatted.text;
+    size_t size = sizeof(formatted.text);
     switch (rows[id].type) {
     case TYPE_FLAG:
         snprintf(text, size, "%s", value ? "true" : "false");
@@ -312,7 +313,7 @@ struct quantity param_spell(enum param_id id, int64_t value)
         break;
     case TYPE_TIMEOUT:
     case TYPE_LATENCY:
-        return spell_duration(value);
+        return format_duration(value);
     case TYPE_BANDWIDTH:
     case TYPE_LOSS:
     case TYPE_SHARE:
@@ -324,7 +325,7 @@ struct quantity param_spell(enum param_id id, int64_t value)
     default:
         snprintf(text, size, "%" PRId64, value);
     }
-    return spelled;
+    return formatted;
 }
 
 static struct phrase list_words(const struct param *row, uint64_t words)

@@ -153,7 +153,7 @@ struct param {
     const char *help;
     const char *const *words; /* of a choice; ends with NULL */
     bool single;              /* takes no list */
-    uint64_t untyped; /* a bit for each word that stands for something else that was typed */
+    uint64_t hidden_words; /* a bit for each word that stands for something else that was typed */
 };
 
 enum {
@@ -181,7 +181,7 @@ bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *va
                  struct error *error);
 bool param_allows_word(enum param_id id, uint64_t words, int64_t index);
 /* The one spelling of a value, which param_parse() reads back exactly. */
-struct quantity param_spell(enum param_id id, int64_t value);
+struct quantity param_format(enum param_id id, int64_t value);
 
 struct phrase {
     char text[320];
@@ -202,8 +202,8 @@ static inline int64_t param_ack_time(int64_t exponent)
 void params_clear(struct params *params);
 /* The traffic class that `tos` or `dscp` asks for, or UNSET. */
 int64_t params_traffic_class(const struct params *params);
-/* As param_spell(), for a parameter of any type that is set. */
-struct quantity params_spell(const struct params *params, enum param_id id);
+/* As param_format(), for a parameter of any type that is set. */
+struct quantity params_format(const struct params *params, enum param_id id);
 /* How many of a case's `messages` may be lost. */
 int64_t params_allowed_loss(const struct params *params, int64_t messages);
 /* The `params` of a result: numbers, flags and words, with `expect` as an object. */

@@ -16,13 +16,13 @@ int64_t params_traffic_class(const struct params *params)
     return dscp == UNSET ? params->value[PARAM_TOS] : dscp * 4;
 }
 
-struct quantity params_spell(const struct params *params, enum param_id id)
+struct quantity params_format(const struct params *params, enum param_id id)
 {
     if (param_row(id)->type != TYPE_GROUP)
-        return param_spell(id, params->value[id]);
-    struct quantity spelled;
-    snprintf(spelled.text, sizeof(spelled.text), "%s", address_show(&params->group).text);
-    return spelled;
+        return param_format(id, params->value[id]);
+    struct quantity formatted;
+    snprintf(formatted.text, sizeof(formatted.text), "%s", address_show(&params->group).text);
+    return formatted;
 }
 
 int64_t params_allowed_loss(const struct params *params, int64_t messages)
@@ -45,7 +45,7 @@ static cJSON *value_to_json(const struct params *params, enum param_id id)
     case TYPE_PKEY:
         return cJSON_CreateNumber((double)value);
     default:
-        return cJSON_CreateString(params_spell(params, id).text);
+        return cJSON_CreateString(params_format(params, id).text);
     }
 }
 

@@ -15,7 +15,7 @@ static int64_t typed_value(const struct settings *settings, enum param_id id)
     return settings->axes[id].count ? settings->axes[id].values[0] : UNSET;
 }
 
-static bool refuse_tool(const struct test *test, struct error *error)
+static bool fail_unsupported_tool(const struct test *test, struct error *error)
 {
     error_set(error, CAUSE_UNKNOWN, "'as' cannot play %s; it plays", test->name);
     for (const struct test *const *each = suite; *each; each++)
@@ -45,7 +45,7 @@ static bool look_up(const char *name, int64_t format, struct address *address, s
     return true;
 }
 
-static bool choose_side(struct as_args *part, const struct test *test, const char *tool,
+static bool choose_side(struct as_args *args, const struct test *test, const char *tool,
                         const char **as_flags, struct error *error)
 {
     bool server = !as_flags[AS_FLAG_SERVER];
@@ -61,8 +61,8 @@ static bool choose_side(struct as_args *part, const struct test *test, const cha
         if (server && as_flags[AS_FLAG_BIND])
             return FAIL(error, "rping -I is the client's; a server binds the address of -a");
     }
-    part->side = server ? SIDE_SERVER : SIDE_CLIENT;
-    part->server = server ? NULL : as_flags[AS_FLAG_SERVER];
+    args->side = server ? SIDE_SERVER : SIDE_CLIENT;
+    args->server = server ? NULL : as_flags[AS_FLAG_SERVER];
     /* To a program that is the server by its name or a flag, the server's address is its own. */
     if (server && as_flags[AS_FLAG_SERVER])
         as_flags[AS_FLAG_BIND] = as_flags[AS_FLAG_SERVER];
@@ -79,10 +79,11 @@ static bool read_number(const char *text, const char *flag, int64_t most, int *n
     return true;
 }
 
-static bool place(struct as_args *part, const struct settings *settings, struct error *error)
+static bool read_addresses(struct as_args *args, const struct settings *settings,
+                           struct error *error)
 {
     const char **as_flags = settings->as_flags;
-    struct stock *stock = &part->stock;
+    struct stock *stock = &args->stock;
     int64_t format = typed_value(settings, PARAM_ADDRESS_FORMAT),
             port = typed_value(settings, PARAM_PORT);
     stock->protocol = settings->test->protocol;
@@ -90,15 +91,15 @@ static bool place(struct as_args *part, const struct settings *settings, struct 
     /* rdma_cm listens on one family, and the kernel's sockets on both. */
     if (settings->test->spec.shape.setup == SETUP_CM && format != ADDRESS_IPV6)
         stock->own = address_parse("0.0.0.0");
-    part->device = as_flags[AS_FLAG_DEVICE];
-    part->device_port = 1;
-    if (format == ADDRESS_GID && !part->server && !as_flags[AS_FLAG_BIND])
+    args->device = as_flags[AS_FLAG_DEVICE];
+    args->device_port = 1;
+    if (format == ADDRESS_GID && !args->server && !as_flags[AS_FLAG_BIND])
         return FAIL(error, "with -f gid, a server takes its GID as -b");
     return read_number(as_flags[AS_FLAG_TCP_PORT], "-p", UINT16_MAX, &stock->port, error) &&
-           read_number(as_flags[AS_FLAG_DEVICE_PORT], "-i", UINT8_MAX, &part->device_port, error) &&
+           read_number(as_flags[AS_FLAG_DEVICE_PORT], "-i", UINT8_MAX, &args->device_port, error) &&
            (!as_flags[AS_FLAG_BIND] ||
             look_up(as_flags[AS_FLAG_BIND], format, &stock->own, error)) &&
-           (!part->server || look_up(part->server, format, &stock->server, error));
+           (!args->server || look_up(args->server, format, &stock->server, error));
 }
 
 /* What takes a second fabcheck, several hosts or a controller's probes. */
@@ -133,36 +134,36 @@ static bool check_overrides(const struct settings *overrides, struct error *erro
     return true;
 }
 
-static bool check_bounds(const struct as_args *part, const struct test_case *test_case,
+static bool check_bounds(const struct as_args *args, const struct test_case *test_case,
                          struct error *error)
 {
     const int64_t *value = test_case->params.value;
-    if (!shape_leads(&test_case->test->spec.shape, part->side) &&
+    if (!shape_leads(&test_case->test->spec.shape, args->side) &&
         (value[PARAM_MAX_LATENCY_P50] != UNSET || value[PARAM_MAX_LATENCY_P99] != UNSET ||
          value[PARAM_MIN_BANDWIDTH] != UNSET))
         return FAIL(error,
                     "only the %s of this tool measures speed, so only it takes a bound on that",
-                    side_name(!part->side));
+                    side_name(!args->side));
     return value[PARAM_MAX_LOSS] == UNSET ||
-           (part->stock.protocol == STOCK_UDPONG && (part->server || part->stock.total)) ||
+           (args->stock.protocol == STOCK_UDPONG && (args->server || args->stock.total)) ||
            FAIL(error, "only udpong can count losses opposite a stock program, and its server only "
                        "with -C");
 }
 
-static bool fit_to_stock(const struct as_args *part, struct test_case *test_case,
+static bool fit_to_stock(const struct as_args *args, struct test_case *test_case,
                          struct error *error)
 {
     int64_t *value = test_case->params.value;
-    enum stock_protocol protocol = part->stock.protocol;
-    bool checkable = protocol == STOCK_RPING || (protocol == STOCK_UDPONG && part->server);
+    enum stock_protocol protocol = args->stock.protocol;
+    bool checkable = protocol == STOCK_RPING || (protocol == STOCK_UDPONG && args->server);
     value[PARAM_VERIFY] = checkable ? VERIFY_ALL : VERIFY_OFF;
     if (value[PARAM_ADDRESS_FORMAT] != ADDRESS_GID)
         value[PARAM_ADDRESS_FORMAT] = ADDRESS_AUTO;
-    if (!stock_has_side_channel(&part->stock))
-        value[PARAM_PORT] = part->stock.port;
+    if (!stock_has_side_channel(&args->stock))
+        value[PARAM_PORT] = args->stock.port;
     else if (value[PARAM_MTU] == UNSET && test_case->test->spec.shape.transport != TRANSPORT_UD)
         value[PARAM_MTU] = STOCK_MTU;
-    if (protocol == STOCK_XSRQ && part->server)
+    if (protocol == STOCK_XSRQ && args->server)
         value[PARAM_CLIENTS] = 1;
     if (protocol == STOCK_SRQ && value[PARAM_CONNECTIONS] > MOST_STOCK_QUEUE_PAIRS)
         return FAIL(error, "the stock program takes %d queue pairs at most",
@@ -172,44 +173,45 @@ static bool fit_to_stock(const struct as_args *part, struct test_case *test_case
            FAIL(error, "the stock rping takes a size of %d to %d", RPING_MIN_SIZE, UINT16_MAX);
 }
 
-static bool add_cases(struct as_args *part, struct plan *plan, struct settings *settings,
-                      struct problems *problems, struct error *error)
+static bool add_cases(struct as_args *args, struct plan *plan, struct settings *settings,
+                      struct input_errors *errors, struct error *error)
 {
-    bool open_ended = !part->server && stock_client_decides(&part->stock);
-    part->stock.total = open_ended && settings->axes[PARAM_COUNT].count
+    bool open_ended = !args->server && stock_client_decides(&args->stock);
+    args->stock.total = open_ended && settings->axes[PARAM_COUNT].count
                             ? typed_value(settings, PARAM_COUNT)
                             : settings->total;
-    part->stock.size_given = settings->axes[PARAM_SIZE].set;
-    if (settings->axes[PARAM_VERIFY].set && part->stock.protocol != STOCK_RPING) {
+    args->stock.size_given = settings->axes[PARAM_SIZE].set;
+    if (settings->axes[PARAM_VERIFY].set && args->stock.protocol != STOCK_RPING) {
         json_push_text(plan->notes,
                        "-c has no effect: the stock program's payload has no set content");
         settings->axes[PARAM_VERIFY].set = false;
         settings->axes[PARAM_VERIFY].count = 0;
     }
     /* The sweep is the client's. */
-    settings->typed = part->server != NULL;
-    plan_add(plan, "as", NULL, settings, NULL, (struct place){0}, problems);
+    settings->from_command_line = args->server != NULL;
+    plan_add(plan, "as", NULL, settings, NULL, (struct position){0}, errors);
     for (size_t i = 0; i < plan->count; i++)
-        if (!check_bounds(part, &plan->cases[i], error) ||
-            !fit_to_stock(part, &plan->cases[i], error))
+        if (!check_bounds(args, &plan->cases[i], error) ||
+            !fit_to_stock(args, &plan->cases[i], error))
             return false;
     return true;
 }
 
-void as_args_read(struct as_args *part, struct plan *plan, char *const *words,
-                  struct problems *problems)
+void as_args_read(struct as_args *args, struct plan *plan, char *const *words,
+                  struct input_errors *errors)
 {
     const char *as_flags[AS_FLAGS] = {0};
     struct settings settings = {.as_flags = as_flags};
     struct error error;
-    *part = (struct as_args){0};
-    command_line_read(&settings, words, (struct place){0}, plan->notes, problems);
-    settings_check(&settings, problems);
+    *args = (struct as_args){0};
+    command_line_read(&settings, words, (struct position){0}, plan->notes, errors);
+    settings_check(&settings, errors);
     if (settings.test &&
-        !((settings.test->protocol || refuse_tool(settings.test, &error)) &&
+        !((settings.test->protocol || fail_unsupported_tool(settings.test, &error)) &&
           check_overrides(&plan->overrides, &error) &&
-          choose_side(part, settings.test, words[0], as_flags, &error) &&
-          place(part, &settings, &error) && add_cases(part, plan, &settings, problems, &error)))
-        problems_add(problems, (struct place){0}, "%s", error.message);
+          choose_side(args, settings.test, words[0], as_flags, &error) &&
+          read_addresses(args, &settings, &error) &&
+          add_cases(args, plan, &settings, errors, &error)))
+        input_errors_add(errors, (struct position){0}, "%s", error.message);
     settings_clear(&settings);
 }

@@ -14,5 +14,5 @@ struct as_args {
 };
 
 /* Adds its cases to the plan: one, or those of a client's sweep. Looks names up. */
-void as_args_read(struct as_args *part, struct plan *plan, char *const *words,
-                  struct problems *problems);
+void as_args_read(struct as_args *args, struct plan *plan, char *const *words,
+                  struct input_errors *errors);

@@ -14,7 +14,7 @@
 
 struct item {
     const char *id;
-    struct baseline_entry baseline_entry;
+    struct baseline_entry entry;
     char text[];
 };
 
@@ -25,18 +25,18 @@ static int compare_entries(const void *left, const void *right)
 
 /* A result that did not pass hands on its own baseline, so that a slow night sets no new standard.
  */
-static void remember(struct baseline *baseline, const cJSON *result)
+static void add_result(struct baseline *baseline, const cJSON *result)
 {
     const char *id = json_text(result, "id");
-    struct item *entry = xcalloc(1, sizeof(*entry) + strlen(id) + 1);
+    struct item *item = xcalloc(1, sizeof(*item) + strlen(id) + 1);
     bool passed = json_is(result, "status", status_name(STATUS_PASS));
     const cJSON *inherited = json_get(result, "baseline");
-    entry->id = memcpy(entry->text, id, strlen(id) + 1);
-    entry->baseline_entry = (struct baseline_entry){
+    item->id = memcpy(item->text, id, strlen(id) + 1);
+    item->entry = (struct baseline_entry){
         passed || inherited,
         speed_from_json(passed ? json_get(result, "metrics") : inherited).value};
-    if (*(struct item **)or_abort(tsearch(entry, &baseline->tree, compare_entries)) != entry)
-        free(entry);
+    if (*(struct item **)or_abort(tsearch(item, &baseline->tree, compare_entries)) != item)
+        free(item);
 }
 
 struct cursor {
@@ -68,7 +68,7 @@ static bool read_results(struct baseline *baseline, struct cursor *cursor)
         cJSON *result = take_value(cursor);
         if (!result)
             return false;
-        remember(baseline, result);
+        add_result(baseline, result);
         cJSON_Delete(result);
     } while (skip(cursor, ','));
     return skip(cursor, ']');
@@ -130,7 +130,7 @@ struct baseline_entry baseline_find(const struct baseline *baseline, const char 
         found = tfind(&(struct item){.id = first}, &baseline->tree, compare_entries);
         free(first);
     }
-    return found ? (*found)->baseline_entry : (struct baseline_entry){false, UNSET};
+    return found ? (*found)->entry : (struct baseline_entry){false, UNSET};
 }
 
 void baseline_clear(struct baseline *baseline)

@@ -17,10 +17,10 @@ enum {
 struct syntax {
     char letters[2 * MOST_FLAGS + 3];
     struct option options[2 * MOST_FLAGS + 1];
-    char respelled[MOST_FLAGS][32];
+    char alternate_names[MOST_FLAGS][32];
 };
 
-static void describe(const struct test *test, struct syntax *syntax)
+static void build_syntax(const struct test *test, struct syntax *syntax)
 {
     /* '-' keeps the words in their order; ':' tells a missing argument from an unknown flag. */
     char *letter = stpcpy(syntax->letters, "-:");
@@ -34,7 +34,7 @@ static void describe(const struct test *test, struct syntax *syntax)
             *letter++ = ':';
         if (!flag->name)
             continue;
-        char *other = syntax->respelled[flag - test->flags];
+        char *other = syntax->alternate_names[flag - test->flags];
         for (size_t i = 0; flag->name[i]; i++)
             other[i] = (char)(flag->name[i] == '-'   ? '_'
                               : flag->name[i] == '_' ? '-'
@@ -46,10 +46,10 @@ static void describe(const struct test *test, struct syntax *syntax)
 
 struct command_line {
     struct settings *settings;
-    struct place place;
+    struct position position;
     cJSON *notes;
-    struct problems *problems;
-    bool sticky[PARAMS]; /* no option replaces its value */
+    struct input_errors *errors;
+    bool locked[PARAMS]; /* no option replaces its value */
     int names;
 };
 
@@ -76,7 +76,8 @@ static const struct test_flag *find_option(const struct test_flag *flag, const c
     return NULL;
 }
 
-static void refuse_option(struct command_line *line, const struct test_flag *flag, const char *word)
+static void report_unknown_option(struct command_line *line, const struct test_flag *flag,
+                                  const char *word)
 {
     struct error known = {0};
     for (const struct test_flag *option = flag->options; !flag_is_end(option); option++) {
@@ -84,18 +85,18 @@ static void refuse_option(struct command_line *line, const struct test_flag *fla
         if (option->letter)
             error_append(&known, " (%c)", option->letter);
     }
-    problems_add(line->problems, line->place, "%s %s has no option '%.80s'; it has %s",
-                 line->settings->test->name, flag_spell(flag).text, word, known.message);
+    input_errors_add(line->errors, line->position, "%s %s has no option '%.80s'; it has %s",
+                     line->settings->test->name, flag_spell(flag).text, word, known.message);
 }
 
 /* Of two options for one parameter the later counts, as in the stock programs. */
-static void set(struct command_line *line, const struct test_flag *flag,
-                const struct test_flag *chosen, const char *argument)
+static void set_param(struct command_line *line, const struct test_flag *flag,
+                      const struct test_flag *chosen, const char *argument)
 {
     struct axis *axis = &line->settings->axes[chosen->id];
-    if (chosen != flag && line->sticky[chosen->id])
+    if (chosen != flag && line->locked[chosen->id])
         return;
-    line->sticky[chosen->id] |= chosen->sticky;
+    line->locked[chosen->id] |= chosen->sticky;
     if (chosen != flag)
         axis->count = 0;
 
@@ -104,11 +105,11 @@ static void set(struct command_line *line, const struct test_flag *flag,
     char *text = xasprintf("%s%s", chosen->effect == FLAG_SETS ? argument : chosen->value,
                            bare ? chosen->unit : "");
     if (axis->set && chosen == flag)
-        problems_add(line->problems, line->place, "%s is given twice", label);
+        input_errors_add(line->errors, line->position, "%s is given twice", label);
     else
-        settings_add(line->settings, chosen->id, label, text, line->place, line->problems);
+        settings_add(line->settings, chosen->id, label, text, line->position, line->errors);
     axis->set = true;
-    axis->place = line->place;
+    axis->position = line->position;
     free(text);
     free(label);
 }
@@ -119,9 +120,9 @@ static void apply(struct command_line *line, const struct test_flag *flag, const
     char *typed = xasprintf("%s %s%s%.80s", line->settings->test->name, flag_spell(flag).text,
                             *argument ? " " : "", argument);
     if (flag_sets_param(chosen))
-        set(line, flag, chosen, argument);
+        set_param(line, flag, chosen, argument);
     else if (chosen->effect == FLAG_CHOOSES)
-        refuse_option(line, flag, argument);
+        report_unknown_option(line, flag, argument);
     else if (chosen->effect == FLAG_ALL_SIZES)
         line->settings->every_size = true;
     else if (chosen->as_flag && line->settings->as_flags)
@@ -132,13 +133,14 @@ static void apply(struct command_line *line, const struct test_flag *flag, const
         json_push_text(line->notes, "%s has no effect: it is about the stock program's %s", typed,
                        chosen->value);
     else if (flag->letter && flag->name)
-        problems_add(line->problems, line->place, "%s (--%s) asks for %s, which fabcheck lacks",
-                     typed, flag->name, chosen->value);
+        input_errors_add(line->errors, line->position,
+                         "%s (--%s) asks for %s, which fabcheck lacks", typed, flag->name,
+                         chosen->value);
     else
-        problems_add(line->problems, line->place, "%s asks for %s, which fabcheck lacks", typed,
-                     chosen->value);
+        input_errors_add(line->errors, line->position, "%s asks for %s, which fabcheck lacks",
+                         typed, chosen->value);
     if (flag->implies)
-        set(line, flag, flag->implies, "");
+        set_param(line, flag, flag->implies, "");
     free(typed);
 }
 
@@ -152,12 +154,12 @@ static void take_server_name(struct command_line *line, const char *word)
         json_push_text(line->notes, "%s %.80s has no effect: WHERE decides the server", test->name,
                        word);
     else
-        problems_add(line->problems, line->place, "%s does not take the word '%.80s'", test->name,
-                     word);
+        input_errors_add(line->errors, line->position, "%s does not take the word '%.80s'",
+                         test->name, word);
 }
 
 /* A stock count of all connections together becomes one of each. */
-static void share_out(struct command_line *line, const struct test_flag *flag)
+static void divide_total(struct command_line *line, const struct test_flag *flag)
 {
     struct settings *settings = line->settings;
     struct axis *axis = &settings->axes[flag->id], *among = &settings->axes[PARAM_CONNECTIONS];
@@ -166,7 +168,7 @@ static void share_out(struct command_line *line, const struct test_flag *flag)
                               : test_param(settings->test, PARAM_CONNECTIONS)->default_value;
     settings->total = axis->count ? axis->values[0] : flag->total;
     if (axis->count == 0 && among->count)
-        settings->shared_count = howmany(flag->total, connections);
+        settings->count_per_connection = howmany(flag->total, connections);
     if (axis->count == 0 || settings->as_flags)
         return;
     json_push_text(line->notes,
@@ -181,7 +183,7 @@ static void read_words(struct command_line *line, char *const *words)
 {
     const struct test *test = line->settings->test;
     struct syntax syntax = {0};
-    describe(test, &syntax);
+    build_syntax(test, &syntax);
     int count = 0;
     while (words[count])
         count++;
@@ -197,44 +199,45 @@ static void read_words(struct command_line *line, char *const *words)
         else if (letter == 1)
             take_server_name(line, optarg);
         else if (letter == ':')
-            problems_add(line->problems, line->place, "%s %.80s needs a value", test->name,
-                         words[optind - 1]);
+            input_errors_add(line->errors, line->position, "%s %.80s needs a value", test->name,
+                             words[optind - 1]);
         else if (optopt && strncmp(words[optind - 1], "--", 2) != 0)
-            problems_add(line->problems, line->place, "%s has no flag -%c", test->name, optopt);
+            input_errors_add(line->errors, line->position, "%s has no flag -%c", test->name,
+                             optopt);
         else
-            problems_add(line->problems, line->place, "%s has no flag %.80s", test->name,
-                         words[optind - 1]);
+            input_errors_add(line->errors, line->position, "%s has no flag %.80s", test->name,
+                             words[optind - 1]);
     }
     for (; optind < count; optind++)
         take_server_name(line, words[optind]);
 }
 
-void command_line_read(struct settings *settings, char *const *words, struct place place,
-                       cJSON *notes, struct problems *problems)
+void command_line_read(struct settings *settings, char *const *words, struct position position,
+                       cJSON *notes, struct input_errors *errors)
 {
     struct error error;
     const char *slash = words[0] ? strrchr(words[0], '/') : NULL;
     const struct test *test = suite_require(slash ? slash + 1 : words[0] ? words[0] : "", &error);
     if (!test) {
-        problems_add(problems, place, "%s", error.message);
+        input_errors_add(errors, position, "%s", error.message);
         return;
     }
     settings->test = test;
-    settings->typed = true;
-    struct command_line line = {settings, place, notes, .problems = problems};
+    settings->from_command_line = true;
+    struct command_line line = {settings, position, notes, .errors = errors};
     read_words(&line, words);
     for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++)
         if (flag->total)
-            share_out(&line, flag);
+            divide_total(&line, flag);
 }
 
-void command_line_read_text(struct settings *settings, const char *line, struct place place,
-                            cJSON *notes, struct problems *problems)
+void command_line_read_text(struct settings *settings, const char *line, struct position position,
+                            cJSON *notes, struct input_errors *errors)
 {
     const char *shell = strpbrk(line, "|&;<>$`");
     if (shell) {
-        problems_add(problems, place,
-                     "a command is read, never run by a shell, so '%c' cannot be used", *shell);
+        input_errors_add(errors, position,
+                         "a command is read, never run by a shell, so '%c' cannot be used", *shell);
         return;
     }
     /* No flag's value holds a space, so quotes and continued lines only part words. */
@@ -245,8 +248,8 @@ void command_line_read_text(struct settings *settings, const char *line, struct 
     for (; word && count < MOST_WORDS; word = strtok_r(NULL, separators, &rest))
         words[count++] = word;
     if (word)
-        problems_add(problems, place, "a command has %d words at most", MOST_WORDS);
+        input_errors_add(errors, position, "a command has %d words at most", MOST_WORDS);
     else
-        command_line_read(settings, words, place, notes, problems);
+        command_line_read(settings, words, position, notes, errors);
     free(copy);
 }

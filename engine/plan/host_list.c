@@ -13,7 +13,7 @@ enum {
 
 struct item {
     const char *name;
-    size_t place;
+    size_t index;
 };
 
 static int compare_entries(const void *left, const void *right)
@@ -39,7 +39,7 @@ static bool append(struct host_list *list, const char *name, struct error *error
     if (find(list, name))
         return FAIL(error, "the host '%s' is listed twice", name);
     struct item *entry = xcalloc(1, sizeof(*entry));
-    entry->place = list->count;
+    entry->index = list->count;
     entry->name = *APPEND(list->names, list->count) = xstrdup(name);
     or_abort(tsearch(entry, &list->index, compare_entries));
     return true;
@@ -128,7 +128,7 @@ bool host_list_locate(const struct host_list *list, const char *text, size_t *ho
     for (char *colon; !(entry = find(list, name)) && (colon = strrchr(name, ':'));)
         *colon = '\0';
     if (entry) {
-        *host = entry->place;
+        *host = entry->index;
         *port = text[strlen(name)] ? text + strlen(name) + 1 : NULL;
     } else if (error) {
         struct suggestion suggestion = {.typed = name};

@@ -16,28 +16,28 @@ void pair_list_add(cJSON *list, const char *server, const char *client)
     json_put_text(pair, side_name(SIDE_CLIENT), client);
 }
 
-static void read_pair(cJSON *list, const struct node *pair, struct problems *problems)
+static void read_pair(cJSON *list, const struct node *pair, struct input_errors *errors)
 {
     const char *const keys[ENDS] = {side_name(SIDE_SERVER), side_name(SIDE_CLIENT)};
     struct member ends[ENDS];
-    if (!members_read(problems, pair, "a pair", keys, ENDS, ends))
+    if (!members_read(errors, pair, "a pair", keys, ENDS, ends))
         return;
     int named = 0;
     for (int end = 0; end < ENDS; end++) {
         if (!ends[end].key)
-            problems_add(problems, pair->place, "this pair needs its '%s'", keys[end]);
-        named += member_is(problems, &ends[end], NODE_TEXT, "a host, or HOST:DEVICE");
+            input_errors_add(errors, pair->position, "this pair needs its '%s'", keys[end]);
+        named += member_is(errors, &ends[end], NODE_TEXT, "a host, or HOST:DEVICE");
     }
     if (named == ENDS)
         pair_list_add(list, ends[0].value->text, ends[1].value->text);
 }
 
-cJSON *pair_list_read(const struct node *value, struct problems *problems)
+cJSON *pair_list_read(const struct node *value, struct input_errors *errors)
 {
     cJSON *list = or_abort(cJSON_CreateArray());
     if (value->kind == NODE_MAP)
-        read_pair(list, value, problems);
+        read_pair(list, value, errors);
     for (size_t i = 0; value->kind == NODE_LIST && i < value->count; i++)
-        read_pair(list, value->items[i], problems);
+        read_pair(list, value->items[i], errors);
     return list;
 }

@@ -7,5 +7,5 @@
 
 /* Whether the value of `pairs` is that, and no pattern or list of patterns. */
 bool pair_list_is_one(const struct node *value);
-cJSON *pair_list_read(const struct node *value, struct problems *problems) NEVER_NULL;
+cJSON *pair_list_read(const struct node *value, struct input_errors *errors) NEVER_NULL;
 void pair_list_add(cJSON *list, const char *server, const char *client);

@@ -4,15 +4,15 @@
 #include <sys/param.h>
 
 /* A host's places without a port are all one endpoint, so the same pair could come up again. */
-static bool came_up_before(const struct pairing *pairing, const struct pair *pair)
+static bool is_duplicate(const struct pairing *pairing, const struct pair *pair)
 {
     size_t rails = pairing->rails->count;
     for (size_t i = 0; !(pair->ends[0].port && pair->ends[1].port) && i < rails * rails; i++) {
         size_t server = pair->indexes[0] / rails * rails + i / rails,
                client = pair->indexes[1] / rails * rails + i % rails;
         struct pair other = pair_of(pairing, server, client);
-        if (mode_allows(pairing, server, client) && !is_vacant(pairing, server) &&
-            !is_vacant(pairing, client) && other.ends[0].port == pair->ends[0].port &&
+        if (mode_allows(pairing, server, client) && !is_left_out(pairing, server) &&
+            !is_left_out(pairing, client) && other.ends[0].port == pair->ends[0].port &&
             other.ends[1].port == pair->ends[1].port)
             return server != pair->indexes[0] || client != pair->indexes[1];
     }
@@ -22,8 +22,8 @@ static bool came_up_before(const struct pairing *pairing, const struct pair *pai
 void pairing_add(struct pairing *pairing, size_t server, size_t client)
 {
     struct pair pair = pair_of(pairing, server, client);
-    if (!is_vacant(pairing, server) && !is_vacant(pairing, client) &&
-        !came_up_before(pairing, &pair))
+    if (!is_left_out(pairing, server) && !is_left_out(pairing, client) &&
+        !is_duplicate(pairing, &pair))
         *APPEND(pairing->pairs, pairing->stored) = pair;
 }
 
@@ -57,7 +57,7 @@ static void add_incast(struct pairing *pairing, size_t rail, size_t clients_rail
     bool again = false;
     for (size_t server = 0; server < pairing->rails->host_count; server++) {
         size_t index = index_of(pairing, server, rail);
-        if (again ? !is_alive(pairing, index) : is_vacant(pairing, index))
+        if (again ? !is_alive(pairing, index) : is_left_out(pairing, index))
             continue;
         for (size_t client = 0; client < pairing->rails->host_count; client++)
             if (client != server &&
@@ -106,7 +106,7 @@ static size_t find_partner(const struct pairing *pairing, const bool *tested, si
     return found;
 }
 
-static void match_the_stranded(struct pairing *pairing)
+static void pair_untested_endpoints(struct pairing *pairing)
 {
     size_t indexes = pairing->rails->count * pairing->rails->host_count;
     bool *tested = xcalloc(indexes, sizeof(bool));
@@ -128,7 +128,7 @@ static void match_the_stranded(struct pairing *pairing)
 }
 
 /* Each pair takes the first round from which both its ends are free. A dead one needs no turn. */
-static void give_rounds(struct pairing *pairing)
+static void assign_rounds(struct pairing *pairing)
 {
     size_t rails = pairing->rails->count;
     size_t *free_from = xcalloc(rails * pairing->rails->host_count, sizeof(size_t));
@@ -181,10 +181,10 @@ void pairing_make(struct pairing *pairing, const struct rails *rails, struct pai
     else
         add_pattern(pairing);
     if (!rule.listed && pairing->rule.pattern != PAIRS_LOOPBACK)
-        match_the_stranded(pairing);
+        pair_untested_endpoints(pairing);
     pairing->count = (int64_t)pairing->stored;
     if (pairing->stored) {
-        give_rounds(pairing);
+        assign_rounds(pairing);
         sort_by_round(pairing);
     }
 }

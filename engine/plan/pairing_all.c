@@ -38,9 +38,9 @@ static int64_t count_between(const struct rails *rails, const struct rail *one,
 {
     int64_t on_one = 0, on_other = 0, on_both = 0;
     for (size_t host = 0; host < rails->host_count; host++) {
-        on_one += !one->vacant[host];
-        on_other += !other->vacant[host];
-        on_both += !one->vacant[host] && !other->vacant[host];
+        on_one += !one->left_out[host];
+        on_other += !other->left_out[host];
+        on_both += !one->left_out[host] && !other->left_out[host];
     }
     return on_one * on_other - on_both;
 }

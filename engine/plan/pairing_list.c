@@ -36,7 +36,7 @@ static void add_listed(struct pairing *pairing, const cJSON *entry)
         for (int end = 0; end < ENDS; end++) {
             pair.ends[end].port = is_missing[end] ? NULL : pair.ends[end].port;
             wanted &= is_missing[end] ? !pair.ends[end].host->excluded
-                                      : !is_vacant(pairing, pair.indexes[end]);
+                                      : !is_left_out(pairing, pair.indexes[end]);
         }
         if (wanted)
             *APPEND(pairing->pairs, pairing->stored) = pair;

@@ -8,15 +8,15 @@ static inline size_t index_of(const struct pairing *pairing, size_t host, size_t
     return host * pairing->rails->count + rail;
 }
 
-static inline bool is_vacant(const struct pairing *pairing, size_t index)
+static inline bool is_left_out(const struct pairing *pairing, size_t index)
 {
     return pairing->rails->list[index % pairing->rails->count]
-        .vacant[index / pairing->rails->count];
+        .left_out[index / pairing->rails->count];
 }
 
 static inline bool is_alive(const struct pairing *pairing, size_t index)
 {
-    return !is_vacant(pairing, index) && endpoint_is_alive(rails_endpoint(pairing->rails, index));
+    return !is_left_out(pairing, index) && endpoint_is_alive(rails_endpoint(pairing->rails, index));
 }
 
 /* A shift is how many rails further on the client's is than the server's. */

@@ -4,19 +4,19 @@
 
 #include "base/text.h"
 
-struct named_rail *port_selection_rail(struct port_selection *port_selection, const char *name)
+struct named_rail *port_selection_rail(struct port_selection *selection, const char *name)
 {
-    for (size_t i = 0; i < port_selection->rail_count; i++)
-        if (strcmp(port_selection->rails[i].name, name) == 0)
-            return &port_selection->rails[i];
-    struct named_rail *rail = APPEND(port_selection->rails, port_selection->rail_count);
-    *rail = (struct named_rail){xstrdup(name), xcalloc(port_selection->host_count, sizeof(char *))};
+    for (size_t i = 0; i < selection->rail_count; i++)
+        if (strcmp(selection->rails[i].name, name) == 0)
+            return &selection->rails[i];
+    struct named_rail *rail = APPEND(selection->rails, selection->rail_count);
+    *rail = (struct named_rail){xstrdup(name), xcalloc(selection->host_count, sizeof(char *))};
     return rail;
 }
 
-static void clear_rail(const struct port_selection *port_selection, struct named_rail *rail)
+static void clear_rail(const struct port_selection *selection, struct named_rail *rail)
 {
-    for (size_t host = 0; host < port_selection->host_count; host++)
+    for (size_t host = 0; host < selection->host_count; host++)
         free(rail->ports[host]);
     free(rail->ports);
     free(rail->name);
@@ -33,44 +33,44 @@ static struct port port_named(const char *text)
     return port;
 }
 
-static bool rail_is_chosen(const struct port_selection *port_selection,
-                           const struct named_rail *rail, const char *word)
+static bool rail_is_chosen(const struct port_selection *selection, const struct named_rail *rail,
+                           const char *word)
 {
     bool chosen = text_matches(word, rail->name);
-    for (size_t host = 0; !chosen && host < port_selection->host_count; host++) {
+    for (size_t host = 0; !chosen && host < selection->host_count; host++) {
         struct port port = port_named(rail->ports[host] ? rail->ports[host] : "");
         chosen = rail->ports[host] && port_matches(&port, word);
     }
     return chosen;
 }
 
-static bool keep_chosen_rails(struct port_selection *port_selection, const char *const *words,
+static bool keep_chosen_rails(struct port_selection *selection, const char *const *words,
                               size_t count, struct error *error)
 {
-    bool *chosen = xcalloc(port_selection->rail_count, sizeof(bool)), found = true;
+    bool *chosen = xcalloc(selection->rail_count, sizeof(bool)), found = true;
     for (size_t w = 0; found && w < count; w++) {
         found = false;
-        for (size_t i = 0; i < port_selection->rail_count; i++)
-            if (rail_is_chosen(port_selection, &port_selection->rails[i], words[w]))
+        for (size_t i = 0; i < selection->rail_count; i++)
+            if (rail_is_chosen(selection, &selection->rails[i], words[w]))
                 found = chosen[i] = true;
         error_set(error, CAUSE_UNKNOWN, "--device '%s' matches no rail of the inventory", words[w]);
     }
     size_t kept = 0;
-    for (size_t i = 0; i < port_selection->rail_count; i++)
+    for (size_t i = 0; i < selection->rail_count; i++)
         if (chosen[i])
-            port_selection->rails[kept++] = port_selection->rails[i];
+            selection->rails[kept++] = selection->rails[i];
         else
-            clear_rail(port_selection, &port_selection->rails[i]);
-    port_selection->rail_count = kept;
+            clear_rail(selection, &selection->rails[i]);
+    selection->rail_count = kept;
     free(chosen);
     return found;
 }
 
-bool port_selection_choose_devices(struct port_selection *port_selection, const char *const *words,
+bool port_selection_choose_devices(struct port_selection *selection, const char *const *words,
                                    size_t count, struct error *error)
 {
-    if (port_selection->rail_count && count)
-        return keep_chosen_rails(port_selection, words, count, error);
+    if (selection->rail_count && count)
+        return keep_chosen_rails(selection, words, count, error);
     for (size_t w = 0; w < count; w++) {
         if (strpbrk(words[w], "[], "))
             return FAIL(error,
@@ -78,17 +78,17 @@ bool port_selection_choose_devices(struct port_selection *port_selection, const 
                         "several times; not '%s'",
                         words[w]);
         if (strpbrk(words[w], "*?")) {
-            *APPEND(port_selection->globs, port_selection->glob_count) = xstrdup(words[w]);
+            *APPEND(selection->globs, selection->glob_count) = xstrdup(words[w]);
             continue;
         }
-        struct named_rail *rail = port_selection_rail(port_selection, words[w]);
-        for (size_t host = 0; host < port_selection->host_count; host++)
+        struct named_rail *rail = port_selection_rail(selection, words[w]);
+        for (size_t host = 0; host < selection->host_count; host++)
             rail->ports[host] = rail->ports[host] ? rail->ports[host] : xstrdup(words[w]);
     }
     return true;
 }
 
-bool port_selection_exclude(struct port_selection *port_selection, const struct host_list *hosts,
+bool port_selection_exclude(struct port_selection *selection, const struct host_list *hosts,
                             const char *text, struct error *error)
 {
     struct host_list words = {.also_allowed = "@*?"};
@@ -98,7 +98,7 @@ bool port_selection_exclude(struct port_selection *port_selection, const struct 
         size_t host;
         ok = host_list_locate(hosts, words.names[i], &host, &port, error);
         if (ok)
-            *APPEND(port_selection->exclusions, port_selection->exclusion_count) =
+            *APPEND(selection->exclusions, selection->exclusion_count) =
                 (struct exclusion){host, .port = port ? xstrdup(port) : NULL};
     }
     if (!ok)
@@ -107,15 +107,16 @@ bool port_selection_exclude(struct port_selection *port_selection, const struct 
     return ok;
 }
 
-bool port_selection_exclude_host(const struct port_selection *port_selection, size_t host)
+bool port_selection_excludes_host(const struct port_selection *selection, size_t host)
 {
-    for (size_t i = 0; i < port_selection->exclusion_count; i++)
-        if (port_selection->exclusions[i].host == host && !port_selection->exclusions[i].port)
+    for (size_t i = 0; i < selection->exclusion_count; i++)
+        if (selection->exclusions[i].host == host && !selection->exclusions[i].port)
             return true;
     return false;
 }
 
-static void fill_in(struct host *host, const struct named_rail *rail, const char *name, bool assume)
+static void add_if_missing(struct host *host, const struct named_rail *rail, const char *name,
+                           bool assume)
 {
     for (size_t i = 0; i < host->port_count; i++)
         if (port_matches(&host->ports[i], name))
@@ -137,31 +138,31 @@ static void fill_in(struct host *host, const struct named_rail *rail, const char
         stored_error_set(&port->problem, &missing);
 }
 
-void port_selection_fill_in(const struct port_selection *port_selection, struct host *hosts,
-                            bool assume)
+void port_selection_add_missing(const struct port_selection *selection, struct host *hosts,
+                                bool assume)
 {
     const struct named_rail none = {(char[]){""}, NULL};
-    for (size_t host = 0; host < port_selection->host_count; host++) {
-        for (size_t i = 0; i < port_selection->rail_count; i++)
-            if (port_selection->rails[i].ports[host])
-                fill_in(&hosts[host], &port_selection->rails[i],
-                        port_selection->rails[i].ports[host], assume);
-        if (assume && port_selection->rail_count == 0)
-            fill_in(&hosts[host], &none,
-                    port_selection->glob_count ? port_selection->globs[0] : "?", true);
+    for (size_t host = 0; host < selection->host_count; host++) {
+        for (size_t i = 0; i < selection->rail_count; i++)
+            if (selection->rails[i].ports[host])
+                add_if_missing(&hosts[host], &selection->rails[i], selection->rails[i].ports[host],
+                               assume);
+        if (assume && selection->rail_count == 0)
+            add_if_missing(&hosts[host], &none, selection->glob_count ? selection->globs[0] : "?",
+                           true);
     }
 }
 
-void port_selection_clear(struct port_selection *port_selection)
+void port_selection_clear(struct port_selection *selection)
 {
-    for (size_t i = 0; i < port_selection->rail_count; i++)
-        clear_rail(port_selection, &port_selection->rails[i]);
-    for (size_t i = 0; i < port_selection->glob_count; i++)
-        free(port_selection->globs[i]);
-    for (size_t i = 0; i < port_selection->exclusion_count; i++)
-        free(port_selection->exclusions[i].port);
-    free(port_selection->rails);
-    free(port_selection->globs);
-    free(port_selection->exclusions);
-    *port_selection = (struct port_selection){0};
+    for (size_t i = 0; i < selection->rail_count; i++)
+        clear_rail(selection, &selection->rails[i]);
+    for (size_t i = 0; i < selection->glob_count; i++)
+        free(selection->globs[i]);
+    for (size_t i = 0; i < selection->exclusion_count; i++)
+        free(selection->exclusions[i].port);
+    free(selection->rails);
+    free(selection->globs);
+    free(selection->exclusions);
+    *selection = (struct port_selection){0};
 }

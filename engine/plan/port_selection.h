@@ -27,17 +27,17 @@ struct port_selection {
 };
 
 /* Finds the rail of that name, or adds it. */
-struct named_rail *port_selection_rail(struct port_selection *port_selection,
+struct named_rail *port_selection_rail(struct port_selection *selection,
                                        const char *name) NEVER_NULL;
 /* Of the inventory's rails, keeps those that a word names or has a port on. Without any, a word is
  * a rail, unless it is a glob. */
-bool port_selection_choose_devices(struct port_selection *port_selection, const char *const *words,
+bool port_selection_choose_devices(struct port_selection *selection, const char *const *words,
                                    size_t count, struct error *error);
 /* `text` is a list of HOST[:DEVICE], with ranges. */
-bool port_selection_exclude(struct port_selection *port_selection, const struct host_list *hosts,
+bool port_selection_exclude(struct port_selection *selection, const struct host_list *hosts,
                             const char *text, struct error *error);
-bool port_selection_exclude_host(const struct port_selection *port_selection, size_t host);
+bool port_selection_excludes_host(const struct port_selection *selection, size_t host);
 /* Gives each host the named ports that it lacks: as missing, or with `assume`, as up. */
-void port_selection_fill_in(const struct port_selection *port_selection, struct host *hosts,
-                            bool assume);
-void port_selection_clear(struct port_selection *port_selection);
+void port_selection_add_missing(const struct port_selection *selection, struct host *hosts,
+                                bool assume);
+void port_selection_clear(struct port_selection *selection);

@@ -16,7 +16,7 @@ struct keyed_port {
 /* Ports sorted by key and then by host, so that each key is one run of the array. */
 struct grouping {
     const struct host *hosts;
-    const struct port_selection *port_selection;
+    const struct port_selection *selection;
     size_t host_count, reached;
     struct keyed_port *ports;
     size_t count;
@@ -61,9 +61,9 @@ static bool is_on_a_rail(const struct rails *rails, size_t host, const struct po
 static bool is_free(const struct grouping *grouping, const struct rails *rails, size_t host,
                     const struct port *port)
 {
-    bool wanted = grouping->port_selection->glob_count == 0;
-    for (size_t i = 0; i < grouping->port_selection->glob_count; i++)
-        wanted |= port_matches(port, grouping->port_selection->globs[i]);
+    bool wanted = grouping->selection->glob_count == 0;
+    for (size_t i = 0; i < grouping->selection->glob_count; i++)
+        wanted |= port_matches(port, grouping->selection->globs[i]);
     return wanted && !is_on_a_rail(rails, host, port);
 }
 
@@ -86,7 +86,7 @@ static void group(struct grouping *grouping, const struct rails *rails,
         qsort(grouping->ports, grouping->count, sizeof(*grouping->ports), compare_ports);
 }
 
-static size_t run_length(const struct grouping *grouping, size_t start)
+static size_t group_length(const struct grouping *grouping, size_t start)
 {
     size_t end = start;
     while (end < grouping->count &&
@@ -118,7 +118,7 @@ static struct rail *add_rail(struct rails *rails, const struct host *hosts, cons
     struct rail *rail = APPEND(rails->list, rails->count);
     snprintf(rail->name, sizeof(rail->name), "%s", name);
     rail->members = xcalloc(rails->host_count, sizeof(*rail->members));
-    rail->vacant = xcalloc(rails->host_count, sizeof(bool));
+    rail->left_out = xcalloc(rails->host_count, sizeof(bool));
     for (size_t host = 0; host < rails->host_count; host++)
         rail->members[host].host = &hosts[host];
     return rail;
@@ -136,7 +136,7 @@ static bool rail_of_only_ports(struct rails *rails, const struct grouping *by_na
                 continue;
             if (rail->members[host].port) {
                 free(rail->members);
-                free(rail->vacant);
+                free(rail->left_out);
                 rails->count--;
                 return false;
             }
@@ -169,10 +169,10 @@ static bool name_is_a_rail(const struct keyed_port *ports, size_t count, size_t 
  * dead, or in another rack's subnet. */
 static void fill_gaps(const struct rails *rails, struct rail *rail)
 {
-    const struct endpoint *model = rail->members;
-    while (!model->port)
-        model++;
-    struct key name = key_by_name(model->port);
+    const struct endpoint *example = rail->members;
+    while (!example->port)
+        example++;
+    struct key name = key_by_name(example->port);
     for (size_t host = 0; host < rails->host_count; host++) {
         struct endpoint *member = &rail->members[host];
         for (size_t i = 0; !member->port && i < member->host->port_count; i++) {
@@ -188,7 +188,7 @@ static void rails_of_groups(struct rails *rails, const struct grouping *grouping
 {
     size_t first_new = rails->count;
     for (size_t start = 0, length; start < grouping->count; start += length) {
-        length = run_length(grouping, start);
+        length = group_length(grouping, start);
         if (!is_a_rail(&grouping->ports[start], length, grouping->reached))
             continue;
         struct rail *rail = add_rail(rails, grouping->hosts, grouping->ports[start].key.text);
@@ -200,9 +200,9 @@ static void rails_of_groups(struct rails *rails, const struct grouping *grouping
 }
 
 static void look_for_rails(struct rails *rails, const struct host *hosts,
-                           const struct port_selection *port_selection)
+                           const struct port_selection *selection)
 {
-    struct grouping grouping = {hosts, port_selection, .host_count = rails->host_count};
+    struct grouping grouping = {hosts, selection, .host_count = rails->host_count};
     for (size_t host = 0; host < rails->host_count; host++)
         grouping.reached += host_is_reached(&hosts[host]);
 
@@ -224,7 +224,7 @@ static void add_named_rail(struct rails *rails, const struct host *hosts,
 {
     struct rail *rail = add_rail(rails, hosts, named->name);
     for (size_t host = 0; host < rails->host_count; host++) {
-        rail->vacant[host] = !named->ports[host];
+        rail->left_out[host] = !named->ports[host];
         for (size_t i = 0;
              named->ports[host] && !rail->members[host].port && i < hosts[host].port_count; i++)
             if (port_matches(&hosts[host].ports[i], named->ports[host]) &&
@@ -241,23 +241,22 @@ static void exclude(const struct rails *rails, const struct host *host, struct e
         for (size_t other = 0; !port && other < rails->host_count; other++)
             port = rail->members[other].port;
         if (!exclusion->port || (port && port_matches(port, exclusion->port)))
-            exclusion->used = rail->vacant[exclusion->host] = true;
+            exclusion->used = rail->left_out[exclusion->host] = true;
     }
     for (size_t i = 0; exclusion->port && i < host->port_count; i++)
         exclusion->used |= port_matches(&host->ports[i], exclusion->port);
 }
 
-void rails_find(struct rails *rails, const struct host *hosts,
-                struct port_selection *port_selection)
+void rails_find(struct rails *rails, const struct host *hosts, struct port_selection *selection)
 {
-    size_t host_count = port_selection->host_count;
+    size_t host_count = selection->host_count;
     *rails = (struct rails){.host_count = host_count};
-    for (size_t i = 0; i < port_selection->rail_count; i++)
-        add_named_rail(rails, hosts, &port_selection->rails[i]);
-    if (port_selection->rail_count == 0 || port_selection->glob_count)
-        look_for_rails(rails, hosts, port_selection);
-    for (size_t i = 0; i < port_selection->exclusion_count; i++)
-        exclude(rails, &hosts[port_selection->exclusions[i].host], &port_selection->exclusions[i]);
+    for (size_t i = 0; i < selection->rail_count; i++)
+        add_named_rail(rails, hosts, &selection->rails[i]);
+    if (selection->rail_count == 0 || selection->glob_count)
+        look_for_rails(rails, hosts, selection);
+    for (size_t i = 0; i < selection->exclusion_count; i++)
+        exclude(rails, &hosts[selection->exclusions[i].host], &selection->exclusions[i]);
 
     for (size_t host = 0; host < host_count; host++)
         for (size_t i = 0; i < hosts[host].port_count; i++)
@@ -270,7 +269,7 @@ void rails_clear(struct rails *rails)
 {
     for (size_t i = 0; i < rails->count; i++) {
         free(rails->list[i].members);
-        free(rails->list[i].vacant);
+        free(rails->list[i].left_out);
     }
     free(rails->list);
     free(rails->untested);

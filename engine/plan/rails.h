@@ -7,7 +7,7 @@
 struct rail {
     char name[96];
     struct endpoint *members; /* one for each host, in the hosts' order */
-    bool *vacant; /* likewise: the user has excluded it, or given the host no port here */
+    bool *left_out; /* likewise: the user has excluded it, or given the host no port here */
 };
 
 /* Points into the hosts. There is always at least one rail. */
@@ -18,7 +18,6 @@ struct rails {
     size_t untested_count;
 };
 
-/* After port_selection_fill_in(). */
-void rails_find(struct rails *rails, const struct host *hosts,
-                struct port_selection *port_selection);
+/* After port_selection_add_missing(). */
+void rails_find(struct rails *rails, const struct host *hosts, struct port_selection *selection);
 void rails_clear(struct rails *rails);

@@ -7,7 +7,7 @@
 #include "model/speed.h"
 #include "plan/pair_list.h"
 
-struct narrowing {
+struct rerun {
     struct test_case **sorted; /* by stem, then by ordinal */
     cJSON **pairs;             /* by the case's place in the plan */
     struct plan *plan;
@@ -15,50 +15,52 @@ struct narrowing {
     bool had_baseline;
 };
 
-static int compare_stems(const void *left, const void *right)
+static int compare_id_prefixes(const void *left, const void *right)
 {
     const struct test_case *a = *(struct test_case *const *)left,
                            *b = *(struct test_case *const *)right;
-    int order = strcmp(a->stem, b->stem);
-    return order ? order : (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
+    int order = strcmp(a->id_prefix, b->id_prefix);
+    return order ? order
+                 : (a->repeat_number > b->repeat_number) - (a->repeat_number < b->repeat_number);
 }
 
-static struct test_case **find_case(const struct narrowing *narrowing, char *stem)
+static struct test_case **find_case(const struct rerun *rerun, char *id_prefix)
 {
-    return bsearch(&(struct test_case *){&(struct test_case){.stem = stem, .ordinal = 1}},
-                   narrowing->sorted, narrowing->plan->count, sizeof(struct test_case *),
-                   compare_stems);
+    return bsearch(
+        &(struct test_case *){&(struct test_case){.id_prefix = id_prefix, .repeat_number = 1}},
+        rerun->sorted, rerun->plan->count, sizeof(struct test_case *), compare_id_prefixes);
 }
 
 static void take_result(const cJSON *result, void *context)
 {
-    struct narrowing *narrowing = context;
+    struct rerun *rerun = context;
     bool again = !json_is(result, "status", status_name(STATUS_PASS)) &&
                  !json_is(result, "status", status_name(STATUS_SKIP));
-    narrowing->had_baseline |= json_get(result, "baseline") != NULL;
-    char *stem = xstrdup(json_text(result, "id")), *repeat = stem + id_stem_length(stem);
+    rerun->had_baseline |= json_get(result, "baseline") != NULL;
+    char *id_prefix = xstrdup(json_text(result, "id")),
+         *repeat = id_prefix + id_stem_length(id_prefix);
     strsep(&repeat, "/");
     const char *server = strsep(&repeat, "+"), *client = strsep(&repeat, "#");
-    int64_t ordinal = repeat ? strtoll(repeat, NULL, 10) : 1;
-    struct test_case **first = find_case(narrowing, stem);
-    if (first && client && ordinal > 0) {
-        struct test_case *test_case = first[(ordinal - 1) % (*first)->twins];
-        cJSON **pairs = &narrowing->pairs[test_case - narrowing->plan->cases];
+    int64_t repeat_number = repeat ? strtoll(repeat, NULL, 10) : 1;
+    struct test_case **first = find_case(rerun, id_prefix);
+    if (first && client && repeat_number > 0) {
+        struct test_case *test_case = first[(repeat_number - 1) % (*first)->repeat_count];
+        cJSON **pairs = &rerun->pairs[test_case - rerun->plan->cases];
         if (json_get(result, "peers"))
             test_case->earlier_median = speed_from_json(json_get(result, "peers")).value;
         if (again && !*pairs)
-            *pairs = json_push(narrowing->plan->names, cJSON_CreateArray());
+            *pairs = json_push(rerun->plan->names, cJSON_CreateArray());
         if (again)
             pair_list_add(*pairs, server, client);
     } else if (again) {
-        error_set(narrowing->error, CAUSE_UNKNOWN,
+        error_set(rerun->error, CAUSE_UNKNOWN,
                   "--rerun: %.500s is of no case here; give the scenarios and --set of that run",
                   json_text(result, "id"));
     }
-    free(stem);
+    free(id_prefix);
 }
 
-static void keep_those_with_pairs(struct plan *plan, cJSON *const *pairs)
+static void keep_failed_cases(struct plan *plan, cJSON *const *pairs)
 {
     size_t kept = 0;
     for (size_t i = 0; i < plan->count; i++) {
@@ -67,7 +69,7 @@ static void keep_those_with_pairs(struct plan *plan, cJSON *const *pairs)
         if (pairs[i])
             plan->cases[kept++] = plan->cases[i];
         else
-            free(plan->cases[i].stem);
+            free(plan->cases[i].id_prefix);
     }
     plan->count = kept;
 }
@@ -75,24 +77,24 @@ static void keep_those_with_pairs(struct plan *plan, cJSON *const *pairs)
 bool rerun_narrow(struct plan *plan, const char *folder, bool *had_baseline, struct error *error)
 {
     struct error stray = {0};
-    struct narrowing narrowing = {xcalloc(plan->count, sizeof(struct test_case *)),
-                                  xcalloc(plan->count, sizeof(cJSON *)), plan, .error = &stray};
+    struct rerun rerun = {xcalloc(plan->count, sizeof(struct test_case *)),
+                          xcalloc(plan->count, sizeof(cJSON *)), plan, .error = &stray};
     for (size_t i = 0; i < plan->count; i++)
-        narrowing.sorted[i] = &plan->cases[i];
-    qsort(narrowing.sorted, plan->count, sizeof(struct test_case *), compare_stems);
+        rerun.sorted[i] = &plan->cases[i];
+    qsort(rerun.sorted, plan->count, sizeof(struct test_case *), compare_id_prefixes);
 
     struct run_summary summary;
     bool ok = run_summary_read(&summary, folder, error) &&
-              run_summary_replay(&summary, "result", take_result, &narrowing, error) &&
+              run_summary_replay(&summary, "result", take_result, &rerun, error) &&
               (!stray.cause || FAIL(error, "%s", stray.message));
     if (ok && run_summary_why_incomplete(&summary))
         print_error("note: the run in %s is incomplete, and --rerun leaves out what it never ran",
                     folder);
-    *had_baseline = narrowing.had_baseline;
-    keep_those_with_pairs(plan, narrowing.pairs);
+    *had_baseline = rerun.had_baseline;
+    keep_failed_cases(plan, rerun.pairs);
     run_summary_clear(&summary);
-    free(narrowing.pairs);
-    free(narrowing.sorted);
+    free(rerun.pairs);
+    free(rerun.sorted);
     return ok && (plan->count > 0 ||
                   FAIL(error, "--rerun: the run in %s has no failure and no error", folder));
 }

@@ -26,7 +26,7 @@ static const char *const entry_keys[ENTRY_KEYS] = {"test", "command", "name"};
 
 struct scenario {
     struct plan *plan;
-    struct problems *problems;
+    struct input_errors *errors;
     const char *name;
     struct settings defaults;
     const struct test **used;
@@ -40,29 +40,29 @@ static void read_values(struct scenario *scenario, struct settings *settings, en
     const struct node *value = member->value;
     struct axis *axis = &settings->axes[id];
     if (axis->set) {
-        problems_add(scenario->problems, member->key->place, "'%s' is set here and by the command",
-                     row->name);
+        input_errors_add(scenario->errors, member->key->position,
+                         "'%s' is set here and by the command", row->name);
         return;
     }
     axis->set = true;
-    axis->place = member->key->place;
+    axis->position = member->key->position;
 
     if (id == PARAM_PAIRS && pair_list_is_one(value)) {
         *APPEND(axis->values, axis->count) = PAIRS_LISTED;
-        axis->pairs = json_push(scenario->plan->names, pair_list_read(value, scenario->problems));
+        axis->pairs = json_push(scenario->plan->names, pair_list_read(value, scenario->errors));
         return;
     }
     bool listed = value->kind == NODE_LIST && !row->single;
     if (listed && value->count == 0)
-        problems_add(scenario->problems, value->place,
-                     "'%s' has an empty list, which would run nothing", row->name);
+        input_errors_add(scenario->errors, value->position,
+                         "'%s' has an empty list, which would run nothing", row->name);
     for (size_t i = 0; i < (listed ? value->count : 1); i++) {
         struct member item = {member->key, listed ? value->items[i] : value, NULL};
         if (item.value->kind == NODE_TEXT)
-            settings_add(settings, id, row->name, item.value->text, item.value->place,
-                         scenario->problems);
+            settings_add(settings, id, row->name, item.value->text, item.value->position,
+                         scenario->errors);
         else
-            member_is(scenario->problems, &item, NODE_TEXT,
+            member_is(scenario->errors, &item, NODE_TEXT,
                       row->single ? "one value" : "a value, or a list of values");
     }
 }
@@ -74,9 +74,9 @@ static void read_members(struct scenario *scenario, struct settings *settings,
     for (const struct member *member = members; member < members + count; member++) {
         enum param_id id;
         if (member->key &&
-            settings_find(settings, member->key->text, expect, member->key->place, &id,
-                          scenario->problems) &&
-            member_counts(scenario->problems, member, &last[id]))
+            settings_find(settings, member->key->text, expect, member->key->position, &id,
+                          scenario->errors) &&
+            member_is_first(scenario->errors, member, &last[id]))
             read_values(scenario, settings, id, member);
     }
 }
@@ -85,23 +85,23 @@ static void read_settings(struct scenario *scenario, struct settings *settings,
                           struct member *members, size_t count)
 {
     struct member expect;
-    members_pick(scenario->problems, members, count, (const char *[]){"expect"}, 1, &expect);
+    members_pick(scenario->errors, members, count, (const char *[]){"expect"}, 1, &expect);
     if (members)
         read_members(scenario, settings, members, count, false);
-    if (member_is(scenario->problems, &expect, NODE_MAP,
+    if (member_is(scenario->errors, &expect, NODE_MAP,
                   "a mapping, such as {max_latency_p99: 5us}")) {
-        struct member *bounds = node_members(expect.value, &count, scenario->problems);
+        struct member *bounds = node_members(expect.value, &count, scenario->errors);
         if (bounds)
             read_members(scenario, settings, bounds, count, true);
         free(bounds);
     }
-    settings_check(settings, scenario->problems);
+    settings_check(settings, scenario->errors);
 }
 
 /* NULL if there is none that can be used. */
 static const char *read_name(struct scenario *scenario, const struct member *member)
 {
-    if (!member_is(scenario->problems, member, NODE_TEXT, "a word or a few"))
+    if (!member_is(scenario->errors, member, NODE_TEXT, "a word or a few"))
         return NULL;
     const char *name = member->value->text;
     char *shown = text_scrub(xstrdup(name));
@@ -109,8 +109,9 @@ static const char *read_name(struct scenario *scenario, const struct member *mem
     free(shown);
     if (*name && strlen(name) <= LONGEST_NAME && plain)
         return name;
-    problems_add(scenario->problems, member->value->place,
-                 "a name is 1 to %d bytes on one line, without control characters", LONGEST_NAME);
+    input_errors_add(scenario->errors, member->value->position,
+                     "a name is 1 to %d bytes on one line, without control characters",
+                     LONGEST_NAME);
     return NULL;
 }
 
@@ -120,28 +121,29 @@ static void read_test_name(struct scenario *scenario, struct settings *settings,
     struct error error;
     settings->test = suite_require(name->text, &error);
     if (!settings->test && strstr(name->text, " -"))
-        problems_add(scenario->problems, name->place, "a command line goes after 'command:'");
+        input_errors_add(scenario->errors, name->position, "a command line goes after 'command:'");
     else if (!settings->test && strchr(name->text, ':'))
-        problems_add(scenario->problems, name->place, "in '%.80s', put a space after the colon",
-                     name->text);
+        input_errors_add(scenario->errors, name->position,
+                         "in '%.80s', put a space after the colon", name->text);
     else if (!settings->test)
-        problems_add(scenario->problems, name->place, "%s", error.message);
+        input_errors_add(scenario->errors, name->position, "%s", error.message);
 }
 
 static void read_test(struct scenario *scenario, struct settings *settings,
-                      const struct member *keys, struct place place)
+                      const struct member *keys, struct position position)
 {
     const struct member *test = &keys[ENTRY_TEST], *command = &keys[ENTRY_COMMAND];
     if (test->key && command->key)
-        problems_add(scenario->problems, command->key->place,
-                     "an entry has 'test' or 'command', not both");
+        input_errors_add(scenario->errors, command->key->position,
+                         "an entry has 'test' or 'command', not both");
     else if (!test->key && !command->key)
-        problems_add(scenario->problems, place, "this entry needs 'test: NAME' or 'command: LINE'");
-    else if (member_is(scenario->problems, test, NODE_TEXT, "one test's name"))
+        input_errors_add(scenario->errors, position,
+                         "this entry needs 'test: NAME' or 'command: LINE'");
+    else if (member_is(scenario->errors, test, NODE_TEXT, "one test's name"))
         read_test_name(scenario, settings, test->value);
-    else if (member_is(scenario->problems, command, NODE_TEXT, "one command line"))
-        command_line_read_text(settings, command->value->text, command->value->place,
-                               scenario->plan->notes, scenario->problems);
+    else if (member_is(scenario->errors, command, NODE_TEXT, "one command line"))
+        command_line_read_text(settings, command->value->text, command->value->position,
+                               scenario->plan->notes, scenario->errors);
 }
 
 static void note_use(struct scenario *scenario, const struct test *test)
@@ -165,93 +167,95 @@ static void read_entry(struct scenario *scenario, const struct node *entry)
         read_test_name(scenario, &settings, entry);
     } else if (entry->kind == NODE_MAP) {
         size_t count;
-        struct member keys[ENTRY_KEYS], *members = node_members(entry, &count, scenario->problems);
-        members_pick(scenario->problems, members, count, entry_keys, ENTRY_KEYS, keys);
-        read_test(scenario, &settings, keys, entry->place);
+        struct member keys[ENTRY_KEYS], *members = node_members(entry, &count, scenario->errors);
+        members_pick(scenario->errors, members, count, entry_keys, ENTRY_KEYS, keys);
+        read_test(scenario, &settings, keys, entry->position);
         name = read_name(scenario, &keys[ENTRY_NAME]);
         read_settings(scenario, &settings, members, count);
         free(members);
     } else {
-        problems_add(scenario->problems, entry->place,
-                     "an entry of 'tests' is a mapping, such as 'test: ucmatose'");
+        input_errors_add(scenario->errors, entry->position,
+                         "an entry of 'tests' is a mapping, such as 'test: ucmatose'");
     }
     if (settings.test) {
         note_use(scenario, settings.test);
-        plan_add(scenario->plan, scenario->name, name, &settings, &scenario->defaults, entry->place,
-                 scenario->problems);
+        plan_add(scenario->plan, scenario->name, name, &settings, &scenario->defaults,
+                 entry->position, scenario->errors);
     }
     settings_clear(&settings);
 }
 
-static void refuse_top_key(struct scenario *scenario, const struct node *key)
+static void report_unknown_top_key(struct scenario *scenario, const struct node *key)
 {
-    if (key_is_users_own(key))
+    if (key_is_extension(key))
         return;
     struct suggestion suggestion = {.typed = key->text};
     enum param_id id;
     for (size_t i = 0; i < TOP_KEYS; i++)
         suggestion_offer(&suggestion, top_keys[i]);
     if (param_find(key->text, false, &id) || text_same_word(key->text, "expect"))
-        problems_add(scenario->problems, key->place,
-                     "'%s' goes under 'defaults', or in a test's entry", key->text);
+        input_errors_add(scenario->errors, key->position,
+                         "'%s' goes under 'defaults', or in a test's entry", key->text);
     else if (suggestion.best)
-        problems_add(scenario->problems, key->place,
-                     "a scenario has no key '%s'; did you mean '%s'?", key->text, suggestion.best);
+        input_errors_add(scenario->errors, key->position,
+                         "a scenario has no key '%s'; did you mean '%s'?", key->text,
+                         suggestion.best);
     else
-        problems_add(scenario->problems, key->place,
-                     "a scenario has no key '%.80s'; it has version, name, defaults and tests",
-                     key->text);
+        input_errors_add(scenario->errors, key->position,
+                         "a scenario has no key '%.80s'; it has version, name, defaults and tests",
+                         key->text);
 }
 
 static void read_root(struct scenario *scenario, const struct node *root)
 {
     size_t count;
-    struct member keys[TOP_KEYS], *members = node_members(root, &count, scenario->problems);
-    members_pick(scenario->problems, members, count, top_keys, TOP_KEYS, keys);
+    struct member keys[TOP_KEYS], *members = node_members(root, &count, scenario->errors);
+    members_pick(scenario->errors, members, count, top_keys, TOP_KEYS, keys);
     for (size_t i = 0; i < count; i++)
         if (members[i].key)
-            refuse_top_key(scenario, members[i].key);
+            report_unknown_top_key(scenario, members[i].key);
     free(members);
 
-    member_check_version(scenario->problems, &keys[TOP_VERSION], "scenarios", SCENARIO_VERSION);
+    member_check_version(scenario->errors, &keys[TOP_VERSION], "scenarios", SCENARIO_VERSION);
     const char *name = read_name(scenario, &keys[TOP_NAME]);
     scenario->name = name ? name : scenario->name;
     /* Defaults whose every line is commented out are no mistake. */
     const struct member *defaults = &keys[TOP_DEFAULTS], *tests = &keys[TOP_TESTS];
     if (defaults->key && defaults->value->kind != NODE_NULL &&
-        member_is(scenario->problems, defaults, NODE_MAP, "a mapping of parameters")) {
-        members = node_members(defaults->value, &count, scenario->problems);
+        member_is(scenario->errors, defaults, NODE_MAP, "a mapping of parameters")) {
+        members = node_members(defaults->value, &count, scenario->errors);
         read_settings(scenario, &scenario->defaults, members, count);
         free(members);
     }
 
     if (!tests->key)
-        problems_add(scenario->problems, root->place,
-                     "a scenario needs 'tests', with a list of entries");
-    if (!member_is(scenario->problems, tests, NODE_LIST,
+        input_errors_add(scenario->errors, root->position,
+                         "a scenario needs 'tests', with a list of entries");
+    if (!member_is(scenario->errors, tests, NODE_LIST,
                    "a list of entries, each starting with '- '"))
         return;
     if (tests->value->count == 0)
-        problems_add(scenario->problems, tests->value->place,
-                     "'tests' is empty, so nothing would run");
+        input_errors_add(scenario->errors, tests->value->position,
+                         "'tests' is empty, so nothing would run");
     for (size_t i = 0; i < tests->value->count; i++)
         read_entry(scenario, tests->value->items[i]);
 }
 
 void scenario_read_text(struct plan *plan, const char *text, size_t size, const char *name,
-                        struct problems *problems)
+                        struct input_errors *errors)
 {
-    struct scenario scenario = {.plan = plan, .problems = problems, .name = name};
+    struct scenario scenario = {.plan = plan, .errors = errors, .name = name};
     struct tree tree = {0};
     if (size > MIB) {
-        problems_add(problems, (struct place){0}, "the file is past the limit of 1 MiB a scenario");
-    } else if (tree_parse(&tree, text, size, problems)) {
+        input_errors_add(errors, (struct position){0},
+                         "the file is past the limit of 1 MiB a scenario");
+    } else if (tree_parse(&tree, text, size, errors)) {
         if (!tree.root)
-            problems_add(problems, (struct place){1, 1},
-                         "the scenario is empty; it needs 'tests', with a list of entries");
+            input_errors_add(errors, (struct position){1, 1},
+                             "the scenario is empty; it needs 'tests', with a list of entries");
         else if (tree.root->kind != NODE_MAP)
-            problems_add(problems, tree.root->place,
-                         "a scenario is a mapping, with its list of entries under 'tests:'");
+            input_errors_add(errors, tree.root->position,
+                             "a scenario is a mapping, with its list of entries under 'tests:'");
         else
             read_root(&scenario, tree.root);
     }
@@ -260,19 +264,19 @@ void scenario_read_text(struct plan *plan, const char *text, size_t size, const 
     free(scenario.used);
 }
 
-void scenario_read_file(struct plan *plan, const char *path, struct problems *problems)
+void scenario_read_file(struct plan *plan, const char *path, struct input_errors *errors)
 {
     struct error error;
     size_t size;
     char *text = file_read(path, MIB, &size, &error);
     if (!text) {
-        problems_add(problems, (struct place){0}, "%s", error.message);
+        input_errors_add(errors, (struct position){0}, "%s", error.message);
         return;
     }
     char *name = text_scrub(xstrdup(basename(path))), *dot = strrchr(name, '.');
     if (dot && dot != name)
         *dot = '\0';
-    scenario_read_text(plan, text, size, name, problems);
+    scenario_read_text(plan, text, size, name, errors);
     free(name);
     free(text);
 }
@@ -286,16 +290,16 @@ static void read_override(struct scenario *scenario, enum param_id id, const cha
     overrides->axes[id] = (struct axis){0};
     if (text_same_word(text, "none"))
         overrides->axes[id].set = overrides->axes[id].cleared = true;
-    else if (tree_parse(&tree, text, strlen(text), scenario->problems))
+    else if (tree_parse(&tree, text, strlen(text), scenario->errors))
         read_values(scenario, overrides, id,
                     &(struct member){&(struct node){NODE_TEXT, .text = (char *)key},
                                      tree.root ? tree.root : &(struct node){.kind = NODE_NULL},
                                      NULL});
-    overrides->axes[id].place = (struct place){0};
+    overrides->axes[id].position = (struct position){0};
     tree_clear(&tree);
 }
 
-void scenario_read_override(struct plan *plan, const char *text, struct problems *problems)
+void scenario_read_override(struct plan *plan, const char *text, struct input_errors *errors)
 {
     static const char prefix[] = "expect.";
     char *copy = xstrdup(text), *value = copy, *key = strsep(&value, "=");
@@ -304,22 +308,22 @@ void scenario_read_override(struct plan *plan, const char *text, struct problems
     key += expect ? strlen(prefix) : 0;
     expect |= !param_find(key, false, &id) && param_find(key, true, &id);
     if (!value)
-        problems_add(problems, (struct place){0}, "it takes KEY=VALUE, such as duration=1s");
-    else if (settings_find(&plan->overrides, key, expect, (struct place){0}, &id, problems))
-        read_override(&(struct scenario){.plan = plan, .problems = problems}, id, key, value);
-    settings_check(&plan->overrides, problems);
+        input_errors_add(errors, (struct position){0}, "it takes KEY=VALUE, such as duration=1s");
+    else if (settings_find(&plan->overrides, key, expect, (struct position){0}, &id, errors))
+        read_override(&(struct scenario){.plan = plan, .errors = errors}, id, key, value);
+    settings_check(&plan->overrides, errors);
     /* Its lines and columns would be those of the value alone. */
-    for (size_t i = 0; i < problems->count; i++)
-        problems->list[i].place = (struct place){0};
+    for (size_t i = 0; i < errors->count; i++)
+        errors->list[i].position = (struct position){0};
     free(copy);
 }
 
-void scenario_read_command(struct plan *plan, char *const *words, struct problems *problems)
+void scenario_read_command(struct plan *plan, char *const *words, struct input_errors *errors)
 {
     struct settings settings = {0};
-    command_line_read(&settings, words, (struct place){0}, plan->notes, problems);
-    settings_check(&settings, problems);
+    command_line_read(&settings, words, (struct position){0}, plan->notes, errors);
+    settings_check(&settings, errors);
     if (settings.test)
-        plan_add(plan, "command", NULL, &settings, NULL, (struct place){0}, problems);
+        plan_add(plan, "command", NULL, &settings, NULL, (struct position){0}, errors);
     settings_clear(&settings);
 }

@@ -10,10 +10,10 @@ enum {
 
 /* `text` has a NUL after its `size` bytes. `name` is used if the scenario gives itself none. */
 void scenario_read_text(struct plan *plan, const char *text, size_t size, const char *name,
-                        struct problems *problems);
-void scenario_read_file(struct plan *plan, const char *path, struct problems *problems);
+                        struct input_errors *errors);
+void scenario_read_file(struct plan *plan, const char *path, struct input_errors *errors);
 /* One --set KEY=VALUE, for the scenarios that are read after it. Of two for one key, the later
  * counts. */
-void scenario_read_override(struct plan *plan, const char *text, struct problems *problems);
+void scenario_read_override(struct plan *plan, const char *text, struct input_errors *errors);
 /* A scenario of one test, typed as the stock program's command line. */
-void scenario_read_command(struct plan *plan, char *const *words, struct problems *problems);
+void scenario_read_command(struct plan *plan, char *const *words, struct input_errors *errors);

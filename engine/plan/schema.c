@@ -54,7 +54,7 @@ static struct quantity definition_of(enum param_id id)
     return name;
 }
 
-static void push_spellings(cJSON *list, const char *word)
+static void push_both_cases(cJSON *list, const char *word)
 {
     json_push_text(list, "%s", word);
     for (char *letter = json_push(list, cJSON_CreateString(word))->valuestring; *letter; letter++)
@@ -68,7 +68,7 @@ static cJSON *words_schema(enum param_id id, uint64_t words)
     for (int i = 0; row->words[i]; i++) {
         if (!param_allows_word(id, words, i))
             continue;
-        push_spellings(list, row->words[i]);
+        push_both_cases(list, row->words[i]);
         if (strcmp(row->words[i], "off") == 0)
             json_push(list, cJSON_CreateFalse());
     }

@@ -8,7 +8,7 @@
 static const struct {
     enum param_id one, other;
     const char *why;
-} rivals[] = {
+} alternatives[] = {
     {PARAM_TOS, PARAM_DSCP, "they set the same byte"},
     {PARAM_COUNT, PARAM_DURATION, "each says when to stop"},
     {PARAM_GID_INDEX, PARAM_ADDRESS_FORMAT, "each chooses the GID"},
@@ -53,7 +53,7 @@ static void suggest(const struct settings *settings, const char *name, bool expe
 }
 
 bool settings_find(const struct settings *settings, const char *name, bool expect,
-                   struct place place, enum param_id *id, struct problems *problems)
+                   struct position position, enum param_id *id, struct input_errors *errors)
 {
     if (param_find(name, expect, id) && has(settings, *id))
         return true;
@@ -62,25 +62,25 @@ bool settings_find(const struct settings *settings, const char *name, bool expec
               settings->test ? settings->test->name : "no test", settings->test ? "no" : "the",
               expect ? "expectation" : "parameter", name);
     suggest(settings, name, expect, &error);
-    problems_add(problems, place, "%s", error.message);
+    input_errors_add(errors, position, "%s", error.message);
     return false;
 }
 
 void settings_add(struct settings *settings, enum param_id id, const char *label, const char *text,
-                  struct place place, struct problems *problems)
+                  struct position position, struct input_errors *errors)
 {
     struct axis *axis = &settings->axes[id];
     struct error error;
     int64_t value;
     if (!param_parse(id, settings->test ? test_param(settings->test, id)->words : 0, text, &value,
                      &error)) {
-        problems_add(problems, place, "%s %s", label, error.message);
+        input_errors_add(errors, position, "%s %s", label, error.message);
         return;
     }
     for (size_t i = 0; i < MIN(axis->count, LONGEST_CHECKED_LIST); i++) {
         if (axis->values[i] == value) {
-            problems_add(problems, place, "%s lists %s twice; 'repeat' runs a case again", label,
-                         param_spell(id, value).text);
+            input_errors_add(errors, position, "%s lists %s twice; 'repeat' runs a case again",
+                             label, param_format(id, value).text);
             return;
         }
     }
@@ -89,25 +89,28 @@ void settings_add(struct settings *settings, enum param_id id, const char *label
         axis->group = address_parse(text);
 }
 
-void settings_check(const struct settings *settings, struct problems *problems)
+void settings_check(const struct settings *settings, struct input_errors *errors)
 {
-    for (size_t i = 0; i < LENGTH(rivals); i++) {
-        const struct axis *one = &settings->axes[rivals[i].one],
-                          *other = &settings->axes[rivals[i].other];
+    for (size_t i = 0; i < LENGTH(alternatives); i++) {
+        const struct axis *one = &settings->axes[alternatives[i].one],
+                          *other = &settings->axes[alternatives[i].other];
         /* For many tests at once, a count serves those that have no duration. */
-        if (one->count && other->count && (settings->test || rivals[i].one != PARAM_COUNT))
-            problems_add(problems, one->place.line > other->place.line ? one->place : other->place,
-                         "'%s' and '%s' cannot both be set: %s", param_row(rivals[i].one)->name,
-                         param_row(rivals[i].other)->name, rivals[i].why);
+        if (one->count && other->count && (settings->test || alternatives[i].one != PARAM_COUNT))
+            input_errors_add(
+                errors, one->position.line > other->position.line ? one->position : other->position,
+                "'%s' and '%s' cannot both be set: %s", param_row(alternatives[i].one)->name,
+                param_row(alternatives[i].other)->name, alternatives[i].why);
     }
 }
 
-static bool is_displaced(const struct test *test, const struct settings *layer, enum param_id id)
+static bool is_replaced(const struct test *test, const struct settings *layer, enum param_id id)
 {
-    for (size_t i = 0; i < LENGTH(rivals); i++) {
-        enum param_id rival = id == rivals[i].one ? rivals[i].other : rivals[i].one;
-        if ((id == rivals[i].one || id == rivals[i].other) && layer->axes[rival].count &&
-            test_param(test, rival) && (!layer->axes[id].set || id == PARAM_COUNT))
+    for (size_t i = 0; i < LENGTH(alternatives); i++) {
+        enum param_id alternative =
+            id == alternatives[i].one ? alternatives[i].other : alternatives[i].one;
+        if ((id == alternatives[i].one || id == alternatives[i].other) &&
+            layer->axes[alternative].count && test_param(test, alternative) &&
+            (!layer->axes[id].set || id == PARAM_COUNT))
             return true;
     }
     return false;
@@ -115,23 +118,24 @@ static bool is_displaced(const struct test *test, const struct settings *layer, 
 
 const struct axis *settings_axis(const struct settings *overrides, const struct settings *own,
                                  const struct settings *defaults, enum param_id id,
-                                 struct problems *problems)
+                                 struct input_errors *errors)
 {
     const struct test_param *param = test_param(own->test, id);
     const struct settings *const layers[] = {overrides, own, defaults};
     const struct axis *axis = NULL;
     for (size_t i = 0; param && !axis && i < LENGTH(layers) && layers[i]; i++) {
-        bool rival_cleared = id == PARAM_COUNT && overrides->axes[PARAM_DURATION].cleared;
+        bool duration_cleared = id == PARAM_COUNT && overrides->axes[PARAM_DURATION].cleared;
         if (layers[i]->axes[id].cleared ||
-            (!rival_cleared && is_displaced(own->test, layers[i], id)))
+            (!duration_cleared && is_replaced(own->test, layers[i], id)))
             return NULL;
         axis = layers[i]->axes[id].set ? &layers[i]->axes[id] : NULL;
     }
     for (size_t i = 0; axis && param->words && i < axis->count; i++)
         if (!(param->words & BIT(axis->values[i])))
-            problems_add(problems, axis->place, "for %s, %s must be %s, not '%s'", own->test->name,
-                         param_row(id)->name, param_range(id, param->words).text,
-                         param_spell(id, axis->values[i]).text);
+            input_errors_add(errors, axis->position, "for %s, %s must be %s, not '%s'",
+                             own->test->name, param_row(id)->name,
+                             param_range(id, param->words).text,
+                             param_format(id, axis->values[i]).text);
     return axis;
 }
 

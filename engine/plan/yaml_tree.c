@@ -6,8 +6,8 @@
 #include <yaml.h>
 
 enum {
-    DEEPEST = 32,
-    HEAVIEST = 2000000
+    MOST_LEVELS = 32,
+    MOST_EXPANDED_NODES = 2000000
 };
 
 struct anchor {
@@ -20,20 +20,20 @@ struct reader {
     const char *text;
     size_t size;
     struct tree *tree;
-    struct problems *problems;
+    struct input_errors *errors;
     void *anchors;
-    struct node *open[DEEPEST];
+    struct node *open[MOST_LEVELS];
     int depth;
 };
 
-static struct place place_of(yaml_mark_t mark)
+static struct position position_of(yaml_mark_t mark)
 {
-    return (struct place){(int)mark.line + 1, (int)mark.column + 1};
+    return (struct position){(int)mark.line + 1, (int)mark.column + 1};
 }
 
-static bool refuse(struct reader *reader, struct place place, const char *why)
+static bool fail_at(struct reader *reader, struct position position, const char *why)
 {
-    problems_add(reader->problems, place, "%s", why);
+    input_errors_add(reader->errors, position, "%s", why);
     return false;
 }
 
@@ -61,11 +61,12 @@ static bool explain_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     if (parser->error == YAML_READER_ERROR) {
-        struct place place = {1, 1};
+        struct position position = {1, 1};
         for (size_t i = 0; i < MIN(parser->problem_offset, reader->size); i++)
-            place = reader->text[i] == '\n' ? (struct place){place.line + 1, 1}
-                                            : (struct place){place.line, place.column + 1};
-        problems_add(reader->problems, place, "%s; save the file as UTF-8", parser->problem);
+            position = reader->text[i] == '\n'
+                           ? (struct position){position.line + 1, 1}
+                           : (struct position){position.line, position.column + 1};
+        input_errors_add(reader->errors, position, "%s; save the file as UTF-8", parser->problem);
         return false;
     }
     struct error error;
@@ -82,7 +83,7 @@ static bool explain_syntax(struct reader *reader)
     else if (strstr(error.message, "expected key") || strstr(error.message, "'-' indicator") ||
              strstr(error.message, "mapping values"))
         error_append(&error, "; check the indentation, and that a space follows each ':' and '-'");
-    return refuse(reader, place_of(parser->problem_mark), error.message);
+    return fail_at(reader, position_of(parser->problem_mark), error.message);
 }
 
 static int compare_anchors(const void *a, const void *b)
@@ -101,8 +102,8 @@ static struct node *node_new(struct reader *reader, enum node_kind kind, const y
 {
     /* The text lives behind the node: a file may have half a million of them. */
     struct node *node = xcalloc(1, sizeof(*node) + strlen(text) + 1);
-    *node =
-        (struct node){kind, place_of(event->start_mark), .weight = 1, .text = (char *)(node + 1)};
+    *node = (struct node){kind, position_of(event->start_mark), .expanded_size = 1,
+                          .text = (char *)(node + 1)};
     memcpy(node->text, text, strlen(text) + 1);
     *APPEND(reader->tree->nodes, reader->tree->node_count) = node;
     if (anchor_name) {
@@ -117,68 +118,68 @@ static struct node *node_new(struct reader *reader, enum node_kind kind, const y
     return node;
 }
 
-static bool too_deep(struct reader *reader, struct place place)
+static bool too_deep(struct reader *reader, struct position position)
 {
-    return refuse(reader, place, "this is past the limit of 32 levels of nesting");
+    return fail_at(reader, position, "this is past the limit of 32 levels of nesting");
 }
 
 /* Adds a finished node to the collection that is open, or makes it the root. */
-static bool attach(struct reader *reader, const struct node *node, struct place place)
+static bool attach(struct reader *reader, const struct node *node, struct position position)
 {
-    if (reader->depth + node->height > DEEPEST)
-        return too_deep(reader, place);
+    if (reader->depth + node->height > MOST_LEVELS)
+        return too_deep(reader, position);
     if (reader->depth == 0) {
         if (node->kind == NODE_NULL)
             return true;
         if (reader->tree->root)
-            return refuse(reader, node->place,
-                          "a second YAML document starts here; give each scenario its own file");
+            return fail_at(reader, node->position,
+                           "a second YAML document starts here; give each scenario its own file");
         reader->tree->root = node;
         return true;
     }
     struct node *parent = reader->open[reader->depth - 1];
     *APPEND(parent->items, parent->count) = node;
     parent->height = MAX(parent->height, node->height + 1);
-    parent->weight += node->weight;
-    return parent->weight <= HEAVIEST ||
-           refuse(reader, place, "the aliases expand past the limit of 2,000,000 values");
+    parent->expanded_size += node->expanded_size;
+    return parent->expanded_size <= MOST_EXPANDED_NODES ||
+           fail_at(reader, position, "the aliases expand past the limit of 2,000,000 values");
 }
 
 static bool read_scalar(struct reader *reader, const yaml_event_t *event)
 {
     const char *text = (const char *)event->data.scalar.value;
-    struct place place = place_of(event->start_mark);
+    struct position position = position_of(event->start_mark);
     if (strlen(text) != event->data.scalar.length)
-        return refuse(reader, place, "this text holds a NUL character");
+        return fail_at(reader, position, "this text holds a NUL character");
     bool null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                 (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
     return attach(reader,
                   node_new(reader, null ? NODE_NULL : NODE_TEXT, event, event->data.scalar.anchor,
                            null ? "" : text),
-                  place);
+                  position);
 }
 
 static bool read_alias(struct reader *reader, const yaml_event_t *event)
 {
-    struct place place = place_of(event->start_mark);
+    struct position position = position_of(event->start_mark);
     struct anchor wanted = {.name = (char *)event->data.alias.anchor};
     struct anchor **found = tfind(&wanted, &reader->anchors, compare_anchors);
     if (!found) {
-        problems_add(reader->problems, place, "no anchor &%.80s stands before this alias",
-                     wanted.name);
+        input_errors_add(reader->errors, position, "no anchor &%.80s stands before this alias",
+                         wanted.name);
         return false;
     }
     for (int level = 0; level < reader->depth; level++)
         if (reader->open[level] == (*found)->node)
-            return refuse(reader, place, "this alias stands inside what it refers to");
-    return attach(reader, (*found)->node, place);
+            return fail_at(reader, position, "this alias stands inside what it refers to");
+    return attach(reader, (*found)->node, position);
 }
 
 static bool open_collection(struct reader *reader, enum node_kind kind, const yaml_event_t *event,
                             const yaml_char_t *anchor)
 {
-    if (reader->depth == DEEPEST)
-        return too_deep(reader, place_of(event->start_mark));
+    if (reader->depth == MOST_LEVELS)
+        return too_deep(reader, position_of(event->start_mark));
     struct node *node = node_new(reader, kind, event, anchor, "");
     node->height = 1;
     reader->open[reader->depth++] = node;
@@ -201,16 +202,16 @@ static bool read_event(struct reader *reader, const yaml_event_t *event)
         if (reader->depth == 0)
             return false;
         reader->depth--;
-        return attach(reader, reader->open[reader->depth], reader->open[reader->depth]->place);
+        return attach(reader, reader->open[reader->depth], reader->open[reader->depth]->position);
     default:
         return true;
     }
 }
 
-bool tree_parse(struct tree *tree, const char *text, size_t size, struct problems *problems)
+bool tree_parse(struct tree *tree, const char *text, size_t size, struct input_errors *errors)
 {
     *tree = (struct tree){0};
-    struct reader reader = {.text = text, .size = size, .tree = tree, .problems = problems};
+    struct reader reader = {.text = text, .size = size, .tree = tree, .errors = errors};
     or_abort(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, size);
 
@@ -242,7 +243,7 @@ struct collection {
     size_t count;
     const struct node *seen[256]; /* a map that is merged twice adds nothing the second time */
     size_t seen_count;
-    struct problems *problems;
+    struct input_errors *errors;
 };
 
 static bool is_merge_key(const struct node *key)
@@ -257,15 +258,16 @@ static void collect(struct collection *collection, const struct node *map)
         if (collection->seen[i] == map)
             return;
     if (map->kind != NODE_MAP || collection->seen_count == LENGTH(collection->seen)) {
-        problems_add(collection->problems, map->place,
-                     "<< merges a mapping, or a list of up to %zu", LENGTH(collection->seen) - 1);
+        input_errors_add(collection->errors, map->position,
+                         "<< merges a mapping, or a list of up to %zu",
+                         LENGTH(collection->seen) - 1);
         return;
     }
     collection->seen[collection->seen_count++] = map;
 
     for (size_t i = 0; i < map->count; i += 2) {
         if (map->items[i]->kind != NODE_TEXT)
-            problems_add(collection->problems, map->items[i]->place, "a key must be a word");
+            input_errors_add(collection->errors, map->items[i]->position, "a key must be a word");
         else if (!is_merge_key(map->items[i]))
             *APPEND(collection->members, collection->count) =
                 (struct member){map->items[i], map->items[i + 1], map};
@@ -279,9 +281,9 @@ static void collect(struct collection *collection, const struct node *map)
     }
 }
 
-struct member *node_members(const struct node *map, size_t *count, struct problems *problems)
+struct member *node_members(const struct node *map, size_t *count, struct input_errors *errors)
 {
-    struct collection collection = {.problems = problems};
+    struct collection collection = {.errors = errors};
     collect(&collection, map);
     *count = collection.count;
     return collection.members;

@@ -2,7 +2,7 @@
  * with every alias followed. */
 #pragma once
 
-#include "plan/problems.h"
+#include "plan/input_errors.h"
 
 enum node_kind {
     NODE_NULL,
@@ -13,10 +13,10 @@ enum node_kind {
 
 struct node {
     enum node_kind kind;
-    struct place place;
-    unsigned height, weight;   /* levels and nodes, with aliases followed */
-    char *text;                /* "" unless it is NODE_TEXT */
-    const struct node **items; /* of a map: a key, its value, the next key, ... */
+    struct position position;
+    unsigned height, expanded_size; /* levels and nodes, with aliases followed */
+    char *text;                     /* "" unless it is NODE_TEXT */
+    const struct node **items;      /* of a map: a key, its value, the next key, ... */
     size_t count;
 };
 
@@ -27,7 +27,7 @@ struct tree {
 };
 
 /* False if the text is no YAML or is past a limit. The tree needs tree_clear() either way. */
-bool tree_parse(struct tree *tree, const char *text, size_t size, struct problems *problems);
+bool tree_parse(struct tree *tree, const char *text, size_t size, struct input_errors *errors);
 void tree_clear(struct tree *tree);
 
 struct member {
@@ -37,4 +37,4 @@ struct member {
 
 /* A map's members, its own before those merged into it: of equal keys, the first one counts. Equal
  * keys from one `map` are duplicates. The caller frees the array. */
-struct member *node_members(const struct node *map, size_t *count, struct problems *problems);
+struct member *node_members(const struct node *map, size_t *count, struct input_errors *errors);

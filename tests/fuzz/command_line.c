@@ -8,26 +8,26 @@ enum {
 
 static void read_as_text(const char *text)
 {
-    struct problems problems = {0};
+    struct input_errors errors = {0};
     struct settings settings = {0};
     cJSON *notes = cJSON_CreateArray();
-    command_line_read_text(&settings, text, (struct place){1, 1}, notes, &problems);
-    REQUIRE(settings.test || problems.count > 0);
+    command_line_read_text(&settings, text, (struct position){1, 1}, notes, &errors);
+    REQUIRE(settings.test || errors.count > 0);
     cJSON_Delete(notes);
     settings_clear(&settings);
-    problems_clear(&problems);
+    input_errors_clear(&errors);
 }
 
 static void read_as_words(char *text)
 {
-    struct problems problems = {0};
+    struct input_errors errors = {0};
     struct plan plan;
     char *words[MOST_WORDS + 1] = {0};
     for (size_t count = 0; text && count < MOST_WORDS; count++)
         words[count] = strsep(&text, " ");
     plan_init(&plan);
-    scenario_read_command(&plan, words, &problems);
-    plan_check(&plan, &problems);
+    scenario_read_command(&plan, words, &errors);
+    plan_check(&plan, &errors);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -7,11 +7,11 @@
 
 /* Either the input is refused with a reason, or an agent would take its cases as they are. Clears
  * both. */
-static inline void plan_check(struct plan *plan, struct problems *problems)
+static inline void plan_check(struct plan *plan, struct input_errors *errors)
 {
-    REQUIRE(problems->count > 0 || plan->count > 0);
-    plan_number(plan);
-    for (size_t i = 0; problems->count == 0 && i < plan->count; i += 1 + plan->count / 16) {
+    REQUIRE(errors->count > 0 || plan->count > 0);
+    plan_number_repeats(plan);
+    for (size_t i = 0; errors->count == 0 && i < plan->count; i += 1 + plan->count / 16) {
         struct worker_job sent = {.params = plan->cases[i].params}, received;
         struct error error;
         cJSON *message = cJSON_CreateObject();
@@ -23,6 +23,6 @@ static inline void plan_check(struct plan *plan, struct problems *problems)
         cJSON_Delete(message);
         free(case_id(&plan->cases[i], NULL, 0));
     }
-    problems_clear(problems);
+    input_errors_clear(errors);
     plan_clear(plan);
 }

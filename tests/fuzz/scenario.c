@@ -4,11 +4,11 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct plan plan;
-    struct problems problems = {0};
+    struct input_errors errors = {0};
     char *text = fuzz_text(data, size);
     plan_init(&plan);
-    scenario_read_text(&plan, text, size, "fuzz", &problems);
-    plan_check(&plan, &problems);
+    scenario_read_text(&plan, text, size, "fuzz", &errors);
+    plan_check(&plan, &errors);
     free(text);
     return 0;
 }

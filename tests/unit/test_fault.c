@@ -38,15 +38,15 @@ static struct faults faults_of(const char *text)
     return faults;
 }
 
-static struct fate pass(struct faults *faults, int from, int to, struct frame *frame)
+static struct frame_effect pass(struct faults *faults, int from, int to, struct frame *frame)
 {
-    struct fate fate = {0};
+    struct frame_effect effect = {0};
     faults_apply(faults, (struct lab_port){from, 0}, (struct lab_port){to, 0}, frame->bytes, FRAME,
-                 &fate);
-    return fate;
+                 &effect);
+    return effect;
 }
 
-static struct fate fate_under(const char *text, int from, int to, uint8_t qp)
+static struct frame_effect fate_under(const char *text, int from, int to, uint8_t qp)
 {
     struct faults faults = faults_of(text);
     struct frame frame = frame_to(qp);

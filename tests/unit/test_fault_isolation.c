@@ -136,7 +136,7 @@ TEST(one_bad_port_among_three_hosts_or_more_is_named_alone)
                     if (site.named[index] != site.failed[index] || site.kinds[SUSPECT_PAIR] ||
                         site.kinds[SUSPECT_RAIL] || site.checks > (int)hosts + 2)
                         fail_msg("%s of %zu hosts, seat %zu in roles %d, after %d checks",
-                                 param_spell(PARAM_PAIRS, site.pattern).text, hosts, index, roles,
+                                 param_format(PARAM_PAIRS, site.pattern).text, hosts, index, roles,
                                  site.checks);
                 }
             }
@@ -165,7 +165,7 @@ TEST(two_bad_ports_are_both_named_even_as_each_others_partner)
                 site.faults[first * RAILS] = site.faults[second * RAILS] = ALWAYS;
                 examine(&site);
                 if (site.kinds[SUSPECT_ENDPOINT] != 2)
-                    fail_msg("%s, hosts %zu and %zu", param_spell(PARAM_PAIRS, site.pattern).text,
+                    fail_msg("%s, hosts %zu and %zu", param_format(PARAM_PAIRS, site.pattern).text,
                              second, first);
             }
         }

@@ -25,7 +25,7 @@ TEST(every_row_takes_its_bounds_and_nothing_past_them)
         const int64_t bounds[] = {row->min, row->max, row->min - 1, row->max + 1};
         for (size_t i = 0; i < (row->type == TYPE_CHOICE || row->type == TYPE_FLAG ? 2 : 4); i++) {
             int64_t stored = row->type == TYPE_SHARE ? UNSET - bounds[i] : bounds[i];
-            assert_int_equal(param_parse(id, 0, param_spell(id, stored).text, &value, &error),
+            assert_int_equal(param_parse(id, 0, param_format(id, stored).text, &value, &error),
                              i < 2);
             assert_true(i >= 2 || value == stored);
         }

@@ -75,7 +75,7 @@ TEST(any_value_of_any_parameter_is_read_back_from_its_spelling)
         struct error error;
         if (row->type == TYPE_PKEY && !(value & 0x7fff))
             continue;
-        if (!param_parse(id, 0, param_spell(id, value).text, &read, &error))
+        if (!param_parse(id, 0, param_format(id, value).text, &read, &error))
             fail_msg("%s %s", row->name, error.message);
         assert_int_equal(read, value);
     }
@@ -91,7 +91,7 @@ struct list {
 static void read_shuffled(struct plan *plan, const struct list *lists, int count, int64_t repeat)
 {
     struct error text = {0};
-    struct problems problems = {0};
+    struct input_errors errors = {0};
     error_append(&text, "tests: [{test: ucmatose, repeat: %" PRId64, repeat);
     for (int64_t i = 0, first = below(count); i < count; i++) {
         const struct list *list = &lists[(first + i) % count];
@@ -103,10 +103,10 @@ static void read_shuffled(struct plan *plan, const struct list *lists, int count
     }
     error_append(&text, "}]");
     plan_init(plan);
-    scenario_read_text(plan, text.message, strlen(text.message), "s", &problems);
-    if (problems.count)
-        fail_msg("%s: %s", text.message, problems.list[0].text);
-    plan_number(plan);
+    scenario_read_text(plan, text.message, strlen(text.message), "s", &errors);
+    if (errors.count)
+        fail_msg("%s: %s", text.message, errors.list[0].text);
+    plan_number_repeats(plan);
 }
 
 static int compare_texts(const void *left, const void *right)

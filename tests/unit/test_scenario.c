@@ -6,20 +6,20 @@
 /* The cases' ids, or else the problems, a line each. The plan needs plan_clear(). */
 static struct error read_into(struct plan *plan, const char *text)
 {
-    struct problems problems = {0};
+    struct input_errors errors = {0};
     struct error seen = {0};
     plan_init(plan);
-    scenario_read_text(plan, text, strlen(text), "s", &problems);
-    plan_number(plan);
-    for (size_t i = 0; i < problems.count; i++)
-        error_append(&seen, "%d:%d: %s\n", problems.list[i].place.line,
-                     problems.list[i].place.column, problems.list[i].text);
-    for (size_t i = 0; problems.count == 0 && i < plan->count; i++) {
+    scenario_read_text(plan, text, strlen(text), "s", &errors);
+    plan_number_repeats(plan);
+    for (size_t i = 0; i < errors.count; i++)
+        error_append(&seen, "%d:%d: %s\n", errors.list[i].position.line,
+                     errors.list[i].position.column, errors.list[i].text);
+    for (size_t i = 0; errors.count == 0 && i < plan->count; i++) {
         char *id = case_id(&plan->cases[i], NULL, 0);
         error_append(&seen, "%s\n", id);
         free(id);
     }
-    problems_clear(&problems);
+    input_errors_clear(&errors);
     return seen;
 }
 

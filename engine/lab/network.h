@@ -8,18 +8,18 @@
 #include "lab/fault.h"
 
 /* A port's address, from its rail and its guest. */
-#define WIRE_MAC_FORMAT "52:54:00:fa:%02x:%02x"
+#define NETWORK_MAC_FORMAT "52:54:00:fa:%02x:%02x"
 
-struct wire;
+struct network;
 
 /* The keeper changes these at any time. */
-struct wire_settings {
-    struct faults standing; /* until they are replaced */
-    struct faults of_run;   /* on top of those, for one run */
+struct network_settings {
+    struct faults lab_faults; /* until they are replaced */
+    struct faults run_faults; /* on top of those, for one run */
     struct capture *capture;
 };
 
-struct wire *wire_new(struct event_base *loop, struct lab_size size) NEVER_NULL;
+struct network *network_new(struct event_base *loop, struct lab_size size) NEVER_NULL;
 /* Takes the socket, on which QEMU sends each frame after its length in four big-endian bytes. */
-void wire_plug(struct wire *wire, struct lab_port port, int fd);
-struct wire_settings *wire_settings(struct wire *wire);
+void network_plug(struct network *network, struct lab_port port, int fd);
+struct network_settings *network_settings(struct network *network);

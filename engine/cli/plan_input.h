@@ -12,13 +12,13 @@
     }
 
 /* Prints every mistake, and returns false if there was one. The plan is then numbered. */
-bool request_read(struct plan *plan, const struct arguments *arguments,
-                  const struct option_list *overrides);
+bool plan_input_read(struct plan *plan, const struct arguments *arguments,
+                     const struct option_list *overrides);
 /* The same for `as`. */
-bool request_read_as_args(struct plan *plan, struct as_args *part, char *const *words,
-                          const struct option_list *overrides);
+bool plan_input_read_as_args(struct plan *plan, struct as_args *args, char *const *words,
+                             const struct option_list *overrides);
 /* Whether each pair that the plan lists is of these hosts. */
-bool request_check_pairs(const struct plan *plan, const struct host_list *names,
-                         struct error *error);
+bool plan_input_check_pairs(const struct plan *plan, const struct host_list *names,
+                            struct error *error);
 /* Prints them and clears them. True if there was none. */
-bool request_tell(struct problems *problems, const char *source);
+bool input_errors_report(struct input_errors *errors, const char *source);

@@ -5,4 +5,4 @@
 
 /* The path of a scenario as the user named it: a file, or else a shipped one. The caller frees it.
  */
-char *shipped_or_own(const char *name, struct error *error);
+char *scenario_path_find(const char *name, struct error *error);

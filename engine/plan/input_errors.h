@@ -7,25 +7,25 @@
 #include "base/error.h"
 
 /* Both count from 1; a line of 0 stands for the input as a whole. */
-struct place {
+struct position {
     int line, column;
 };
 
-struct problem {
-    struct place place;
+struct input_error {
+    struct position position;
     char *text;
 };
 
 /* Ready for use when zeroed. */
-struct problems {
-    struct problem *list;
+struct input_errors {
+    struct input_error *list;
     size_t count;
     bool overflowed; /* there were more than are worth keeping */
 };
 
 /* The same text at the same place, as an alias brings about, is kept once. */
-void problems_add(struct problems *problems, struct place place, const char *format, ...)
-    PRINTF_LIKE(3, 4);
+void input_errors_add(struct input_errors *errors, struct position position, const char *format,
+                      ...) PRINTF_LIKE(3, 4);
 /* "FILE:LINE:COLUMN: text", a line each. */
-void problems_print(struct problems *problems, const char *file, FILE *out);
-void problems_clear(struct problems *problems);
+void input_errors_print(struct input_errors *errors, const char *file, FILE *out);
+void input_errors_clear(struct input_errors *errors);

@@ -1,27 +1,27 @@
-#include "cli/request.h"
+#include "cli/plan_input.h"
 
-#include "cli/shipped.h"
+#include "cli/scenario_path.h"
 #include "plan/scenario.h"
 
-bool request_tell(struct problems *problems, const char *source)
+bool input_errors_report(struct input_errors *errors, const char *source)
 {
-    bool clean = problems->count == 0;
-    problems_print(problems, source, stderr);
-    problems_clear(problems);
+    bool clean = errors->count == 0;
+    input_errors_print(errors, source, stderr);
+    input_errors_clear(errors);
     return clean;
 }
 
 static bool read_scenario(struct plan *plan, const char *name)
 {
-    struct problems problems = {0};
+    struct input_errors errors = {0};
     struct error error;
-    char *path = shipped_or_own(name, &error);
+    char *path = scenario_path_find(name, &error);
     if (!path) {
         print_error("%s", error.message);
         return false;
     }
-    scenario_read_file(plan, path, &problems);
-    bool ok = request_tell(&problems, path);
+    scenario_read_file(plan, path, &errors);
+    bool ok = input_errors_report(&errors, path);
     free(path);
     return ok;
 }
@@ -30,10 +30,10 @@ static bool read_overrides(struct plan *plan, const struct option_list *override
 {
     bool ok = true;
     for (size_t i = 0; i < overrides->count; i++) {
-        struct problems problems = {0};
+        struct input_errors errors = {0};
         char *source = xasprintf("fabcheck: --set %s", overrides->words[i]);
-        scenario_read_override(plan, overrides->words[i], &problems);
-        ok &= request_tell(&problems, source);
+        scenario_read_override(plan, overrides->words[i], &errors);
+        ok &= input_errors_report(&errors, source);
         free(source);
     }
     return ok;
@@ -53,8 +53,8 @@ static bool check_overrides_apply(const struct plan *plan)
     return ok;
 }
 
-bool request_check_pairs(const struct plan *plan, const struct host_list *names,
-                         struct error *error)
+bool plan_input_check_pairs(const struct plan *plan, const struct host_list *names,
+                            struct error *error)
 {
     for (size_t i = 0; i < plan->count; i++) {
         const cJSON *pair, *end;
@@ -64,7 +64,7 @@ bool request_check_pairs(const struct plan *plan, const struct host_list *names,
             cJSON_ArrayForEach (end, pair) {
                 if (!host_list_locate(names, json_as_text(end), &(size_t){0}, &(const char *){NULL},
                                       error)) {
-                    error_prepend(error, "%s: a pair's %s ", plan->cases[i].stem, end->string);
+                    error_prepend(error, "%s: a pair's %s ", plan->cases[i].id_prefix, end->string);
                     return false;
                 }
             }
@@ -73,28 +73,28 @@ bool request_check_pairs(const struct plan *plan, const struct host_list *names,
     return true;
 }
 
-static bool conclude(struct plan *plan, bool ok)
+static bool finish_plan(struct plan *plan, bool ok)
 {
     ok = ok && check_overrides_apply(plan);
-    plan_number(plan);
+    plan_number_repeats(plan);
     const cJSON *note;
     cJSON_ArrayForEach (note, (ok ? plan->notes : NULL))
         print_error("note: %s", json_as_text(note));
     return ok;
 }
 
-bool request_read_as_args(struct plan *plan, struct as_args *part, char *const *words,
-                          const struct option_list *overrides)
+bool plan_input_read_as_args(struct plan *plan, struct as_args *args, char *const *words,
+                             const struct option_list *overrides)
 {
-    struct problems problems = {0};
+    struct input_errors errors = {0};
     if (!read_overrides(plan, overrides))
         return false;
-    as_args_read(part, plan, words, &problems);
-    return conclude(plan, request_tell(&problems, "fabcheck"));
+    as_args_read(args, plan, words, &errors);
+    return finish_plan(plan, input_errors_report(&errors, "fabcheck"));
 }
 
-bool request_read(struct plan *plan, const struct arguments *arguments,
-                  const struct option_list *overrides)
+bool plan_input_read(struct plan *plan, const struct arguments *arguments,
+                     const struct option_list *overrides)
 {
     bool has_command = arguments->rest && *arguments->rest, ok = true;
     if (has_command == (arguments->count > 0)) {
@@ -108,9 +108,9 @@ bool request_read(struct plan *plan, const struct arguments *arguments,
     for (size_t i = 0; i < arguments->count; i++)
         ok &= read_scenario(plan, arguments->words[i]);
     if (has_command) {
-        struct problems problems = {0};
-        scenario_read_command(plan, arguments->rest, &problems);
-        ok = request_tell(&problems, "fabcheck");
+        struct input_errors errors = {0};
+        scenario_read_command(plan, arguments->rest, &errors);
+        ok = input_errors_report(&errors, "fabcheck");
     }
-    return conclude(plan, ok);
+    return finish_plan(plan, ok);
 }

@@ -1,4 +1,4 @@
-#include "cli/shipped.h"
+#include "cli/scenario_path.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -32,7 +32,7 @@ static void list_shipped(const char *folder, struct error *error)
     free(entries);
 }
 
-char *shipped_or_own(const char *name, struct error *error)
+char *scenario_path_find(const char *name, struct error *error)
 {
     /* A folder of that name, such as an earlier --out, does not hide a shipped scenario. */
     struct stat status;

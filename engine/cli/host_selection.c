@@ -1,0 +1,166 @@
+#include "cli/host_selection.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static int count_host_sources(const struct host_selection *selection)
+{
+    return !!selection->hosts + !!selection->ssh + !!selection->slurm + !!selection->inventory +
+           !!selection->lab_size + !!selection->local;
+}
+
+bool host_selection_names_hosts(const struct host_selection *selection)
+{
+    return count_host_sources(selection) > 0;
+}
+
+bool host_selection_is_given(const struct host_selection *selection)
+{
+    return host_selection_names_hosts(selection) || selection->key_file || selection->agent_path ||
+           selection->wait || selection->lab_kernel || selection->lab_rails ||
+           selection->devices.count || selection->exclusions.count;
+}
+
+static bool check_options(const struct host_selection *selection, struct error *error)
+{
+    const char *of_lab = selection->lab_kernel         ? "kernel"
+                         : selection->lab_rails        ? "rails"
+                         : selection->lab_pcap         ? "pcap"
+                         : selection->lab_faults.count ? "fault"
+                                                       : NULL;
+    if (selection->key_file && !selection->hosts && !selection->inventory)
+        return FAIL(error, "--key-file goes with --hosts or --inventory");
+    if (selection->agent_path && !selection->ssh && !selection->slurm && !selection->inventory)
+        return FAIL(error, "--agent-path goes with --ssh, --slurm or --inventory");
+    if (selection->agent_path &&
+        (*selection->agent_path == '-' || strchr(selection->agent_path, '\n')))
+        return FAIL(error, "--agent-path takes a path on one line, which does not start with '-'");
+    if (of_lab && !selection->lab_size)
+        return FAIL(error, "--lab-%s goes with --lab", of_lab);
+    return count_host_sources(selection) == 1 ||
+           FAIL(
+               error,
+               "say where to run, with one of:\n"
+               "  --hosts a,b:7471,gpu[01-16] --key-file FILE   agents that are running there\n"
+               "  --ssh a,gpu[01-16]                            agents started through your ssh\n"
+               "  --slurm                                       the nodes of this allocation\n"
+               "  --inventory FILE                              the hosts and rails that it lists\n"
+               "  --lab[=N]                                     QEMU guests with soft-RoCE; "
+               "needs no RDMA here\n"
+               "  --local                                       this machine, both sides");
+}
+
+static bool prepare_port_selection(struct host_selection *selection, struct error *error)
+{
+    selection->ports.host_count = selection->names.count;
+    for (size_t i = 0; i < selection->exclusions.count; i++)
+        if (!port_selection_exclude(&selection->ports, &selection->names,
+                                    selection->exclusions.words[i], error))
+            return false;
+    for (size_t i = 0; i < selection->names.count; i++)
+        if (port_selection_excludes_host(&selection->ports, i))
+            selection->targets[i].launcher = LAUNCH_NONE;
+    return port_selection_choose_devices(&selection->ports, selection->devices.words,
+                                         selection->devices.count, error);
+}
+
+bool host_selection_prepare(struct host_selection *selection, struct error *error)
+{
+    if (!check_options(selection, error) ||
+        (selection->wait &&
+         !option_duration("--wait", selection->wait, &selection->config.wait, error)) ||
+        !(selection->lab_size ? host_selection_prepare_lab
+                              : host_selection_prepare_agents)(selection, error) ||
+        !prepare_port_selection(selection, error))
+        return false;
+    selection->config.targets = selection->targets;
+    selection->config.count = selection->names.count;
+    selection->config.agent_path = selection->agent_path;
+    return selection->offline || fleet_afford(selection->targets, selection->names.count, error);
+}
+
+static bool connect_to_agents(struct host_selection *selection, bool claim,
+                              struct terminal *terminal, struct error *error)
+{
+    if (selection->lab_size && !host_selection_open_lab(selection, terminal, error))
+        return false;
+    terminal_progress(terminal, "Reaching %zu host%s", selection->names.count,
+                      PLURAL(selection->names.count));
+    selection->config.claim = claim;
+    selection->fleet = fleet_open(&selection->config);
+    selection->facts = selection->fleet->hosts;
+    terminal_settle(terminal);
+    return host_selection_acquire_network(selection, error);
+}
+
+bool host_selection_open(struct host_selection *selection, bool claim, struct terminal *terminal,
+                         struct error *error)
+{
+    if (selection->offline) {
+        selection->facts = xcalloc(selection->names.count, sizeof(*selection->facts));
+        for (size_t i = 0; i < selection->names.count; i++)
+            selection->facts[i] =
+                (struct host){xstrdup(selection->names.names[i]),
+                              .excluded = selection->targets[i].launcher == LAUNCH_NONE};
+    } else if (!connect_to_agents(selection, claim, terminal, error)) {
+        return false;
+    }
+    port_selection_add_missing(&selection->ports, selection->facts, selection->offline);
+    rails_find(&selection->rails, selection->facts, &selection->ports);
+    for (size_t i = 0; i < selection->ports.exclusion_count; i++) {
+        const struct exclusion *exclusion = &selection->ports.exclusions[i];
+        if (!exclusion->used)
+            print_error("warning: --exclude %s:%s matches no port",
+                        selection->names.names[exclusion->host], exclusion->port);
+    }
+    return true;
+}
+
+void host_selection_close(struct host_selection *selection)
+{
+    rails_clear(&selection->rails);
+    for (size_t i = 0; selection->facts && !selection->fleet && i < selection->names.count; i++)
+        host_clear(&selection->facts[i]);
+    if (!selection->fleet)
+        free(selection->facts);
+    fleet_close(selection->fleet);
+    selection->fleet = NULL;
+    selection->facts = NULL;
+}
+
+void host_selection_put_options(const struct host_selection *selection, FILE *out)
+{
+    option_put(out, "hosts", selection->hosts);
+    option_put(out, "ssh", selection->ssh);
+    option_put(out, "inventory", selection->inventory);
+    option_put(out, "key-file", selection->key_file);
+    fputs(selection->slurm ? " --slurm" : selection->local ? " --local" : "", out);
+    option_put(out, "agent-path", selection->agent_path);
+    if (selection->lab_size)
+        fprintf(out, " --lab=%d", selection->lab_config.size.guests);
+    if (selection->lab_config.size.rails > 1)
+        fprintf(out, " --lab-rails %d", selection->lab_config.size.rails);
+    option_put(out, "lab-kernel", selection->lab_kernel);
+    option_put_list(out, "lab-fault", &selection->lab_faults);
+    option_put_list(out, "device", &selection->devices);
+    option_put_list(out, "exclude", &selection->exclusions);
+}
+
+void host_selection_clear(struct host_selection *selection)
+{
+    struct error error;
+    host_selection_close(selection);
+    if (selection->network_acquired && !lab_release_network(selection->lab, &error))
+        print_error("warning: %s", error.message);
+    free(selection->lab_faults.words);
+    free(selection->devices.words);
+    free(selection->exclusions.words);
+    lab_close(selection->lab);
+    lab_config_clear(&selection->lab_config);
+    tls_free(selection->config.tls);
+    free(selection->targets);
+    port_selection_clear(&selection->ports);
+    host_list_clear(&selection->names);
+    *selection = (struct host_selection){0};
+}

@@ -1,0 +1,109 @@
+/* The hosts of --lab. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/host_selection.h"
+#include "lab/fault.h"
+
+/* The lab that is up serves if it has the guests, the rails and the kernel that are asked for. */
+static bool choose_lab(struct host_selection *selection, struct lab_size *size, struct error *error)
+{
+    int64_t guests = 0, rails = 0;
+    struct kernel kernel;
+    if ((*selection->lab_size &&
+         !option_number("--lab", selection->lab_size, 1, LAB_MOST_GUESTS, &guests, error)) ||
+        (selection->lab_rails &&
+         !option_number("--lab-rails", selection->lab_rails, 1, LAB_MOST_RAILS, &rails, error)) ||
+        (selection->lab_kernel && !kernel_find(&kernel, selection->lab_kernel, error)))
+        return false;
+
+    selection->lab = lab_attach(error);
+    if (!selection->lab && error->cause)
+        print_error("warning: %s", error->message);
+    if (selection->lab && guests <= selection->lab->guest_count &&
+        (!rails || rails == selection->lab->rails) &&
+        (!selection->lab_kernel || strcmp(kernel.image, selection->lab->kernel_image) == 0)) {
+        *size = (struct lab_size){guests ? (int)guests : selection->lab->guest_count,
+                                  selection->lab->rails};
+        return true;
+    }
+    if (selection->lab)
+        print_error(
+            "note: the lab that is up has fewer guests, other rails or another kernel, so this "
+            "run boots its own");
+    lab_close(selection->lab);
+    selection->lab = NULL;
+    *size = (struct lab_size){guests ? (int)guests : LAB_DEFAULT_GUESTS, rails ? (int)rails : 1};
+    return selection->offline ||
+           lab_config_prepare(&selection->lab_config, *size, selection->lab_kernel, error);
+}
+
+/* The capture's file is made here, and emptied only when the run starts. */
+static bool check_network_options(const struct host_selection *selection, struct lab_size size,
+                                  struct error *error)
+{
+    struct faults faults = {0};
+    for (size_t i = 0; i < selection->lab_faults.count; i++)
+        if (!faults_add(&faults, selection->lab_faults.words[i], size, error))
+            return false;
+    if (!selection->lab_pcap)
+        return true;
+    int fd = open(selection->lab_pcap, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return FAIL(error, "cannot write %s: %s", selection->lab_pcap, strerror(errno));
+    close(fd);
+    return true;
+}
+
+bool host_selection_prepare_lab(struct host_selection *selection, struct error *error)
+{
+    struct lab_size size;
+    char names[32];
+    if (!choose_lab(selection, &size, error) || !check_network_options(selection, size, error))
+        return false;
+    selection->lab_config.size = size;
+    snprintf(names, sizeof(names), "lab[1-%d]", size.guests);
+    host_list_add(&selection->names, names, error);
+    selection->targets = xcalloc(selection->names.count, sizeof(*selection->targets));
+    for (size_t i = 0; i < selection->names.count; i++)
+        selection->targets[i] =
+            (struct target){selection->names.names[i], LAUNCH_TCP, {"127.0.0.1", 0}};
+    return true;
+}
+
+bool host_selection_open_lab(struct host_selection *selection, struct terminal *terminal,
+                             struct error *error)
+{
+    if (!selection->lab) {
+        terminal_note(terminal, "Booting %zu guest%s on Linux %s", selection->names.count,
+                      PLURAL(selection->names.count), selection->lab_config.kernel.release);
+        selection->lab = lab_boot(&selection->lab_config, error);
+        if (!selection->lab)
+            return false;
+    }
+    for (size_t i = 0; i < selection->names.count; i++)
+        selection->targets[i].address.port = selection->lab->guests[i].ports[FORWARD_AGENT];
+    selection->config.tls = tls_new(TLS_CLIENT, selection->lab->key_path, error);
+    return selection->config.tls != NULL;
+}
+
+/* Not while the guests serve another run, which the faults would hit. */
+bool host_selection_acquire_network(struct host_selection *selection, struct error *error)
+{
+    if (!selection->lab_pcap && !selection->lab_faults.count)
+        return true;
+    for (const struct host *host = selection->facts;
+         host < selection->facts + selection->names.count; host++)
+        if (host->problem.cause == CAUSE_AGENT_BUSY)
+            return FAIL_AS(error, CAUSE_AGENT_BUSY, "%s: %s", host->name, host->problem.message);
+    char *path = selection->lab_pcap ? realpath(selection->lab_pcap, NULL) : NULL;
+    if (selection->lab_pcap && !path)
+        return FAIL(error, "cannot write %s: %s", selection->lab_pcap, strerror(errno));
+    selection->network_acquired = lab_acquire_network(selection->lab, selection->lab_faults.words,
+                                                      selection->lab_faults.count, path, error);
+    free(path);
+    return selection->network_acquired;
+}
