@@ -91,8 +91,7 @@ int command_as(int argc, char **argv)
         .fewest_words = 1,
         .most_words = SIZE_MAX,
         .stops_at_word = true};
-    struct plan plan;
-    plan_init(&plan);
+    struct plan plan = {0};
     int status = options_parse(&usage, argc, argv, &invocation.arguments)
                      ? prepare_and_run(&invocation, &plan)
                      : invocation.arguments.status;

@@ -17,9 +17,8 @@ static void show_cases(struct terminal *terminal, const struct plan *plan)
         terminal_note(terminal, "%s%s", id, settings.message);
         free(id);
     }
-    const cJSON *note;
-    cJSON_ArrayForEach (note, plan->unmet_defaults)
-        terminal_note(terminal, "note: %s", json_as_text(note));
+    for (size_t i = 0; i < plan->unmet_defaults.count; i++)
+        terminal_note(terminal, "note: %s", plan->unmet_defaults.items[i]);
     terminal_note(terminal, "%zu case%s", plan->count, PLURAL(plan->count));
 }
 
@@ -61,8 +60,7 @@ int command_plan(int argc, char **argv)
         .most_words = SIZE_MAX,
         .takes_rest = true};
     struct arguments arguments;
-    struct plan plan;
-    plan_init(&plan);
+    struct plan plan = {0};
     bool parsed = options_parse(&usage, argc, argv, &arguments);
     selection.offline = offline;
     int status = parsed ? show_plan(&plan, &selection, &arguments, &overrides) : arguments.status;

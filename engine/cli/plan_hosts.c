@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "controller/run.h"
 #include "diagnosis/endpoint.h"
+#include "plan/case_pairing.h"
 
 /* Of a rail's live ports, and of one pattern's pairs. Dead and untested ports are all shown. */
 enum {
@@ -67,14 +67,13 @@ static void show_rounds(struct terminal *terminal, const struct plan *plan,
     bool *counted = xcalloc(plan->count, sizeof(bool));
     int64_t results = 0;
     for (size_t first = 0; first < plan->count; first++) {
-        struct pairing_rule rule = run_rule_of(&plan->cases[first], &selection->names);
+        struct pairing_rule rule = case_pairing_rule(&plan->cases[first], &selection->names);
         size_t cases = 0;
         if (counted[first])
             continue;
         for (size_t i = first; i < plan->count; i++) {
-            struct pairing_rule other = run_rule_of(&plan->cases[i], &selection->names);
-            bool same = other.pattern == rule.pattern && other.mode == rule.mode &&
-                        other.listed == rule.listed;
+            bool same =
+                pairing_rules_equal(rule, case_pairing_rule(&plan->cases[i], &selection->names));
             counted[i] |= same;
             cases += same;
         }

@@ -53,22 +53,32 @@ static bool check_overrides_apply(const struct plan *plan)
     return ok;
 }
 
+static bool check_listed_hosts(const struct test_case *test_case, const struct host_list *names,
+                               struct error *error)
+{
+    for (size_t i = 0; i < test_case->pairs->count; i++) {
+        for (int end = 0; end < ENDS; end++) {
+            if (!host_list_locate(names, test_case->pairs->pairs[i].ends[end], &(size_t){0},
+                                  &(const char *){NULL}, error)) {
+                error_prepend(error, "%s: a pair's %s ", test_case->id_prefix, side_name(end));
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 bool plan_input_check_pairs(const struct plan *plan, const struct host_list *names,
                             struct error *error)
 {
+    /* The cases of one scenario entry follow each other and share a list, which is checked once. */
+    const struct pair_list *previous = NULL;
     for (size_t i = 0; i < plan->count; i++) {
-        const cJSON *pair, *end;
-        cJSON_ArrayForEach (pair, (i > 0 && plan->cases[i].pairs == plan->cases[i - 1].pairs
-                                       ? NULL
-                                       : plan->cases[i].pairs)) {
-            cJSON_ArrayForEach (end, pair) {
-                if (!host_list_locate(names, json_as_text(end), &(size_t){0}, &(const char *){NULL},
-                                      error)) {
-                    error_prepend(error, "%s: a pair's %s ", plan->cases[i].id_prefix, end->string);
-                    return false;
-                }
-            }
-        }
+        const struct test_case *test_case = &plan->cases[i];
+        if (test_case->pairs && test_case->pairs != previous &&
+            !check_listed_hosts(test_case, names, error))
+            return false;
+        previous = test_case->pairs;
     }
     return true;
 }
@@ -77,9 +87,8 @@ static bool finish_plan(struct plan *plan, bool ok)
 {
     ok = ok && check_overrides_apply(plan);
     plan_number_repeats(plan);
-    const cJSON *note;
-    cJSON_ArrayForEach (note, (ok ? plan->notes : NULL))
-        print_error("note: %s", json_as_text(note));
+    for (size_t i = 0; ok && i < plan->notes.count; i++)
+        print_error("note: %s", plan->notes.items[i]);
     return ok;
 }
 

@@ -87,15 +87,15 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
     struct input_errors errors = {0};
     struct error error = {0};
     terminal_init(&terminal);
-    cJSON *known = invocation->known_failures
-                       ? known_failures_read(invocation->known_failures, &errors)
-                       : NULL;
+    struct known_failures known = {0};
+    if (invocation->known_failures)
+        known_failures_read(&known, invocation->known_failures, &errors);
     struct run run = {plan,
                       &invocation->selection.rails,
                       &invocation->selection.names,
                       .only = invocation->only,
                       .baseline = &baseline,
-                      .known_failures = known,
+                      .known_failures = &known,
                       .fail_fast = invocation->fail_fast != NULL,
                       .terminal = &terminal};
     bool ok = plan_input_read(plan, &invocation->arguments, &invocation->overrides);
@@ -115,7 +115,7 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
             : usage_error(&error);
     journal_close(invocation->recording.journal);
     baseline_clear(&baseline);
-    cJSON_Delete(known);
+    known_failures_clear(&known);
     free(before);
     free(after);
     return status;
@@ -151,8 +151,7 @@ int command_run(int argc, char **argv)
         LENGTH(rows),
         .most_words = SIZE_MAX,
         .takes_rest = true};
-    struct plan plan;
-    plan_init(&plan);
+    struct plan plan = {0};
     bool parsed = options_parse(&usage, argc, argv, &invocation.arguments);
     int status = parsed ? prepare_and_run(&invocation, &plan) : invocation.arguments.status;
     free(invocation.overrides.words);

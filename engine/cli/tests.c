@@ -8,6 +8,13 @@ static const char *key_prefix(enum param_id id)
     return param_row(id)->role == ROLE_EXPECT ? "expect: " : "";
 }
 
+static void put_range(enum param_id id, uint64_t words)
+{
+    char *range = param_range(id, words);
+    fputs(range, stdout);
+    free(range);
+}
+
 static struct quantity default_of(const struct test_param *param)
 {
     return param->default_value == UNSET ? (struct quantity){"-"}
@@ -116,8 +123,8 @@ static void show_test(const struct test *test)
         const struct test_param *param = test_param(test, id);
         if (!param)
             continue;
-        printf("\n  %s%s: %s", key_prefix(id), param_row(id)->name,
-               param_range(id, param->words).text);
+        printf("\n  %s%s: ", key_prefix(id), param_row(id)->name);
+        put_range(id, param->words);
         if (param->default_value != UNSET)
             printf("; default %s", default_of(param).text);
         if (*flag_for(test, id).text)
@@ -143,6 +150,16 @@ static void show_list(void)
     puts("\n'fabcheck tests NAME' shows all of a test's parameters.");
 }
 
+static void show_markdown_row(const struct test *test, const struct test_param *param)
+{
+    printf("| `%s%s`", key_prefix(param->id), param_row(param->id)->name);
+    if (param->words) {
+        fputs(": only ", stdout);
+        put_range(param->id, param->words);
+    }
+    printf(" | %s | %s |\n", default_of(param).text, flag_for(test, param->id).text);
+}
+
 static void show_markdown(void)
 {
     puts("# Tests and parameters\n\n<!-- Made by: fabcheck tests --markdown -->\n\n"
@@ -151,10 +168,11 @@ static void show_markdown(void)
          "program, which fabcheck\n"
          "never starts. A default of `-` leaves the setting to the device.\n\n"
          "## Parameters\n\n| Key | Values | Meaning |\n|---|---|---|");
-    for (enum param_id id = 0; id < PARAMS; id++)
-        printf("| `%s%s` | %s | %s%s |\n", key_prefix(id), param_row(id)->name,
-               param_range(id, 0).text, param_row(id)->help,
-               param_row(id)->single ? " Takes no list." : "");
+    for (enum param_id id = 0; id < PARAMS; id++) {
+        printf("| `%s%s` | ", key_prefix(id), param_row(id)->name);
+        put_range(id, 0);
+        printf(" | %s%s |\n", param_row(id)->help, param_row(id)->single ? " Takes no list." : "");
+    }
     puts("\n## In every test\n\n| Key | Default |\n|---|---|");
     for (enum param_id id = 0; id < PARAMS; id++)
         if (suite_shares_param(id))
@@ -169,10 +187,7 @@ static void show_markdown(void)
         for (enum param_id id = 0; id < PARAMS; id++) {
             const struct test_param *param = test_param(*test, id);
             if (param && (!suite_shares_param(id) || *flag_for(*test, id).text))
-                printf("| `%s%s`%s%s | %s | %s |\n", key_prefix(id), param_row(id)->name,
-                       param->words ? ": only " : "",
-                       param->words ? param_range(id, param->words).text : "",
-                       default_of(param).text, flag_for(*test, id).text);
+                show_markdown_row(*test, param);
         }
         show_remarks(*test);
     }

@@ -4,6 +4,7 @@
 #include "controller/fleet.h"
 #include "model/journal.h"
 #include "plan/baseline.h"
+#include "plan/known_failures.h"
 #include "plan/pairing.h"
 #include "plan/plan.h"
 #include "reporters/terminal.h"
@@ -16,8 +17,8 @@ struct run {
     uint32_t seed;
     const char *only; /* a glob over ids, with or without their endpoints; or NULL */
     const struct baseline *baseline;
-    cJSON *known_failures; /* may be NULL */
-    int64_t lasts;         /* the plan is repeated for this long */
+    struct known_failures *known_failures;
+    int64_t lasts; /* the plan is repeated for this long */
     bool fail_fast;
     /* With --only and an id between them, these make the command that repeats a result. */
     const char *command_before, *command_after;

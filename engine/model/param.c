@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -75,9 +76,7 @@ static const struct param rows[PARAMS] = {
                    .help = "The path MTU; left alone, the smaller active MTU of the two ports."},
     [PARAM_PAIRS] =
         {"pairs", TYPE_CHOICE, ROLE_RUN,
-         WORDS("cover", "loopback", "ring", "all", "bisection", "incast", "listed"),
-         .hidden_words =
-             BIT(PAIRS_LISTED),
+         .word_at = pair_pattern_word, .hidden_words = BIT(PAIRS_LISTED),
          .help = "Who talks to whom: one of these patterns, or a list of {server: a, client: b}."},
     [PARAM_PKEY] = {"pkey", TYPE_PKEY, ROLE_TRAFFIC, 1, 0xffff,
                     .help = "The partition, whose index each end looks up; left alone, the first "
@@ -190,9 +189,19 @@ int64_t param_share(int64_t value)
     return value < UNSET ? UNSET - value : 0;
 }
 
+static const char *word_of(const struct param *row, int index)
+{
+    return row->word_at ? row->word_at(index) : row->words ? row->words[index] : NULL;
+}
+
+const char *param_word(enum param_id id, int index)
+{
+    return word_of(&rows[id], index);
+}
+
 static bool word_allowed(const struct param *row, uint64_t words, int64_t index)
 {
-    return (words ? words : ~row->hidden_words) & BIT(index);
+    return (words ? words : ~row->hidden_words) & BIT(MIN(index, 63));
 }
 
 bool param_allows_word(enum param_id id, uint64_t words, int64_t index)
@@ -206,8 +215,8 @@ static bool parse_choice(const struct param *row, uint64_t words, const char *te
     int64_t flag;
     if (units_parse_flag(text, &flag) && !flag)
         text = "off";
-    for (*value = 0; row->words[*value]; (*value)++)
-        if (word_allowed(row, words, *value) && text_same_word(text, row->words[*value]))
+    for (*value = 0; word_of(row, (int)*value); (*value)++)
+        if (word_allowed(row, words, *value) && text_same_word(text, word_of(row, (int)*value)))
             return true;
     return false;
 }
@@ -270,11 +279,13 @@ bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *va
     if (parse(row, words, text, value))
         return true;
 
-    error_set(error, CAUSE_UNKNOWN, "must be %s, not '%.80s'", param_range(id, words).text, text);
+    char *range = param_range(id, words);
+    error_set(error, CAUSE_UNKNOWN, "must be %s, not '%.80s'", range, text);
+    free(range);
     struct suggestion suggestion = {.typed = text};
-    for (int i = 0; row->words && row->words[i]; i++)
+    for (int i = 0; word_of(row, i); i++)
         if (word_allowed(row, words, i))
-            suggestion_offer(&suggestion, row->words[i]);
+            suggestion_offer(&suggestion, word_of(row, i));
     if (suggestion.best)
         error_append(error, "; did you mean '%s'?", suggestion.best);
     else if (text[0] == '0' && text[1] >= '0' && text[1] <= '9')
@@ -306,7 +317,7 @@ struct quantity param_format(enum param_id id, int64_t value)
         snprintf(text, size, "%s", value ? "true" : "false");
         break;
     case TYPE_CHOICE:
-        snprintf(text, size, "%s", rows[id].words[value]);
+        snprintf(text, size, "%s", param_word(id, (int)value));
         break;
     case TYPE_PKEY:
         snprintf(text, size, "0x%04" PRIx64, value);
@@ -328,58 +339,51 @@ struct quantity param_format(enum param_id id, int64_t value)
     return formatted;
 }
 
-static struct phrase list_words(const struct param *row, uint64_t words)
+static char *list_words(const struct param *row, uint64_t words)
 {
-    struct phrase phrase = {""};
+    char *text;
+    size_t size;
+    FILE *out = or_abort(open_memstream(&text, &size));
     int left = 0;
-    for (int i = 0; row->words[i]; i++)
+    for (int i = 0; word_of(row, i); i++)
         left += word_allowed(row, words, i);
-    for (int i = 0; row->words[i]; i++) {
+    for (int i = 0; word_of(row, i); i++) {
         if (!word_allowed(row, words, i))
             continue;
-        size_t used = strlen(phrase.text);
         left--;
-        snprintf(phrase.text + used, sizeof(phrase.text) - used, "%s%s", row->words[i],
-                 left > 1 ? ", "
-                 : left   ? " or "
-                          : "");
+        fprintf(out, "%s%s", word_of(row, i), left > 1 ? ", " : left ? " or " : "");
     }
-    return phrase;
+    fclose(out);
+    return text;
 }
 
-struct phrase param_range(enum param_id id, uint64_t words)
+char *param_range(enum param_id id, uint64_t words)
 {
     const struct param *row = &rows[id];
-    struct phrase phrase;
     switch (row->type) {
     case TYPE_CHOICE:
         return list_words(row, words);
     case TYPE_FLAG:
-        return (struct phrase){"true or false"};
+        return xstrdup("true or false");
     case TYPE_MTU:
-        return (struct phrase){"256, 512, 1024, 2048 or 4096"};
+        return xstrdup("256, 512, 1024, 2048 or 4096");
     case TYPE_PKEY:
-        return (struct phrase){"0x0001 to 0xffff, except 0x8000"};
+        return xstrdup("0x0001 to 0xffff, except 0x8000");
     case TYPE_LATENCY:
-        return (struct phrase){"a time with its unit, such as 2.5us"};
+        return xstrdup("a time with its unit, such as 2.5us");
     case TYPE_BANDWIDTH:
-        return (struct phrase){"a rate such as 180Gb/s, or a share such as 90%"};
+        return xstrdup("a rate such as 180Gb/s, or a share such as 90%");
     case TYPE_LOSS:
-        return (struct phrase){"a number of messages, or a share such as 0.1%"};
+        return xstrdup("a number of messages, or a share such as 0.1%");
     case TYPE_SHARE:
-        return (struct phrase){"a share such as 93%"};
+        return xstrdup("a share such as 93%");
     case TYPE_GROUP:
-        return (struct phrase){"a multicast address, such as 239.1.2.3 or ff15::1"};
+        return xstrdup("a multicast address, such as 239.1.2.3 or ff15::1");
     case TYPE_SIZE:
-        snprintf(phrase.text, sizeof(phrase.text), "%s to %s", units_size(row->min).text,
-                 units_size(row->max).text);
-        return phrase;
+        return xasprintf("%s to %s", units_size(row->min).text, units_size(row->max).text);
     case TYPE_TIMEOUT:
-        snprintf(phrase.text, sizeof(phrase.text), "%s to %s", units_duration(row->min).text,
-                 units_duration(row->max).text);
-        return phrase;
+        return xasprintf("%s to %s", units_duration(row->min).text, units_duration(row->max).text);
     default:
-        snprintf(phrase.text, sizeof(phrase.text), "%" PRId64 " to %" PRId64, row->min, row->max);
-        return phrase;
+        return xasprintf("%" PRId64 " to %" PRId64, row->min, row->max);
     }
 }

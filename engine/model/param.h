@@ -5,8 +5,10 @@
 #include "base/json.h"
 #include "base/units.h"
 #include "model/address.h"
+#include "model/pair_pattern.h"
 
-/* In alphabetical order, which is the order in a result's id; then the keys under `expect`. */
+/* The ids index arrays, so there is no limit on their number. Those with ROLE_TRAFFIC must be in
+ * alphabetical order, since that is their order in a result's id. */
 enum param_id {
     PARAM_ACK_TIMEOUT,
     PARAM_ADDRESS_FORMAT,
@@ -74,15 +76,7 @@ enum address_format {
     ADDRESS_IPV6,
     ADDRESS_GID
 };
-enum pairs {
-    PAIRS_COVER,
-    PAIRS_LOOPBACK,
-    PAIRS_RING,
-    PAIRS_ALL,
-    PAIRS_BISECTION,
-    PAIRS_INCAST,
-    PAIRS_LISTED
-};
+
 enum rails_mode {
     RAILS_SAME,
     RAILS_CROSS,
@@ -135,8 +129,8 @@ enum param_type {
     TYPE_LATENCY,   /* nanoseconds; the unit is required */
     TYPE_BANDWIDTH, /* bits a second, or a share of the port's rate: see param_share() */
     TYPE_LOSS,      /* messages, or a share of them */
-    TYPE_SHARE,     /* only a share */
-    TYPE_GROUP,     /* 1; the multicast address itself is `group` in struct params */
+    TYPE_SHARE,     /* a share, never an amount */
+    TYPE_GROUP,     /* a multicast address: the value is 1, and params.group holds the address */
 };
 
 enum param_role {
@@ -151,9 +145,11 @@ struct param {
     enum param_role role;
     int64_t min, max;
     const char *help;
-    const char *const *words; /* of a choice; ends with NULL */
-    bool single;              /* takes no list */
-    uint64_t hidden_words; /* a bit for each word that stands for something else that was typed */
+    /* A choice has its words either in a list that ends with NULL, or in another table. */
+    const char *const *words;
+    const char *(*word_at)(int index);
+    bool single;           /* takes no list of values */
+    uint64_t hidden_words; /* a word set: values that the program sets, and a user cannot type */
 };
 
 enum {
@@ -165,29 +161,34 @@ enum {
 
 struct params {
     int64_t value[PARAMS];
-    bool given[PARAMS]; /* by the user */
+    bool given[PARAMS]; /* set by the user, as opposed to a default */
     struct address group;
 };
 
-/* For sets of the words of one choice. */
+/* A word set is a uint64_t with BIT(value) for each word of a choice that is in it. A choice may
+ * have any number of words: BIT(63) stands for the 64th and all later ones, and the compiler
+ * refuses a higher constant. Test a value with param_allows_word(). */
 #define BIT(n) (UINT64_C(1) << (n))
 
 const struct param *param_row(enum param_id id);
-/* Finds a name in any spelling, among the keys under `expect` or among the others. */
+/* Finds a parameter by its name, in any case and with '-' for '_'. `expect` chooses between the
+ * keys under `expect` and the others. */
 bool param_find(const char *name, bool expect, enum param_id *id);
-/* `words` has a bit for each word of a choice that is allowed; 0 allows all that can be typed. The
- * message of an error reads on from the parameter's name: "must be ...". */
+/* `words` is the word set that a choice accepts; 0 accepts all but its hidden words. An error's
+ * message is meant to follow the parameter's name: "must be ...". */
 bool param_parse(enum param_id id, uint64_t words, const char *text, int64_t *value,
                  struct error *error);
+/* The word of a choice with that value; NULL past the last, and for other types. */
+const char *param_word(enum param_id id, int index);
 bool param_allows_word(enum param_id id, uint64_t words, int64_t index);
-/* The one spelling of a value, which param_parse() reads back exactly. */
+/* The canonical text of a value, which param_parse() reads back exactly. */
 struct quantity param_format(enum param_id id, int64_t value);
 
 struct phrase {
     char text[320];
 };
-/* The values that it takes, in words: "0 to 31". */
-struct phrase param_range(enum param_id id, uint64_t words);
+/* The values that a parameter accepts, for people: "0 to 31". The caller frees the text. */
+char *param_range(enum param_id id, uint64_t words) NEVER_NULL;
 
 /* The share that a TYPE_BANDWIDTH, TYPE_LOSS or TYPE_SHARE value stands for, or 0 if it is an
  * amount. */
@@ -200,9 +201,11 @@ static inline int64_t param_ack_time(int64_t exponent)
 }
 
 void params_clear(struct params *params);
+/* The pattern that `pairs` names. A probe has no `pairs`, and gets the default pattern. */
+const struct pair_pattern *params_pattern(const struct params *params);
 /* The traffic class that `tos` or `dscp` asks for, or UNSET. */
 int64_t params_traffic_class(const struct params *params);
-/* As param_format(), for a parameter of any type that is set. */
+/* As param_format(), but it handles TYPE_GROUP too. The parameter must be set. */
 struct quantity params_format(const struct params *params, enum param_id id);
 /* How many of a case's `messages` may be lost. */
 int64_t params_allowed_loss(const struct params *params, int64_t messages);

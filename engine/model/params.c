@@ -10,6 +10,12 @@ void params_clear(struct params *params)
         params->value[id] = UNSET;
 }
 
+const struct pair_pattern *params_pattern(const struct params *params)
+{
+    int64_t id = params->value[PARAM_PAIRS];
+    return pair_pattern_row(id == UNSET ? PAIRS_COVER : (enum pairs)id);
+}
+
 int64_t params_traffic_class(const struct params *params)
 {
     int64_t dscp = params->value[PARAM_DSCP];

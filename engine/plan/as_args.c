@@ -182,8 +182,8 @@ static bool add_cases(struct as_args *args, struct plan *plan, struct settings *
                             : settings->total;
     args->stock.size_given = settings->axes[PARAM_SIZE].set;
     if (settings->axes[PARAM_VERIFY].set && args->stock.protocol != STOCK_RPING) {
-        json_push_text(plan->notes,
-                       "-c has no effect: the stock program's payload has no set content");
+        text_list_add(&plan->notes,
+                      "-c has no effect: the stock program's payload has no set content");
         settings->axes[PARAM_VERIFY].set = false;
         settings->axes[PARAM_VERIFY].count = 0;
     }
@@ -204,7 +204,7 @@ void as_args_read(struct as_args *args, struct plan *plan, char *const *words,
     struct settings settings = {.as_flags = as_flags};
     struct error error;
     *args = (struct as_args){0};
-    command_line_read(&settings, words, (struct position){0}, plan->notes, errors);
+    command_line_read(&settings, words, (struct position){0}, &plan->notes, errors);
     settings_check(&settings, errors);
     if (settings.test &&
         !((settings.test->protocol || fail_unsupported_tool(settings.test, &error)) &&

@@ -47,7 +47,7 @@ static void build_syntax(const struct test *test, struct syntax *syntax)
 struct command_line {
     struct settings *settings;
     struct position position;
-    cJSON *notes;
+    struct text_list *notes;
     struct input_errors *errors;
     bool locked[PARAMS]; /* no option replaces its value */
     int names;
@@ -128,10 +128,10 @@ static void apply(struct command_line *line, const struct test_flag *flag, const
     else if (chosen->as_flag && line->settings->as_flags)
         line->settings->as_flags[chosen->as_flag] = argument;
     else if (chosen->effect == FLAG_SETS_LOCATION || chosen->effect == FLAG_PICKS_SIDE)
-        json_push_text(line->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
+        text_list_add(line->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
     else if (chosen->effect == FLAG_IS_IGNORED || chosen->effect == FLAG_SETS_IGNORED)
-        json_push_text(line->notes, "%s has no effect: it is about the stock program's %s", typed,
-                       chosen->value);
+        text_list_add(line->notes, "%s has no effect: it is about the stock program's %s", typed,
+                      chosen->value);
     else if (flag->letter && flag->name)
         input_errors_add(line->errors, line->position,
                          "%s (--%s) asks for %s, which fabcheck lacks", typed, flag->name,
@@ -151,8 +151,8 @@ static void take_server_name(struct command_line *line, const char *word)
     if (taken && line->settings->as_flags)
         line->settings->as_flags[AS_FLAG_SERVER] = word;
     else if (taken)
-        json_push_text(line->notes, "%s %.80s has no effect: WHERE decides the server", test->name,
-                       word);
+        text_list_add(line->notes, "%s %.80s has no effect: WHERE decides the server", test->name,
+                      word);
     else
         input_errors_add(line->errors, line->position, "%s does not take the word '%.80s'",
                          test->name, word);
@@ -171,11 +171,11 @@ static void divide_total(struct command_line *line, const struct test_flag *flag
         settings->count_per_connection = howmany(flag->total, connections);
     if (axis->count == 0 || settings->as_flags)
         return;
-    json_push_text(line->notes,
-                   "%s -%c %" PRId64 " is a total: each of %" PRId64
-                   " connections gets a count of %" PRId64,
-                   settings->test->name, flag->letter, axis->values[0], connections,
-                   howmany(axis->values[0], connections));
+    text_list_add(line->notes,
+                  "%s -%c %" PRId64 " is a total: each of %" PRId64
+                  " connections gets a count of %" PRId64,
+                  settings->test->name, flag->letter, axis->values[0], connections,
+                  howmany(axis->values[0], connections));
     axis->values[0] = howmany(axis->values[0], connections);
 }
 
@@ -213,7 +213,7 @@ static void read_words(struct command_line *line, char *const *words)
 }
 
 void command_line_read(struct settings *settings, char *const *words, struct position position,
-                       cJSON *notes, struct input_errors *errors)
+                       struct text_list *notes, struct input_errors *errors)
 {
     struct error error;
     const char *slash = words[0] ? strrchr(words[0], '/') : NULL;
@@ -232,7 +232,7 @@ void command_line_read(struct settings *settings, char *const *words, struct pos
 }
 
 void command_line_read_text(struct settings *settings, const char *line, struct position position,
-                            cJSON *notes, struct input_errors *errors)
+                            struct text_list *notes, struct input_errors *errors)
 {
     const char *shell = strpbrk(line, "|&;<>$`");
     if (shell) {

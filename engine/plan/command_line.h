@@ -2,12 +2,13 @@
  * executed. */
 #pragma once
 
+#include "base/text_list.h"
 #include "plan/settings.h"
 
 /* Sets `settings->test` if the first word names one. What is accepted but has no effect here is
- * added to the array `notes`. `words` ends with NULL. */
+ * added to `notes`. `words` ends with NULL. */
 void command_line_read(struct settings *settings, char *const *words, struct position position,
-                       cJSON *notes, struct input_errors *errors);
+                       struct text_list *notes, struct input_errors *errors);
 /* The same for a line that is still one text. */
 void command_line_read_text(struct settings *settings, const char *line, struct position position,
-                            cJSON *notes, struct input_errors *errors);
+                            struct text_list *notes, struct input_errors *errors);

@@ -6,25 +6,28 @@
 #include "model/id.h"
 #include "plan/yaml_members.h"
 
-static void read_entry(cJSON *known, const struct node *entry, struct input_errors *errors)
+static void read_entry(struct known_failures *known, const struct node *entry,
+                       struct input_errors *errors)
 {
     static const char *const keys[] = {"id", "reason"};
     struct member found[LENGTH(keys)];
     if (!members_read(errors, entry, "a known failure", keys, LENGTH(keys), found))
         return;
-    cJSON *json = json_push(known, cJSON_CreateObject());
+    size_t valid = 0;
     for (size_t i = 0; i < LENGTH(keys); i++) {
         if (!found[i].key)
             input_errors_add(errors, entry->position, "this known failure needs its '%s'", keys[i]);
-        else if (member_is(errors, &found[i], NODE_TEXT, "a text, in quotes if it has brackets"))
-            json_put_text(json, keys[i], found[i].value->text);
+        valid += member_is(errors, &found[i], NODE_TEXT, "a text, in quotes if it has brackets");
     }
+    if (valid == LENGTH(keys))
+        *APPEND(known->list, known->count) = (struct known_failure){
+            .id_glob = xstrdup(found[0].value->text), .reason = xstrdup(found[1].value->text)};
 }
 
-cJSON *known_failures_read(const char *path, struct input_errors *errors)
+void known_failures_read(struct known_failures *known, const char *path,
+                         struct input_errors *errors)
 {
     struct tree tree;
-    cJSON *known = or_abort(cJSON_CreateArray());
     const struct node *root = tree_read_file(&tree, path, 1, errors);
     if (root && root->kind != NODE_LIST && root->kind != NODE_NULL)
         input_errors_add(
@@ -34,33 +37,39 @@ cJSON *known_failures_read(const char *path, struct input_errors *errors)
     for (size_t i = 0; root && root->kind == NODE_LIST && i < root->count; i++)
         read_entry(known, root->items[i], errors);
     tree_clear(&tree);
-    return known;
 }
 
-const char *known_failures_find(cJSON *known, const char *id)
+const char *known_failures_find(struct known_failures *known, const char *id)
 {
-    if (!known)
+    if (known->count == 0)
         return NULL;
     char *first = or_abort(strndup(id, id_first_length(id)));
     const char *reason = NULL;
-    cJSON *entry;
-    cJSON_ArrayForEach (entry, known) {
-        if (text_matches(json_text(entry, "id"), id) ||
-            text_matches(json_text(entry, "id"), first)) {
-            json_put_flag(entry, "used", true);
-            reason = reason ? reason : json_text(entry, "reason");
+    for (struct known_failure *entry = known->list; entry < known->list + known->count; entry++) {
+        if (text_matches(entry->id_glob, id) || text_matches(entry->id_glob, first)) {
+            entry->matched = true;
+            reason = reason ? reason : entry->reason;
         }
     }
     free(first);
     return reason;
 }
 
-void known_failures_warn_unused(const cJSON *known)
+void known_failures_warn_unused(const struct known_failures *known)
 {
-    const cJSON *entry;
-    cJSON_ArrayForEach (entry, known)
-        if (!json_flag(entry, "used"))
+    for (size_t i = 0; i < known->count; i++)
+        if (!known->list[i].matched)
             print_error("warning: the known failure '%s' matches no id; it must match a whole one, "
                         "and '*' stands for any text",
-                        json_text(entry, "id"));
+                        known->list[i].id_glob);
+}
+
+void known_failures_clear(struct known_failures *known)
+{
+    for (size_t i = 0; i < known->count; i++) {
+        free(known->list[i].id_glob);
+        free(known->list[i].reason);
+    }
+    free(known->list);
+    *known = (struct known_failures){0};
 }

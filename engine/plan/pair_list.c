@@ -1,22 +1,20 @@
 #include "plan/pair_list.h"
 
-#include "model/worker_job.h"
 #include "plan/yaml_members.h"
 
-bool pair_list_is_one(const struct node *value)
+bool node_is_pair_list(const struct node *value)
 {
     return value->kind == NODE_MAP ||
            (value->kind == NODE_LIST && value->count > 0 && value->items[0]->kind == NODE_MAP);
 }
 
-void pair_list_add(cJSON *list, const char *server, const char *client)
+void pair_list_add(struct pair_list *list, const char *server, const char *client)
 {
-    cJSON *pair = json_push(list, cJSON_CreateObject());
-    json_put_text(pair, side_name(SIDE_SERVER), server);
-    json_put_text(pair, side_name(SIDE_CLIENT), client);
+    *APPEND(list->pairs, list->count) =
+        (struct listed_pair){{[SIDE_SERVER] = xstrdup(server), [SIDE_CLIENT] = xstrdup(client)}};
 }
 
-static void read_pair(cJSON *list, const struct node *pair, struct input_errors *errors)
+static void read_pair(struct pair_list *list, const struct node *pair, struct input_errors *errors)
 {
     const char *const keys[ENDS] = {side_name(SIDE_SERVER), side_name(SIDE_CLIENT)};
     struct member ends[ENDS];
@@ -32,12 +30,19 @@ static void read_pair(cJSON *list, const struct node *pair, struct input_errors 
         pair_list_add(list, ends[0].value->text, ends[1].value->text);
 }
 
-cJSON *pair_list_read(const struct node *value, struct input_errors *errors)
+void pair_list_read(struct pair_list *list, const struct node *value, struct input_errors *errors)
 {
-    cJSON *list = or_abort(cJSON_CreateArray());
     if (value->kind == NODE_MAP)
         read_pair(list, value, errors);
     for (size_t i = 0; value->kind == NODE_LIST && i < value->count; i++)
         read_pair(list, value->items[i], errors);
-    return list;
+}
+
+void pair_list_clear(struct pair_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        for (int end = 0; end < ENDS; end++)
+            free(list->pairs[i].ends[end]);
+    free(list->pairs);
+    *list = (struct pair_list){0};
 }

@@ -1,11 +1,22 @@
-/* Pairs that are named one by one: an array of {"server": "HOST[:DEVICE[:PORT]]", "client": ...}.
+/* Pairs that are named one by one, by a scenario's `pairs: [{server: a, client: b}]` or by --rerun.
  */
 #pragma once
 
-#include "base/json.h"
+#include "model/pair.h"
 #include "plan/yaml_tree.h"
 
-/* Whether the value of `pairs` is that, and no pattern or list of patterns. */
-bool pair_list_is_one(const struct node *value);
-cJSON *pair_list_read(const struct node *value, struct input_errors *errors) NEVER_NULL;
-void pair_list_add(cJSON *list, const char *server, const char *client);
+struct listed_pair {
+    char *ends[ENDS]; /* each is HOST[:DEVICE[:PORT]] */
+};
+
+/* Ready for use when zeroed. It owns its names. */
+struct pair_list {
+    struct listed_pair *pairs;
+    size_t count;
+};
+
+/* Whether a value of `pairs` names pairs, as opposed to one pattern or a list of patterns. */
+bool node_is_pair_list(const struct node *value);
+void pair_list_read(struct pair_list *list, const struct node *value, struct input_errors *errors);
+void pair_list_add(struct pair_list *list, const char *server, const char *client);
+void pair_list_clear(struct pair_list *list);

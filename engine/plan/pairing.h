@@ -1,37 +1,38 @@
-/* Who talks to whom. Pairs that share no endpoint run together, as a round; so do those of an
- * incast. */
+/* Makes the pairs of a case from the rails, and groups them into rounds that run one after another.
+ * model/pair_pattern.h has the patterns, and says which pairs may share a round. */
 #pragma once
 
 #include "model/pair.h"
+#include "plan/pair_list.h"
 #include "plan/rails.h"
 
 struct pairing_rule {
     enum pairs pattern;
     enum rails_mode mode;
-    /* If not NULL, these in place of the pattern's: see pair_list.h. `names` has their hosts. */
-    const cJSON *listed;
-    const struct host_list *names;
+    const struct pair_list *listed; /* if not NULL, these pairs replace the pattern's */
+    const struct host_list *names;  /* the run's hosts, to look up those of `listed` */
 };
 
 struct pairing {
     size_t rounds;
-    int64_t count; /* of all rounds' pairs */
+    int64_t count; /* the pairs of all rounds */
 
     const struct rails *rails;
     struct pairing_rule rule;
-    /* In the order of their rounds. Under `all` there are too many, so it has one round's only. */
+    /* Sorted by round. A round robin has too many pairs to store, so it holds one round's only. */
     struct pair *pairs;
     size_t stored;
 };
 
-/* A dead endpoint keeps the pair that it would have had, so ids stay the same from night to night;
- * its partner gets another pair as well, with a live endpoint. So does that of an excluded one. */
+/* A dead endpoint keeps the pair that it would have had, so that ids stay the same from run to run.
+ * Its partner gets an extra pair with a live endpoint, as does the partner of an excluded one. */
 void pairing_make(struct pairing *pairing, const struct rails *rails, struct pairing_rule rule);
-/* The pairs last until the next call. There may be none. */
+/* The pairs are valid until the next call. A round may be empty. */
 const struct pair *pairing_round(struct pairing *pairing, size_t round, size_t *count);
 void pairing_clear(struct pairing *pairing);
 
-static inline const struct endpoint *rails_endpoint(const struct rails *rails, size_t index)
+/* Whether two rules for the same hosts make the same pairs. */
+static inline bool pairing_rules_equal(struct pairing_rule a, struct pairing_rule b)
 {
-    return &rails->list[index % rails->count].members[index / rails->count];
+    return a.pattern == b.pattern && a.mode == b.mode && a.listed == b.listed;
 }

@@ -1,7 +1,9 @@
-/* The pairs that a list names. */
-#include "plan/pairing_private.h"
+#include "plan/pairing_list.h"
 
-/* A port that is named and is on no rail takes part as a missing one. */
+#include "plan/pairing_add.h"
+
+/* Finds the endpoint indexes that "HOST[:DEVICE]" stands for, and returns how many there are. A
+ * port that is on no rail counts as missing, so that its pair fails instead of being dropped. */
 static size_t endpoints_named(const struct pairing *pairing, const char *text, size_t *indexes,
                               bool *is_port, bool *is_missing)
 {
@@ -20,14 +22,14 @@ static size_t endpoints_named(const struct pairing *pairing, const char *text, s
     return count;
 }
 
-static void add_listed(struct pairing *pairing, const cJSON *entry)
+static void add_listed(struct pairing *pairing, const struct listed_pair *listed)
 {
     size_t *indexes[ENDS], counts[ENDS];
     bool is_port[ENDS], is_missing[ENDS];
     for (int end = 0; end < ENDS; end++) {
         indexes[end] = xcalloc(pairing->rails->count, sizeof(size_t));
-        counts[end] = endpoints_named(pairing, json_text(entry, side_name(end)), indexes[end],
-                                      &is_port[end], &is_missing[end]);
+        counts[end] = endpoints_named(pairing, listed->ends[end], indexes[end], &is_port[end],
+                                      &is_missing[end]);
     }
     for (size_t i = 0; i < counts[0] * counts[1]; i++) {
         struct pair pair = pair_of(pairing, indexes[0][i / counts[1]], indexes[1][i % counts[1]]);
@@ -60,9 +62,8 @@ static int compare_ends(const void *left, const void *right)
 
 void pairing_add_list(struct pairing *pairing)
 {
-    const cJSON *entry;
-    cJSON_ArrayForEach (entry, pairing->rule.listed)
-        add_listed(pairing, entry);
+    for (size_t i = 0; i < pairing->rule.listed->count; i++)
+        add_listed(pairing, &pairing->rule.listed->pairs[i]);
     if (!pairing->pairs)
         return;
     qsort(pairing->pairs, pairing->stored, sizeof(*pairing->pairs), compare_ends);

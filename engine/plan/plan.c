@@ -3,18 +3,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-void plan_init(struct plan *plan)
+struct pair_list *plan_new_pair_list(struct plan *plan)
 {
-    *plan = (struct plan){
-        .notes = cJSON_CreateArray(),
-        .unmet_defaults = cJSON_CreateArray(),
-        .names = cJSON_CreateArray(),
-    };
+    struct pair_list *list = xcalloc(1, sizeof(*list));
+    *APPEND(plan->pair_lists, plan->pair_list_count) = list;
+    return list;
 }
 
 static const char *keep_name(struct plan *plan, const char *name)
 {
-    return json_as_text(json_push(plan->names, cJSON_CreateString(name)));
+    text_list_add(&plan->names, "%s", name);
+    return plan->names.items[plan->names.count - 1];
 }
 
 static char *make_id_prefix(const struct test_case *test_case)
@@ -119,7 +118,8 @@ static void add_sweep(struct plan *plan, struct entry *entry, bool every_size)
 static bool values_are_valid(const struct test *test, enum param_id id, const struct axis *axis)
 {
     for (size_t i = 0; axis && i < axis->count; i++)
-        if (test_param(test, id)->words && !(test_param(test, id)->words & BIT(axis->values[i])))
+        if (test_param(test, id)->words &&
+            !param_allows_word(id, test_param(test, id)->words, axis->values[i]))
             return false;
     return !axis || axis->count > 0;
 }
@@ -159,9 +159,9 @@ void plan_add(struct plan *plan, const char *scenario, const char *name, const s
             "%s -S all sweeps with counts of its own, so it takes no size, count or iterations",
             test->name);
     if (sweeps && own->axes[PARAM_ECHO].set)
-        json_push_text(plan->notes,
-                       "without a count or a size, %s sweeps both with echo and without",
-                       test->name);
+        text_list_add(&plan->notes,
+                      "without a count or a size, %s sweeps both with echo and without",
+                      test->name);
     if (sweeps)
         add_sweep(plan, &entry, own->every_size);
     else
@@ -211,9 +211,14 @@ void plan_clear(struct plan *plan)
     for (size_t i = 0; i < plan->count; i++)
         free(plan->cases[i].id_prefix);
     free(plan->cases);
-    cJSON_Delete(plan->notes);
-    cJSON_Delete(plan->unmet_defaults);
-    cJSON_Delete(plan->names);
+    for (size_t i = 0; i < plan->pair_list_count; i++) {
+        pair_list_clear(plan->pair_lists[i]);
+        free(plan->pair_lists[i]);
+    }
+    free(plan->pair_lists);
+    text_list_clear(&plan->notes);
+    text_list_clear(&plan->unmet_defaults);
+    text_list_clear(&plan->names);
     settings_clear(&plan->overrides);
     *plan = (struct plan){0};
 }

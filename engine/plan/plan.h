@@ -1,49 +1,58 @@
-/* The cases of a run, before they are paired with hosts. */
+/* The plan: the cases of a run, before they are paired with hosts. A case is one test with one
+ * value for each of its parameters. */
 #pragma once
 
+#include "base/text_list.h"
 #include "plan/settings.h"
 
 enum {
     MOST_CASES = 100000
 };
 
+/* The plan owns all that a case points to. */
 struct test_case {
-    const char *scenario, *name; /* the plan owns them */
+    const char *scenario, *name;
     const struct test *test;
     struct params params;
-    char *id_prefix;        /* of its results' ids: "nightly/ucmatose[connections=16,size=100]" */
-    bool swept;             /* its size is the stock sweep's, and not the user's */
-    int repeat_number;      /* from 1, among the cases that have its stem */
-    int repeat_count;       /* how many those are */
-    const cJSON *pairs;     /* if not NULL, only these run: see pair_list.h. The plan owns them */
-    int64_t earlier_median; /* the median speed of the run that it repeats; or 0 */
+    char *id_prefix; /* how its results' ids begin: "nightly/ucmatose[connections=16,size=100]" */
+    bool swept;      /* its size comes from the stock program's sweep, not from the user */
+    /* Cases with the same id prefix are repeats of each other, numbered from 1. */
+    int repeat_number, repeat_count;
+    const struct pair_list *pairs; /* if not NULL, only these pairs run */
+    int64_t earlier_median;        /* under --rerun, the median speed in the earlier run; or 0 */
 };
 
-/* Whether its pairs are there to load the fabric together, so that fewer would prove less. */
 static inline bool case_is_a_load(const struct test_case *test_case)
 {
-    int64_t pairs = test_case->params.value[PARAM_PAIRS];
-    return pairs == PAIRS_INCAST || pairs == PAIRS_BISECTION;
+    return params_pattern(&test_case->params)->is_load;
 }
 
+/* Ready for use when zeroed. */
 struct plan {
     struct test_case *cases;
     size_t count;
-    bool full;    /* an entry went past MOST_CASES */
-    cJSON *notes; /* what the input asks for that has no effect */
-    cJSON *unmet_defaults;
-    cJSON *names; /* and whatever else its cases point to */
-    struct settings overrides;
+    bool full;                       /* an entry went past MOST_CASES */
+    struct settings overrides;       /* from --set */
+    struct text_list notes;          /* for the user: what the input asks for that has no effect */
+    struct text_list unmet_defaults; /* for the user: defaults that a test has no parameter for */
+
+    /* What the cases point to. */
+    struct text_list names;
+    struct pair_list **pair_lists;
+    size_t pair_list_count;
 };
 
-void plan_init(struct plan *plan);
-/* Adds a case for each combination of the entry's lists. `defaults` may be NULL. */
+/* Adds a case for each combination of the values in `own`, the settings of one scenario entry.
+ * `name` and `defaults` may be NULL. */
 void plan_add(struct plan *plan, const char *scenario, const char *name, const struct settings *own,
               const struct settings *defaults, struct position position,
               struct input_errors *errors);
+/* An empty list that lasts as long as the plan. */
+struct pair_list *plan_new_pair_list(struct plan *plan) NEVER_NULL;
+/* Sets each case's repeat_number and repeat_count, once all cases have been added. */
 void plan_number_repeats(struct plan *plan);
-/* A result's id; without `ends`, the part of it that does not depend on hosts. `cycle` counts the
- * times that the plan has been run before. Free it. */
+/* A result's id; with NULL for `ends`, the id without its endpoints. `cycle` is how many times
+ * --for has already run the whole plan. The caller frees the id. */
 char *case_id(const struct test_case *test_case, const struct endpoint *ends,
               int64_t cycle) NEVER_NULL;
 void plan_clear(struct plan *plan);

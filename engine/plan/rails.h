@@ -21,3 +21,9 @@ struct rails {
 /* After port_selection_add_missing(). */
 void rails_find(struct rails *rails, const struct host *hosts, struct port_selection *selection);
 void rails_clear(struct rails *rails);
+
+/* An endpoint index numbers the members of all rails: host * number of rails + rail. */
+static inline const struct endpoint *rails_endpoint(const struct rails *rails, size_t index)
+{
+    return &rails->list[index % rails->count].members[index / rails->count];
+}

@@ -5,11 +5,11 @@
 #include "model/id.h"
 #include "model/journal.h"
 #include "model/speed.h"
-#include "plan/pair_list.h"
+#include "plan/case_pairing.h"
 
 struct rerun {
     struct test_case **sorted; /* by stem, then by ordinal */
-    cJSON **pairs;             /* by the case's place in the plan */
+    struct pair_list **pairs;  /* by the case's place in the plan */
     struct plan *plan;
     struct error *error;
     bool had_baseline;
@@ -45,11 +45,11 @@ static void take_result(const cJSON *result, void *context)
     struct test_case **first = find_case(rerun, id_prefix);
     if (first && client && repeat_number > 0) {
         struct test_case *test_case = first[(repeat_number - 1) % (*first)->repeat_count];
-        cJSON **pairs = &rerun->pairs[test_case - rerun->plan->cases];
+        struct pair_list **pairs = &rerun->pairs[test_case - rerun->plan->cases];
         if (json_get(result, "peers"))
             test_case->earlier_median = speed_from_json(json_get(result, "peers")).value;
         if (again && !*pairs)
-            *pairs = json_push(rerun->plan->names, cJSON_CreateArray());
+            *pairs = plan_new_pair_list(rerun->plan);
         if (again)
             pair_list_add(*pairs, server, client);
     } else if (again) {
@@ -60,11 +60,11 @@ static void take_result(const cJSON *result, void *context)
     free(id_prefix);
 }
 
-static void keep_failed_cases(struct plan *plan, cJSON *const *pairs)
+static void keep_failed_cases(struct plan *plan, struct pair_list *const *pairs)
 {
     size_t kept = 0;
     for (size_t i = 0; i < plan->count; i++) {
-        if (!case_is_a_load(&plan->cases[i]))
+        if (!case_pattern(&plan->cases[i])->is_load)
             plan->cases[i].pairs = pairs[i];
         if (pairs[i])
             plan->cases[kept++] = plan->cases[i];
@@ -78,7 +78,7 @@ bool rerun_narrow(struct plan *plan, const char *folder, bool *had_baseline, str
 {
     struct error stray = {0};
     struct rerun rerun = {xcalloc(plan->count, sizeof(struct test_case *)),
-                          xcalloc(plan->count, sizeof(cJSON *)), plan, .error = &stray};
+                          xcalloc(plan->count, sizeof(struct pair_list *)), plan, .error = &stray};
     for (size_t i = 0; i < plan->count; i++)
         rerun.sorted[i] = &plan->cases[i];
     qsort(rerun.sorted, plan->count, sizeof(struct test_case *), compare_id_prefixes);

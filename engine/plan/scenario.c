@@ -47,9 +47,11 @@ static void read_values(struct scenario *scenario, struct settings *settings, en
     axis->set = true;
     axis->position = member->key->position;
 
-    if (id == PARAM_PAIRS && pair_list_is_one(value)) {
+    if (id == PARAM_PAIRS && node_is_pair_list(value)) {
         *APPEND(axis->values, axis->count) = PAIRS_LISTED;
-        axis->pairs = json_push(scenario->plan->names, pair_list_read(value, scenario->errors));
+        struct pair_list *list = plan_new_pair_list(scenario->plan);
+        pair_list_read(list, value, scenario->errors);
+        axis->pairs = list;
         return;
     }
     bool listed = value->kind == NODE_LIST && !row->single;
@@ -143,7 +145,7 @@ static void read_test(struct scenario *scenario, struct settings *settings,
         read_test_name(scenario, settings, test->value);
     else if (member_is(scenario->errors, command, NODE_TEXT, "one command line"))
         command_line_read_text(settings, command->value->text, command->value->position,
-                               scenario->plan->notes, scenario->errors);
+                               &scenario->plan->notes, scenario->errors);
 }
 
 static void note_use(struct scenario *scenario, const struct test *test)
@@ -154,9 +156,9 @@ static void note_use(struct scenario *scenario, const struct test *test)
     *APPEND(scenario->used, scenario->used_count) = test;
     for (enum param_id id = 0; id < PARAMS; id++)
         if (scenario->defaults.axes[id].set && !test_param(test, id))
-            json_push_text(scenario->plan->unmet_defaults,
-                           "%s: the default '%s' does not apply to %s", scenario->name,
-                           param_row(id)->name, test->name);
+            text_list_add(&scenario->plan->unmet_defaults,
+                          "%s: the default '%s' does not apply to %s", scenario->name,
+                          param_row(id)->name, test->name);
 }
 
 static void read_entry(struct scenario *scenario, const struct node *entry)
@@ -321,7 +323,7 @@ void scenario_read_override(struct plan *plan, const char *text, struct input_er
 void scenario_read_command(struct plan *plan, char *const *words, struct input_errors *errors)
 {
     struct settings settings = {0};
-    command_line_read(&settings, words, (struct position){0}, plan->notes, errors);
+    command_line_read(&settings, words, (struct position){0}, &plan->notes, errors);
     settings_check(&settings, errors);
     if (settings.test)
         plan_add(plan, "command", NULL, &settings, NULL, (struct position){0}, errors);

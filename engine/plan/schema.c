@@ -63,13 +63,12 @@ static void push_both_cases(cJSON *list, const char *word)
 
 static cJSON *words_schema(enum param_id id, uint64_t words)
 {
-    const struct param *row = param_row(id);
     cJSON *schema = cJSON_CreateObject(), *list = json_put(schema, "enum", cJSON_CreateArray());
-    for (int i = 0; row->words[i]; i++) {
+    for (int i = 0; param_word(id, i); i++) {
         if (!param_allows_word(id, words, i))
             continue;
-        push_both_cases(list, row->words[i]);
-        if (strcmp(row->words[i], "off") == 0)
+        push_both_cases(list, param_word(id, i));
+        if (strcmp(param_word(id, i), "off") == 0)
             json_push(list, cJSON_CreateFalse());
     }
     return schema;

@@ -116,6 +116,19 @@ static bool is_replaced(const struct test *test, const struct settings *layer, e
     return false;
 }
 
+/* A default or a --set is parsed without a test, so it may hold a word that this test lacks. */
+static void check_words(const struct test *test, const struct test_param *param,
+                        const struct axis *axis, struct input_errors *errors)
+{
+    char *range = param_range(param->id, param->words);
+    for (size_t i = 0; i < axis->count; i++)
+        if (!param_allows_word(param->id, param->words, axis->values[i]))
+            input_errors_add(errors, axis->position, "for %s, %s must be %s, not '%s'", test->name,
+                             param_row(param->id)->name, range,
+                             param_format(param->id, axis->values[i]).text);
+    free(range);
+}
+
 const struct axis *settings_axis(const struct settings *overrides, const struct settings *own,
                                  const struct settings *defaults, enum param_id id,
                                  struct input_errors *errors)
@@ -130,12 +143,8 @@ const struct axis *settings_axis(const struct settings *overrides, const struct 
             return NULL;
         axis = layers[i]->axes[id].set ? &layers[i]->axes[id] : NULL;
     }
-    for (size_t i = 0; axis && param->words && i < axis->count; i++)
-        if (!(param->words & BIT(axis->values[i])))
-            input_errors_add(errors, axis->position, "for %s, %s must be %s, not '%s'",
-                             own->test->name, param_row(id)->name,
-                             param_range(id, param->words).text,
-                             param_format(id, axis->values[i]).text);
+    if (axis && param->words)
+        check_words(own->test, param, axis, errors);
     return axis;
 }
 

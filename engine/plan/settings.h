@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/input_errors.h"
+#include "plan/pair_list.h"
 #include "suite/suite.h"
 
 struct axis {
@@ -10,8 +11,8 @@ struct axis {
     struct position position; /* of its key */
     int64_t *values;
     size_t count;
-    struct address group; /* the one value of a TYPE_GROUP */
-    const cJSON *pairs;   /* what PAIRS_LISTED stands for */
+    struct address group;          /* the one value of a TYPE_GROUP */
+    const struct pair_list *pairs; /* what PAIRS_LISTED stands for */
 };
 
 /* Ready for use when zeroed. */

@@ -57,6 +57,14 @@ static size_t line_with_no_break_space(const struct reader *reader, yaml_mark_t 
     return found;
 }
 
+/* libyaml has no codes for its syntax errors, only these fixed texts. */
+static bool suggests_bad_indentation(const yaml_parser_t *parser)
+{
+    const char *problem = parser->problem ? parser->problem : "";
+    return strstr(problem, "expected key") || strstr(problem, "'-' indicator") ||
+           strstr(problem, "mapping values");
+}
+
 static bool explain_syntax(struct reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -80,8 +88,7 @@ static bool explain_syntax(struct reader *reader)
     else if (no_break)
         error_append(&error, "; line %zu has a no-break space, and YAML takes plain ones",
                      no_break);
-    else if (strstr(error.message, "expected key") || strstr(error.message, "'-' indicator") ||
-             strstr(error.message, "mapping values"))
+    else if (suggests_bad_indentation(parser))
         error_append(&error, "; check the indentation, and that a space follows each ':' and '-'");
     return fail_at(reader, position_of(parser->problem_mark), error.message);
 }

@@ -128,15 +128,16 @@ bool test_check(const struct test *test, const struct params *params, struct err
         const struct test_param *param = test_param(test, id);
         int64_t value = params->value[id];
         bool displaced = id == PARAM_COUNT && params->value[PARAM_DURATION] != UNSET;
-        if (value == UNSET ? param && param->default_value != UNSET && !displaced
-                           : !param || (param->words && !(param->words & BIT(value))))
+        if (value == UNSET
+                ? param && param->default_value != UNSET && !displaced
+                : !param || (param->words && !param_allows_word(id, param->words, value)))
             return FAIL(error, "its parameter %s is not as this release has it",
                         param_row(id)->name);
     }
     struct shape shape = test_spec(test, params).shape;
     if (shape.setup == SETUP_KERNEL && params->value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID)
         return FAIL(error, "the kernel's sockets take no GID for an address");
-    if (params->value[PARAM_PAIRS] == PAIRS_INCAST &&
+    if (params_pattern(params)->shares_server &&
         (params->value[PARAM_PORT] != UNSET || params->value[PARAM_GROUP] != UNSET))
         return FAIL(error,
                     "the pairs of an incast run at once, so they cannot share a port or a group");

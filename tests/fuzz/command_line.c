@@ -10,10 +10,10 @@ static void read_as_text(const char *text)
 {
     struct input_errors errors = {0};
     struct settings settings = {0};
-    cJSON *notes = cJSON_CreateArray();
-    command_line_read_text(&settings, text, (struct position){1, 1}, notes, &errors);
+    struct text_list notes = {0};
+    command_line_read_text(&settings, text, (struct position){1, 1}, &notes, &errors);
     REQUIRE(settings.test || errors.count > 0);
-    cJSON_Delete(notes);
+    text_list_clear(&notes);
     settings_clear(&settings);
     input_errors_clear(&errors);
 }
@@ -21,11 +21,10 @@ static void read_as_text(const char *text)
 static void read_as_words(char *text)
 {
     struct input_errors errors = {0};
-    struct plan plan;
+    struct plan plan = {0};
     char *words[MOST_WORDS + 1] = {0};
     for (size_t count = 0; text && count < MOST_WORDS; count++)
         words[count] = strsep(&text, " ");
-    plan_init(&plan);
     scenario_read_command(&plan, words, &errors);
     plan_check(&plan, &errors);
 }

@@ -3,10 +3,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct plan plan;
+    struct plan plan = {0};
     struct input_errors errors = {0};
     char *text = fuzz_text(data, size);
-    plan_init(&plan);
     scenario_read_text(&plan, text, size, "fuzz", &errors);
     plan_check(&plan, &errors);
     free(text);

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "facts.h"
-#include "plan/pairing.h"
+#include "plan/case_pairing.h"
 
 #define CHECK(pattern, expected, ...) \
     check(pattern, expected, (const char *[]){__VA_ARGS__}, LENGTH(((const char *[]){__VA_ARGS__})))
@@ -156,6 +156,35 @@ TEST(all_has_each_pair_once_in_the_fewest_rounds_even_with_a_dead_port)
         host_clear(&hosts[i]);
 }
 
+TEST(every_pattern_has_a_row_whose_word_selects_it)
+{
+    for (enum pairs id = 0; id < PAIR_PATTERNS; id++) {
+        const struct pair_pattern *row = pair_pattern_row(id);
+        int64_t value;
+        assert_non_null(row->word);
+        assert_int_equal(row->nth_pair != NULL, row->source == PAIR_SOURCE_FORMULA);
+        bool can_be_typed = param_parse(PARAM_PAIRS, 0, row->word, &value, &(struct error){0});
+        assert_int_equal(can_be_typed, row->source != PAIR_SOURCE_LIST);
+        assert_true(!can_be_typed || value == id);
+    }
+}
+
+TEST(a_case_takes_its_policy_from_its_pattern_and_its_group)
+{
+    struct test_case test_case = {0};
+    params_clear(&test_case.params);
+    for (enum pairs id = 0; id <= PAIRS_LISTED; id++) {
+        test_case.params.value[PARAM_PAIRS] = id;
+        const struct pair_pattern *pattern = case_pattern(&test_case);
+        assert_int_equal(pattern->is_load, id == PAIRS_BISECTION || id == PAIRS_INCAST);
+        assert_int_equal(pattern->shares_server, id == PAIRS_INCAST);
+        assert_int_equal(pattern->may_retest_alone, id != PAIRS_INCAST);
+    }
+    assert_int_equal(case_pairs_at_once(&test_case, 5), 5);
+    test_case.params.value[PARAM_GROUP] = 1;
+    assert_int_equal(case_pairs_at_once(&test_case, 5), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +197,8 @@ int main(void)
         cmocka_unit_test(a_port_that_few_hosts_have_is_listed_as_untested),
         cmocka_unit_test(hosts_without_any_live_port_still_get_one_result),
         cmocka_unit_test(one_host_covers_itself),
+        cmocka_unit_test(every_pattern_has_a_row_whose_word_selects_it),
+        cmocka_unit_test(a_case_takes_its_policy_from_its_pattern_and_its_group),
         cmocka_unit_test(each_pattern_has_its_pairs_and_rounds),
         cmocka_unit_test(all_has_each_pair_once_in_the_fewest_rounds_even_with_a_dead_port),
     };

@@ -102,7 +102,7 @@ static void read_shuffled(struct plan *plan, const struct list *lists, int count
         error_append(&text, "]");
     }
     error_append(&text, "}]");
-    plan_init(plan);
+    *plan = (struct plan){0};
     scenario_read_text(plan, text.message, strlen(text.message), "s", &errors);
     if (errors.count)
         fail_msg("%s: %s", text.message, errors.list[0].text);

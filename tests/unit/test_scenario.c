@@ -8,7 +8,7 @@ static struct error read_into(struct plan *plan, const char *text)
 {
     struct input_errors errors = {0};
     struct error seen = {0};
-    plan_init(plan);
+    *plan = (struct plan){0};
     scenario_read_text(plan, text, strlen(text), "s", &errors);
     plan_number_repeats(plan);
     for (size_t i = 0; i < errors.count; i++)

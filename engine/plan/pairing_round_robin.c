@@ -1,30 +1,32 @@
-/* All pairs, of which only one round at a time is computed. */
+#include "plan/pairing_round_robin.h"
+
 #include <sys/param.h>
 
-#include "plan/pairing_private.h"
+#include "plan/pairing_add.h"
 
-/* Past this, pairs that coincide because ports are missing are not taken out of the count. */
+/* An exact count has to compute every round, to leave out the duplicates that missing ports cause.
+ * With more pairs than this, the count includes them. */
 enum {
     MOST_COUNTED = 1000000
 };
 
-/* A round robin: the hosts stand in a circle, and one more in its middle if their number is even.
- */
-static size_t circle_of(const struct pairing *pairing)
+/* The circle method: the hosts stand in a circle that turns by one each round. If their number is
+ * even, the last one stands in the middle. */
+static size_t circle_size(const struct pairing *pairing)
 {
     return (pairing->rails->host_count - 1) | 1;
 }
 
-void pairing_compute_round(struct pairing *pairing, size_t round)
+void round_robin_store_round(struct pairing *pairing, size_t round)
 {
-    size_t rails = pairing->rails->count, circle = circle_of(pairing), turn = round % circle,
+    size_t rails = pairing->rails->count, circle = circle_size(pairing), turn = round % circle,
            shift = first_shift(pairing) + round / circle;
     free(pairing->pairs);
     pairing->pairs = NULL;
     pairing->stored = 0;
     for (size_t i = circle == pairing->rails->host_count; i <= circle / 2; i++) {
         size_t one = (turn + i) % circle, other = i ? (turn + circle - i) % circle : circle;
-        /* So that each host serves about half of its partners. */
+        /* The parity rule makes each host the server in about half of its pairs. */
         size_t server = (one + other) % 2 ? MIN(one, other) : MAX(one, other);
         for (size_t rail = 0; rail < rails; rail++)
             pairing_add(pairing, index_of(pairing, server, rail),
@@ -32,7 +34,7 @@ void pairing_compute_round(struct pairing *pairing, size_t round)
     }
 }
 
-/* Ordered pairs, of different hosts. */
+/* The number of pairs of different hosts with the server on `one` and the client on `other`. */
 static int64_t count_between(const struct rails *rails, const struct rail *one,
                              const struct rail *other)
 {
@@ -45,10 +47,10 @@ static int64_t count_between(const struct rails *rails, const struct rail *one,
     return on_one * on_other - on_both;
 }
 
-void pairing_count_all(struct pairing *pairing)
+void round_robin_count(struct pairing *pairing)
 {
     const struct rails *rails = pairing->rails;
-    pairing->rounds = circle_of(pairing) * (shifts_end(pairing) - first_shift(pairing));
+    pairing->rounds = circle_size(pairing) * (shifts_end(pairing) - first_shift(pairing));
     for (size_t one = 0; one < rails->count; one++)
         for (size_t other = 0; other < rails->count; other++)
             if (mode_allows(pairing, one, other))
@@ -58,7 +60,7 @@ void pairing_count_all(struct pairing *pairing)
         return;
     pairing->count = 0;
     for (size_t round = 0; round < pairing->rounds; round++) {
-        pairing_compute_round(pairing, round);
+        round_robin_store_round(pairing, round);
         pairing->count += (int64_t)pairing->stored;
     }
 }

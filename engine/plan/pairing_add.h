@@ -1,4 +1,5 @@
-/* What the files that make up a pairing share. */
+/* Adds a pair to a pairing by its two endpoint indexes, and answers what the sources of pairs need
+ * to know about an index. */
 #pragma once
 
 #include "plan/pairing.h"
@@ -19,7 +20,8 @@ static inline bool is_alive(const struct pairing *pairing, size_t index)
     return !is_left_out(pairing, index) && endpoint_is_alive(rails_endpoint(pairing->rails, index));
 }
 
-/* A shift is how many rails further on the client's is than the server's. */
+/* A shift is the client's rail minus the server's, modulo the number of rails. The mode of `rails`
+ * allows the shifts from first_shift() up to, but without, shifts_end(). */
 static inline size_t first_shift(const struct pairing *pairing)
 {
     return pairing->rule.mode == RAILS_CROSS && pairing->rails->count > 1;
@@ -44,10 +46,5 @@ static inline struct pair pair_of(const struct pairing *pairing, size_t server, 
         0};
 }
 
-/* Unless a seat is vacant, or the pair is there already. */
+/* Does nothing if an endpoint is left out of the run, or if the pair would be a duplicate. */
 void pairing_add(struct pairing *pairing, size_t server, size_t client);
-/* pairing_list.c */
-void pairing_add_list(struct pairing *pairing);
-/* pairing_all.c */
-void pairing_count_all(struct pairing *pairing);
-void pairing_compute_round(struct pairing *pairing, size_t round);

@@ -1,0 +1,88 @@
+#include "plan/pairing_pattern.h"
+
+#include <sys/param.h>
+
+#include "plan/pairing_add.h"
+
+/* The server is the first host on the rail. If that endpoint is dead it keeps its pairs, and the
+ * live endpoints are also paired with the first live one. */
+static void add_with_one_server(struct pairing *pairing, size_t rail, size_t clients_rail)
+{
+    bool live_only = false;
+    for (size_t server = 0; server < pairing->rails->host_count; server++) {
+        size_t index = index_of(pairing, server, rail);
+        if (live_only ? !is_alive(pairing, index) : is_left_out(pairing, index))
+            continue;
+        for (size_t client = 0; client < pairing->rails->host_count; client++)
+            if (client != server &&
+                (!live_only || is_alive(pairing, index_of(pairing, client, clients_rail))))
+                pairing_add(pairing, index, index_of(pairing, client, clients_rail));
+        if (is_alive(pairing, index))
+            return;
+        live_only = true;
+    }
+}
+
+/* Two ports of one host are paired in one direction only. */
+static void add_by_formula(struct pairing *pairing, size_t rail, size_t clients_rail)
+{
+    const struct pair_pattern *pattern = pair_pattern_row(pairing->rule.pattern);
+    struct host_pair hosts;
+    for (size_t i = 0; pattern->nth_pair(pairing->rails->host_count, i, &hosts); i++)
+        if (hosts.server != hosts.client || rail <= clients_rail)
+            pairing_add(pairing, index_of(pairing, hosts.server, rail),
+                        index_of(pairing, hosts.client, clients_rail));
+}
+
+/* A live endpoint on another host, by preference an untested one; `index` if there is none. */
+static size_t find_partner(const struct pairing *pairing, const bool *tested, size_t index)
+{
+    size_t rails = pairing->rails->count, indexes = rails * pairing->rails->host_count,
+           found = index;
+    for (size_t other = 0; other < indexes; other++) {
+        if (other / rails == index / rails || (tested[other] && found != index) ||
+            !mode_allows(pairing, index, other) || !is_alive(pairing, other))
+            continue;
+        if (!tested[other])
+            return other;
+        found = other;
+    }
+    return found;
+}
+
+static void pair_untested_endpoints(struct pairing *pairing)
+{
+    size_t indexes = pairing->rails->count * pairing->rails->host_count;
+    bool *tested = xcalloc(indexes, sizeof(bool));
+    for (size_t i = 0; i < pairing->stored; i++) {
+        const size_t *both = pairing->pairs[i].indexes;
+        if (is_alive(pairing, both[0]) && is_alive(pairing, both[1]))
+            tested[both[0]] = tested[both[1]] = true;
+    }
+    for (size_t index = 0; index < indexes; index++) {
+        size_t partner = tested[index] || !is_alive(pairing, index)
+                             ? index
+                             : find_partner(pairing, tested, index);
+        if (partner != index) {
+            pairing_add(pairing, MIN(index, partner), MAX(index, partner));
+            tested[index] = tested[partner] = true;
+        }
+    }
+    free(tested);
+}
+
+void pairing_add_pattern(struct pairing *pairing)
+{
+    const struct pair_pattern *pattern = pair_pattern_row(pairing->rule.pattern);
+    size_t rails = pairing->rails->count;
+    for (size_t shift = first_shift(pairing); shift < shifts_end(pairing); shift++) {
+        for (size_t rail = 0; rail < rails; rail++) {
+            if (pattern->source == PAIR_SOURCE_ONE_SERVER)
+                add_with_one_server(pairing, rail, (rail + shift) % rails);
+            else if (pattern->source == PAIR_SOURCE_FORMULA)
+                add_by_formula(pairing, rail, (rail + shift) % rails);
+        }
+    }
+    if (pattern->replaces_dead_partners)
+        pair_untested_endpoints(pairing);
+}
