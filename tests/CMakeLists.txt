@@ -85,3 +85,5 @@ foreach(subject lab_life own_faults fabric sites)
   end_to_end(boot ${subject} RESOURCE_LOCK guests DEPENDS lab.down)
 endforeach()
 set_property(TEST boot.sites APPEND PROPERTY LABELS slow)
+
+add_subdirectory(sim)

@@ -1,0 +1,22 @@
+# The product's own objects, linked once more with a simulated world behind them.
+add_executable(fabcheck-sim $<TARGET_OBJECTS:fabcheck>
+  agent.c clock.c effects.c facts.c fault.c flow.c group.c main.c network.c probe.c protocol.c
+  random.c report.c routing.c sharing.c traffic.c transfer.c truth.c values.c worker.c world.c
+  world_file.c world_file_faults.c world_file_hosts.c)
+add_dependencies(fabcheck-sim fabcheck)
+get_target_property(product_libraries fabcheck LINK_LIBRARIES)
+target_link_libraries(fabcheck-sim PRIVATE ${product_libraries} m)
+target_include_directories(fabcheck-sim PRIVATE ..)
+foreach(function channel_new dial_free dial_start fork main)
+  target_link_options(fabcheck-sim PRIVATE LINKER:--wrap=${function})
+endforeach()
+# Beside the product, so that it finds the shipped scenarios.
+set_target_properties(fabcheck-sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+foreach(subject sim_acceptance sim_baselines sim_blame sim_faults sim_network sim_rails sim_reruns
+                sim_world_file)
+  string(REPLACE sim_ sim. name ${subject})
+  add_test(NAME ${name} COMMAND "${PYTEST}" -q -p no:cacheprovider --durations=3
+                                "${PROJECT_SOURCE_DIR}/tests/e2e/test_${subject}.py")
+  set_tests_properties(${name} PROPERTIES LABELS sim TIMEOUT 600 ENVIRONMENT "${environment}")
+endforeach()

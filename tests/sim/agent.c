@@ -1,0 +1,88 @@
+#include "sim/agent.h"
+
+#include <unistd.h>
+
+#include "sim/clock.h"
+#include "sim/protocol.h"
+
+bool sim_agent_suffers(const struct sim_world *world, const struct sim_host *host,
+                       enum sim_fault_kind kind)
+{
+    return sim_port_suffers(world, host->ports[0], kind, sim_now());
+}
+
+void sim_agent_end(struct sim_agent *agent)
+{
+    for (struct sim_worker *worker = LIST_FIRST(&agent->workers), *next; worker; worker = next) {
+        next = LIST_NEXT(worker, others);
+        sim_worker_free(worker);
+    }
+    event_free(agent->tick);
+    event_free(agent->fault_timer);
+    channel_free(agent->controller);
+    free(agent);
+}
+
+static void on_message(void *context, const cJSON *message)
+{
+    sim_protocol_hear(context, message);
+}
+
+static void on_closed(void *context, const char *why)
+{
+    (void)why;
+    sim_agent_end(context);
+}
+
+static void on_tick(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct sim_agent *agent = context;
+    struct sim_worker *worker;
+    LIST_FOREACH (worker, &agent->workers, others)
+        if (sim_group_is_moving(&worker->member))
+            sim_tell_progress(worker);
+}
+
+static void on_fault_timer(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct sim_agent *agent = context;
+    const struct sim_world *world = agent->fabric->network.world;
+    bool silent = sim_agent_suffers(world, agent->host, SIM_AGENT_SILENT);
+    /* A copy of the socket stays open until the process ends, so the controller sees no close. */
+    if (silent && dup(agent->fd) < 0)
+        abort();
+    if (silent || sim_agent_suffers(world, agent->host, SIM_AGENT_KILLED))
+        sim_agent_end(agent);
+    else
+        sim_timer_set(agent->fault_timer, sim_next_change(world, sim_now()));
+}
+
+void sim_agent_serve(struct sim_fabric *fabric, struct sim_host *host, struct event_base *loop,
+                     int fd)
+{
+    static const struct channel_handler handler = {on_message, on_closed, .heartbeats = true};
+    struct sim_agent *agent = xcalloc(1, sizeof(*agent));
+    *agent = (struct sim_agent){
+        .fabric = fabric,
+        .host = host,
+        .loop = loop,
+        .fd = fd,
+        .controller = channel_new(loop, fd, NULL, &handler, agent),
+        .tick = or_abort(event_new(loop, -1, EV_PERSIST, on_tick, agent)),
+        .fault_timer = or_abort(evtimer_new(loop, on_fault_timer, agent)),
+    };
+    event_add(agent->tick, &(struct timeval){.tv_sec = 1});
+    sim_timer_set(agent->fault_timer, sim_next_change(fabric->network.world, sim_now()));
+}
+
+struct sim_worker *sim_agent_find_worker(const struct sim_agent *agent, int64_t case_number,
+                                         int64_t side)
+{
+    struct sim_worker *worker;
+    LIST_FOREACH (worker, &agent->workers, others)
+        if (worker->case_number == case_number && worker->member.job.side == side)
+            return worker;
+    return NULL;
+}

@@ -1,0 +1,29 @@
+/* A simulated agent: one host's end of a controller's connection, and its workers. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "control/channel.h"
+#include "sim/group.h"
+
+struct sim_agent {
+    struct sim_fabric *fabric;
+    struct sim_host *host;
+    struct event_base *loop;
+    int fd;
+    struct channel *controller;
+    struct event *tick, *fault_timer;
+    LIST_HEAD(, sim_worker) workers;
+};
+
+/* Whether a fault of that kind holds the host's agent now. */
+bool sim_agent_suffers(const struct sim_world *world, const struct sim_host *host,
+                       enum sim_fault_kind kind);
+/* Takes the socket. The agent lasts until that is closed. */
+void sim_agent_serve(struct sim_fabric *fabric, struct sim_host *host, struct event_base *loop,
+                     int fd);
+/* Closes the connection, and frees the agent with its workers. */
+void sim_agent_end(struct sim_agent *agent);
+/* NULL if it has ended. */
+struct sim_worker *sim_agent_find_worker(const struct sim_agent *agent, int64_t case_number,
+                                         int64_t side);

@@ -1,0 +1,159 @@
+#include "sim/effects.h"
+
+#include <sys/param.h>
+
+/* Nanoseconds: of the two adapters together, and of each cable with its switch. */
+enum {
+    ADAPTER_DELAY = 1000,
+    HOP_DELAY = 300
+};
+
+static double either(double one, double other)
+{
+    return one >= 1 || other >= 1 ? 1 : one + other - one * other;
+}
+
+/* Returns whether it has struck already. */
+static bool apply(const struct sim_fault *fault, struct sim_packet packet,
+                  struct sim_effects *effects)
+{
+    switch (fault->kind) {
+    case SIM_DEAD:
+        effects->loss = 1;
+        return true;
+    case SIM_LOSSY:
+        effects->loss = either(effects->loss, fault->chance);
+        return fault->chance >= 1;
+    case SIM_CORRUPTING:
+        /* The kernel's own checksum would catch it, and the lab spares rdma_cm's messages. */
+        if (packet.kind == SIM_DATA_PACKET)
+            effects->corruption = either(effects->corruption, fault->chance);
+        return false;
+    case SIM_DELAYING:
+        effects->delay += fault->amount;
+        return true;
+    case SIM_SMALL_MTU:
+        effects->mtu = (int)(effects->mtu ? MIN(effects->mtu, fault->amount) : fault->amount);
+        if (packet.size > fault->amount)
+            effects->loss = 1;
+        return packet.size > fault->amount;
+    case SIM_REMARKING:
+        effects->dscp = (int)fault->amount;
+        return effects->dscp != packet.dscp;
+    default:
+        return false;
+    }
+}
+
+struct sim_effects sim_effects_on(const struct sim_world *world, const struct sim_path *path,
+                                  struct sim_packet packet, int64_t now)
+{
+    struct sim_effects effects = {.delay = ADAPTER_DELAY + HOP_DELAY * path->hop_count,
+                                  .dscp = packet.dscp};
+    double counted = 0;
+    for (size_t i = 0; i < world->fault_count; i++) {
+        struct sim_fault *fault = world->faults[i];
+        unsigned hops = sim_fault_hops(fault, path, packet, now);
+        if (!hops)
+            continue;
+        fault->struck |= apply(fault, packet, &effects);
+        if (fault->crc_errors && hops >> (path->hop_count - 1))
+            counted = either(counted, fault->chance);
+    }
+    if (!path->found || sim_port_is_down(world, path->source, now) ||
+        sim_port_is_down(world, path->destination, now))
+        effects.loss = 1;
+    effects.crc_share = counted > 0 ? counted / effects.loss : 0;
+    return effects;
+}
+
+void sim_mark_struck(const struct sim_world *world, enum sim_fault_kind kind,
+                     const struct sim_path *path, struct sim_packet packet, int64_t now)
+{
+    for (size_t i = 0; i < world->fault_count; i++)
+        if (world->faults[i]->kind == kind && sim_fault_hops(world->faults[i], path, packet, now))
+            world->faults[i]->struck = true;
+}
+
+static void cross(struct sim_demand *demand, struct sim_capacity *capacity)
+{
+    *APPEND(demand->crossed, demand->crossed_count) = capacity;
+}
+
+static void cross_queues(const struct sim_world *world, struct sim_fault *fault,
+                         const struct sim_path *path, unsigned hops, struct sim_demand *demand)
+{
+    if (!fault->queues) {
+        fault->queues = xcalloc(2 * world->link_count, sizeof(*fault->queues));
+        for (size_t i = 0; i < 2 * world->link_count; i++)
+            fault->queues[i].rate = (double)fault->amount;
+    }
+    fault->struck = true;
+    if (fault->shared)
+        cross(demand, fault->queues);
+    for (int i = 0; !fault->shared && i < path->hop_count; i++) {
+        const struct sim_link *link = path->hops[i]->link;
+        if (hops >> i & 1)
+            cross(demand, &fault->queues[2 * link->index + (path->hops[i] != link->hops)]);
+    }
+}
+
+void sim_find_capacities(const struct sim_world *world, const struct sim_path *path,
+                         struct sim_packet packet, int64_t now, struct sim_demand *demand)
+{
+    free(demand->crossed);
+    *demand = (struct sim_demand){0};
+    for (size_t i = 0; i < path->source->bus_count; i++)
+        cross(demand, &path->source->buses[i]->from_memory);
+    for (size_t i = 0; i < path->destination->bus_count; i++)
+        cross(demand, &path->destination->buses[i]->to_memory);
+    for (int i = 0; i < path->hop_count; i++)
+        cross(demand, &path->hops[i]->capacity);
+    for (size_t i = 0; i < world->fault_count; i++) {
+        struct sim_fault *fault = world->faults[i];
+        unsigned hops = fault->kind == SIM_SLOW ? sim_fault_hops(fault, path, packet, now) : 0;
+        if (hops)
+            cross_queues(world, fault, path, hops, demand);
+    }
+}
+
+bool sim_port_suffers(const struct sim_world *world, const struct sim_port *port,
+                      enum sim_fault_kind kind, int64_t now)
+{
+    bool suffers = false;
+    for (size_t i = 0; i < world->fault_count; i++) {
+        struct sim_fault *fault = world->faults[i];
+        if (fault->kind == kind && sim_fault_holds_port(fault, port) &&
+            sim_fault_is_active(fault, now))
+            suffers = fault->struck = true;
+    }
+    return suffers;
+}
+
+bool sim_port_is_down(const struct sim_world *world, const struct sim_port *port, int64_t now)
+{
+    return sim_port_suffers(world, port, SIM_DOWN, now) || port->node->exit_count == 0;
+}
+
+struct sim_counts sim_port_counts(const struct sim_world *world, const struct sim_port *port,
+                                  int64_t now)
+{
+    struct sim_counts counts = port->counts;
+    for (size_t i = 0; i < world->fault_count; i++) {
+        struct sim_fault *fault = world->faults[i];
+        int64_t onsets = sim_fault_onsets(fault, now);
+        if (fault->kind == SIM_DOWN && sim_fault_holds_port(fault, port) && onsets > 0) {
+            counts.link_downs += onsets;
+            fault->struck = true;
+        }
+    }
+    return counts;
+}
+
+int64_t sim_next_change(const struct sim_world *world, int64_t now)
+{
+    int64_t next = SIM_NEVER;
+    for (size_t i = 0; i < world->fault_count; i++)
+        next = MIN(next, sim_fault_next_change(world->faults[i], now));
+    return next;
+}

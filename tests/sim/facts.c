@@ -1,0 +1,82 @@
+#include "sim/facts.h"
+
+#include "sim/clock.h"
+#include "sim/effects.h"
+
+enum {
+    HOSTS_PER_BYTE = 250,
+    DEFAULT_PKEY = 0xffff
+};
+
+int sim_interface_mtu(const struct sim_port *port)
+{
+    return port->mtu == 4096 ? 9000 : port->mtu / 256 * 375;
+}
+
+static void add_gid(struct port *port, enum gid_type type, struct address address)
+{
+    int index = (int)port->gid_count;
+    *APPEND(port->gids, port->gid_count) = (struct gid){index, type, address};
+}
+
+static void add_address(const struct sim_port *simulated, struct port *port, const char *text,
+                        int prefix)
+{
+    struct port_address *address = APPEND(port->addresses, port->address_count);
+    *address =
+        (struct port_address){address_parse(text), prefix, .mtu = sim_interface_mtu(simulated)};
+    snprintf(address->interface, sizeof(address->interface), "%s", port->interface);
+    if (port->fabric == FABRIC_ROCE) {
+        add_gid(port, GID_ROCE_V1, address->address);
+        add_gid(port, GID_ROCE_V2, address->address);
+    }
+}
+
+static void add_addresses(const struct sim_port *simulated, struct port *port)
+{
+    char text[INET6_ADDRSTRLEN];
+    size_t host = simulated->host->index;
+    snprintf(text, sizeof(text), "fe80::%x:%zx", simulated->rail + 1, host + 1);
+    add_gid(port, port->fabric == FABRIC_ROCE ? GID_ROCE_V1 : GID_IB, address_parse(text));
+    if (port->fabric == FABRIC_ROCE)
+        add_gid(port, GID_ROCE_V2, address_parse(text));
+    snprintf(text, sizeof(text), "10.%d.%zu.%zu", simulated->rail, host / HOSTS_PER_BYTE,
+             host % HOSTS_PER_BYTE + 1);
+    add_address(simulated, port, text, 16);
+    snprintf(text, sizeof(text), "2001:db8:%x::%zx", simulated->rail, host + 1);
+    add_address(simulated, port, text, 64);
+}
+
+static void survey_port(const struct sim_world *world, const struct sim_port *simulated,
+                        struct port *port)
+{
+    bool down = sim_port_is_down(world, simulated, sim_now());
+    bool infiniband = simulated->fabric == FABRIC_INFINIBAND;
+    *port = (struct port){.number = 1,
+                          .fabric = simulated->fabric,
+                          .mtu = simulated->mtu,
+                          .lid = infiniband && !down ? (int)simulated->node->index + 2 : 0,
+                          .sm_lid = infiniband && !down,
+                          .rate = simulated->rate,
+                          .firmware = "1.0"};
+    snprintf(port->device, sizeof(port->device), "%s", simulated->device);
+    snprintf(port->driver, sizeof(port->driver), "%s", simulated->driver);
+    snprintf(port->state, sizeof(port->state), down ? "down" : "active");
+    snprintf(port->physical_state, sizeof(port->physical_state), down ? "disabled" : "link-up");
+    snprintf(port->interface, sizeof(port->interface), "%s%d", infiniband ? "ib" : "eth",
+             simulated->rail);
+    snprintf(port->node_guid, sizeof(port->node_guid), "0200:0000:%04x:%04zx", simulated->rail,
+             simulated->host->index + 1);
+    snprintf(port->function, sizeof(port->function), "0000:%02x:00.0", simulated->rail + 1);
+    *APPEND(port->pkeys, port->pkey_count) = (struct pkey){0, DEFAULT_PKEY};
+    add_addresses(simulated, port);
+}
+
+void sim_survey(const struct sim_world *world, const struct sim_host *host, struct host *facts)
+{
+    *facts = (struct host){
+        .kernel = "6.12.0", .version = FABCHECK_VERSION, .rdma_core = "44.0", .memlock = -1};
+    snprintf(facts->boot_id, sizeof(facts->boot_id), "00000000-0000-4000-8000-%012zx", host->index);
+    for (size_t i = 0; i < host->port_count; i++)
+        survey_port(world, host->ports[i], APPEND(facts->ports, facts->port_count));
+}

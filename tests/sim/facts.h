@@ -1,0 +1,9 @@
+/* What a simulated host tells of itself, as a real agent's survey would. */
+#pragma once
+
+#include "sim/world.h"
+
+/* `facts` needs host_clear(). */
+void sim_survey(const struct sim_world *world, const struct sim_host *host, struct host *facts);
+/* Of the port's network interface. */
+int sim_interface_mtu(const struct sim_port *port);

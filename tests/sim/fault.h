@@ -1,0 +1,65 @@
+/* One fault of a world: what it does, where, to which packets, and when. Instants are nanoseconds
+ * since the simulation began. */
+#pragma once
+
+#include "sim/routing.h"
+
+#define SIM_NEVER INT64_MAX
+
+enum sim_fault_kind {
+    SIM_DEAD,
+    SIM_SLOW,
+    SIM_LOSSY,
+    SIM_CORRUPTING,
+    SIM_DELAYING,
+    SIM_SMALL_MTU,
+    SIM_REMARKING,
+    SIM_DOWN,
+    SIM_AGENT_KILLED,
+    SIM_AGENT_SILENT,
+    SIM_FAULT_KINDS
+};
+
+enum sim_packet_kind {
+    SIM_KERNEL_PACKET, /* TCP or UDP */
+    SIM_CM_PACKET,
+    SIM_DATA_PACKET
+};
+
+struct sim_packet {
+    enum sim_packet_kind kind;
+    int size; /* with its IP header */
+    int dscp;
+};
+
+struct sim_fault {
+    enum sim_fault_kind kind;
+    int64_t amount;  /* the rate, delay, MTU or DSCP */
+    double chance;   /* that a packet is lost or corrupted */
+    bool crc_errors; /* a port counts what is lost on its own cable */
+    bool shared;     /* all that is slowed shares one queue; else each hop has its own */
+    struct sim_capacity *queues;
+
+    /* A flag for each of the world's nodes or links. NULL stands for any. */
+    bool *at, *links, *from, *to;
+    unsigned packets; /* a bit for each kind that it touches */
+    int64_t dscp;     /* of those that it touches, or UNSET */
+
+    int64_t start, length, period; /* the last two may be SIM_NEVER */
+    bool struck;                   /* it has changed what became of a run */
+};
+
+const char *sim_fault_name(enum sim_fault_kind kind);
+void sim_fault_free(struct sim_fault *fault);
+
+bool sim_fault_is_active(const struct sim_fault *fault, int64_t now);
+/* How often it has begun so far. */
+int64_t sim_fault_onsets(const struct sim_fault *fault, int64_t now);
+/* When it next begins or ends, after `now`. */
+int64_t sim_fault_next_change(const struct sim_fault *fault, int64_t now);
+
+/* For the kinds that are of a port or its host, and not of a path. */
+bool sim_fault_holds_port(const struct sim_fault *fault, const struct sim_port *port);
+/* A bit for each hop of the path at which it meets that packet; 0 if it spares it. */
+unsigned sim_fault_hops(const struct sim_fault *fault, const struct sim_path *path,
+                        struct sim_packet packet, int64_t now);

@@ -1,0 +1,99 @@
+#include "sim/protocol.h"
+
+#include "sim/facts.h"
+
+static void tell(const struct sim_agent *agent, int64_t case_number, int64_t side, cJSON *message)
+{
+    json_put_int(message, "case", case_number);
+    json_put_int(message, "side", side);
+    channel_send(agent->controller, message);
+}
+
+static void tell_of(const struct sim_worker *worker, cJSON *message)
+{
+    tell(worker->agent, worker->case_number, worker->member.job.side, message);
+}
+
+static cJSON *with_error(const char *type, const struct error *error)
+{
+    cJSON *message = message_new(type);
+    json_put_error(message, error);
+    return message;
+}
+
+void sim_tell_gather(const struct sim_worker *worker, const char *step, int64_t value)
+{
+    cJSON *message = message_new("gather");
+    json_put_text(message, "step", step);
+    json_put_int(message, "value", value);
+    tell_of(worker, message);
+}
+
+void sim_tell_progress(const struct sim_worker *worker)
+{
+    tell_of(worker, message_new("progress"));
+}
+
+void sim_tell_failure(const struct sim_worker *worker)
+{
+    tell_of(worker, with_error("failed", &worker->member.outcome.error));
+}
+
+void sim_tell_report(const struct sim_worker *worker)
+{
+    cJSON *report = message_new("report");
+    outcome_to_json(&worker->member.outcome, report);
+    tell_of(worker, report);
+    tell_of(worker, with_error("ended", &(struct error){0}));
+}
+
+static void welcome(const struct sim_agent *agent)
+{
+    struct host facts;
+    sim_survey(agent->fabric->network.world, agent->host, &facts);
+    cJSON *reply = message_new("welcome");
+    json_put(reply, "host", host_to_json(&facts));
+    channel_send(agent->controller, reply);
+    host_clear(&facts);
+}
+
+static void start(struct sim_agent *agent, const cJSON *message)
+{
+    struct worker_job job = {0};
+    struct error error;
+    int64_t case_number = json_int(message, "case", -1);
+    if (worker_job_from_json(&job, message, &error) &&
+        sim_worker_start(agent, case_number, &job, &error))
+        return;
+    error.cause = CAUSE_WORKER_CRASHED;
+    error_prepend(&error, "the worker could not start: ");
+    tell(agent, case_number, json_int(message, "side", -1), with_error("ended", &error));
+}
+
+static void pass_on(const struct sim_agent *agent, const cJSON *message)
+{
+    struct sim_worker *worker =
+        sim_agent_find_worker(agent, json_int(message, "case", -1), json_int(message, "side", -1));
+    if (!worker)
+        return;
+    if (json_is(message, "type", "gathered"))
+        sim_worker_gathered(
+            worker,
+            json_as_int(cJSON_GetArrayItem(json_array(message, "values"), SIDE_SERVER), -1));
+    else if (json_is(message, "type", "progress"))
+        sim_worker_hear_progress(worker);
+    else if (json_is(message, "type", "stop"))
+        sim_worker_stop(worker);
+}
+
+void sim_protocol_hear(struct sim_agent *agent, const cJSON *message)
+{
+    if (json_is(message, "type", "hello"))
+        welcome(agent);
+    else if (json_is(message, "type", "bye"))
+        sim_agent_end(agent);
+    else if (json_is(message, "type", "start"))
+        start(agent, message);
+    else
+        pass_on(agent, message);
+}

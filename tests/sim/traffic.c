@@ -1,0 +1,93 @@
+#include "sim/traffic.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "sim/facts.h"
+
+#define TCP_RESEND_TIME (200 * MILLISECOND)
+#define WRITE_OFF_TIME (100 * MILLISECOND)
+
+enum {
+    IP_HEADERS = 44,       /* IPv4, UDP, BTH and ICRC; about as much for TCP */
+    ETHERNET_FRAMING = 38, /* header, CRC, preamble and gap */
+    BURST_WINDOW = 16,
+    CM_ACK_EXPONENT = 17, /* what rdma_cm chooses by itself */
+    RSOCKET_RETRIES = 7,
+    SAMPLED_BYTES = 128
+};
+
+static void size_packets(struct sim_traffic *traffic, int mtu)
+{
+    int64_t size = MAX(traffic->params.value[PARAM_SIZE], 1);
+    enum sim_packet_kind kind =
+        traffic->shape.setup == SETUP_KERNEL ? SIM_KERNEL_PACKET : SIM_DATA_PACKET;
+    int dscp = (int)MAX(params_traffic_class(&traffic->params), 0) / 4;
+    traffic->packet = (struct sim_packet){kind, (int)MIN(size, mtu) + IP_HEADERS, dscp};
+    traffic->ack = (struct sim_packet){kind, IP_HEADERS, dscp};
+    traffic->packets = howmany(size, mtu);
+    traffic->wire_bits = 8 * (double)(size + traffic->packets * (IP_HEADERS + ETHERNET_FRAMING));
+}
+
+static void count_messages(struct sim_traffic *traffic)
+{
+    const int64_t *value = traffic->params.value;
+    const struct shape *shape = &traffic->shape;
+    struct expected_counts client = shape_expected_counts(shape, &traffic->params, SIDE_CLIENT);
+    int64_t all = shape->setup == SETUP_MULTICAST ? client.received / client.connections
+                                                  : MAX(client.sent, client.received);
+    traffic->connections = client.connections;
+    traffic->messages = value[PARAM_DURATION] == UNSET ? all / client.connections : UNSET;
+    traffic->pipelined = value[PARAM_TX_DEPTH] != UNSET;
+    traffic->ping_pong = !traffic->pipelined && !shape->one_way;
+    traffic->window = traffic->pipelined                           ? value[PARAM_TX_DEPTH]
+                      : traffic->ping_pong || shape_fetches(shape) ? 1
+                                                                   : BURST_WINDOW;
+}
+
+static void time_retries(struct sim_traffic *traffic)
+{
+    const int64_t *value = traffic->params.value;
+    traffic->ack_exponent =
+        value[PARAM_ACK_TIMEOUT] == UNSET ? CM_ACK_EXPONENT : value[PARAM_ACK_TIMEOUT];
+    traffic->retries = UNSET;
+    if (shape_is_lossy(&traffic->shape)) {
+        traffic->resend_time = traffic->ping_pong ? WRITE_OFF_TIME : 0;
+    } else if (traffic->shape.setup == SETUP_KERNEL) {
+        traffic->resend_time = TCP_RESEND_TIME;
+    } else if (traffic->ack_exponent == 0) {
+        traffic->resend_time = value[PARAM_TIMEOUT];
+    } else {
+        traffic->resend_time = param_ack_time(traffic->ack_exponent);
+        traffic->retries =
+            value[PARAM_RETRY_COUNT] == UNSET ? RSOCKET_RETRIES : value[PARAM_RETRY_COUNT];
+    }
+}
+
+struct sim_traffic sim_traffic_of(const struct test *test, const struct worker_job *job,
+                                  const struct sim_port *port)
+{
+    struct sim_traffic traffic = {test_spec(test, &job->params).shape, job->params,
+                                  .measures = test->traffic->measures};
+    size_packets(&traffic, traffic.shape.setup == SETUP_KERNEL
+                               ? sim_interface_mtu(port) - IP_HEADERS
+                           : job->route.mtu ? job->route.mtu
+                                            : port->mtu);
+    count_messages(&traffic);
+    time_retries(&traffic);
+
+    int64_t size = job->params.value[PARAM_SIZE], verify = job->params.value[PARAM_VERIFY];
+    traffic.verified = verify == VERIFY_ALL      ? size
+                       : verify == VERIFY_SAMPLE ? MIN(size, SAMPLED_BYTES)
+                                                 : 0;
+    traffic.verifies_last =
+        verify == VERIFY_SAMPLE && traffic.pipelined && traffic.shape.operation == OPERATION_WRITE;
+    return traffic;
+}
+
+bool sim_traffic_shakes_hands(const struct sim_traffic *traffic)
+{
+    enum setup setup = traffic->shape.setup;
+    return setup == SETUP_CM ||
+           ((setup == SETUP_RSOCKET || setup == SETUP_KERNEL) && !shape_is_lossy(&traffic->shape));
+}

@@ -1,0 +1,157 @@
+#include "sim/worker.h"
+
+#include "agent/worker.h"
+#include "control/protocol.h"
+#include "sim/clock.h"
+#include "sim/protocol.h"
+#include "sim/report.h"
+
+#define SET_UP_TIME (20 * MILLISECOND)
+
+/* The step at which a worker of that stage waits for the others, or NULL. */
+static const char *step_of(enum sim_stage stage)
+{
+    return stage == SIM_AT_ADDRESSES ? STEP_ADDRESSES
+           : stage == SIM_AT_START   ? STEP_START
+           : stage == SIM_AT_DONE    ? STEP_DONE
+                                     : NULL;
+}
+
+static const struct sim_world *world_of(const struct sim_worker *worker)
+{
+    return worker->agent->fabric->network.world;
+}
+
+static bool check_port(struct sim_worker *worker)
+{
+    struct sim_member *member = &worker->member;
+    return test_spec(member->test, &member->job.params).shape.setup == SETUP_KERNEL ||
+           !sim_port_is_down(world_of(worker), member->port, sim_now()) ||
+           FAIL_AS(&member->outcome.error, CAUSE_PORT_DOWN,
+                   "the port is now down (physical state disabled)");
+}
+
+void sim_worker_free(struct sim_worker *worker)
+{
+    sim_group_leave(&worker->member);
+    outcome_clear(&worker->member.outcome);
+    LIST_REMOVE(worker, others);
+    event_free(worker->timer);
+    free(worker);
+}
+
+static void report_and_end(struct sim_worker *worker)
+{
+    struct sim_member *member = &worker->member;
+    sim_group_leave(member);
+    if (member->outcome.error.cause)
+        check_port(worker);
+    if (!suite_find_probe(member->test->name))
+        sim_report_counters(member->port, worker->counts_before,
+                            sim_port_counts(world_of(worker), member->port, sim_now()),
+                            &member->outcome);
+    sim_tell_report(worker);
+    sim_worker_free(worker);
+}
+
+static void fail(struct sim_worker *worker)
+{
+    if (step_of(worker->stage))
+        error_note_wait(&worker->member.outcome.error, "the other side to reach '%s'",
+                        step_of(worker->stage));
+    worker->stage = SIM_FAILED;
+    sim_tell_failure(worker);
+    sim_timer_set(worker->timer, sim_now() + GRACE / 2);
+}
+
+void sim_worker_hear_progress(struct sim_worker *worker)
+{
+    if (step_of(worker->stage))
+        sim_timer_set(worker->timer,
+                      sim_now() + worker->member.job.params.value[PARAM_TIMEOUT] + 2 * GRACE);
+}
+
+static void gather(struct sim_worker *worker, enum sim_stage stage, int64_t value)
+{
+    worker->stage = stage;
+    sim_worker_hear_progress(worker);
+    sim_tell_gather(worker, step_of(stage), value);
+}
+
+static void resume(struct sim_member *member)
+{
+    struct sim_worker *worker = (struct sim_worker *)member;
+    if (worker->stage == SIM_FAILED)
+        return;
+    if (member->outcome.error.cause)
+        fail(worker);
+    else
+        gather(worker, worker->stage == SIM_CONNECTING ? SIM_AT_START : SIM_AT_DONE, 0);
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct sim_worker *worker = context;
+    struct sim_member *member = &worker->member;
+    if (worker->stage == SIM_FAILED) {
+        report_and_end(worker);
+    } else if (worker->stage != SIM_SETTING_UP) {
+        error_set(&member->outcome.error, CAUSE_TIMEOUT, "no answer came in time");
+        fail(worker);
+    } else if (!check_port(worker)) {
+        fail(worker);
+    } else {
+        gather(worker, SIM_AT_ADDRESSES,
+               member->job.side == SIDE_SERVER
+                   ? sim_group_open(worker->agent->fabric, worker->agent->loop, member)
+                   : 0);
+    }
+}
+
+bool sim_worker_start(struct sim_agent *agent, int64_t case_number, const struct worker_job *job,
+                      struct error *error)
+{
+    const struct test *test = worker_accept(job, error);
+    struct sim_port *port = sim_host_find_port(agent->host, job->route.device);
+    if (!test)
+        return false;
+    if (!port)
+        return FAIL(error, "the simulated host has no device '%s'", job->route.device);
+    struct sim_worker *worker = xcalloc(1, sizeof(*worker));
+    *worker = (struct sim_worker){
+        .member = {test, *job, port, .resume = resume},
+        .agent = agent,
+        .case_number = case_number,
+        .timer = or_abort(evtimer_new(agent->loop, on_timer, worker)),
+        .counts_before = sim_port_counts(agent->fabric->network.world, port, sim_now()),
+    };
+    LIST_INSERT_HEAD(&agent->workers, worker, others);
+    sim_timer_set(worker->timer, sim_now() + SET_UP_TIME);
+    return true;
+}
+
+void sim_worker_gathered(struct sim_worker *worker, int64_t value)
+{
+    if (!step_of(worker->stage))
+        return;
+    sim_timer_set(worker->timer, SIM_NEVER);
+    if (worker->stage == SIM_AT_ADDRESSES) {
+        worker->stage = SIM_CONNECTING;
+        sim_group_connect(worker->agent->fabric, value, &worker->member);
+    } else if (worker->stage == SIM_AT_START) {
+        worker->stage = SIM_RUNNING;
+        sim_group_start(&worker->member);
+    } else {
+        report_and_end(worker);
+    }
+}
+
+void sim_worker_stop(struct sim_worker *worker)
+{
+    if (worker->stage != SIM_FAILED) {
+        error_set(&worker->member.outcome.error, CAUSE_INTERRUPTED, "stopped");
+        fail(worker);
+    }
+    report_and_end(worker);
+}

@@ -1,0 +1,91 @@
+/* A simulated cluster: its hosts, switches and cables, and what is wrong with them. Rates are bits
+ * a second. docs/simulator.md describes the file that it is read from. */
+#pragma once
+
+#include "model/counter.h"
+#include "model/host.h"
+#include "sim/sharing.h"
+
+enum {
+    SIM_MOST_BUSES = 4
+};
+
+/* A port of a host, or a switch. */
+struct sim_node {
+    char *name;            /* "gpu01:mlx5_0" or "leaf1" */
+    size_t index;          /* among the world's nodes */
+    struct sim_port *port; /* NULL for a switch */
+    struct sim_hop **exits;
+    size_t exit_count;
+    uint8_t *distances; /* of a switch: the hops to it from each node, once a route needed them */
+};
+
+/* One direction of a link. */
+struct sim_hop {
+    struct sim_link *link;
+    struct sim_node *from, *to;
+    struct sim_capacity capacity;
+};
+
+struct sim_link {
+    char *name; /* "leaf1-spine2"; a second cable between them is "leaf1-spine2.2" */
+    size_t index;
+    struct sim_hop hops[2];
+};
+
+/* A PCIe slot or uplink, which the ports behind it share. */
+struct sim_bus {
+    struct sim_capacity from_memory, to_memory;
+};
+
+/* What has happened at a port, whether or not it has a counter that tells of it. */
+struct sim_counts {
+    int64_t sent, received; /* packets */
+    int64_t retransmits, gaps, link_errors, link_downs;
+};
+
+struct sim_port {
+    struct sim_node *node;
+    struct sim_host *host;
+    char device[DEVICE_NAME_SIZE], driver[32];
+    int rail; /* ports of one name share it, and so a subnet */
+    enum fabric fabric;
+    int64_t rate;
+    int mtu;
+    bool has_counter[COUNTERS];
+    struct sim_bus *buses[SIM_MOST_BUSES];
+    size_t bus_count;
+    struct sim_counts counts; /* without link_downs, which follow from the faults */
+};
+
+struct sim_host {
+    char *name;
+    size_t index;
+    struct sim_port **ports;
+    struct sim_bus **buses;
+    size_t port_count, bus_count;
+};
+
+/* Ready for use when zeroed. It owns all that it points to, and the parts never move. */
+struct sim_world {
+    int64_t seed;
+    int64_t jitter; /* the share by which a case may be slower than its path allows */
+    struct sim_host **hosts;
+    struct sim_node **nodes;
+    struct sim_link **links;
+    struct sim_fault **faults;
+    char **rails; /* the name of each one's devices */
+    size_t host_count, node_count, link_count, fault_count, rail_count;
+};
+
+struct sim_host *sim_world_add_host(struct sim_world *world, const char *name) NEVER_NULL;
+struct sim_port *sim_world_add_port(struct sim_world *world, struct sim_host *host,
+                                    const char *device) NEVER_NULL;
+struct sim_node *sim_world_add_switch(struct sim_world *world, const char *name) NEVER_NULL;
+void sim_world_add_link(struct sim_world *world, struct sim_node *from, struct sim_node *to,
+                        int64_t rate);
+void sim_world_clear(struct sim_world *world);
+
+/* Both return NULL if there is none. */
+struct sim_host *sim_world_find_host(const struct sim_world *world, const char *name);
+struct sim_port *sim_host_find_port(const struct sim_host *host, const char *device);
