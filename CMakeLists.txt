@@ -39,6 +39,7 @@ endif()
 
 add_subdirectory(engine)
 add_subdirectory(reporters)
+fabcheck_check_order()
 
 # The build tree has the installed tree's shape, so the program finds its scenarios in both.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${FABCHECK_DATA_DIR}")

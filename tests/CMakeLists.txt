@@ -22,6 +22,13 @@ foreach(target command_line control journal scenario stock)
   set_tests_properties(unit.fuzz_${target} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
 
+add_test(NAME host.file_order
+         COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"
+                 "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/file_order" "-DGENERATOR=${CMAKE_GENERATOR}"
+                 "-DCOMPILER=${CMAKE_C_COMPILER}"
+                 -P "${CMAKE_CURRENT_SOURCE_DIR}/cmake/file_order.cmake")
+set_tests_properties(host.file_order PROPERTIES LABELS host TIMEOUT 120)
+
 # For ci/bench.
 foreach(subject null_device payload)
   add_executable(bench_${subject} bench/${subject}.c)

@@ -1,3 +1,4 @@
 fabcheck_module(base
-  SOURCES alloc.c cause.c clock.c error.c file.c histogram.c json.c process.c text.c text_list.c units.c watchdog.c
+  FILES alloc.c clock.c units.c histogram.c text.c text_list.c cause.c error.c file.c json.c
+        process.c watchdog.c
   USES PkgConfig::cjson m)

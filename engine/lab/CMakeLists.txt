@@ -1,6 +1,12 @@
 fabcheck_module(lab
-  SOURCES capture.c exec_client.c exec_server.c exec_stream.c fault.c fault_syntax.c guest.c image.c
-          daemon.c kernel.c lab.c roce.c network.c
+  FILES
+    size.h
+    # The network between the guests
+    roce.c fault.h fault_syntax.c fault.c capture.c network.c
+    # Booting
+    kernel.c image.c config.c guest.c daemon.c lab.c
+    # fabcheck lab exec
+    exec.h exec_stream.c exec_client.c exec_server.c
   USES control PkgConfig::zlib)
 fabcheck_embed(lab build_image_script "${CMAKE_CURRENT_SOURCE_DIR}/scripts/build-image.sh")
 fabcheck_embed(lab boot_script "${CMAKE_CURRENT_SOURCE_DIR}/scripts/boot.sh")

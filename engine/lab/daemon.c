@@ -35,11 +35,6 @@ struct client {
     bool owns; /* the lab ends when this one hangs up */
 };
 
-int64_t daemon_boot_timeout(int guests)
-{
-    return (60 + 15 * guests) * SECOND;
-}
-
 struct sockaddr_un daemon_address(int folder)
 {
     /* The folder's own path may be longer than a socket's can be. */

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "lab/lab.h"
+#include "lab/config.h"
 
 struct daemon_options {
     const struct lab_config *config;
@@ -17,7 +17,6 @@ struct daemon_options {
 /* Sends the lab's state or a refusal to `parent_fd` once the guests have booted or failed to. */
 _Noreturn void daemon_run(const struct daemon_options *options, int parent_fd);
 
-int64_t daemon_boot_timeout(int guests);
 /* Where the keeper of that open folder listens. */
 struct sockaddr_un daemon_address(int folder);
 /* Tells one build of this program from another. */

@@ -12,7 +12,6 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/units.h"
-#include "lab/daemon.h"
 
 #define LOG_NAME "lab%d.log"
 enum {
@@ -186,6 +185,11 @@ static bool launch(struct guest *guest, const struct lab_config *config, int num
     return guest->pid > 0;
 }
 
+int64_t guest_boot_timeout(int guests)
+{
+    return (60 + 15 * guests) * SECOND;
+}
+
 struct guest *guest_start(struct event_base *loop, const struct lab_config *config, int number,
                           struct network *network, guest_boot_callback *on_boot, void *context,
                           struct error *error)
@@ -201,7 +205,7 @@ struct guest *guest_start(struct event_base *loop, const struct lab_config *conf
         guest_stop(guest);
         return NULL;
     }
-    guest->timeout = daemon_boot_timeout(config->size.guests);
+    guest->timeout = guest_boot_timeout(config->size.guests);
     struct timeval timeout = clock_timeval(guest->timeout);
     guest->output =
         or_abort(event_new(loop, guest->console, EV_READ | EV_PERSIST, on_output, guest));

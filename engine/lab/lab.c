@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,37 +12,8 @@
 #include "control/frame.h"
 #include "control/protocol.h"
 #include "lab/daemon.h"
-#include "lab/image.h"
 
 #define ANSWER_TIMEOUT (30 * SECOND)
-
-bool lab_config_prepare(struct lab_config *config, struct lab_size size, const char *kernel,
-                        struct error *error)
-{
-    *config = (struct lab_config){.size = size};
-    struct utsname system;
-    uname(&system);
-    if (strcmp(system.machine, "x86_64") != 0)
-        return FAIL(error, "the lab runs on x86_64 only, and this is %s", system.machine);
-
-    config->qemu = process_require_program("qemu-system-x86_64", "qemu-system-x86", error);
-    if (!config->qemu || !process_check_program("rdma", "iproute2", error) ||
-        !process_check_program("modprobe", "kmod", error) ||
-        !kernel_find(&config->kernel, kernel, error))
-        return false;
-    char *busybox = process_require_program("busybox", "busybox-static", error);
-    if (busybox)
-        config->image = image_obtain(&config->kernel, busybox, error);
-    free(busybox);
-    return config->image != NULL;
-}
-
-void lab_config_clear(struct lab_config *config)
-{
-    free(config->qemu);
-    free(config->image);
-    config->qemu = config->image = NULL;
-}
 
 /* Takes the folder's path. */
 static struct lab *lab_new(char *folder)
@@ -124,8 +94,7 @@ static struct lab *boot(struct lab *lab, const struct daemon_options *options, s
     if (lab->daemon == 0)
         daemon_run(options, lab->fd);
     if (lab->daemon > 0 &&
-        read_state(lab, daemon_boot_timeout(options->config->size.guests) + ANSWER_TIMEOUT,
-                   error)) {
+        read_state(lab, guest_boot_timeout(options->config->size.guests) + ANSWER_TIMEOUT, error)) {
         if (options->persistent)
             lab->daemon = 0;
         return lab;

@@ -4,40 +4,7 @@
 
 #include <sys/types.h>
 
-#include "lab/kernel.h"
-#include "lab/size.h"
-
-/* The ports of a guest that are reached from the host's loopback address. */
-enum forwarded_port {
-    FORWARD_AGENT,
-    FORWARD_EXEC,
-    FORWARD_SPARE,
-    FORWARDED_PORTS
-};
-/* Their numbers inside the guest. The spare one is an agent's default: the user's to start. */
-enum {
-    FIRST_GUEST_PORT = 7468
-};
-#define GUEST_MANAGEMENT_ADDRESS "10.0.2.15"
-#define GUEST_KEY_PATH "/run/fabcheck/lab/key"
-
-/* All that a lab is made from, found and built before anything starts. */
-struct lab_config {
-    struct lab_size size;
-    struct kernel kernel;
-    char *qemu, *image;
-};
-
-/* `kernel` is as for kernel_find(). A failure names the package that is missing. The recipe needs
- * lab_config_clear() either way. */
-bool lab_config_prepare(struct lab_config *config, struct lab_size size, const char *kernel,
-                        struct error *error);
-void lab_config_clear(struct lab_config *config);
-
-struct lab_guest {
-    char name[16];
-    int ports[FORWARDED_PORTS];
-};
+#include "lab/guest.h"
 
 struct lab {
     char *folder, *key_path;

@@ -1,5 +1,12 @@
 fabcheck_module(plan
-  SOURCES baseline.c command_line.c host_list.c inventory.c known_failures.c pair_list.c pairing.c
-          pairing_add.c pairing_pattern.c pairing_round_robin.c pairing_list.c as_args.c plan.c input_errors.c rails.c rerun.c scenario.c
-          schema.c settings.c port_selection.c yaml_members.c yaml_tree.c
+  FILES
+    # Reading YAML
+    input_errors.c yaml_tree.c yaml_members.c
+    # Hosts, ports and pairs
+    host_list.c port_selection.c inventory.c rails.c pair_list.c
+    pairing.h pairing_add.c pairing_list.c pairing_pattern.c pairing_round_robin.c pairing.c
+    # Cases
+    settings.c command_line.c plan.c case_pairing.h scenario.c as_args.c schema.c
+    # Earlier runs
+    baseline.c known_failures.c rerun.c
   USES suite PkgConfig::yaml)
