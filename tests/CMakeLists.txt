@@ -60,7 +60,7 @@ function(end_to_end label subject)
 endfunction()
 
 foreach(subject agents as cli command_lines docs html inventory lab_requirements logins
-                release_interface release_runs reports scenarios summary verdicts)
+                release_interface release_runs reports scenarios summary run_options)
   end_to_end(host ${subject} RESOURCE_LOCK host)
   # They run beside the lab's tests, and must not find that lab.
   set_property(TEST host.${subject} APPEND PROPERTY
@@ -82,15 +82,15 @@ foreach(subject traffic suite sockets perftest doubles faults causes setups host
 endforeach()
 # A sanitizer's heap keeps what is freed, so its size tells nothing; and its build is no package.
 if(NOT FABCHECK_SANITIZE)
-  end_to_end(lab endurance FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
-  set_property(TEST lab.endurance APPEND PROPERTY LABELS slow)
+  end_to_end(lab leaks FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
+  set_property(TEST lab.leaks APPEND PROPERTY LABELS slow)
   end_to_end(lab package FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
 endif()
 
 # These boot labs of their own.
-foreach(subject lab_life own_faults fabric sites)
+foreach(subject lab_life kills fabric launchers)
   end_to_end(boot ${subject} RESOURCE_LOCK guests DEPENDS lab.down)
 endforeach()
-set_property(TEST boot.sites APPEND PROPERTY LABELS slow)
+set_property(TEST boot.launchers APPEND PROPERTY LABELS slow)
 
 add_subdirectory(sim)

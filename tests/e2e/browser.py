@@ -70,6 +70,6 @@ class Browser:
     def lightness(self, rail, hosts, row):
         return self.driver.execute_script(ROW, self.all("#maps figure canvas")[rail], hosts, row)
 
-    def complaints(self):
+    def errors(self):
         """Errors of the script, and whatever the page tried to load."""
         return self.driver.get_log("browser")

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "opposite")
+pytest.register_assert_rewrite("harness", "stock_pairings")
 from harness import Background, fabcheck, guest, preload  # noqa: E402
-from opposite import Stage  # noqa: E402
+from stock_pairings import Pairings  # noqa: E402
 
 
 def pytest_configure(config):
@@ -58,7 +58,7 @@ def change():
 
 
 class Lab:
-    """The shared lab's doors, and agents that are started by hand in its guests."""
+    """The shared lab's forwarded ports, and agents that are started by hand in its guests."""
 
     def __init__(self):
         self.key = os.environ["FABCHECK_LAB_DIR"] + "/key"
@@ -77,13 +77,13 @@ class Lab:
         return self.spare[name]
 
     @staticmethod
-    def preloading(*faces, settings=""):
-        """The wrapper for an agent whose devices show these faces."""
-        return f"{preload(*faces)} {settings} exec"
+    def preloading(*doubles, settings=""):
+        """The wrapper for an agent that runs over these doubles."""
+        return f"{preload(*doubles)} {settings} exec"
 
-    def over_double(self, *faces, settings=""):
+    def over_double(self, *doubles, settings=""):
         """WHERE, for two such agents."""
-        wrapper = self.preloading(*faces, settings=settings)
+        wrapper = self.preloading(*doubles, settings=settings)
         return self.where(*[self.start_agent(name, wrapper) for name in self.agent])
 
     def where(self, *hosts):
@@ -124,7 +124,7 @@ def await_traffic():
 
 
 @pytest.fixture
-def stage():
-    made = Stage()
+def pairings():
+    made = Pairings()
     yield made
     made.end()

@@ -14,7 +14,7 @@ import jsonschema
 
 ROOT = Path(__file__).resolve().parents[2]
 FABCHECK = os.environ["FABCHECK"]
-PATIENCE = 180
+TIMEOUT = 180
 SOAK = bool(os.environ.get("FABCHECK_SOAK"))
 PASS = ("pass", None)
 UNSUPPORTED = ("skip", "unsupported")
@@ -39,7 +39,7 @@ def fabcheck(*words, status=0, program=FABCHECK, **options):
         options["stdin"] = subprocess.DEVNULL
     options.setdefault("text", True)
     done = subprocess.run(
-        [program, *map(str, words)], capture_output=True, timeout=PATIENCE, **options
+        [program, *map(str, words)], capture_output=True, timeout=TIMEOUT, **options
     )
     assert done.returncode == status, f"{done.stdout}{done.stderr}"
     return done
@@ -129,8 +129,8 @@ def verdicts(results):
     return [(result["status"], result["cause"]) for result in results]
 
 
-def eventually(condition, patience=60):
-    deadline = time.monotonic() + patience
+def eventually(condition, timeout=60):
+    deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.1)
@@ -162,9 +162,9 @@ def guest(name, script, status=0):
     return fabcheck("lab", "exec", name, "sh", "-ec", script, status=status).stdout
 
 
-def preload(*faces):
-    """Shell text that puts these faces of the double under the command that follows."""
-    paths = [f"{os.environ['FABCHECK_BUILD']}/tests/libdouble_{face}.so" for face in faces]
+def preload(*doubles):
+    """Shell text that puts these doubles under the command that follows."""
+    paths = [f"{os.environ['FABCHECK_BUILD']}/tests/libdouble_{name}.so" for name in doubles]
     return f"LD_PRELOAD='{':'.join(paths)}' ASAN_OPTIONS=verify_asan_link_order=0"
 
 
@@ -203,7 +203,7 @@ class Background:
         return self.process.stdout.readline()
 
     def wait(self):
-        self.process.communicate(timeout=PATIENCE)
+        self.process.communicate(timeout=TIMEOUT)
         return self.process.returncode
 
     def end(self):

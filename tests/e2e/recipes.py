@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
-from harness import FABCHECK, PATIENCE, ROOT
+from harness import FABCHECK, TIMEOUT, ROOT
 
 RECIPES = ROOT / "ci/recipes"
 
@@ -26,7 +26,7 @@ class Job:
         """The status of the first step that fails."""
         variables = {"HOSTS": hosts, "FABCHECK_HOSTS": hosts, "GITHUB_STEP_SUMMARY": "shown.md"}
         variables["PATH"] = f"{Path(FABCHECK).parent}:{os.environ['PATH']}"
-        shell = {"env": os.environ | variables, "timeout": PATIENCE, "stdin": subprocess.DEVNULL}
+        shell = {"env": os.environ | variables, "timeout": TIMEOUT, "stdin": subprocess.DEVNULL}
         status = subprocess.run(["sh", "-ec", "\n".join(self.steps)], **shell).returncode
         # A run that is killed leaves only its journal.
         os.remove("fabcheck-results/junit.xml")

@@ -139,6 +139,6 @@ def memory_holds(pid, *secrets):
 def test_the_process_that_workers_descend_from_never_had_the_key(agent):
     reach(agent.address)
     text = Path("key").read_text().strip()
-    nursery = int(subprocess.check_output(["pgrep", "-P", str(agent.process.pid)]))
+    spawner = int(subprocess.check_output(["pgrep", "-P", str(agent.process.pid)]))
     assert memory_holds(agent.process.pid, bytes.fromhex(text))
-    assert not memory_holds(nursery, bytes.fromhex(text), text.encode())
+    assert not memory_holds(spawner, bytes.fromhex(text), text.encode())

@@ -5,7 +5,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import PASS, PATIENCE, fabcheck, reports, verdicts
+from harness import PASS, TIMEOUT, fabcheck, reports, verdicts
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_the_sweep_passes_opposite_the_stock_server(udpong):
 def test_a_server_judges_the_count_only_if_it_is_told_it(udpong, background, own, theirs, cause):
     server = background("as", *udpong, "-b", "127.0.0.1", *own.split())
     assert server.line().startswith("Waiting up to 1 min for a client")
-    subprocess.run([*udpong, "-s", "127.0.0.1", *theirs.split()], check=True, timeout=PATIENCE)
+    subprocess.run([*udpong, "-s", "127.0.0.1", *theirs.split()], check=True, timeout=TIMEOUT)
     assert server.wait() == bool(cause)
     (result,) = reports()["results"]
     assert result["cause"] == cause

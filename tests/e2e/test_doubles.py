@@ -1,4 +1,4 @@
-"""What soft-RoCE lacks, over the faces of the double; and the stock programs over the same."""
+"""What soft-RoCE lacks, over the doubles; and the stock programs over the same."""
 
 import pytest
 from harness import PASS, UNSUPPORTED, applied, fabcheck, guest, preload, reports, run, verdicts
@@ -13,8 +13,8 @@ SMALL = "-g 1 -r 30 -n 40"
 def stock(background):
     """Runs a stock server and its clients, and returns the exit statuses."""
 
-    def play(faces, server, *clients):
-        limited = f"{preload(*faces.split())} timeout 60"
+    def play(doubles, server, *clients):
+        limited = f"{preload(*doubles.split())} timeout 60"
         running = background("lab", "exec", "lab1", "sh", "-c", f"{limited} {server} >/dev/null")
         ready = TCP_PORT if server.startswith("ibv_") else CM_PORT
         guest("lab1", f"until {ready}; do sleep 0.05; done")
@@ -29,7 +29,7 @@ def stock(background):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "faces, server, client",
+    "doubles, server, client",
     [
         ("xrc", "rdma_xserver -c x", "rdma_xclient -c x -s lab1"),
         ("xrc infiniband", "ibv_xsrq_pingpong", None),
@@ -46,8 +46,8 @@ def stock(background):
         ("strict", "rping -s", "rping -c -a lab1 -C 20 -V"),
     ],
 )
-def test_the_stock_programs_pass_over_each_face(stock, faces, server, client):
-    assert stock(faces, server, client or f"{server} lab1") == [0, 0]
+def test_the_stock_programs_pass_over_each_double(stock, doubles, server, client):
+    assert stock(doubles, server, client or f"{server} lab1") == [0, 0]
 
 
 @pytest.mark.slow
@@ -58,15 +58,15 @@ def test_the_stock_xrc_server_takes_two_clients_over_the_double(stock):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "faces, command, rule",
+    "doubles, command, rule",
     [
         ("strict", "ibv_uc_pingpong -g 1", "no such queue pair"),
         ("strict", "ibv_rc_pingpong -g 1", "the receive queue is full"),
         ("infiniband", "ucmatose -s lab1", "no port has that address"),
     ],
 )
-def test_a_face_stops_a_stock_program_that_breaks_its_rules(faces, command, rule):
-    assert rule in guest("lab2", f"! {preload(faces)} timeout 60 {command} 2>&1")
+def test_a_double_stops_a_stock_program_that_breaks_its_rules(doubles, command, rule):
+    assert rule in guest("lab2", f"! {preload(doubles)} timeout 60 {command} 2>&1")
 
 
 XRC = [

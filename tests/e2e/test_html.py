@@ -23,7 +23,7 @@ def chromium():
 @pytest.fixture
 def page(chromium):
     yield chromium
-    assert chromium.complaints() == []
+    assert chromium.errors() == []
 
 
 def night(names=NAMES, rails=2):

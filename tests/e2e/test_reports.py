@@ -20,7 +20,7 @@ REPORTS = ["results.json", "junit.xml", "report.html", "summary.md"]
 
 
 @pytest.fixture
-def nowhere(key):
+def dead_host(key):
     """WHERE for a host whose port is closed: each case gives an error at once."""
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -99,8 +99,8 @@ def test_a_later_format_is_refused_by_name():
     assert "format 2" in fabcheck("report", ".", status=2).stderr
 
 
-def test_report_writes_what_the_run_wrote(nowhere):
-    fabcheck("run", "smoke", *nowhere, "--out", "a/b", status=3)
+def test_report_writes_what_the_run_wrote(dead_host):
+    fabcheck("run", "smoke", *dead_host, "--out", "a/b", status=3)
     files = [Path("a/b", name) for name in REPORTS]
     written = [file.read_bytes() for file in files]
     for file in files:
@@ -109,28 +109,28 @@ def test_report_writes_what_the_run_wrote(nowhere):
     assert [file.read_bytes() for file in files] == written
 
 
-def test_earlier_journals_are_kept_under_their_start_times(nowhere):
+def test_earlier_journals_are_kept_under_their_start_times(dead_host):
     started = report(STORED, status=0)["started"].replace("-", "").replace(":", "")
     for _ in range(3):
-        fabcheck("run", "smoke", *nowhere, "--out", ".", status=3)
+        fabcheck("run", "smoke", *dead_host, "--out", ".", status=3)
     assert Path(f"journal-{started}.jsonl").read_text() == "".join(STORED)
     assert len(list(Path().glob("journal*.jsonl"))) == 4
     assert reports(".")["summary"]["pass"] == 0
 
 
-def test_a_folder_that_another_run_holds_is_left_alone(nowhere):
+def test_a_folder_that_another_run_holds_is_left_alone(dead_host):
     report(STORED, status=0)
     folder = os.open(".", os.O_RDONLY)
     fcntl.flock(folder, fcntl.LOCK_EX)
-    assert "another run" in fabcheck("run", "smoke", *nowhere, "--out", ".", status=2).stderr
+    assert "another run" in fabcheck("run", "smoke", *dead_host, "--out", ".", status=2).stderr
     os.close(folder)
     assert reports(".")["summary"]["pass"] == 8
 
 
-def test_users_text_stays_text_and_reproduce_repeats_that_one_result(nowhere):
+def test_users_text_stays_text_and_reproduce_repeats_that_one_result(dead_host):
     name = "a.b <c> & \"d\" 'e' ]]> $(f) *\\ é"
     path = scenario({"test": "ucmatose", "name": name, "size": [1, 2]}, name=name)
-    fabcheck("run", path, *nowhere, status=3)
+    fabcheck("run", path, *dead_host, status=3)
     first = reports()
     result = first["results"][1]
     assert result["name"] == result["scenario"] == name
@@ -141,10 +141,10 @@ def test_users_text_stays_text_and_reproduce_repeats_that_one_result(nowhere):
     assert again["seed"] == first["seed"]
 
 
-def test_a_file_name_that_is_no_text_does_not_spoil_the_reports(nowhere):
+def test_a_file_name_that_is_no_text_does_not_spoil_the_reports(dead_host):
     name = os.fsdecode(b"caf\xe9\x1b.yaml")
     Path(name).write_text("tests: [ucmatose]")
-    assert "\x1b" not in fabcheck("run", name, *nowhere, status=3).stdout
+    assert "\x1b" not in fabcheck("run", name, *dead_host, status=3).stdout
     assert reports()["results"][0]["scenario"] == "caf??"
 
 
@@ -164,8 +164,8 @@ def on_a_terminal(words, **variables):
     return shown.decode()
 
 
-def test_the_view_has_progress_and_colour_only_where_they_belong(nowhere):
-    words = ["run", "smoke", *nowhere]
+def test_the_view_has_progress_and_colour_only_where_they_belong(dead_host):
+    words = ["run", "smoke", *dead_host]
     assert "\x1b[1;35mERROR" in on_a_terminal(words)
     plain = on_a_terminal(words, NO_COLOR="1")
     assert "[13/13] smoke/" in plain and "\x1b[0m" not in plain
@@ -175,16 +175,16 @@ def test_the_view_has_progress_and_colour_only_where_they_belong(nowhere):
     assert "Not proven: 0 passed, 0 failed, 0 skipped, 13 errors" in piped
 
 
-def test_only_takes_an_id_as_plan_prints_it(nowhere):
+def test_only_takes_an_id_as_plan_prints_it(dead_host):
     planned = fabcheck("plan", "smoke").stdout.splitlines()[2]
-    fabcheck("run", "smoke", *nowhere, "--only", planned, status=3)
+    fabcheck("run", "smoke", *dead_host, "--only", planned, status=3)
     (result,) = reports()["results"]
     assert result["id"].startswith(planned + "/")
-    assert "matches no id" in fabcheck("run", "smoke", *nowhere, "--only", "x", status=3).stderr
+    assert "matches no id" in fabcheck("run", "smoke", *dead_host, "--only", "x", status=3).stderr
 
 
-def test_a_signal_ends_a_run_whose_cases_start_no_worker(nowhere, background):
-    running = background("run", scenario({"test": "ucmatose", "repeat": 100_000}), *nowhere)
+def test_a_signal_ends_a_run_whose_cases_start_no_worker(dead_host, background):
+    running = background("run", scenario({"test": "ucmatose", "repeat": 100_000}), *dead_host)
     running.line()
     running.process.terminate()
     assert running.wait() == 3
@@ -192,8 +192,8 @@ def test_a_signal_ends_a_run_whose_cases_start_no_worker(nowhere, background):
     assert not end["complete"] and end["results"] < 100_000
 
 
-def test_a_reader_that_stalls_neither_holds_the_run_up_nor_misses_a_line(nowhere, background):
-    running = background("run", scenario({"test": "ucmatose", "repeat": 2000}), *nowhere)
+def test_a_reader_that_stalls_neither_holds_the_run_up_nor_misses_a_line(dead_host, background):
+    running = background("run", scenario({"test": "ucmatose", "repeat": 2000}), *dead_host)
     journal = Path("fabcheck-results/journal.jsonl")
     eventually(lambda: journal.exists() and '{"end"' in journal.read_text())
     assert running.process.stdout.read().count("ERROR  s/") == 2000

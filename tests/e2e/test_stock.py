@@ -2,7 +2,7 @@
 
 import pytest
 from harness import PASS, SOAK, verdicts
-from opposite import OURS, Ours
+from stock_pairings import OURS, Ours
 
 ROLES = ["server", "client"]
 
@@ -15,7 +15,7 @@ def pingpong(kind, options=""):
     return same(f"ibv_{kind}_pingpong -g 1 {options}", "{}")
 
 
-# The server's command, the client's, the messages of both directions, and the double's faces.
+# The server's command, the client's, the messages of both directions, and the doubles.
 OPTIONS = [
     ("rdma_server", "rdma_client -s {}", 2, ""),
     (*same("ucmatose -c 5 -C 40 -S 3000 -m -a 17 -p 7501", "-t 104 -s {}"), 400, ""),
@@ -53,12 +53,12 @@ DEFAULTS = [
 
 @pytest.mark.parametrize("role", ROLES)
 @pytest.mark.parametrize(
-    "server, client, messages, faces",
+    "server, client, messages, doubles",
     OPTIONS
     + [pytest.param(*row, marks=pytest.mark.slow) for row in MORE_OPTIONS + DEFAULTS * SOAK],
 )
-def test_a_pairing_passes_on_both_ends(stage, role, server, client, messages, faces):
-    ours, stock = stage.start(role, server, client, faces)
+def test_a_pairing_passes_on_both_ends(pairings, role, server, client, messages, doubles):
+    ours, stock = pairings.start(role, server, client, doubles)
     (result,) = ours.results(0)
     tool, metrics = result["test"], result["metrics"]
     # The stock udpong server never exits.
@@ -73,7 +73,7 @@ def test_a_pairing_passes_on_both_ends(stage, role, server, client, messages, fa
     checked = tool == "rping" or (tool, role, "-T e" in client) == ("udpong", "client", True)
     assert metrics["bytes_verified"] == checked * metrics["bytes"] // 2
     assert checked != any("no byte was verified" in each for each in result["warnings"])
-    assert not any("was set to" in each for each in result["warnings"]) or faces == "strict"
+    assert not any("was set to" in each for each in result["warnings"]) or doubles == "strict"
     assert ("verify=all" in result["id"]) == ("-V" in client and role == "client")
     if result["path"] == "fabric":
         assert result["endpoints"][ROLES.index(role)]["counters"]["sent_pkts"] > 0
@@ -81,43 +81,43 @@ def test_a_pairing_passes_on_both_ends(stage, role, server, client, messages, fa
 
 @pytest.mark.slow
 @pytest.mark.parametrize("role", ROLES)
-def test_ucmatose_by_gid(stage, role):
+def test_ucmatose_by_gid(pairings, role):
     server, client = [
         f"fe80::2:c903:0:{number}" for number in ([1, 2] if role == "server" else [2, 1])
     ]
     command = "ucmatose -f gid -P ib -b"
-    ours, stock = stage.start(
+    ours, stock = pairings.start(
         role, f"{command} {server}", f"{command} {client} -s {server}", "infiniband"
     )
     assert verdicts(ours.results(0)) == [PASS] and stock.wait() == 0
 
 
-def test_an_xrc_server_takes_several_clients(stage):
+def test_an_xrc_server_takes_several_clients(pairings):
     ours = Ours("ibv_xsrq_pingpong -g 1 -e -c 2", "xrc")
     ours.await_listening()
-    clients = [stage.stock(f"ibv_xsrq_pingpong -g 1 -e {OURS}", "xrc") for _ in range(2)]
+    clients = [pairings.stock(f"ibv_xsrq_pingpong -g 1 -e {OURS}", "xrc") for _ in range(2)]
     assert ours.results(0)[0]["metrics"]["messages"] == 20
     assert [each.wait() for each in clients] == [0, 0]
 
 
-def test_the_flush_of_an_iwarp_disconnect_is_no_failure(stage):
+def test_the_flush_of_an_iwarp_disconnect_is_no_failure(pairings):
     ours = Ours("rping -s -C 3", "iwarp")
     ours.await_listening()
-    assert stage.stock(f"rping -c -C 3 -a {OURS}").wait() == 0
+    assert pairings.stock(f"rping -c -C 3 -a {OURS}").wait() == 0
     assert verdicts(ours.results(0)) == [PASS]
 
 
 @pytest.mark.slow
-def test_ipv6_a_name_and_a_gid_that_it_finds_itself(stage):
-    ours, stock = stage.start("client", "ucmatose -f ipv6 -b ::", "ucmatose -s 2001:2::2")
+def test_ipv6_a_name_and_a_gid_that_it_finds_itself(pairings):
+    ours, stock = pairings.start("client", "ucmatose -f ipv6 -b ::", "ucmatose -s 2001:2::2")
     assert verdicts(ours.results(0)) == [PASS] and stock.wait() == 0
-    ours, stock = stage.start("client", "ibv_rc_pingpong -g 1 -n 5", "ibv_rc_pingpong -n 5 lab2")
+    ours, stock = pairings.start("client", "ibv_rc_pingpong -g 1 -n 5", "ibv_rc_pingpong -n 5 lab2")
     assert ours.results(0)[0]["id"] == "as/ibv_rc_pingpong[count=5]/lab2+lab1:rxe0:1"
     assert stock.wait() == 0
 
 
 @pytest.mark.slow
-def test_a_client_can_wait_for_its_server(stage):
+def test_a_client_can_wait_for_its_server(pairings):
     ours = Ours("--wait 1m rdma_client -s lab2")
-    stock = stage.stock("sh -c 'sleep 2; exec rdma_server'")
+    stock = pairings.stock("sh -c 'sleep 2; exec rdma_server'")
     assert verdicts(ours.results(0)) == [PASS] and stock.wait() == 0

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import SOAK, Background, guest
-from opposite import OURS, Ours
+from stock_pairings import OURS, Ours
 
 QUICK = "--set timeout=2s"
 RC = "ibv_rc_pingpong -g 1 -e"
@@ -47,8 +47,8 @@ def check(ours, cause, part, status=1):
         ("server", "rping -s -C 3", "rping -c -C 5 -a {}", "peer-mismatch", "after the last ping"),
     ],
 )
-def test_other_options(stage, role, server, client, cause, part):
-    check(stage.start(role, server, client, options=QUICK)[0], cause, part)
+def test_other_options(pairings, role, server, client, cause, part):
+    check(pairings.start(role, server, client, options=QUICK)[0], cause, part)
 
 
 def await_traffic():
@@ -69,8 +69,8 @@ def await_traffic():
         ("udpong -T b -b {}", "udpong -T b -T e -C 1000000 -s {}", "STOP", ["timeout"]),
     ][: None if SOAK else 3],
 )
-def test_a_server_that_dies_or_stalls(stage, server, client, signal, causes):
-    ours, stock = stage.start("client", server, client, options=QUICK)
+def test_a_server_that_dies_or_stalls(pairings, server, client, signal, causes):
+    ours, stock = pairings.start("client", server, client, options=QUICK)
     await_traffic()
     stock.signal(signal)
     assert ours.results(1)[0]["cause"] in causes
@@ -86,15 +86,15 @@ def test_a_server_that_dies_or_stalls(stage, server, client, signal, causes):
     ],
 )
 def test_a_program_that_refuses_a_request_as_it_dies_has_no_other_options(
-    stage, role, server, client, cause, part
+    pairings, role, server, client, cause, part
 ):
-    check(stage.start(role, server, client, stock_faces="dying")[0], cause, part)
+    check(pairings.start(role, server, client, stock_doubles="dying")[0], cause, part)
 
 
-def test_a_failed_receive_is_no_end_of_the_pings_though_the_client_has_hung_up(stage):
+def test_a_failed_receive_is_no_end_of_the_pings_though_the_client_has_hung_up(pairings):
     ours = Ours("rping -s", "dying", "SURVIVES=1")
     ours.await_listening()
-    stage.stock(f"rping -c -C 99 -a {OURS}")
+    pairings.stock(f"rping -c -C 99 -a {OURS}")
     check(ours, "unknown", "a receive failed")
 
 
@@ -153,9 +153,9 @@ def test_nonsense_on_the_side_channel(script, cause, part):
         ),
     ],
 )
-def test_a_bad_wire(stage, fault, role, server, client, wire, cause, part):
+def test_a_bad_wire(pairings, fault, role, server, client, wire, cause, part):
     fault(wire)
-    check(stage.start(role, server, client, options=QUICK)[0], cause, part)
+    check(pairings.start(role, server, client, options=QUICK)[0], cause, part)
 
 
 @pytest.mark.slow

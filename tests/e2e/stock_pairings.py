@@ -13,10 +13,10 @@ LISTENING = {
 
 
 class Stock:
-    def __init__(self, command, faces=""):
+    def __init__(self, command, doubles=""):
         remedy = ["headers"] * (command.startswith("udpong") and "-T s" not in command)
-        faces = preload(*faces.split(), *remedy)
-        script = f"echo $$; {faces} exec timeout -s KILL 60 {command} 2>&1"
+        doubles = preload(*doubles.split(), *remedy)
+        script = f"echo $$; {doubles} exec timeout -s KILL 60 {command} 2>&1"
         self.command = command
         self.running = Background("lab", "exec", "lab2", "sh", "-c", script)
         self.pid = int(self.running.line())
@@ -39,8 +39,8 @@ class Stock:
 
 
 class Ours:
-    def __init__(self, command, faces="", settings=""):
-        run = f"{preload(*faces.split())} {settings} fabcheck as --out /run/as {command}"
+    def __init__(self, command, doubles="", settings=""):
+        run = f"{preload(*doubles.split())} {settings} fabcheck as --out /run/as {command}"
         script = f"{run}; status=$?; echo JOURNAL; cat /run/as/journal.jsonl; exit $status"
         self.running = Background("lab", "exec", "lab1", "sh", "-c", script)
 
@@ -57,26 +57,26 @@ class Ours:
         return reports(".")["results"]
 
 
-class Stage:
+class Pairings:
     """Starts the two, the server first, and ends what is left of the stock ones."""
 
     def __init__(self):
         self.started = []
 
-    def stock(self, command, faces=""):
-        self.started.append(Stock(command, faces))
+    def stock(self, command, doubles=""):
+        self.started.append(Stock(command, doubles))
         return self.started[-1]
 
-    def start(self, role, server, client, faces="", options="", stock_faces=""):
+    def start(self, role, server, client, doubles="", options="", stock_doubles=""):
         """In both commands, {} is the server's address."""
-        stock_faces = f"{faces} {stock_faces}"
+        stock_doubles = f"{doubles} {stock_doubles}"
         if role == "server":
-            ours = Ours(f"{options} {server.format(OURS)}", faces)
+            ours = Ours(f"{options} {server.format(OURS)}", doubles)
             ours.await_listening()
-            return ours, self.stock(client.format(OURS), stock_faces)
-        stock = self.stock(server.format(THEIRS), stock_faces)
+            return ours, self.stock(client.format(OURS), stock_doubles)
+        stock = self.stock(server.format(THEIRS), stock_doubles)
         stock.await_listening()
-        return Ours(f"{options} {client.format(THEIRS)}", faces), stock
+        return Ours(f"{options} {client.format(THEIRS)}", doubles), stock
 
     def end(self):
         for each in self.started:

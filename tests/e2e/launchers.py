@@ -91,7 +91,7 @@ def start_sshd(lab, folder):
 
 def start_slurm(lab):
     in_each(lab.agent, SLURMD.format(config=SLURM_CONFIG, key=os.urandom(32).hex()))
-    eventually(lambda: guest("lab1", "sinfo -h -t idle -o %D").strip() == "4", patience=120)
+    eventually(lambda: guest("lab1", "sinfo -h -t idle -o %D").strip() == "4", timeout=120)
 
 
 def run_in_allocation(script, status):

@@ -7,15 +7,15 @@ import shlex
 from pathlib import Path
 
 import pytest
+import launchers
 import recipes
-import sites
 from fabric import FOR_THE_LAB, RESULTS, accept, fabric_lab, pairs, suspects  # noqa: F401
 from harness import FABCHECK, PASS, ROOT, eventually, guest, reports, run, verdicts
 
 
 @pytest.fixture(scope="module")
 def ssh_folder(lab, tmp_path_factory):
-    return sites.start_sshd(lab, tmp_path_factory.mktemp("ssh"))
+    return launchers.start_sshd(lab, tmp_path_factory.mktemp("ssh"))
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def ssh(ssh_folder, monkeypatch):
 
 @pytest.fixture(scope="module")
 def slurm(lab):
-    sites.start_slurm(lab)
+    launchers.start_slurm(lab)
 
 
 def test_a_clean_fabric_is_accepted_through_ssh_with_a_banner_and_a_noisy_login(ssh):
@@ -94,7 +94,7 @@ def test_the_nightly_job_keeps_its_last_whole_night_as_the_baseline(slurm):
 def test_slurm_starts_the_agents_and_a_dead_node_costs_only_its_own_results(slurm):
     watch = "(sleep 6; cat /proc/[0-9]*/cmdline >/run/slurm/commands 2>&1) &"
     command = shlex.join(["fabcheck", "run", "acceptance", "--slurm", *FOR_THE_LAB])
-    sites.run_in_allocation(
+    launchers.run_in_allocation(
         f"{watch} SLURM_EXPORT_ENV=NONE SRUN_CPUS_PER_TASK=9 {command}", status=0
     )
     report = reports()
@@ -106,6 +106,6 @@ def test_slurm_starts_the_agents_and_a_dead_node_costs_only_its_own_results(slur
 
     eventually(lambda: guest("lab1", "sinfo -h -t idle -o %D").strip() == "4")
     guest("lab4", "kill $(cat /run/slurmd.pid)")
-    sites.run_in_allocation("fabcheck run --slurm -- rdma_client", status=3)
+    launchers.run_in_allocation("fabcheck run --slurm -- rdma_client", status=3)
     assert verdicts(reports()["results"]).count(PASS) == 4
     assert suspects(reports()) == [("node4", None, "agent-unreachable")]
