@@ -59,13 +59,22 @@ function(end_to_end label subject)
     LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 
-foreach(subject agents as cli command_lines docs html inventory lab_requirements logins
-                release_interface release_runs reports scenarios summary run_options)
-  end_to_end(host ${subject} RESOURCE_LOCK host)
-  # They run beside the lab's tests, and must not find that lab.
-  set_property(TEST host.${subject} APPEND PROPERTY
-               ENVIRONMENT "FABCHECK_LAB_DIR=${PROJECT_BINARY_DIR}/no-lab")
+# These need no guest, and run beside the lab's tests. They find neither that lab nor its kernel.
+foreach(subject agents as cli command_lines docs inventory logins release_interface release_runs
+                reports run_options scenarios summary)
+  end_to_end(host ${subject})
+  set_property(TEST host.${subject} APPEND PROPERTY ENVIRONMENT
+               "FABCHECK_LAB_DIR=${PROJECT_BINARY_DIR}/no-lab"
+               "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/no-cache")
+  # A run claims all of a machine's RDMA ports, so there the tests must take turns.
+  if(EXISTS /sys/class/infiniband)
+    set_property(TEST host.${subject} PROPERTY RESOURCE_LOCK ports)
+  endif()
 endforeach()
+# The longest start first.
+set_tests_properties(host.agents host.as PROPERTIES COST 20)
+
+end_to_end(browser html)
 
 # One lab for all of these. CTest owns it, so it ends even if CTest is killed.
 add_test(NAME lab.up COMMAND sh -c
@@ -88,6 +97,7 @@ if(NOT FABCHECK_SANITIZE)
 endif()
 
 # These boot labs of their own.
+end_to_end(boot lab_requirements)
 foreach(subject lab_life kills fabric launchers)
   end_to_end(boot ${subject} RESOURCE_LOCK guests DEPENDS lab.down)
 endforeach()

@@ -1,6 +1,7 @@
 """Running the real binary, and checking every report that it writes."""
 
 import contextlib
+import functools
 import json
 import os
 import signal
@@ -57,6 +58,11 @@ def schema(name):
     return json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
 
 
+@functools.cache
+def results_validator():
+    return jsonschema.Draft7Validator(schema("results"))
+
+
 def effect(result):
     return "skip" if "known_failure" in result else result["status"]
 
@@ -93,7 +99,7 @@ def check_junit(path, report):
 def reports(folder="fabcheck-results"):
     """results.json, once it and junit.xml have been found valid and in agreement."""
     report = json.loads((Path(folder) / "results.json").read_text(encoding="utf-8"))
-    jsonschema.validate(report, schema("results"))
+    results_validator().validate(report)
     statuses = [result["status"] for result in report["results"]]
     assert report["summary"] == {status: statuses.count(status) for status in report["summary"]}
     check_junit(Path(folder) / "junit.xml", report)

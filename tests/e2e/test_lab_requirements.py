@@ -13,6 +13,29 @@ def no_kept_lab(monkeypatch, tmp_path):
     monkeypatch.setenv("FABCHECK_LAB_DIR", str(tmp_path / "lab"))
 
 
+@pytest.mark.parametrize(
+    "option, datum",
+    [
+        ("--lab-fault=los=2%", "loss"),
+        ("--lab-fault=cut,guest=lab3", "lab3"),
+        ("--lab-pcap=absent/wire.pcapng", "absent/wire.pcapng"),
+    ],
+)
+def test_a_bad_option_is_named_before_anything_boots(option, datum):
+    assert datum in fabcheck("run", "smoke", "--lab=2", option, status=2).stderr
+    assert not os.listdir()
+
+
+def test_every_fault_of_release_8a2a981_is_taken():
+    """The capture's file is checked after the faults, so an error about it shows they passed."""
+    faults = """loss=2% delay=20ms rate=1Mb/s duplicate duplicate=5% reorder=10% corrupt corrupt=5%
+        dscp dscp=10 mtu=1500 block-rdma block-cm cut none cut,guest=lab2:rxe0 cut,from=lab2,to=lab1
+        cut,only=rdma cut,only=cm cut,only=data cut,only=multicast cut,class=26 loss=1%,seed=7"""
+    for fault, taken in [*((each, True) for each in faults.split()), ("made-up", False)]:
+        words = ["smoke", "--lab", "--lab-fault", fault, "--lab-pcap=absent/wire"]
+        assert ("absent/wire" in fabcheck("run", *words, status=2).stderr) == taken, fault
+
+
 def test_a_missing_qemu_names_its_package(monkeypatch):
     monkeypatch.setenv("PATH", os.getcwd())
     assert (

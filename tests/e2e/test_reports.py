@@ -11,8 +11,18 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import jsonschema
 import pytest
-from harness import FABCHECK, ROOT, check_junit_schema, eventually, fabcheck, reports, scenario
+from harness import (
+    FABCHECK,
+    ROOT,
+    check_junit_schema,
+    eventually,
+    fabcheck,
+    reports,
+    scenario,
+    schema,
+)
 
 # A run between two guests, as format 1 stores it. Every later release must read it.
 STORED = (ROOT / "tests/stored/format-1/journal.jsonl").read_text().splitlines(keepends=True)
@@ -43,6 +53,10 @@ def with_statuses(*statuses):
             json.dumps({"result": {**model, **why, "id": f"r{number}", "status": status}}) + "\n"
         )
     return [*lines, json.dumps({"end": {"complete": True, "results": len(statuses)}}) + "\n"]
+
+
+def test_the_schema_of_results_is_valid():
+    jsonschema.Draft7Validator.check_schema(schema("results"))
 
 
 def test_a_stored_journal_opens_whole():
@@ -76,7 +90,6 @@ def test_a_journal_that_is_not_whole_keeps_its_results_and_proves_nothing(lines,
     assert not opened["complete"] and opened["summary"]["pass"] == passes
 
 
-@pytest.mark.slow
 def test_the_junit_of_a_large_run_fits_gitlab_and_counts_every_result():
     head, passed, failed, _ = with_statuses("pass", "fail")
     failed = failed.replace('"advice": "why"', '"advice": "%s"' % ("long " * 2000))
