@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -46,12 +47,17 @@ def fabcheck(*words, status=0, program=FABCHECK, **options):
     return done
 
 
+@functools.cache
+def error_for_unknown_flag(tool, flag):
+    return refusal("plan", "--", tool, flag).splitlines()[0]
+
+
 def is_unknown_flag(told, tool, flag):
-    """Whether that has the complaint about a flag that the tool does not have, in any wording."""
+    """Whether `told` has the error that a made-up flag gets, however that is worded."""
     made_up = "--made-up" if flag.startswith("--") else "-%"
-    complaint = fabcheck("plan", "--", tool, made_up, status=2).stderr.splitlines()[0]
-    assert made_up in complaint
-    return complaint.removeprefix("fabcheck: ").replace(made_up, flag) in told
+    error = error_for_unknown_flag(tool, made_up)
+    assert made_up in error
+    return error.replace(made_up, flag) in told.splitlines()
 
 
 def schema(name):
@@ -61,6 +67,12 @@ def schema(name):
 @functools.cache
 def results_validator():
     return jsonschema.Draft7Validator(schema("results"))
+
+
+def documented_yaml(start):
+    """The example in the docs that starts so."""
+    pages = "".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md")))
+    return re.search(f"```yaml\n({start}.*?)```", pages, re.S)[1]
 
 
 def effect(result):
@@ -133,6 +145,20 @@ def run(*tests, where=("--lab",), status=0, **top):
 
 def verdicts(results):
     return [(result["status"], result["cause"]) for result in results]
+
+
+def mentions(text, *data):
+    """Whether each name, number or option is in the text, whole. The words around it may change."""
+    return all(re.search(rf"(?<![\w-]){re.escape(str(x))}(?![\w-]|\.\d)", text) for x in data)
+
+
+def warns(result, *data):
+    return any(mentions(warning, *data) for warning in result["warnings"])
+
+
+def refusal(*words, **options):
+    """What fabcheck says about bad usage or input."""
+    return fabcheck(*words, status=2, **options).stderr
 
 
 def eventually(condition, timeout=60):

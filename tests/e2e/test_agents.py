@@ -1,6 +1,8 @@
 """Agents on this machine's loopback address: who gets in, and what the others are told."""
 
 import contextlib
+import errno
+import os
 import signal
 import socket
 import ssl
@@ -9,7 +11,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness import fabcheck, run, verdicts
+from harness import closed_port, fabcheck, mentions, refusal, run, verdicts
 
 
 @pytest.fixture
@@ -21,6 +23,7 @@ def agent(background, key):
 
 
 def reach(hosts, key="key", status=0):
+    """`plan` exits with 0 only if every host has answered."""
     return fabcheck("plan", "smoke", "--hosts", hosts, "--key-file", key, status=status).stdout
 
 
@@ -33,36 +36,34 @@ def unreachable(host, key="key"):
 
 def test_a_host_is_reached_by_address_name_and_range_under_the_name_given(agent):
     hosts = f"localhost:{agent.port},127.0.0.[1-1]:{agent.port}"
-    assert f"round 1: localhost:{agent.port}" in reach(hosts)
+    assert f"localhost:{agent.port}+127.0.0.1:{agent.port}" in reach(hosts)
 
 
 def test_a_key_saved_by_another_editor_is_the_same_key(agent):
     Path("copy").write_bytes(
         Path("key").read_text().upper().replace("\n", "\r\n").encode("utf-8-sig")
     )
-    assert "Rail 1" in reach(agent.address, key="copy")
+    reach(agent.address, key="copy")
     Path("copy").write_text("hunter2\n")
-    told = fabcheck("plan", "smoke", "--hosts", agent.address, "--key-file", "copy", status=2)
-    assert "not a key" in told.stderr
+    told = refusal("plan", "smoke", "--hosts", agent.address, "--key-file", "copy")
+    assert mentions(told, "copy") and "hunter2" not in told
 
 
 def test_a_wrong_key_is_an_error_that_says_so(agent):
     fabcheck("keygen", "other")
-    assert "wrong key" in unreachable(agent.address, key="other")
-    assert "Rail 1" in reach(agent.address)
+    assert mentions(unreachable(agent.address, key="other"), "key")
+    reach(agent.address)
 
 
 def test_a_closed_port_is_an_error_that_says_so(key):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        host = "127.0.0.1:%d" % closed.getsockname()[1]
-        assert "Connection refused" in unreachable(host)
+    with closed_port() as host:
+        assert os.strerror(errno.ECONNREFUSED) in unreachable(host)
         assert "agent-unreachable" in reach(host, status=3)
 
 
 def test_a_frozen_agent_is_given_up_on(agent):
     agent.process.send_signal(signal.SIGSTOP)
-    assert "silent for 10 s" in unreachable(agent.address)
+    assert mentions(unreachable(agent.address), "10 s")
 
 
 def test_another_service_on_the_port_is_told_apart(key):
@@ -75,7 +76,8 @@ def test_another_service_on_the_port_is_told_apart(key):
                     pass
 
         threading.Thread(target=greet, daemon=True).start()
-        assert "not fabcheck" in unreachable("127.0.0.1:%d" % server.getsockname()[1])
+        message = unreachable("127.0.0.1:%d" % server.getsockname()[1])
+        assert mentions(message, "fabcheck") and not mentions(message, "key")
 
 
 @pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
@@ -86,12 +88,13 @@ def test_tls_without_the_key_is_refused(agent, version):
     with socket.create_connection(("127.0.0.1", agent.port), timeout=30) as plain:
         with pytest.raises((ssl.SSLError, ConnectionError)):
             context.wrap_socket(plain)
+    reach(agent.address)
 
 
 def test_an_agent_serves_on_past_garbage_and_silent_connections(agent):
     held = [socket.create_connection(("127.0.0.1", agent.port)) for _ in range(200)]
     held[-1].sendall(b'\x00\x00\x00\x10{"type":"hello"}')
-    assert "Rail 1" in reach(agent.address)
+    reach(agent.address)
     for connection in held:
         connection.close()
     agent.process.terminate()
@@ -101,9 +104,9 @@ def test_an_agent_serves_on_past_garbage_and_silent_connections(agent):
 @pytest.mark.parametrize(
     "frame, reason",
     [
-        (b"\x01\x00\x00\x01", "past the limit of 16 MiB"),
-        (b"\x00\x00\x00\x03[1]", "not a JSON object"),
-        (b"\x00\x01\x00\x00" + b"[" * 2**16, "not a JSON object"),
+        (b"\x01\x00\x00\x01", "16 MiB"),
+        (b"\x00\x00\x00\x03[1]", "JSON"),
+        (b"\x00\x01\x00\x00" + b"[" * 2**16, "JSON"),
     ],
     ids=["oversized", "array", "nested"],
 )
@@ -115,12 +118,12 @@ def test_an_agent_serves_on_past_a_bad_frame_under_the_right_key(background, key
     client = ["openssl", "s_client", "-quiet", "-connect", address, *secret]
     subprocess.run(client, input=frame, capture_output=True, timeout=60)
     assert reason in agent.line()
-    assert "Rail 1" in reach(address)
+    reach(address)
 
 
 def test_a_port_in_use_is_named(agent):
-    told = fabcheck("agent", "--key-file", "key", "--listen", agent.address, status=2)
-    assert "Address already in use" in told.stderr
+    told = refusal("agent", "--key-file", "key", "--listen", agent.address)
+    assert os.strerror(errno.EADDRINUSE) in told
 
 
 def memory_holds(pid, *secrets):

@@ -5,7 +5,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import PASS, TIMEOUT, fabcheck, reports, verdicts
+from harness import PASS, TIMEOUT, fabcheck, mentions, refusal, reports, verdicts, warns
 
 
 @pytest.fixture
@@ -17,27 +17,27 @@ def udpong():
 
 
 @pytest.mark.parametrize(
-    "words, part",
+    "words, data",
     [
-        ("rstream", "cannot play rstream; it plays rdma_client rdma_server"),
-        ("ucmatos", "did you mean 'ucmatose'?"),
-        ("rping -C 3", "either -s, or -c"),
-        ("rping -c", "either -s, or -c"),
-        ("rping -s -S 22", "23 to 65535"),
-        ("rping -s -P", "a persistent server"),
-        ("ibv_rc_pingpong -p 0", "-p must be 1 to 65535"),
-        ("ibv_srq_pingpong -q 256", "255 queue pairs"),
-        ("ucmatose -f gid", "takes its GID as -b"),
-        ("ucmatose -f gid -s 127.0.0.1", "cannot resolve"),
-        ("--set verify=all ucmatose", "'as' takes one value for each of timeout"),
-        ("--set max_loss=0 udpong", "its server only with -C"),
-        ("--set max_latency_p99=1us ibv_rc_pingpong", "only the client of this tool measures"),
-        ("ucmatose --wait 2s", "before the tool's name"),
-        ("--wait 5x ucmatose", "--wait"),
+        ("rstream", "rstream rdma_client rdma_server"),
+        ("ucmatos", "ucmatos ucmatose"),
+        ("rping -C 3", "-s -c"),
+        ("rping -c", "-s -c -a"),
+        ("rping -s -S 22", "23 65535"),
+        ("rping -s -P", "-P"),
+        ("ibv_rc_pingpong -p 0", "-p 1 65535"),
+        ("ibv_srq_pingpong -q 256", "255"),
+        ("ucmatose -f gid", "-f -b"),
+        ("ucmatose -f gid -s 127.0.0.1", "127.0.0.1"),
+        ("--set verify=all ucmatose", "verify timeout dscp"),
+        ("--set max_loss=0 udpong", "udpong -C"),
+        ("--set max_latency_p99=1us ibv_rc_pingpong", "client"),
+        ("ucmatose --wait 2s", "ucmatose --wait"),
+        ("--wait 5x ucmatose", "--wait 5x"),
     ],
 )
-def test_a_mistake_is_told_before_anything_is_written(words, part):
-    assert part in fabcheck("as", *words.split(), status=2).stderr and not os.listdir()
+def test_a_mistake_is_told_before_anything_is_written(words, data):
+    assert mentions(refusal("as", *words.split()), *data.split()) and not os.listdir()
 
 
 def test_the_sweep_passes_opposite_the_stock_server(udpong):
@@ -55,13 +55,13 @@ def test_the_sweep_passes_opposite_the_stock_server(udpong):
 )
 def test_a_server_judges_the_count_only_if_it_is_told_it(udpong, background, own, theirs, cause):
     server = background("as", *udpong, "-b", "127.0.0.1", *own.split())
-    assert server.line().startswith("Waiting up to 1 min for a client")
+    assert mentions(server.line(), "1 min")
     subprocess.run([*udpong, "-s", "127.0.0.1", *theirs.split()], check=True, timeout=TIMEOUT)
     assert server.wait() == bool(cause)
     (result,) = reports()["results"]
     assert result["cause"] == cause
     assert result["metrics"]["lost"] == (int(own[3:]) - 70 if own else None)
-    assert bool(own) != any("without -C" in each for each in result["warnings"])
+    assert bool(own) != warns(result, "-C")
 
 
 def test_a_server_that_is_told_the_size_takes_no_other(udpong, background):

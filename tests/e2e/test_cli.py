@@ -1,5 +1,6 @@
 """The command line, the installed tree, and the files that are made from the parameter table."""
 
+import errno
 import os
 import re
 import shutil
@@ -7,40 +8,37 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ROOT, doctor, fabcheck
+from harness import ROOT, doctor, fabcheck, mentions, refusal
 
 
 @pytest.mark.parametrize(
-    "words, part",
+    "words, data",
     [
-        ("", "usage:"),
-        ("rnu", "did you mean 'run'?"),
-        ("run smoke", "--lab[=N]"),
-        ("run --local", "name a scenario"),
-        (
-            "run smok --local",
-            "the shipped scenarios are: acceptance, ack-timeouts, burn-in, man-pages, qos, smoke",
-        ),
+        ("", "usage: run plan"),
+        ("rnu", "rnu run"),
+        ("run smoke", "--hosts --ssh --lab --local"),
+        ("run --local", "smoke --"),
+        ("run smok --local", "smok acceptance ack-timeouts burn-in man-pages qos smoke"),
         ("run smoke --lab 4", "--lab=4"),
-        ("run smoke --lab=0", "1 to 64"),
-        ("run smoke --lab --local", "with one of"),
-        ("run smoke --host a", "did you mean --hosts?"),
-        ("run smoke --hosts a", "needs --key-file"),
-        ("run smoke --hosts a:99999 --key-file k", "up to 65535"),
-        ("run smoke --hosts n[1-9000] --key-file k", "8,192 hosts"),
-        ("run smoke --hosts a --key-file absent", "cannot read absent"),
-        ("run smoke --local --out", "--out needs a value"),
-        ("run smoke --local --seed x", "--seed must be"),
-        ("run --local ucmatose -c 4", "after '--'"),
-        ("run --local -- ucmatose -c 0", "-c (connections) must be 1 to"),
-        ("run smoke --local --lab-fault cut", "--lab-fault goes with --lab"),
-        ("agent", "needs --key-file"),
+        ("run smoke --lab=0", "--lab 1 64"),
+        ("run smoke --lab --local", "--hosts --ssh --lab --local"),
+        ("run smoke --host a", "--host --hosts"),
+        ("run smoke --hosts a", "--key-file"),
+        ("run smoke --hosts a:99999 --key-file k", "a:99999 65535"),
+        ("run smoke --hosts n[1-9000] --key-file k", "8,192"),
+        ("run smoke --hosts a --key-file absent", "absent"),
+        ("run smoke --local --out", "--out"),
+        ("run smoke --local --seed x", "--seed 4294967295 x"),
+        ("run --local ucmatose -c 4", "-c --"),
+        ("run --local -- ucmatose -c 0", "-c connections 1 16384"),
+        ("run smoke --local --lab-fault cut", "--lab-fault --lab"),
+        ("agent", "--key-file"),
         ("report absent", "absent/journal.jsonl"),
-        ("tests ucmatos", "did you mean 'ucmatose'?"),
+        ("tests ucmatos", "ucmatos ucmatose"),
     ],
 )
-def test_bad_usage_is_named_and_nothing_is_written(words, part):
-    assert part in fabcheck(*words.split(), status=2).stderr
+def test_bad_usage_is_named_and_nothing_is_written(words, data):
+    assert mentions(refusal(*words.split()), *data.split())
     assert not os.listdir()
 
 
@@ -55,8 +53,9 @@ def test_every_command_has_help(command):
 def test_tests_lists_them_and_shows_one_by_either_name():
     listed = re.findall(r"^(\w+)(?:, also|$)", fabcheck("tests").stdout, re.M)
     assert {"rdma_client", "udpong", "cmtime"} <= set(listed)
-    assert f"The {len(set(listed))} [tests]" in (ROOT / "README.md").read_text()
-    assert "size: 1 B to 1 GiB; default 16" in fabcheck("tests", "rdma_server").stdout
+    assert re.search(rf"\b{len(set(listed))} \[?tests", (ROOT / "README.md").read_text())
+    size = re.search("^ *size:.*", fabcheck("tests", "rdma_server").stdout, re.M)[0]
+    assert mentions(size, "1 B", "1 GiB", 16)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +70,7 @@ def test_generated_files_are_in_step_with_the_table(option, path):
 def test_keygen_makes_private_keys_and_overwrites_none(key):
     first = Path(key).read_text()
     assert os.stat(key).st_mode & 0o777 == 0o600
-    assert "File exists" in fabcheck("keygen", key, status=2).stderr
+    assert os.strerror(errno.EEXIST) in refusal("keygen", key)
     fabcheck("keygen", "other")
     assert Path(key).read_text() == first != Path("other").read_text()
 

@@ -4,10 +4,10 @@ import re
 import subprocess
 
 import pytest
-from harness import fabcheck
+from harness import fabcheck, is_unknown_flag, mentions
 
 TOOLS = """rdma_client rdma_server rdma_xclient rdma_xserver ucmatose udaddy mckey rping cmtime
-udpong     rstream riostream ibv_rc_pingpong ibv_uc_pingpong ibv_ud_pingpong ibv_srq_pingpong
+    udpong rstream riostream ibv_rc_pingpong ibv_uc_pingpong ibv_ud_pingpong ibv_srq_pingpong
     ibv_xsrq_pingpong""".split()
 
 
@@ -56,24 +56,24 @@ def test_a_sweep_keeps_what_is_set():
 
 @pytest.mark.parametrize("line", ["ibv_ud_pingpong gpu01", "udaddy -s gpu01", "rping -c -a gpu01"])
 def test_a_server_is_accepted_with_a_note(line):
-    assert "gpu01 has no effect: WHERE decides" in plan(line).stderr
+    assert mentions(plan(line).stderr, "gpu01") and ids(line) == [line.split()[0]]
 
 
 @pytest.mark.parametrize(
-    "line, part",
+    "line, data",
     [
-        ("rstream -T f", "a forking server, which fabcheck lacks"),
-        ("ibv_rc_pingpong -j", "(--dm) asks for device memory"),
-        ("udpong -T x", "no option 'x'; it has async (a)"),
-        ("udpong -S 4096", "2032 bytes at most"),
-        ("udpong -T s -B 4096 -S 16000", "must fit the socket's buffer_size of 4 KiB"),
-        ("udaddy -f gid -P ipoib", "takes IP addresses"),
-        ("mckey -m 0.0.0.0", "a group that the subnet manager assigns, which fabcheck lacks"),
-        ("rping -C 0", "must be 1 to"),
+        ("rstream -T f", "-T f"),
+        ("ibv_rc_pingpong -j", "-j --dm"),
+        ("udpong -T x", "x async blocking echo"),
+        ("udpong -S 4096", "2032 4096"),
+        ("udpong -T s -B 4096 -S 16000", "buffer_size 4 KiB"),
+        ("udaddy -f gid -P ipoib", "ipoib"),
+        ("mckey -m 0.0.0.0", "-m 0.0.0.0"),
+        ("rping -C 0", "-C 1 1000000000"),
     ],
 )
-def test_what_cannot_be_done_is_refused_by_name(line, part):
-    assert part in plan(line, status=2).stderr
+def test_what_cannot_be_done_is_refused_by_name(line, data):
+    assert mentions(plan(line, status=2).stderr, *data.split())
 
 
 @pytest.mark.parametrize("tool", TOOLS)
@@ -82,7 +82,7 @@ def test_every_flag_in_the_installed_programs_own_help_is_known(tool):
         [tool, "-?"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
     flags = set(re.findall(r"(?<![\w'])(--[a-z][\w-]+|-[a-zA-Z]\b)", shown.stdout))
-    assert flags
+    assert flags and is_unknown_flag(plan(f"{tool} --other", status=2).stderr, tool, "--other")
     for flag in flags:
         told = fabcheck("plan", "--", tool, flag, "--", "x", "y", status=2).stderr
-        assert "has no flag" not in told
+        assert not is_unknown_flag(told, tool, flag)

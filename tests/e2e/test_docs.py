@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from harness import ROOT, fabcheck
+from harness import ROOT, documented_yaml, fabcheck
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMENTED = [*(ROOT / "scenarios").iterdir(), *(ROOT / "ci/recipes").iterdir()]
@@ -18,6 +18,7 @@ def commands():
         texts += re.findall(r"```sh\n(.*?)```", page.read_text(), re.S)
     lines = "\n".join(texts).replace("\\\n", "")
     found = re.findall(r"^ *(?:- |podman run .* |sudo )?fabcheck ([^>&|\n]*)", lines, re.M)
+    assert len(found) > 20
     return sorted({" ".join(each.split("#")[0].split()) for each in found})
 
 
@@ -46,8 +47,7 @@ def test_a_command_has_only_options_scenarios_and_flags_that_exist(command):
 
 
 def test_the_known_failures_that_it_shows_are_read():
-    page = (ROOT / "docs/acceptance.md").read_text()
-    Path("known.yaml").write_text(re.search(r"```yaml\n(# known.*?)```", page, re.S)[1])
+    Path("known.yaml").write_text(documented_yaml("# known"))
     fabcheck(
         "run", "--local", "--known-failures", "known.yaml", "--", "rstream", "-T", "s", "-C", 1
     )

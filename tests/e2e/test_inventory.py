@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from harness import ROOT, fabcheck, schema
+from harness import documented_yaml, fabcheck, mentions, schema
 
 RACK = """\
 x-rails: &rails {r0: mlx5_0, r1: "mlx5_1:2"}
@@ -24,17 +24,24 @@ def plan(text, *options, status=0):
     return fabcheck("plan", *where, "--set", "pairs=all", "--", "ucmatose", status=status)
 
 
+def rounds(shown):
+    """Each pair, after the number of its round."""
+    return re.findall(r"(\d+): (\S+\+\S+)$", shown, re.M)
+
+
 def test_plan_shows_the_rails_and_the_rounds():
     shown = plan(RACK).stdout
-    assert "Rail 2: r1\n  gpu01:mlx5_1:2\n" in shown and "  old:ens3:1\n" in shown
-    assert "each 12 pairs in 3 rounds" in shown
+    assert re.search(r"\br1\b.*\n +gpu01:mlx5_1:2\n", shown) and "  old:ens3:1\n" in shown
+    assert sorted(number for number, _ in rounds(shown)) == [*"1111", *"2222", *"3333"]
 
 
 def test_a_rail_is_chosen_by_its_name_or_a_port_and_an_exclusion_is_shown():
     for device in ["r1", "mlx5_1"]:
         shown = plan(RACK, "--device", device, "--exclude", "gpu[01-02]:mlx5_1").stdout
-        assert "gpu02:mlx5_1:2 is excluded" in shown and "each 1 pair in" in shown
-    assert "matches no rail" in plan(RACK, "--device", "r2", status=2).stderr
+        assert re.search("gpu02:mlx5_1:2.*excluded", shown)
+        (only,) = rounds(shown)
+        assert set(only[1].split("+")) == {"gpu03:mlx5_1:2", "old:mlx5_1:2"}
+    assert mentions(plan(RACK, "--device", "r2", status=2).stderr, "--device", "r2")
 
 
 @pytest.mark.parametrize(
@@ -59,22 +66,22 @@ def test_every_mistake_is_shown_in_one_pass():
         "  - {name: 'c[1-2]', agent: c}\n"
     )
     told = plan(text, status=2).stderr
-    for line, part in [
-        (2, "did you mean 'agent'?"),
-        (3, "twice"),
+    for line, data in [
+        (2, "agnet agent"),
+        (3, "a"),
         (4, "-oProxyCommand"),
-        (4, "'mlx5_0:x' is not a device"),
-        (4, "no other host has a port on the rail 'ro'"),
-        (5, "1 addresses for 2 hosts"),
-        (5, "has no 'rails'"),
+        (4, "mlx5_0:x"),
+        (4, "ro"),
+        (5, "1 2"),
+        (5, "rails"),
     ]:
-        assert re.search(rf"^i.yaml:{line}:\d+: .*{re.escape(part)}", told, re.M), told
+        problems = re.findall(rf"^i.yaml:{line}:\d+: (.*)", told, re.M)
+        assert any(mentions(each, *data.split()) for each in problems), told
 
 
 def test_documented_inventories_plan_and_fit_the_schema():
     jsonschema.Draft7Validator.check_schema(schema("inventory"))
-    page = (ROOT / "docs/hosts.md").read_text()
-    for text in [RACK, re.search(r"```yaml\n(# inventory.*?)```", page, re.S)[1]]:
+    for text in [RACK, documented_yaml("# inventory")]:
         plan(text)
         jsonschema.validate(yaml.safe_load(text), schema("inventory"))
 

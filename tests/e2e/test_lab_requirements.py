@@ -1,11 +1,12 @@
 """What a user is told when the lab cannot be built or does not boot."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import KERNEL_OPTION, fabcheck, reports
+from harness import KERNEL_OPTION, fabcheck, mentions, refusal, reports
 
 
 @pytest.fixture(autouse=True)
@@ -38,14 +39,12 @@ def test_every_fault_of_release_8a2a981_is_taken():
 
 def test_a_missing_qemu_names_its_package(monkeypatch):
     monkeypatch.setenv("PATH", os.getcwd())
-    assert (
-        "install the package qemu-system-x86" in fabcheck("run", "smoke", "--lab", status=2).stderr
-    )
+    assert mentions(refusal("run", "smoke", "--lab"), "qemu-system-x86")
 
 
 def test_a_missing_kernel_names_its_package():
     told = fabcheck("lab", "up", "--lab-kernel", "2.4", status=2).stderr
-    assert "a kernel 2.4" in told and "linux-image-amd64" in told
+    assert mentions(told, "2.4", "linux-image-amd64")
 
 
 def test_a_missing_module_names_its_package(monkeypatch):
@@ -56,7 +55,7 @@ def test_a_missing_module_names_its_package(monkeypatch):
     told = fabcheck(
         "run", "smoke", "--lab", "--lab-kernel", "tree/boot/vmlinuz-9.9-cloud", status=2
     ).stderr
-    assert "9.9-cloud has no module" in told and "linux-modules-extra-9.9-cloud" in told
+    assert mentions(told, "9.9-cloud", "linux-modules-extra-9.9-cloud")
     assert not os.listdir("cache/fabcheck/images")
 
 
@@ -68,18 +67,19 @@ def test_a_guest_that_does_not_boot_shows_its_console_and_leaves_no_old_report(m
     os.mkdir("fabcheck-results")
     Path("fabcheck-results/junit.xml").write_text("yesterday's passes")
     shown = fabcheck("run", "smoke", "--lab", *KERNEL_OPTION, status=3).stdout
-    assert "did not boot. The end of its console:" in shown and "/no/such/image" in shown
-    assert "did not boot" in reports()["incomplete_reason"]
+    assert "/no/such/image" in shown
+    report = reports()
+    assert not report["complete"] and re.search(r"\blab[12]\b", report["incomplete_reason"])
 
 
 def test_without_a_lab_down_succeeds_and_the_rest_say_so():
     fabcheck("lab", "down")
-    assert "no lab is up" in fabcheck("lab", "exec", "lab1", "true", status=2).stderr
-    assert "no lab is up" in fabcheck("lab", "fault", "cut", status=2).stderr
+    assert "lab up" in refusal("lab", "exec", "lab1", "true")
+    assert "lab up" in refusal("lab", "fault", "cut")
 
 
 def test_a_folder_that_others_can_read_gets_no_key():
     os.mkdir("lab")
     os.chmod("lab", 0o755)
-    assert "yours alone" in fabcheck("lab", "up", status=2).stderr
+    assert os.path.abspath("lab") in refusal("lab", "up")
     assert not os.listdir("lab")

@@ -1,11 +1,11 @@
-"""Many logins, through a stand-in for ssh that runs its command here; test_fabric has ssh."""
+"""Many logins, through a stand-in for ssh that runs its command here; test_launchers has ssh."""
 
 import os
 import resource
 from pathlib import Path
 
 import pytest
-from harness import FABCHECK, PASS, fabcheck, reports, run, verdicts
+from harness import FABCHECK, PASS, fabcheck, mentions, refusal, reports, run, verdicts
 
 QUICK = {"test": "rstream", "api": "socket", "count": 1, "iterations": 1}
 # Each login notes how many are open as it arrives, and none goes on before 32 have arrived.
@@ -48,12 +48,12 @@ def test_32_logins_run_at_once_and_a_low_descriptor_limit_is_raised():
 
 def test_a_descriptor_limit_that_cannot_be_raised_is_told_before_any_login():
     told = fabcheck("run", "smoke", "--ssh", "n[1-48]", preexec_fn=limited(64, 64), status=2)
-    assert "48 hosts take 128 open files" in told.stderr and not counts()
+    assert mentions(told.stderr, 48, 128) and not counts()
 
 
 @pytest.mark.parametrize("host", ["-oProxyCommand=x", "me@-v", "a;b", "$(id)", "a`b`"])
 def test_a_name_that_ssh_or_a_shell_would_act_on_is_refused(host):
-    fabcheck("run", "smoke", f"--ssh={host}", status=2)
+    assert host.split("@")[-1] in refusal("run", "smoke", f"--ssh={host}")
     assert not counts()
 
 

@@ -1,12 +1,13 @@
 """The journal, the reports and the terminal view, on runs that need no RDMA."""
 
+import errno
 import fcntl
 import json
 import os
 import pty
+import re
 import resource
 import shlex
-import socket
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -17,8 +18,11 @@ from harness import (
     FABCHECK,
     ROOT,
     check_junit_schema,
+    closed_port,
     eventually,
     fabcheck,
+    mentions,
+    refusal,
     reports,
     scenario,
     schema,
@@ -32,9 +36,8 @@ REPORTS = ["results.json", "junit.xml", "report.html", "summary.md"]
 @pytest.fixture
 def dead_host(key):
     """WHERE for a host whose port is closed: each case gives an error at once."""
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        yield ["--hosts", "127.0.0.1:%d" % closed.getsockname()[1], "--key-file", key]
+    with closed_port() as address:
+        yield ["--hosts", address, "--key-file", key]
 
 
 def report(lines, status):
@@ -109,7 +112,7 @@ def test_the_junit_of_a_large_run_fits_gitlab_and_counts_every_result():
 
 def test_a_later_format_is_refused_by_name():
     Path("journal.jsonl").write_text('{"run": {"format": 2}}\n')
-    assert "format 2" in fabcheck("report", ".", status=2).stderr
+    assert mentions(refusal("report", "."), "format 2")
 
 
 def test_report_writes_what_the_run_wrote(dead_host):
@@ -135,7 +138,7 @@ def test_a_folder_that_another_run_holds_is_left_alone(dead_host):
     report(STORED, status=0)
     folder = os.open(".", os.O_RDONLY)
     fcntl.flock(folder, fcntl.LOCK_EX)
-    assert "another run" in fabcheck("run", "smoke", *dead_host, "--out", ".", status=2).stderr
+    assert os.getcwd() in refusal("run", "smoke", *dead_host, "--out", os.getcwd())
     os.close(folder)
     assert reports(".")["summary"]["pass"] == 8
 
@@ -185,7 +188,7 @@ def test_the_view_has_progress_and_colour_only_where_they_belong(dead_host):
     piped = fabcheck(*words, status=3, text=False).stdout.decode()
     assert not set("\x1b\r") & set(piped)
     assert piped.count("ERROR  smoke/") == 13
-    assert "Not proven: 0 passed, 0 failed, 0 skipped, 13 errors" in piped
+    assert re.search(r"^Not proven\D+0\D+0\D+0\D+13\b", piped, re.M)
 
 
 def test_only_takes_an_id_as_plan_prints_it(dead_host):
@@ -193,7 +196,8 @@ def test_only_takes_an_id_as_plan_prints_it(dead_host):
     fabcheck("run", "smoke", *dead_host, "--only", planned, status=3)
     (result,) = reports()["results"]
     assert result["id"].startswith(planned + "/")
-    assert "matches no id" in fabcheck("run", "smoke", *dead_host, "--only", "x", status=3).stderr
+    told = fabcheck("run", "smoke", *dead_host, "--only", "x", status=3).stderr
+    assert mentions(told, "--only", "x") and reports()["results"] == []
 
 
 def test_a_signal_ends_a_run_whose_cases_start_no_worker(dead_host, background):
@@ -223,8 +227,8 @@ def test_a_failure_that_the_journal_cannot_take_still_sets_the_exit_status():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
     shown = fabcheck("run", path, "--local", status=1, preexec_fn=cramped)
-    assert "below-threshold" in shown.stdout and "File too large" in shown.stdout
+    assert "below-threshold" in shown.stdout and os.strerror(errno.EFBIG) in shown.stdout
     fabcheck("report", "fabcheck-results", status=3)
     report = reports()
-    assert "File too large" in report["incomplete_reason"]
+    assert os.strerror(errno.EFBIG) in report["incomplete_reason"]
     assert [result["status"] for result in report["results"]] == ["pass"]

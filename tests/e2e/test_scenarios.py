@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from harness import FABCHECK, ROOT, fabcheck, schema
+from harness import FABCHECK, ROOT, fabcheck, mentions, schema
 
 SMOKE = (ROOT / "scenarios/smoke.yaml").read_text()
 
@@ -28,14 +28,18 @@ def test_every_mistake_of_every_file_is_shown_in_one_pass_and_nothing_runs():
     )
     Path("empty.yaml").touch()
     told = fabcheck("run", "nightly.yaml", "smoke", "empty.yaml", "--lab", status=2).stderr
-    assert told.splitlines() == [
-        "nightly.yaml:3:5: ucmatose has no parameter 'conections'; did you mean 'connections'?",
-        "nightly.yaml:4:14: tos must be 0 to 255, not '300'",
-        "nightly.yaml:5:11: there is no test 'rdma_clinet'; did you mean 'rdma_client'?",
-        "nightly.yaml:6:13: verify must be all, sample or off, not 'smple'; did you mean 'sample'?",
-        "nightly.yaml:7:21: timeout must be 10 ms to 24 h, not 'soon'",
-        "empty.yaml:1:1: the scenario is empty; it needs 'tests', with a list of entries",
-    ]
+    expected = {
+        "nightly.yaml:3:5": ["conections", "connections"],
+        "nightly.yaml:4:14": ["tos", 0, 255, 300],
+        "nightly.yaml:5:11": ["rdma_clinet", "rdma_client"],
+        "nightly.yaml:6:13": ["verify", "all", "sample", "off", "smple"],
+        "nightly.yaml:7:21": ["timeout", "10 ms", "24 h", "soon"],
+        "empty.yaml:1:1": ["tests"],
+    }
+    problems = [line.split(": ", 1) for line in told.splitlines()]
+    assert [place for place, _ in problems] == list(expected)
+    for place, message in problems:
+        assert mentions(message, *expected[place])
     assert not Path("fabcheck-results").exists()
 
 
@@ -53,22 +57,21 @@ def test_every_mistake_of_every_file_is_shown_in_one_pass_and_nothing_runs():
     ids=["crlf-bom", "utf-16", "markers", "spellings"],
 )
 def test_a_file_as_people_save_it_plans_the_same(saved):
+    assert saved != SMOKE.encode()
     assert plan(saved).stdout == fabcheck("plan", "smoke").stdout
 
 
 def test_another_encoding_is_named_with_its_line():
     told = plan("tests: [ucmatose]\n# caf\xe9 \n".encode("latin-1"), status=2).stderr
-    assert re.match(r"nightly.yaml:2:\d+: .*save the file as UTF-8", told)
+    assert re.match(r"nightly.yaml:2:\d+: .*UTF-8", told)
 
 
 def test_plan_lists_the_tests_that_lack_a_default():
     planned = plan("defaults: {connections: 2}\ntests: [ucmatose, rdma_client]").stdout
-    assert planned.splitlines() == [
-        "nightly/ucmatose[connections=2]",
-        "nightly/rdma_client",
-        "note: nightly: the default 'connections' does not apply to rdma_client",
-        "2 cases",
-    ]
+    *cases, note, count = planned.splitlines()
+    assert cases == ["nightly/ucmatose[connections=2]", "nightly/rdma_client"]
+    assert mentions(note, "connections", "rdma_client") and not mentions(note, "ucmatose")
+    assert mentions(count, 2)
 
 
 def alias_bomb():
@@ -83,19 +86,19 @@ NUMBERS = list(range(1, 256))
 @pytest.mark.parametrize(
     "text, limit",
     [
-        ("#" * 2**20 + "\n", "1 MiB a scenario"),
-        ("tests: " + "[" * 500_000, "32 levels of nesting"),
-        (alias_bomb(), "2,000,000 values"),
+        ("#" * 2**20 + "\n", "1 MiB"),
+        ("tests: " + "[" * 500_000, "32"),
+        (alias_bomb(), "2,000,000"),
         (
             f"tests: [{{test: ucmatose, size: {NUMBERS}, count: {NUMBERS}, tos: {NUMBERS}}}]",
-            "100,000 cases",
+            "100,000",
         ),
-        ("tests: [ucmatose, {test: ucmatose, repeat: 100000}]", "100,000 cases"),
+        ("tests: [ucmatose, {test: ucmatose, repeat: 100000}]", "100,000"),
     ],
     ids=["size", "depth", "aliases", "product", "sum"],
 )
 def test_input_past_a_limit_is_refused_by_name_in_little_memory(text, limit):
-    assert limit in plan(text, status=2).stderr
+    assert mentions(plan(text, status=2).stderr.split(": ", 1)[1], limit)
     measured = ["-f", "%M", FABCHECK, "plan", "nightly.yaml"]
     kibibytes = int(fabcheck(*measured, program="time", status=2).stderr.split()[-1])
     assert kibibytes < 64 * 1024

@@ -1,12 +1,13 @@
 """summary.md, as GitHub's own Markdown parser reads it; and hostile text in the other formats."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import journals
-from harness import check_junit_schema
+from harness import check_junit_schema, mentions
 from journals import MARKUP, all_pairs, host, report, result, suspect
 
 
@@ -25,23 +26,20 @@ def test_it_has_the_verdict_the_suspects_and_the_gravest_cause_first():
     ]
     results = [*others, *all_pairs("abc", corrupt="a")]
     report(map(host, "abc"), results, [suspect("a", "data-corruption")], status=1)
-    assert (
-        "".join(rendered().itertext()).split()
-        == """
-        fabcheck: Failed. 2 passed, 3 failed, 1 skipped, 1 error in 1 s;
-        1 of the failures and errors is known.
-        s on 3 hosts, from 2026-01-05T02:00:00Z.
-        Suspects
-        a:mlx5_0:1: data-corruption, in 3 results, confirmed
-        Causes
-        2 failed: data-corruption, first in s/bw/a:mlx5_0:1+b:mlx5_0:1 message of a+b
-        1 error: agent-lost, in s/z/b:mlx5_0:1+c:mlx5_0:1 message of b+c
-        1 known: port-down, in s/y/b:mlx5_0:1+c:mlx5_0:1 cable
-        1 skipped: unsupported
-        1 passed with a warning: odd
-        The details are in report.html.
-    """.split()
-    )
+    page = rendered()
+    headline = "".join(page[0].itertext())
+    assert "Failed" in headline and re.findall(r"\d+", headline) == [*"231111"]
+    assert [each.text for each in page.iter("code")] == [
+        *["s", "2026-01-05T02:00:00Z"],
+        *["a:mlx5_0:1", "data-corruption"],
+        *["data-corruption", "s/bw/a:mlx5_0:1+b:mlx5_0:1", "message of a+b"],
+        *["agent-lost", "s/z/b:mlx5_0:1+c:mlx5_0:1", "message of b+c"],
+        *["port-down", "s/y/b:mlx5_0:1+c:mlx5_0:1", "cable"],
+        *["unsupported", "odd", "report.html"],
+    ]
+    (named,), causes = page.findall("ul")
+    assert mentions(named[-1].tail, 3, "confirmed")
+    assert [each.text.split()[0] for each in causes] == [*"2111"]
 
 
 def test_it_fits_a_chat_message_and_counts_what_it_leaves_out():
@@ -53,7 +51,7 @@ def test_it_fits_a_chat_message_and_counts_what_it_leaves_out():
     report([], results, suspects, 1, header={"started": long}, complete=False, reason=long)
     assert len(Path("summary.md").read_text(encoding="utf-8").encode()) <= 3000
     for items, total in zip(rendered().findall("ul"), [500, 200], strict=True):
-        assert len(items) > 1 and items[-1].text == f"and {total - len(items) + 1} more"
+        assert len(items) > 1 and mentions(items[-1].text, total - len(items) + 1)
 
 
 def test_any_text_stays_text_in_markdown_xml_json_and_the_terminal():
