@@ -1,5 +1,5 @@
 fabcheck_module(reporters
-  SOURCES doctor.c headline.c html.c html_data.c json.c junit.c markdown.c reports.c suspect.c
+  SOURCES doctor.c headline.c html.c html_data.c results_json.c junit.c markdown.c reports.c suspect_text.c
           terminal.c xml.c
   USES model)
 fabcheck_embed(reporters html_page html/page.html)

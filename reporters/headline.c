@@ -38,7 +38,7 @@ struct phrase headline_counts(const struct run_summary *summary)
     return phrase;
 }
 
-struct phrase headline_known(const struct run_summary *summary)
+struct phrase headline_known_failures(const struct run_summary *summary)
 {
     struct phrase phrase = {""};
     int64_t known = summary->effects[STATUS_SKIP] - summary->counts[STATUS_SKIP];
@@ -57,7 +57,7 @@ const char *headline_scope(const struct run_summary *summary)
                                                : "";
 }
 
-struct phrase headline_group(const struct cause_group *group)
+struct phrase headline_cause_group(const struct cause_group *group)
 {
     struct phrase phrase;
     enum status effect = result_effect(group->first);

@@ -12,10 +12,10 @@ const char *headline_verdict(const struct run_summary *summary);
 /* "41 passed, 1 failed, 2 skipped, 0 errors in 6.53 s" */
 struct phrase headline_counts(const struct run_summary *summary);
 /* "2 of the failures and errors are known"; empty if none is. */
-struct phrase headline_known(const struct run_summary *summary);
+struct phrase headline_known_failures(const struct run_summary *summary);
 /* A sentence if the run was only a part of its plan; else "". */
 const char *headline_scope(const struct run_summary *summary);
 /* "12 failed", "1 error", "3 known", "5 skipped" */
-struct phrase headline_group(const struct cause_group *group);
+struct phrase headline_cause_group(const struct cause_group *group);
 /* "smoke, nightly": people's text, unlike the others. */
 struct phrase headline_scenarios(const struct run_summary *summary);

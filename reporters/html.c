@@ -8,16 +8,16 @@
 #include "reporters/headline.h"
 #include "reporters/html_data.h"
 #include "reporters/reports.h"
-#include "reporters/suspect.h"
+#include "reporters/suspect_text.h"
 #include "reporters/xml.h"
 
 extern const char html_page[], html_style[], html_script[];
 
 enum {
-    SUSPECTS_IN_SIGHT = 10
+    SUSPECTS_UNFOLDED = 10
 };
 
-static void put_between(FILE *out, const char *open, const char *text, const char *close)
+static void put_wrapped(FILE *out, const char *open, const char *text, const char *close)
 {
     if (!*text)
         return;
@@ -29,7 +29,7 @@ static void put_between(FILE *out, const char *open, const char *text, const cha
 static void put_title(FILE *out, const struct run_summary *summary)
 {
     fprintf(out, "%s: fabcheck", headline_verdict(summary));
-    put_between(out, " ", headline_scenarios(summary).text, "");
+    put_wrapped(out, " ", headline_scenarios(summary).text, "");
 }
 
 static void put_verdict(FILE *out, const struct run_summary *summary)
@@ -38,16 +38,16 @@ static void put_verdict(FILE *out, const struct run_summary *summary)
     fprintf(out, "<div class=\"verdict %s\">\n<h1>%s</h1>\n<p class=\"counts\">%s",
             status_name(headline_status(summary)), headline_verdict(summary),
             headline_counts(summary).text);
-    put_between(out, "; ", headline_known(summary).text, "");
+    put_wrapped(out, "; ", headline_known_failures(summary).text, "");
     fputs("</p>\n", out);
-    put_between(out, "<p><strong>Incomplete:</strong> ", incomplete ? incomplete : "", "</p>\n");
-    put_between(out, "<p>", headline_scope(summary), "</p>\n");
+    put_wrapped(out, "<p><strong>Incomplete:</strong> ", incomplete ? incomplete : "", "</p>\n");
+    put_wrapped(out, "<p>", headline_scope(summary), "</p>\n");
     fputs("<p class=\"quiet\">", out);
-    put_between(out, "<b>", headline_scenarios(summary).text, "</b> on ");
+    put_wrapped(out, "<b>", headline_scenarios(summary).text, "</b> on ");
     fprintf(out, "%" PRId64 " host%s", summary->hosts, PLURAL(summary->hosts));
-    put_between(out, ", from ", json_text(summary->header, "started"), "");
+    put_wrapped(out, ", from ", json_text(summary->header, "started"), "");
     fprintf(out, ", seed %" PRId64, json_int(summary->header, "seed", 0));
-    put_between(out, ", fabcheck ", json_text(summary->header, "version"), "");
+    put_wrapped(out, ", fabcheck ", json_text(summary->header, "version"), "");
     if (summary->untested)
         fprintf(out, ". <a href=\"#hosts\">%" PRId64 " untested, excluded or on no rail</a>",
                 summary->untested);
@@ -58,14 +58,14 @@ static void put_suspect(FILE *out, const cJSON *suspect, bool with_advice)
 {
     int64_t failures = json_int(suspect, "failures", 0);
     fputs("<article class=\"suspect\">\n", out);
-    put_between(out, "<h3><code>", suspect_name(suspect).text, "</code></h3>\n");
+    put_wrapped(out, "<h3><code>", suspect_name(suspect).text, "</code></h3>\n");
     fputs("<div><p>", out);
-    put_between(out, "<b>", suspect_causes(suspect).text, "</b>, ");
+    put_wrapped(out, "<b>", suspect_causes(suspect).text, "</b>, ");
     fprintf(out, "in %" PRId64 " result%s: ", failures, PLURAL(failures));
     xml_put_text(out, json_text(suspect, "message"));
     fputs("</p>\n", out);
     if (with_advice)
-        put_between(out, "<p class=\"quiet\">", json_text(suspect, "advice"), "</p>\n");
+        put_wrapped(out, "<p class=\"quiet\">", json_text(suspect, "advice"), "</p>\n");
     fputs("</div></article>\n", out);
 }
 
@@ -78,12 +78,12 @@ static void put_suspects(FILE *out, const struct run_summary *summary)
     const char *last_advice = "";
     const cJSON *suspect;
     cJSON_ArrayForEach (suspect, summary->suspects) {
-        if (shown++ == SUSPECTS_IN_SIGHT)
-            fprintf(out, "<details><summary>%d more</summary>\n", count - SUSPECTS_IN_SIGHT);
+        if (shown++ == SUSPECTS_UNFOLDED)
+            fprintf(out, "<details><summary>%d more</summary>\n", count - SUSPECTS_UNFOLDED);
         put_suspect(out, suspect, !json_is(suspect, "advice", last_advice));
         last_advice = json_text(suspect, "advice");
     }
-    fprintf(out, "%s</section>\n", count > SUSPECTS_IN_SIGHT ? "</details>" : "");
+    fprintf(out, "%s</section>\n", count > SUSPECTS_UNFOLDED ? "</details>" : "");
 }
 
 static void put_causes(FILE *out, const struct run_summary *summary)
@@ -92,14 +92,14 @@ static void put_causes(FILE *out, const struct run_summary *summary)
         fputs("<p>No result failed, erred or was skipped.</p>", out);
     for (size_t i = 0; i < summary->group_count; i++) {
         const cJSON *first = summary->groups[i].first;
-        fprintf(out, "<h3>%s", headline_group(&summary->groups[i]).text);
-        put_between(out, ": ", json_text(first, "cause"), "");
-        put_between(out, "</h3>\n<dl><dt>First in</dt><dd><code>", json_text(first, "id"),
+        fprintf(out, "<h3>%s", headline_cause_group(&summary->groups[i]).text);
+        put_wrapped(out, ": ", json_text(first, "cause"), "");
+        put_wrapped(out, "</h3>\n<dl><dt>First in</dt><dd><code>", json_text(first, "id"),
                     "</code></dd>\n");
-        put_between(out, "<dt>Evidence</dt><dd>", json_text(first, "message"), "</dd>\n");
-        put_between(out, "<dt>Known</dt><dd>", json_text(first, "known_failure"), "</dd>\n");
-        put_between(out, "<dt>Advice</dt><dd>", json_text(first, "advice"), "</dd>\n");
-        put_between(out, "<dt>Repeat</dt><dd><code>", json_text(first, "reproduce"),
+        put_wrapped(out, "<dt>Evidence</dt><dd>", json_text(first, "message"), "</dd>\n");
+        put_wrapped(out, "<dt>Known</dt><dd>", json_text(first, "known_failure"), "</dd>\n");
+        put_wrapped(out, "<dt>Advice</dt><dd>", json_text(first, "advice"), "</dd>\n");
+        put_wrapped(out, "<dt>Repeat</dt><dd><code>", json_text(first, "reproduce"),
                     "</code></dd>\n");
         fputs("</dl>\n", out);
     }

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reporters/reports.h"
-#include "reporters/suspect.h"
+#include "reporters/suspect_text.h"
 #include "reporters/xml.h"
 
 /* GitLab takes 30 MB. A run that would not fit is written in groups. */
@@ -268,7 +268,7 @@ static void put_suspects(const struct writer *writer, const struct section *sect
 }
 
 /* A CI page shows green unless a case is red, so a run that proves too little gets a red case. */
-static void put_shortfall(const struct writer *writer, const char *type, const char *why)
+static void put_unproven_run(const struct writer *writer, const char *type, const char *why)
 {
     open_suite(writer,
                &(struct section){.scenario = (char[]){"fabcheck"}, .counts[STATUS_ERROR] = 1});
@@ -299,8 +299,8 @@ static bool write_junit(FILE *out, const struct run_summary *summary, struct err
     put_suspects(&writer, &suspects);
     bool ok = put_results(&writer, error);
     if (incomplete || empty)
-        put_shortfall(&writer, incomplete ? "incomplete" : "nothing-passed",
-                      incomplete ? incomplete : "nothing passed");
+        put_unproven_run(&writer, incomplete ? "incomplete" : "nothing-passed",
+                         incomplete ? incomplete : "nothing passed");
     fputs("</testsuites>\n", out);
     return ok;
 }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "reporters/headline.h"
 #include "reporters/reports.h"
-#include "reporters/suspect.h"
+#include "reporters/suspect_text.h"
 
 /* The file stays under the 3,000 characters of a Slack block. A list ends at its offset. */
 enum {
@@ -85,7 +85,7 @@ static void put_suspects(FILE *out, const cJSON *suspects)
 static void put_group(FILE *out, const void *item)
 {
     const struct cause_group *group = item;
-    fprintf(out, "- %s: ", headline_group(group).text);
+    fprintf(out, "- %s: ", headline_cause_group(group).text);
     put_code(out, json_text(group->first, "cause"), LONGEST_NAME);
     bool known = json_get(group->first, "known_failure") != NULL;
     if (known || result_effect(group->first) != STATUS_SKIP) {
@@ -112,7 +112,7 @@ static void put_groups(FILE *out, const struct run_summary *summary)
 static bool write_markdown(FILE *out, const struct run_summary *summary, struct error *error)
 {
     (void)error;
-    struct phrase known = headline_known(summary);
+    struct phrase known = headline_known_failures(summary);
     fprintf(out, "**fabcheck: %s.** %s%s%s.\n\n", headline_verdict(summary),
             headline_counts(summary).text, *known.text ? "; " : "", known.text);
     put_code(out, summary->section_count ? headline_scenarios(summary).text : "nothing",

@@ -6,8 +6,8 @@
 
 #include "base/file.h"
 
-static const struct reporter *const reporters[] = {&json_reporter, &junit_reporter, &html_reporter,
-                                                   &markdown_reporter};
+static const struct reporter *const reporters[] = {&results_json_reporter, &junit_reporter,
+                                                   &html_reporter, &markdown_reporter};
 
 struct assignment {
     const struct reporter *reporter;

@@ -10,7 +10,8 @@ struct reporter {
     bool (*write)(FILE *out, const struct run_summary *summary, struct error *error);
 };
 
-extern const struct reporter json_reporter, junit_reporter, html_reporter, markdown_reporter;
+extern const struct reporter results_json_reporter, junit_reporter, html_reporter,
+    markdown_reporter;
 
 /* Each file appears whole or not at all. */
 bool reports_write(const char *folder, const struct run_summary *summary, struct error *error);

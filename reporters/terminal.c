@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reporters/headline.h"
-#include "reporters/suspect.h"
+#include "reporters/suspect_text.h"
 
 #define ERASE_LINE "\r\033[K"
 #define INDENT "       "
@@ -25,7 +25,7 @@ enum {
 
 static const struct {
     const char *label, *colour;
-} looks[STATUSES] = {
+} status_styles[STATUSES] = {
     {"PASS ", "\033[32m"}, {"FAIL ", "\033[1;31m"}, {"SKIP ", "\033[33m"}, {"ERROR", "\033[1;35m"}};
 
 void terminal_init(struct terminal *terminal)
@@ -127,10 +127,10 @@ void terminal_note(struct terminal *terminal, const char *format, ...)
     drain(terminal);
 }
 
-static void put_label(struct terminal *terminal, enum status status, const char *label)
+static void queue_label(struct terminal *terminal, enum status status, const char *label)
 {
     erase_progress(terminal);
-    queue(terminal, terminal->colour ? looks[status].colour : "");
+    queue(terminal, terminal->colour ? status_styles[status].colour : "");
     queue(terminal, label);
     queue(terminal, terminal->colour ? "\033[0m" : "");
 }
@@ -203,9 +203,9 @@ static void queue_problem(struct terminal *terminal, const struct result *result
 void terminal_show_result(struct terminal *terminal, const struct result *result)
 {
     if (result->known_failure)
-        put_label(terminal, STATUS_SKIP, "KNOWN");
+        queue_label(terminal, STATUS_SKIP, "KNOWN");
     else
-        put_label(terminal, result->status, looks[result->status].label);
+        queue_label(terminal, result->status, status_styles[result->status].label);
     if (result->status == STATUS_PASS)
         queue_pass(terminal, result);
     else
@@ -282,8 +282,8 @@ void terminal_result(struct terminal *terminal, const cJSON *result)
     enum status status;
     if (!status_parse(json_text(result, "status"), &status))
         return;
-    put_label(terminal, result_effect(result),
-              json_get(result, "known_failure") ? "KNOWN" : looks[status].label);
+    queue_label(terminal, result_effect(result),
+                json_get(result, "known_failure") ? "KNOWN" : status_styles[status].label);
     if (status == STATUS_PASS)
         show_pass(terminal, result);
     else
@@ -317,7 +317,7 @@ static void show_suspects(struct terminal *terminal, const cJSON *suspects)
             break;
         }
         int64_t failures = json_int(suspect, "failures", 0);
-        put_label(terminal, STATUS_FAIL, "SUSPECT");
+        queue_label(terminal, STATUS_FAIL, "SUSPECT");
         terminal_note(terminal, " %s: %s, in %" PRId64 " result%s", suspect_name(suspect).text,
                       suspect_causes(suspect).text, failures, PLURAL(failures));
         terminal_note(terminal, INDENT " %s", json_text(suspect, "message"));
@@ -342,9 +342,9 @@ void terminal_summary(struct terminal *terminal, const struct run_summary *summa
     if (incomplete)
         terminal_note(terminal, "Incomplete: %s", incomplete);
 
-    struct phrase known = headline_known(summary);
+    struct phrase known = headline_known_failures(summary);
     if (*known.text)
         terminal_note(terminal, "%s", known.text);
-    put_label(terminal, headline_status(summary), headline_verdict(summary));
+    queue_label(terminal, headline_status(summary), headline_verdict(summary));
     terminal_note(terminal, ": %s", headline_counts(summary).text);
 }

@@ -1,4 +1,4 @@
-#include "reporters/suspect.h"
+#include "reporters/suspect_text.h"
 
 #include <inttypes.h>
 

@@ -58,4 +58,4 @@ static bool write_json(FILE *out, const struct run_summary *summary, struct erro
     return ok;
 }
 
-const struct reporter json_reporter = {"results.json", write_json};
+const struct reporter results_json_reporter = {"results.json", write_json};
