@@ -1,6 +1,6 @@
 fabcheck_module(reporters
-  SOURCES doctor.c headline.c html.c html_data.c results_json.c junit.c markdown.c reports.c suspect_text.c
-          terminal.c xml.c
+  SOURCES output.c xml.c headline.c suspect_text.c results_json.c junit_xml.c junit.c html_data.c
+          html.c markdown.c reports.c terminal.c doctor.c
   USES model)
 fabcheck_embed(reporters html_page html/page.html)
 fabcheck_embed(reporters html_style html/style.css)

@@ -29,7 +29,7 @@ struct phrase headline_counts(const struct run_summary *summary)
 {
     struct phrase phrase;
     const int64_t *counts = summary->counts;
-    int64_t duration = json_int(summary->end, "duration_ns", 0);
+    int64_t duration = summary->end.duration;
     snprintf(phrase.text, sizeof(phrase.text),
              "%" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped, %" PRId64 " error%s%s%s",
              counts[STATUS_PASS], counts[STATUS_FAIL], counts[STATUS_SKIP], counts[STATUS_ERROR],
@@ -41,7 +41,7 @@ struct phrase headline_counts(const struct run_summary *summary)
 struct phrase headline_known_failures(const struct run_summary *summary)
 {
     struct phrase phrase = {""};
-    int64_t known = summary->effects[STATUS_SKIP] - summary->counts[STATUS_SKIP];
+    int64_t known = run_summary_known_failures(summary);
     if (known)
         snprintf(phrase.text, sizeof(phrase.text),
                  "%" PRId64 " of the failures and errors %s known", known,
@@ -51,32 +51,31 @@ struct phrase headline_known_failures(const struct run_summary *summary)
 
 const char *headline_scope(const struct run_summary *summary)
 {
-    return json_get(summary->header, "rerun")
-               ? "It ran only the failures and errors of an earlier run."
-           : json_get(summary->header, "only") ? "It ran only the results that --only chose."
-                                               : "";
+    return summary->header.rerun  ? "It ran only the failures and errors of an earlier run."
+           : summary->header.only ? "It ran only the results that --only chose."
+                                  : "";
 }
 
 struct phrase headline_cause_group(const struct cause_group *group)
 {
     struct phrase phrase;
-    enum status effect = result_effect(group->first);
+
     snprintf(phrase.text, sizeof(phrase.text), "%" PRId64 " %s", group->count,
-             json_get(group->first, "known_failure") ? "known"
-             : effect == STATUS_FAIL                 ? "failed"
-             : effect == STATUS_SKIP                 ? "skipped"
-             : group->count == 1                     ? "error"
-                                                     : "errors");
+             group->first.known_failure     ? "known"
+             : group->status == STATUS_FAIL ? "failed"
+             : group->status == STATUS_SKIP ? "skipped"
+             : group->count == 1            ? "error"
+                                            : "errors");
     return phrase;
 }
 
 struct phrase headline_scenarios(const struct run_summary *summary)
 {
     struct error list = {0};
-    /* Under --for they come round again. */
-    for (size_t i = 0; i < summary->section_count && i <= MOST_SCENARIOS; i++) {
-        const char *name = summary->sections[i].scenario;
-        if (i && strcmp(name, summary->sections[0].scenario) == 0)
+    /* Under --for the scenarios repeat, so the list ends where the first one comes again. */
+    for (size_t i = 0; i < summary->scenario_count && i <= MOST_SCENARIOS; i++) {
+        const char *name = summary->scenarios[i].name;
+        if (i && strcmp(name, summary->scenarios[0].name) == 0)
             break;
         error_append(&list, "%s%s", i ? ", " : "", i < MOST_SCENARIOS ? name : "...");
     }

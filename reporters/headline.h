@@ -1,11 +1,11 @@
-/* A run in a few words, the same in every report. */
+/* The words for a run's verdict and totals, which are the same in every report. */
 #pragma once
 
 #include "base/text.h"
-#include "model/journal.h"
 #include "model/param.h"
+#include "model/run_summary.h"
 
-/* The status that the verdict is shown as. */
+/* The status whose colour the verdict is shown in. */
 enum status headline_status(const struct run_summary *summary);
 /* "Passed", "Failed" or "Not proven". */
 const char *headline_verdict(const struct run_summary *summary);
@@ -13,9 +13,9 @@ const char *headline_verdict(const struct run_summary *summary);
 struct phrase headline_counts(const struct run_summary *summary);
 /* "2 of the failures and errors are known"; empty if none is. */
 struct phrase headline_known_failures(const struct run_summary *summary);
-/* A sentence if the run was only a part of its plan; else "". */
+/* A sentence that says so if --only or --rerun narrowed the run; else "". */
 const char *headline_scope(const struct run_summary *summary);
 /* "12 failed", "1 error", "3 known", "5 skipped" */
 struct phrase headline_cause_group(const struct cause_group *group);
-/* "smoke, nightly": people's text, unlike the others. */
+/* "smoke, nightly": users' text, which the caller must escape, unlike the phrases above. */
 struct phrase headline_scenarios(const struct run_summary *summary);

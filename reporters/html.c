@@ -1,13 +1,13 @@
 /* report.html: html/page.html with its {{slots}} filled. The verdict, the suspects and the causes
- * are markup, so they show where scripts are forbidden, as in Jenkins. The script draws the rest.
- */
+ * are plain markup, so that they show where scripts are forbidden, as in Jenkins. The page's script
+ * draws the rest. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "reporters/headline.h"
 #include "reporters/html_data.h"
-#include "reporters/reports.h"
+#include "reporters/reporter.h"
 #include "reporters/suspect_text.h"
 #include "reporters/xml.h"
 
@@ -17,9 +17,10 @@ enum {
     SUSPECTS_UNFOLDED = 10
 };
 
+/* Writes users' text between two pieces of markup, or nothing if the text is empty or NULL. */
 static void put_wrapped(FILE *out, const char *open, const char *text, const char *close)
 {
-    if (!*text)
+    if (!text || !*text)
         return;
     fputs(open, out);
     xml_put_text(out, text);
@@ -40,48 +41,48 @@ static void put_verdict(FILE *out, const struct run_summary *summary)
             headline_counts(summary).text);
     put_wrapped(out, "; ", headline_known_failures(summary).text, "");
     fputs("</p>\n", out);
-    put_wrapped(out, "<p><strong>Incomplete:</strong> ", incomplete ? incomplete : "", "</p>\n");
+    put_wrapped(out, "<p><strong>Incomplete:</strong> ", incomplete, "</p>\n");
     put_wrapped(out, "<p>", headline_scope(summary), "</p>\n");
     fputs("<p class=\"quiet\">", out);
     put_wrapped(out, "<b>", headline_scenarios(summary).text, "</b> on ");
     fprintf(out, "%" PRId64 " host%s", summary->hosts, PLURAL(summary->hosts));
-    put_wrapped(out, ", from ", json_text(summary->header, "started"), "");
-    fprintf(out, ", seed %" PRId64, json_int(summary->header, "seed", 0));
-    put_wrapped(out, ", fabcheck ", json_text(summary->header, "version"), "");
+    put_wrapped(out, ", from ", summary->header.started, "");
+    fprintf(out, ", seed %" PRId64, summary->header.seed);
+    put_wrapped(out, ", fabcheck ", summary->header.version, "");
     if (summary->untested)
         fprintf(out, ". <a href=\"#hosts\">%" PRId64 " untested, excluded or on no rail</a>",
                 summary->untested);
     fputs("</p>\n</div>\n", out);
 }
 
-static void put_suspect(FILE *out, const cJSON *suspect, bool with_advice)
+static void put_suspect(FILE *out, const struct stored_suspect *suspect, bool with_advice)
 {
-    int64_t failures = json_int(suspect, "failures", 0);
+    int64_t failures = suspect->failures;
     fputs("<article class=\"suspect\">\n", out);
     put_wrapped(out, "<h3><code>", suspect_name(suspect).text, "</code></h3>\n");
     fputs("<div><p>", out);
     put_wrapped(out, "<b>", suspect_causes(suspect).text, "</b>, ");
     fprintf(out, "in %" PRId64 " result%s: ", failures, PLURAL(failures));
-    xml_put_text(out, json_text(suspect, "message"));
+    xml_put_text(out, suspect->explanation.message);
     fputs("</p>\n", out);
     if (with_advice)
-        put_wrapped(out, "<p class=\"quiet\">", json_text(suspect, "advice"), "</p>\n");
+        put_wrapped(out, "<p class=\"quiet\">", suspect->explanation.advice, "</p>\n");
     fputs("</div></article>\n", out);
 }
 
 static void put_suspects(FILE *out, const struct run_summary *summary)
 {
-    int count = cJSON_GetArraySize(summary->suspects), shown = 0;
+    size_t count = summary->suspect_count;
     if (!count)
         return;
-    fprintf(out, "<section id=\"suspects\">\n<h2>%d suspect%s</h2>\n", count, PLURAL(count));
+    fprintf(out, "<section id=\"suspects\">\n<h2>%zu suspect%s</h2>\n", count, PLURAL(count));
     const char *last_advice = "";
-    const cJSON *suspect;
-    cJSON_ArrayForEach (suspect, summary->suspects) {
-        if (shown++ == SUSPECTS_UNFOLDED)
-            fprintf(out, "<details><summary>%d more</summary>\n", count - SUSPECTS_UNFOLDED);
-        put_suspect(out, suspect, !json_is(suspect, "advice", last_advice));
-        last_advice = json_text(suspect, "advice");
+    for (size_t i = 0; i < count; i++) {
+        const struct stored_suspect *suspect = &summary->suspects[i];
+        if (i == SUSPECTS_UNFOLDED)
+            fprintf(out, "<details><summary>%zu more</summary>\n", count - SUSPECTS_UNFOLDED);
+        put_suspect(out, suspect, strcmp(suspect->explanation.advice, last_advice) != 0);
+        last_advice = suspect->explanation.advice;
     }
     fprintf(out, "%s</section>\n", count > SUSPECTS_UNFOLDED ? "</details>" : "");
 }
@@ -91,16 +92,15 @@ static void put_causes(FILE *out, const struct run_summary *summary)
     if (!summary->group_count)
         fputs("<p>No result failed, erred or was skipped.</p>", out);
     for (size_t i = 0; i < summary->group_count; i++) {
-        const cJSON *first = summary->groups[i].first;
+        const struct stored_explanation *first = &summary->groups[i].first;
         fprintf(out, "<h3>%s", headline_cause_group(&summary->groups[i]).text);
-        put_wrapped(out, ": ", json_text(first, "cause"), "");
-        put_wrapped(out, "</h3>\n<dl><dt>First in</dt><dd><code>", json_text(first, "id"),
+        put_wrapped(out, ": ", first->cause, "");
+        put_wrapped(out, "</h3>\n<dl><dt>First in</dt><dd><code>", summary->groups[i].first_id,
                     "</code></dd>\n");
-        put_wrapped(out, "<dt>Evidence</dt><dd>", json_text(first, "message"), "</dd>\n");
-        put_wrapped(out, "<dt>Known</dt><dd>", json_text(first, "known_failure"), "</dd>\n");
-        put_wrapped(out, "<dt>Advice</dt><dd>", json_text(first, "advice"), "</dd>\n");
-        put_wrapped(out, "<dt>Repeat</dt><dd><code>", json_text(first, "reproduce"),
-                    "</code></dd>\n");
+        put_wrapped(out, "<dt>Evidence</dt><dd>", first->message, "</dd>\n");
+        put_wrapped(out, "<dt>Known</dt><dd>", first->known_failure, "</dd>\n");
+        put_wrapped(out, "<dt>Advice</dt><dd>", first->advice, "</dd>\n");
+        put_wrapped(out, "<dt>Repeat</dt><dd><code>", first->reproduce, "</code></dd>\n");
         fputs("</dl>\n", out);
     }
 }
@@ -110,8 +110,21 @@ static bool is_slot(const char *slot, const char *name)
     return strncmp(slot, name, strlen(name)) == 0;
 }
 
-static bool write_html(FILE *out, const struct run_summary *summary, struct error *error)
+static void *create(struct output *report)
 {
+    return html_data_create(report);
+}
+
+static void add_record(const struct journal_record *record, const struct run_summary *so_far,
+                       void *data)
+{
+    (void)so_far;
+    html_data_add(data, record);
+}
+
+static void finish(struct output *report, const struct run_summary *summary, void *data)
+{
+    FILE *out = output_stream(report);
     const char *rest = html_page;
     for (const char *slot; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
         fwrite(rest, 1, (size_t)(slot - rest), out);
@@ -127,11 +140,15 @@ static bool write_html(FILE *out, const struct run_summary *summary, struct erro
             put_causes(out, summary);
         else if (is_slot(slot, "{{script}}"))
             fputs(html_script, out);
-        else if (!html_put_data(out, summary, error))
-            return false;
+        else if (is_slot(slot, "{{data}}"))
+            html_data_put(report, data);
     }
     fputs(rest, out);
-    return true;
 }
 
-const struct reporter html_reporter = {"report.html", write_html};
+static void destroy(void *data)
+{
+    html_data_destroy(data);
+}
+
+const struct reporter html_reporter = {"report.html", create, add_record, finish, destroy};

@@ -1,6 +1,14 @@
-/* The JSON from which report.html's script draws; html/data.js describes it. */
+/* The JSON inside report.html, from which its script draws; html/data.js describes it. A result is
+ * a short row of numbers, most of which are indexes into tables. Only some rows also carry the
+ * result's whole record, so that a browser can hold a run of any size. */
 #pragma once
 
-#include "model/journal.h"
+#include "model/run_summary.h"
+#include "reporters/output.h"
 
-bool html_put_data(FILE *out, const struct run_summary *summary, struct error *error);
+struct html_data;
+
+struct html_data *html_data_create(const struct output *report) NEVER_NULL;
+void html_data_add(struct html_data *data, const struct journal_record *record);
+void html_data_put(struct output *report, const struct html_data *data);
+void html_data_destroy(struct html_data *data);

@@ -1,165 +1,63 @@
-/* junit.xml, within what Jenkins' strict schema allows and what GitLab and GitHub actions read:
- * the root has no `skipped`; times have three decimals and a dot; the whole explanation is element
- * text, since GitLab ignores the message attribute; suites are not nested. */
-#include <inttypes.h>
+/* junit.xml: which suites and cases it has. The full form has a suite for each scenario and a case
+ * for each result. A run too large for that gets the grouped form, in which alike results share a
+ * case. Which form fits is known only at the end of the journal, so both are prepared. */
 #include <search.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/clock.h"
-#include "base/text.h"
 #include "base/units.h"
-#include "reporters/reports.h"
+#include "reporters/junit_xml.h"
+#include "reporters/reporter.h"
 #include "reporters/suspect_text.h"
-#include "reporters/xml.h"
 
-/* GitLab takes 30 MB. A run that would not fit is written in groups. */
-#define LARGEST_FILE (24 * MIB)
-#define ROOM_FOR_FAILURES (16 * MIB)
+#define LARGEST_FULL_FORM (24 * MIB) /* GitLab reads no file above 30 MB */
+#define ROOM_FOR_FAILURES (16 * MIB) /* that keep their own cases in the grouped form */
 enum {
-    MOST_CASES = 100000, /* more could never fit */
+    MOST_LINES = 100000, /* of a journal whose full form could fit */
     MOST_GROUPS = 5000,
     MOST_SUSPECTS = 1000
 };
 
-static const char *const elements[STATUSES] = {NULL, "failure", "skipped", "error"};
-
-/* Results of one test entry, with one status and cause. */
+/* The results of one test entry that have one status and cause. It owns its texts. */
 struct group {
     char *scenario, *name, *cause;
-    enum status effect;
+    enum status status;
     int64_t count, duration;
 };
 
 struct writer {
-    FILE *out;
-    const struct run_summary *summary;
-    size_t next_section;
-    int64_t left_in_section;
-    struct group **groups;
+    /* The full form. `cases` is NULL once it is known not to fit. */
+    struct output *cases;
+    off_t *suite_starts; /* in `cases`, for each of the summary's scenarios */
+    size_t suite_count;
+
+    /* The grouped form. */
+    struct output *failures;
+    struct group **groups; /* in the order of their first results */
     size_t group_count;
     void *group_tree;
 };
 
-static void put_time(FILE *out, int64_t duration)
+static void *create(struct output *report)
 {
-    int64_t milliseconds = duration > 0 ? duration / MILLISECOND : 0;
-    fprintf(out, " time=\"%" PRId64 ".%03" PRId64 "\"", milliseconds / 1000, milliseconds % 1000);
-}
-
-static int64_t put_counts(FILE *out, const int64_t counts[STATUSES])
-{
-    int64_t tests =
-        counts[STATUS_PASS] + counts[STATUS_FAIL] + counts[STATUS_SKIP] + counts[STATUS_ERROR];
-    fprintf(out, " tests=\"%" PRId64 "\" failures=\"%" PRId64 "\" errors=\"%" PRId64 "\"", tests,
-            counts[STATUS_FAIL], counts[STATUS_ERROR]);
-    return tests;
-}
-
-static int64_t open_suite(const struct writer *writer, const struct section *section)
-{
-    fputs("  <testsuite", writer->out);
-    xml_put_attribute(writer->out, "name", section->scenario);
-    int64_t tests = put_counts(writer->out, section->counts);
-    fprintf(writer->out, " skipped=\"%" PRId64 "\"", section->counts[STATUS_SKIP]);
-    put_time(writer->out, section->duration);
-    xml_put_attribute(writer->out, "timestamp", json_text(writer->summary->header, "started"));
-    fputs(">\n", writer->out);
-    return tests;
-}
-
-/* Jenkins splits a class name at its last dot, so ours has exactly one. */
-static void put_class_name(FILE *out, const char *scenario, const char *name)
-{
-    char *class_name = xasprintf("%s.%s", scenario, name);
-    for (char *dot = class_name; (dot = strchr(dot, '.')); dot++)
-        if (dot != class_name + strlen(scenario))
-            *dot = '_';
-    xml_put_attribute(out, "classname", class_name);
-    free(class_name);
-}
-
-static void put_explanation(FILE *out, const char *element, const cJSON *result)
-{
-    fprintf(out, "      <%s", element);
-    xml_put_attribute(out, "type", json_text(result, "cause"));
-    xml_put_attribute(out, "message", json_text(result, "message"));
-    fputc('>', out);
-    xml_put_text(out, json_text(result, "cause"));
-    xml_put_line(out, ": ", json_text(result, "message"));
-    xml_put_line(out, "Advice: ", json_text(result, "advice"));
-    if (json_get(result, "known_failure"))
-        xml_put_line(out, "Known failure: ", json_text(result, "known_failure"));
-    if (json_get(result, "reproduce"))
-        xml_put_line(out, "Reproduce: ", json_text(result, "reproduce"));
-    fprintf(out, "</%s>\n", element);
-}
-
-static void put_output(FILE *out, const cJSON *result)
-{
-    fputs("      <system-out>", out);
-    const cJSON *item;
-    cJSON_ArrayForEach (item, json_array(result, "warnings"))
-        xml_put_line(out, "Warning: ", json_as_text(item));
-    if (json_get(result, "expected_failure"))
-        xml_put_line(out, "Failed as expected: ",
-                     json_text(json_get(result, "expected_failure"), "message"));
-    xml_put_line(out, "path: ", json_text(result, "path"));
-    cJSON_ArrayForEach (item, json_get(result, "metrics")) {
-        if (item->string && cJSON_IsNumber(item)) {
-            xml_put_text(out, item->string);
-            fprintf(out, ": %" PRId64 "\n", json_as_int(item, 0));
-        }
-    }
-    fputs("</system-out>\n", out);
-}
-
-static void open_case(FILE *out, const char *scenario, const char *name, const char *id,
-                      int64_t duration)
-{
-    fputs("    <testcase", out);
-    put_class_name(out, scenario, name);
-    xml_put_attribute(out, "name", id);
-    put_time(out, duration);
-    fputs(">\n", out);
-}
-
-static void put_case(FILE *out, const cJSON *result)
-{
-    open_case(out, json_text(result, "scenario"), json_text(result, "name"),
-              json_text(result, "id"), json_int(result, "duration_ns", 0));
-    if (elements[result_effect(result)])
-        put_explanation(out, elements[result_effect(result)], result);
-    put_output(out, result);
-    fputs("    </testcase>\n", out);
-}
-
-static void put_in_its_suite(const cJSON *result, void *context)
-{
-    struct writer *writer = context;
-    if (ftello(writer->out) > LARGEST_FILE)
-        return;
-    if (writer->left_in_section == 0 && writer->next_section < writer->summary->section_count)
-        writer->left_in_section =
-            open_suite(writer, &writer->summary->sections[writer->next_section++]);
-    put_case(writer->out, result);
-    if (--writer->left_in_section == 0)
-        fputs("  </testsuite>\n", writer->out);
+    struct writer *writer = xcalloc(1, sizeof(*writer));
+    writer->cases = output_open_spool(report);
+    writer->failures = output_open_spool(report);
+    return writer;
 }
 
 static int compare_groups(const void *left, const void *right)
 {
     const struct group *a = left, *b = right;
-    int order = (int)a->effect - (int)b->effect;
+    int order = (int)a->status - (int)b->status;
     order = order ? order : strcmp(a->cause, b->cause);
     order = order ? order : strcmp(a->name, b->name);
     return order ? order : strcmp(a->scenario, b->scenario);
 }
 
-static struct group *group_of(struct writer *writer, const cJSON *result)
+static struct group *group_of(struct writer *writer, const struct stored_result *result)
 {
-    struct group key = {(char *)json_text(result, "scenario"), (char *)json_text(result, "name"),
-                        (char *)json_text(result, "cause"), .effect = result_effect(result)};
+    struct group key = {(char *)result->scenario, (char *)result->name,
+                        (char *)result->explanation.cause, .status = result->counts_as};
     struct group *const *found = tfind(&key, &writer->group_tree, compare_groups);
     if (!found && writer->group_count >= MOST_GROUPS) {
         key.scenario = key.name = key.cause = (char *)"others";
@@ -169,140 +67,181 @@ static struct group *group_of(struct writer *writer, const cJSON *result)
         return *found;
     struct group *group = *APPEND(writer->groups, writer->group_count) = xcalloc(1, sizeof(*group));
     *group = (struct group){xstrdup(key.scenario), xstrdup(key.name), xstrdup(key.cause),
-                            .effect = key.effect};
+                            .status = key.status};
     or_abort(tsearch(group, &writer->group_tree, compare_groups));
     return group;
 }
 
-static void put_or_group(const cJSON *result, void *context)
+static void add_to_grouped_form(struct writer *writer, const struct stored_result *result)
 {
-    struct writer *writer = context;
-    enum status effect = result_effect(result);
-    if ((effect == STATUS_FAIL || effect == STATUS_ERROR) &&
-        ftello(writer->out) < ROOM_FOR_FAILURES) {
-        put_case(writer->out, result);
+    if ((result->counts_as == STATUS_FAIL || result->counts_as == STATUS_ERROR) &&
+        output_size(writer->failures) < ROOM_FOR_FAILURES) {
+        junit_put_result(output_stream(writer->failures), result);
         return;
     }
     struct group *group = group_of(writer, result);
     group->count++;
-    group->duration += json_int(result, "duration_ns", 0) & INT64_MAX >> 24;
+    /* The mask keeps a damaged journal's durations from overflowing the sum. */
+    group->duration += result->duration & INT64_MAX >> 24;
 }
 
-/* Frees it. Its name does not hold its count, so that it is the same case from night to night. */
-static void put_group(FILE *out, struct group *group)
+static void add_record(const struct journal_record *record, const struct run_summary *so_far,
+                       void *state)
 {
-    char *id = xasprintf("%s/%s: %s%s%s", group->scenario, group->name, status_name(group->effect),
-                         *group->cause ? ", " : "", group->cause);
-    const char *element = elements[group->effect] ? elements[group->effect] : "system-out";
-    open_case(out, group->scenario, group->name, id, group->duration);
-    fprintf(out, "      <%s>%" PRId64 " result%s, which results.json lists</%s>\n    </testcase>\n",
-            element, group->count, PLURAL(group->count), element);
-    free(id);
-    free(group->scenario);
-    free(group->name);
-    free(group->cause);
-}
-
-/* The suite's counts are of the results, and so more than its cases. */
-static bool put_grouped(struct writer *writer, struct error *error)
-{
-    struct section all = {.scenario = (char[]){"results"},
-                          .duration = json_int(writer->summary->end, "duration_ns", 0)};
-    memcpy(all.counts, writer->summary->effects, sizeof(all.counts));
-    open_suite(writer, &all);
-    bool ok = run_summary_replay(writer->summary, "result", put_or_group, writer, error);
-    for (size_t i = 0; i < writer->group_count; i++)
-        put_group(writer->out, writer->groups[i]);
-    fputs("  </testsuite>\n", writer->out);
-    tdestroy(writer->group_tree, free);
-    free(writer->groups);
-    return ok;
-}
-
-static bool put_results(struct writer *writer, struct error *error)
-{
-    off_t start = ftello(writer->out);
-    if (writer->summary->lines < MOST_CASES) {
-        if (!run_summary_replay(writer->summary, "result", put_in_its_suite, writer, error))
-            return false;
-        if (ftello(writer->out) <= LARGEST_FILE)
-            return true;
-        if (fseeko(writer->out, start, SEEK_SET) != 0 || ftruncate(fileno(writer->out), start) != 0)
-            return FAIL(error, "cannot write junit.xml again in groups");
+    struct writer *writer = state;
+    if (writer->cases &&
+        (so_far->lines >= MOST_LINES || output_size(writer->cases) > LARGEST_FULL_FORM)) {
+        output_close(writer->cases);
+        writer->cases = NULL;
     }
-    return put_grouped(writer, error);
+    if (!record->result)
+        return;
+    add_to_grouped_form(writer, record->result);
+    if (!writer->cases)
+        return;
+    if (writer->suite_count < so_far->scenario_count)
+        *APPEND(writer->suite_starts, writer->suite_count) = output_size(writer->cases);
+    junit_put_result(output_stream(writer->cases), record->result);
 }
 
-static enum status status_of_suspect(const cJSON *suspect)
+static bool full_form_fits(const struct output *report, const struct writer *writer,
+                           const struct run_summary *summary)
 {
-    return cause_status(cause_parse(json_text(suspect, "cause"))) == STATUS_ERROR ? STATUS_ERROR
-                                                                                  : STATUS_FAIL;
+    if (!writer->cases)
+        return false;
+    struct output *tags = output_open_spool(report); /* only to measure them */
+    for (size_t i = 0; i < writer->suite_count; i++) {
+        junit_open_suite(output_stream(tags), &summary->scenarios[i], summary->header.started);
+        fputs(JUNIT_CLOSE_SUITE, output_stream(tags));
+    }
+    off_t size = output_size(report) + output_size(tags) + output_size(writer->cases);
+    output_close(tags);
+    return size <= LARGEST_FULL_FORM;
 }
 
-/* They come first, as cases of their own, since CI pages show little else. */
-static struct section count_suspects(const struct run_summary *summary)
+static void put_full_form(struct output *report, const struct writer *writer,
+                          const struct run_summary *summary)
 {
-    struct section section = {.scenario = (char *)"suspects"};
-    const cJSON *suspect;
-    int count = 0;
-    const cJSON *shown = run_summary_exit_status(summary) == EXIT_PASSED ? NULL : summary->suspects;
-    cJSON_ArrayForEach (suspect, shown)
-        if (count++ < MOST_SUSPECTS)
-            section.counts[status_of_suspect(suspect)]++;
-    return section;
+    for (size_t i = 0; i < writer->suite_count; i++) {
+        bool last = i + 1 == writer->suite_count;
+        junit_open_suite(output_stream(report), &summary->scenarios[i], summary->header.started);
+        output_append_range(report, writer->cases, writer->suite_starts[i],
+                            last ? output_size(writer->cases) : writer->suite_starts[i + 1]);
+        fputs(JUNIT_CLOSE_SUITE, output_stream(report));
+    }
 }
 
-static void put_suspects(const struct writer *writer, const struct section *section)
+/* The case's name leaves the count out, so that CI systems see the same case every night. */
+static void put_group(FILE *out, const struct group *group)
 {
-    int64_t count = section->counts[STATUS_FAIL] + section->counts[STATUS_ERROR];
+    char *name = xasprintf("%s/%s: %s%s%s", group->scenario, group->name,
+                           status_name(group->status), *group->cause ? ", " : "", group->cause);
+    junit_put_group(
+        out,
+        &(struct junit_case){group->scenario, group->name, name, group->status, group->duration},
+        group->count);
+    free(name);
+}
+
+/* The one suite's attributes count the results, and so exceed the number of its cases. */
+static void put_grouped_form(struct output *report, const struct writer *writer,
+                             const struct run_summary *summary)
+{
+    FILE *out = output_stream(report);
+    struct scenario_totals suite = {(char[]){"results"}, .duration = summary->end.duration};
+    memcpy(suite.counts, summary->verdict_counts, sizeof(suite.counts));
+    junit_open_suite(out, &suite, summary->header.started);
+    output_append(report, writer->failures);
+    for (size_t i = 0; i < writer->group_count; i++)
+        put_group(out, writer->groups[i]);
+    fputs(JUNIT_CLOSE_SUITE, out);
+}
+
+static enum status status_of_suspect(const struct stored_suspect *suspect)
+{
+    enum cause cause = cause_parse(suspect->explanation.cause);
+    return cause_status(cause) == STATUS_ERROR ? STATUS_ERROR : STATUS_FAIL;
+}
+
+/* Suspects are red cases, so a run that passed shows none. */
+static struct scenario_totals count_suspects(const struct run_summary *summary)
+{
+    struct scenario_totals suite = {.name = (char *)"suspects"};
+    if (run_summary_exit_status(summary) != EXIT_PASSED)
+        for (size_t i = 0; i < summary->suspect_count && i < MOST_SUSPECTS; i++)
+            suite.counts[status_of_suspect(&summary->suspects[i])]++;
+    return suite;
+}
+
+/* Suspects come first and are cases of their own, since CI pages show little but cases. */
+static void put_suspects(FILE *out, const struct scenario_totals *suite,
+                         const struct run_summary *summary)
+{
+    int64_t count = suite->counts[STATUS_FAIL] + suite->counts[STATUS_ERROR];
     if (count == 0)
         return;
-    open_suite(writer, section);
-    for (const cJSON *suspect = writer->summary->suspects->child; count-- > 0;
-         suspect = suspect->next) {
-        open_case(writer->out, "fabcheck", "suspects", suspect_name(suspect).text, 0);
-        put_explanation(writer->out, elements[status_of_suspect(suspect)], suspect);
-        fputs("    </testcase>\n", writer->out);
+    junit_open_suite(out, suite, summary->header.started);
+    for (int64_t i = 0; i < count; i++) {
+        const struct stored_suspect *suspect = &summary->suspects[i];
+        struct suspect_name name = suspect_name(suspect);
+        junit_put_explained(
+            out,
+            &(struct junit_case){"fabcheck", "suspects", name.text, status_of_suspect(suspect), 0},
+            &suspect->explanation);
     }
-    fputs("  </testsuite>\n", writer->out);
+    fputs(JUNIT_CLOSE_SUITE, out);
 }
 
 /* A CI page shows green unless a case is red, so a run that proves too little gets a red case. */
-static void put_unproven_run(const struct writer *writer, const char *type, const char *why)
+static void put_unproven_run(FILE *out, const struct run_summary *summary)
 {
-    open_suite(writer,
-               &(struct section){.scenario = (char[]){"fabcheck"}, .counts[STATUS_ERROR] = 1});
-    fputs("    <testcase classname=\"fabcheck.run\" name=\"the run as a whole\" time=\"0.000\">\n  "
-          "    <error",
-          writer->out);
-    xml_put_attribute(writer->out, "type", type);
-    xml_put_attribute(writer->out, "message", why);
-    xml_put_line(writer->out, ">The run proves too little: ", why);
-    fputs("</error>\n    </testcase>\n  </testsuite>\n", writer->out);
-}
-
-static bool write_junit(FILE *out, const struct run_summary *summary, struct error *error)
-{
-    int64_t counts[STATUSES];
-    memcpy(counts, summary->effects, sizeof(counts));
     const char *incomplete = run_summary_why_incomplete(summary);
-    bool empty = !counts[STATUS_PASS] && !counts[STATUS_FAIL] && !counts[STATUS_ERROR];
-    struct section suspects = count_suspects(summary);
-    counts[STATUS_FAIL] += suspects.counts[STATUS_FAIL];
-    counts[STATUS_ERROR] += suspects.counts[STATUS_ERROR] + (incomplete || empty);
-
-    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"fabcheck\"", out);
-    put_counts(out, counts);
-    put_time(out, json_int(summary->end, "duration_ns", 0));
-    fputs(">\n", out);
-    struct writer writer = {.out = out, .summary = summary};
-    put_suspects(&writer, &suspects);
-    bool ok = put_results(&writer, error);
-    if (incomplete || empty)
-        put_unproven_run(&writer, incomplete ? "incomplete" : "nothing-passed",
-                         incomplete ? incomplete : "nothing passed");
-    fputs("</testsuites>\n", out);
-    return ok;
+    struct scenario_totals suite = {(char[]){"fabcheck"}, .counts[STATUS_ERROR] = 1};
+    junit_open_suite(out, &suite, summary->header.started);
+    junit_put_unproven_run(out, incomplete ? "incomplete" : "nothing-passed",
+                           incomplete ? incomplete : "nothing passed");
+    fputs(JUNIT_CLOSE_SUITE, out);
 }
 
-const struct reporter junit_reporter = {"junit.xml", write_junit};
+static void finish(struct output *report, const struct run_summary *summary, void *state)
+{
+    FILE *out = output_stream(report);
+    int64_t counts[STATUSES];
+    memcpy(counts, summary->verdict_counts, sizeof(counts));
+    bool unproven = run_summary_why_incomplete(summary) || counts[STATUS_SKIP] == summary->results;
+    struct scenario_totals suspects = count_suspects(summary);
+    counts[STATUS_FAIL] += suspects.counts[STATUS_FAIL];
+    counts[STATUS_ERROR] += suspects.counts[STATUS_ERROR] + unproven;
+
+    junit_open_root(out, counts, summary->end.duration);
+    put_suspects(out, &suspects, summary);
+    if (full_form_fits(report, state, summary))
+        put_full_form(report, state, summary);
+    else
+        put_grouped_form(report, state, summary);
+    if (unproven)
+        put_unproven_run(out, summary);
+    fputs(JUNIT_CLOSE_ROOT, out);
+}
+
+static void free_group(void *node)
+{
+    struct group *group = node;
+    free(group->scenario);
+    free(group->name);
+    free(group->cause);
+    free(group);
+}
+
+static void destroy(void *state)
+{
+    struct writer *writer = state;
+    output_close(writer->cases);
+    output_close(writer->failures);
+    free(writer->suite_starts);
+    tdestroy(writer->group_tree, free_group);
+    free(writer->groups);
+    free(writer);
+}
+
+const struct reporter junit_reporter = {"junit.xml", create, add_record, finish, destroy};

@@ -1,19 +1,19 @@
-/* The report files. Each is streamed from the journal, so memory does not grow with the run. */
+/* The set of report files in a results folder, written together in one pass over its journal. */
 #pragma once
 
-#include <stdio.h>
+#include "model/run_summary.h"
 
-#include "model/journal.h"
+struct reports;
 
-struct reporter {
-    const char *file_name;
-    bool (*write)(FILE *out, const struct run_summary *summary, struct error *error);
-};
+/* No file in the folder changes yet. */
+struct reports *reports_create(const char *folder) NEVER_NULL;
+/* The visitor for run_summary_read(); its context is the struct reports. */
+record_visitor reports_add_record;
+/* Completes the files in turn, and stops at the first that cannot be written. Each appears whole or
+ * not at all. */
+bool reports_finish(struct reports *reports, const struct run_summary *summary,
+                    struct error *error);
+void reports_destroy(struct reports *reports);
 
-extern const struct reporter results_json_reporter, junit_reporter, html_reporter,
-    markdown_reporter;
-
-/* Each file appears whole or not at all. */
-bool reports_write(const char *folder, const struct run_summary *summary, struct error *error);
-/* Removes an earlier run's, so that they cannot be taken for this one's. */
+/* Removes an earlier run's reports, so that nobody takes them for the new run's. */
 bool reports_remove(const char *folder, struct error *error);

@@ -1,61 +1,86 @@
-/* results.json: the run's header and summary, then its records, one a line. */
+/* results.json: the run's header and totals on the first line, then its hosts, untested ports and
+ * results, one a line. Records are passed on with the members that this release does not know. */
 #include <string.h>
 
-#include "reporters/reports.h"
+#include "reporters/reporter.h"
 
-struct array {
-    FILE *out;
-    size_t count;
+/* The results are nearly all of the file, and go straight into it. The rest is inserted before them
+ * at the end. */
+struct writer {
+    struct output *results, *hosts, *untested;
 };
 
-static void put_element(const cJSON *record, void *context)
+static void *create(struct output *report)
 {
-    struct array *array = context;
-    char *text = json_print(record);
-    fprintf(array->out, "%s\n  %s", array->count++ ? "," : "", text);
-    free(text);
+    struct writer *writer = xcalloc(1, sizeof(*writer));
+    *writer = (struct writer){report, output_open_spool(report), output_open_spool(report)};
+    return writer;
 }
 
-static bool put_array(FILE *out, const struct run_summary *summary, const char *key,
-                      const char *kind, struct error *error)
+static void put_element(struct output *array, const struct journal_record *record)
 {
-    fprintf(out, ",\n \"%s\":[", key);
-    bool ok = run_summary_replay(summary, kind, put_element, &(struct array){out, 0}, error);
-    fputs("]", out);
-    return ok;
+    fputs(output_size(array) ? ",\n  " : "\n  ", output_stream(array));
+    fwrite(record->text, 1, record->text_length, output_stream(array));
 }
 
-static void put_head(FILE *out, const struct run_summary *summary)
+static void add_record(const struct journal_record *record, const struct run_summary *so_far,
+                       void *state)
+{
+    (void)so_far;
+    const struct writer *writer = state;
+    if (record->kind == RECORD_RESULT)
+        put_element(writer->results, record);
+    else if (record->kind == RECORD_HOST)
+        put_element(writer->hosts, record);
+    else if (record->kind == RECORD_UNTESTED)
+        put_element(writer->untested, record);
+}
+
+/* Leaves out the closing brace, since the arrays follow. */
+static void put_first_line(FILE *out, const struct run_summary *summary)
 {
     const char *reason = run_summary_why_incomplete(summary);
-    cJSON *head = cJSON_Duplicate(summary->header, true);
+    cJSON *head = cJSON_Duplicate(summary->header_json, true);
     json_put_flag(head, "complete", !reason);
     if (reason)
         json_put_text(head, "incomplete_reason", reason);
-    json_put_copy(head, "duration_ns", json_get(summary->end, "duration_ns"));
+    json_put_copy(head, "duration_ns", json_get(summary->end_json, "duration_ns"));
     cJSON *counts = json_put(head, "summary", cJSON_CreateObject());
     for (enum status status = 0; status < STATUSES; status++)
         json_put_int(counts, status_name(status), summary->counts[status]);
-    json_put_int(head, "known_failures",
-                 summary->effects[STATUS_SKIP] - summary->counts[STATUS_SKIP]);
+    json_put_int(head, "known_failures", run_summary_known_failures(summary));
     json_put(head, "suspects",
-             summary->suspects ? cJSON_Duplicate(summary->suspects, true) : cJSON_CreateArray());
+             summary->suspects_json ? cJSON_Duplicate(summary->suspects_json, true)
+                                    : cJSON_CreateArray());
 
-    /* Without its closing brace, since the arrays follow. */
     char *text = json_print(head);
     fwrite(text, 1, strlen(text) - 1, out);
     free(text);
     cJSON_Delete(head);
 }
 
-static bool write_json(FILE *out, const struct run_summary *summary, struct error *error)
+static void finish(struct output *report, const struct run_summary *summary, void *state)
 {
-    put_head(out, summary);
-    bool ok = put_array(out, summary, "hosts", "host", error) &&
-              put_array(out, summary, "untested", "untested", error) &&
-              put_array(out, summary, "results", "result", error);
-    fputs("}\n", out);
-    return ok;
+    const struct writer *writer = state;
+    struct output *head = output_open_spool(report);
+    FILE *out = output_stream(head);
+    put_first_line(out, summary);
+    fputs(",\n \"hosts\":[", out);
+    output_append(head, writer->hosts);
+    fputs("],\n \"untested\":[", out);
+    output_append(head, writer->untested);
+    fputs("],\n \"results\":[", out);
+    output_prepend(report, head);
+    output_close(head);
+    fputs("]}\n", output_stream(report));
 }
 
-const struct reporter results_json_reporter = {"results.json", write_json};
+static void destroy(void *state)
+{
+    struct writer *writer = state;
+    output_close(writer->hosts);
+    output_close(writer->untested);
+    free(writer);
+}
+
+const struct reporter results_json_reporter = {"results.json", create, add_record, finish, destroy};

@@ -19,7 +19,7 @@
 #define INDENT "       "
 enum {
     LINE = 4096,
-    MOST_UNTESTED_SHOWN = 8,
+
     MOST_SUSPECTS_SHOWN = 32
 };
 
@@ -282,7 +282,7 @@ void terminal_result(struct terminal *terminal, const cJSON *result)
     enum status status;
     if (!status_parse(json_text(result, "status"), &status))
         return;
-    queue_label(terminal, result_effect(result),
+    queue_label(terminal, json_get(result, "known_failure") ? STATUS_SKIP : status,
                 json_get(result, "known_failure") ? "KNOWN" : status_styles[status].label);
     if (status == STATUS_PASS)
         show_pass(terminal, result);
@@ -293,51 +293,44 @@ void terminal_result(struct terminal *terminal, const cJSON *result)
         terminal_note(terminal, INDENT "warning: %s", json_as_text(warning));
 }
 
-struct untested {
-    struct error list;
-    int count;
-};
-
-static void list_untested(const cJSON *port, void *context)
+static void show_untested(struct terminal *terminal, const struct run_summary *summary)
 {
-    struct untested *untested = context;
-    if (untested->count++ < MOST_UNTESTED_SHOWN)
-        error_append(&untested->list, " %s (%s)", record_label(port).text,
-                     json_text(port, "state"));
+    struct error list = {0};
+    for (int64_t i = 0; i < MIN(summary->untested, UNTESTED_EXAMPLES); i++)
+        error_append(&list, " %s (%s)", summary->first_untested[i].label.text,
+                     summary->first_untested[i].state);
+    if (summary->untested)
+        terminal_note(terminal, "%" PRId64 " untested, excluded or on no rail:%s%s",
+                      summary->untested, list.message,
+                      summary->untested > UNTESTED_EXAMPLES ? " ..." : "");
 }
 
-static void show_suspects(struct terminal *terminal, const cJSON *suspects)
+static void show_suspects(struct terminal *terminal, const struct run_summary *summary)
 {
-    int count = cJSON_GetArraySize(suspects), shown = 0;
-    const cJSON *suspect;
+    size_t count = summary->suspect_count;
     const char *last_advice = "";
-    cJSON_ArrayForEach (suspect, suspects) {
-        if (shown++ == MOST_SUSPECTS_SHOWN) {
-            terminal_note(terminal, "and %d more, in results.json", count - MOST_SUSPECTS_SHOWN);
-            break;
-        }
-        int64_t failures = json_int(suspect, "failures", 0);
+    for (size_t i = 0; i < MIN(count, MOST_SUSPECTS_SHOWN); i++) {
+        const struct stored_suspect *suspect = &summary->suspects[i];
         queue_label(terminal, STATUS_FAIL, "SUSPECT");
         terminal_note(terminal, " %s: %s, in %" PRId64 " result%s", suspect_name(suspect).text,
-                      suspect_causes(suspect).text, failures, PLURAL(failures));
-        terminal_note(terminal, INDENT " %s", json_text(suspect, "message"));
-        if (!json_is(suspect, "advice", last_advice))
-            terminal_note(terminal, INDENT " advice: %s", json_text(suspect, "advice"));
-        last_advice = json_text(suspect, "advice");
+                      suspect_causes(suspect).text, suspect->failures, PLURAL(suspect->failures));
+        terminal_note(terminal, INDENT " %s", suspect->explanation.message);
+        if (strcmp(suspect->explanation.advice, last_advice) != 0)
+            terminal_note(terminal, INDENT " advice: %s", suspect->explanation.advice);
+        last_advice = suspect->explanation.advice;
     }
+    if (count > MOST_SUSPECTS_SHOWN)
+        terminal_note(terminal, "and %zu more, in results.json", count - MOST_SUSPECTS_SHOWN);
     if (count)
         terminal_note(terminal, "%s", "");
 }
 
 void terminal_summary(struct terminal *terminal, const struct run_summary *summary)
 {
-    struct untested untested = {0};
+
     terminal_note(terminal, "%s", "");
-    show_suspects(terminal, summary->suspects);
-    if (run_summary_replay(summary, "untested", list_untested, &untested, &(struct error){0}) &&
-        untested.count)
-        terminal_note(terminal, "%d untested, excluded or on no rail:%s%s", untested.count,
-                      untested.list.message, untested.count > MOST_UNTESTED_SHOWN ? " ..." : "");
+    show_suspects(terminal, summary);
+    show_untested(terminal, summary);
     const char *incomplete = run_summary_why_incomplete(summary);
     if (incomplete)
         terminal_note(terminal, "Incomplete: %s", incomplete);

@@ -2,8 +2,8 @@
  * is also colour, unless NO_COLOR is set, and a progress line that rewrites itself. */
 #pragma once
 
-#include "model/journal.h"
 #include "model/result.h"
+#include "model/run_summary.h"
 
 struct terminal {
     int fd;

@@ -3,26 +3,40 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
+static const char *entity_for(char byte)
+{
+    return byte == '&'   ? "&amp;"
+           : byte == '<' ? "&lt;"
+           : byte == '>' ? "&gt;"
+           : byte == '"' ? "&quot;"
+                         : NULL;
+}
+
 void xml_put_text(FILE *out, const char *text)
 {
-    char *clean = text_scrub(xstrdup(text));
-    for (const char *at = clean; *at; at++) {
-        const char *entity = *at == '&'   ? "&amp;"
-                             : *at == '<' ? "&lt;"
-                             : *at == '>' ? "&gt;"
-                             : *at == '"' ? "&quot;"
-                                          : NULL;
+    /* Most texts are plain ASCII to their end, and need no copy to scrub. */
+    size_t plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~' && !entity_for(text[plain]))
+        plain++;
+    fwrite(text, 1, plain, out);
+    if (!text[plain])
+        return;
+    char *rest = text_scrub(xstrdup(text + plain));
+    for (const char *at = rest; *at; at++) {
+        const char *entity = entity_for(*at);
         if (entity)
             fputs(entity, out);
         else
             fputc(*at, out);
     }
-    free(clean);
+    free(rest);
 }
 
 void xml_put_attribute(FILE *out, const char *name, const char *text)
 {
-    fprintf(out, " %s=\"", name);
+    fputc(' ', out);
+    fputs(name, out);
+    fputs("=\"", out);
     xml_put_text(out, text);
     fputc('"', out);
 }

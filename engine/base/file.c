@@ -78,21 +78,3 @@ bool file_make_folders(const char *path, struct error *error)
     free(partial);
     return ok;
 }
-
-bool file_replace(const char *path, bool (*write)(FILE *, void *, struct error *), void *context,
-                  struct error *error)
-{
-    char *temporary = xasprintf("%s.%d.tmp", path, getpid());
-    FILE *file = fopen(temporary, "we");
-    bool filled = file && write(file, context, error);
-    bool ok = filled && fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0 &&
-              rename(temporary, path) == 0;
-    if (!file || (filled && !ok))
-        error_set(error, CAUSE_UNKNOWN, "cannot write %s: %s", path, strerror(errno));
-    if (file)
-        fclose(file);
-    if (!ok)
-        unlink(temporary);
-    free(temporary);
-    return ok;
-}

@@ -15,7 +15,3 @@ bool file_write_all(int fd, const void *data, size_t size);
 /* Creates a file that must not exist yet. */
 bool file_create(const char *path, mode_t mode, const char *text, struct error *error);
 bool file_make_folders(const char *path, struct error *error);
-
-/* Has `write` fill a temporary file, and renames that to `path` only if all went well. */
-bool file_replace(const char *path, bool (*write)(FILE *, void *, struct error *), void *context,
-                  struct error *error);

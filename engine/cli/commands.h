@@ -1,7 +1,7 @@
 /* The subcommands. Each gets the words from its own name on, and returns the exit status. */
 #pragma once
 
-#include "model/journal.h"
+#include "model/run_summary.h"
 #include "reporters/terminal.h"
 
 int command_run(int argc, char **argv);

@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "model/journal.h"
+#include "model/run_summary.h"
 
 static bool is_optional(const struct option_row *row)
 {

@@ -8,8 +8,11 @@ enum exit_status report_folder(const char *folder, struct terminal *terminal)
     struct error error;
     enum exit_status status = EXIT_USAGE;
     terminal_settle(terminal);
-    if (run_summary_read(&summary, folder, &error)) {
-        bool written = reports_write(folder, &summary, &error);
+    struct reports *reports = reports_create(folder);
+    bool readable = run_summary_read(&summary, folder, reports_add_record, reports, &error);
+    bool written = readable && reports_finish(reports, &summary, &error);
+    reports_destroy(reports);
+    if (readable) {
         terminal_summary(terminal, &summary);
         status = run_summary_exit_status(&summary);
         if (written)

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "model/id.h"
-#include "model/journal.h"
-#include "model/speed.h"
+#include "model/run_summary.h"
 #include "plan/case_pairing.h"
 
 struct rerun {
@@ -31,14 +30,17 @@ static struct test_case **find_case(const struct rerun *rerun, char *id_prefix)
         rerun->sorted, rerun->plan->count, sizeof(struct test_case *), compare_id_prefixes);
 }
 
-static void take_result(const cJSON *result, void *context)
+static void take_result(const struct journal_record *record, const struct run_summary *so_far,
+                        void *context)
 {
+    (void)so_far;
     struct rerun *rerun = context;
-    bool again = !json_is(result, "status", status_name(STATUS_PASS)) &&
-                 !json_is(result, "status", status_name(STATUS_SKIP));
-    rerun->had_baseline |= json_get(result, "baseline") != NULL;
-    char *id_prefix = xstrdup(json_text(result, "id")),
-         *repeat = id_prefix + id_stem_length(id_prefix);
+    const struct stored_result *result = record->result;
+    if (!result)
+        return;
+    bool again = result->status == STATUS_FAIL || result->status == STATUS_ERROR;
+    rerun->had_baseline |= result->passed_in_baseline;
+    char *id_prefix = xstrdup(result->id), *repeat = id_prefix + id_stem_length(id_prefix);
     strsep(&repeat, "/");
     const char *server = strsep(&repeat, "+"), *client = strsep(&repeat, "#");
     int64_t repeat_number = repeat ? strtoll(repeat, NULL, 10) : 1;
@@ -46,8 +48,8 @@ static void take_result(const cJSON *result, void *context)
     if (first && client && repeat_number > 0) {
         struct test_case *test_case = first[(repeat_number - 1) % (*first)->repeat_count];
         struct pair_list **pairs = &rerun->pairs[test_case - rerun->plan->cases];
-        if (json_get(result, "peers"))
-            test_case->earlier_median = speed_from_json(json_get(result, "peers")).value;
+        if (result->has_median)
+            test_case->earlier_median = result->median.value;
         if (again && !*pairs)
             *pairs = plan_new_pair_list(rerun->plan);
         if (again)
@@ -55,7 +57,7 @@ static void take_result(const cJSON *result, void *context)
     } else if (again) {
         error_set(rerun->error, CAUSE_UNKNOWN,
                   "--rerun: %.500s is of no case here; give the scenarios and --set of that run",
-                  json_text(result, "id"));
+                  result->id);
     }
     free(id_prefix);
 }
@@ -84,8 +86,7 @@ bool rerun_narrow(struct plan *plan, const char *folder, bool *had_baseline, str
     qsort(rerun.sorted, plan->count, sizeof(struct test_case *), compare_id_prefixes);
 
     struct run_summary summary;
-    bool ok = run_summary_read(&summary, folder, error) &&
-              run_summary_replay(&summary, "result", take_result, &rerun, error) &&
+    bool ok = run_summary_read(&summary, folder, take_result, &rerun, error) &&
               (!stray.cause || FAIL(error, "%s", stray.message));
     if (ok && run_summary_why_incomplete(&summary))
         print_error("note: the run in %s is incomplete, and --rerun leaves out what it never ran",

@@ -1,41 +1,67 @@
 /* A journal, and the reports that are made from it. */
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json_scanner.h"
 #include "fuzz.h"
+#include "model/journal.h"
 #include "reporters/reports.h"
 #include "reporters/terminal.h"
 
-static char *report(const struct reporter *reporter, const struct run_summary *summary)
+/* Whatever the scanner accepts, cJSON must read alike and print back unchanged. */
+static void check_scanner(const char *text, size_t size)
 {
-    char *text;
+    struct json_scanner *scanner = json_scanner_create();
+    for (size_t start = 0, length; start < size; start += length + 1) {
+        const char *line = text + start, *newline = memchr(line, '\n', size - start);
+        length = newline ? (size_t)(newline - line) : size - start;
+        const cJSON *scanned = json_scan(scanner, line, length);
+        if (!scanned)
+            continue;
+        cJSON *parsed = json_parse(line, length);
+        REQUIRE(parsed);
+        const cJSON *trees[] = {scanned, parsed};
+        for (size_t i = 0; i < LENGTH(trees); i++) {
+            char *printed = json_print(trees[i]);
+            REQUIRE(strlen(printed) == length && memcmp(printed, line, length) == 0);
+            free(printed);
+        }
+        cJSON_Delete(parsed);
+    }
+    json_scanner_destroy(scanner);
+}
+
+/* Reads a report, which must hold no control character, and removes its file. */
+static char *take_report(const char *folder, const char *name)
+{
+    char *path = xasprintf("%s/%s", folder, name);
+    struct stat status;
     size_t size;
-    FILE *out = or_abort(open_memstream(&text, &size));
-    REQUIRE(reporter->write(out, summary, &(struct error){0}));
-    fclose(out);
+    REQUIRE(stat(path, &status) == 0);
+    char *text = file_read(path, (size_t)status.st_size, &size, &(struct error){0});
+    REQUIRE(text && unlink(path) == 0);
     for (size_t i = 0; i < size; i++)
-        REQUIRE((uint8_t)text[i] >= ' ' || strchr("\n\t", text[i] ? text[i] : '0'));
+        REQUIRE((uint8_t)text[i] >= ' ' || text[i] == '\n' || text[i] == '\t');
+    free(path);
     return text;
 }
 
-static void show_result(const cJSON *result, void *terminal)
+static void check_reports(const char *folder, const struct run_summary *summary)
 {
-    terminal_result(terminal, result);
-}
-
-static void check_reports(const struct run_summary *summary)
-{
-    char *json = report(&json_reporter, summary), *junit = report(&junit_reporter, summary);
+    char *json = take_report(folder, "results.json"), *junit = take_report(folder, "junit.xml");
     bool green = !strstr(junit, "<failure") && !strstr(junit, "<error");
     REQUIRE(green == (run_summary_exit_status(summary) == EXIT_PASSED));
     cJSON *parsed = json_parse(json, strlen(json));
     REQUIRE(parsed && json_flag(parsed, "complete") == !run_summary_why_incomplete(summary));
+    /* The last member is the results; a header may have a member of that name too. */
+    REQUIRE(cJSON_GetArraySize(parsed->child->prev) == summary->results);
     cJSON_Delete(parsed);
-    char *html = report(&html_reporter, summary), *markdown = report(&markdown_reporter, summary);
+    char *html = take_report(folder, "report.html"), *markdown = take_report(folder, "summary.md");
     REQUIRE(green == (strstr(html, "<h1>Passed") != NULL));
-    REQUIRE(green == (strstr(markdown, "**fabcheck: Passed") == markdown) &&
-            strlen(markdown) <= 3000);
+    REQUIRE(green == (strstr(markdown, "**fabcheck: Passed") == markdown));
+    REQUIRE(strlen(markdown) <= 3000);
     const char *data = strchr(strstr(html, "<script"), '>') + 1;
     parsed = json_parse(data, strcspn(data, "<"));
     REQUIRE(parsed);
@@ -46,13 +72,14 @@ static void check_reports(const struct run_summary *summary)
     free(json);
 
     struct terminal terminal = {.fd = open("/dev/null", O_WRONLY | O_CLOEXEC)};
-    REQUIRE(run_summary_replay(summary, "result", show_result, &terminal, &(struct error){0}));
     terminal_summary(&terminal, summary);
     close(terminal.fd);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    check_scanner((const char *)data, size);
+
     char folder[] = "/dev/shm/fabcheck-fuzz-XXXXXX";
     REQUIRE(mkdtemp(folder));
     char *path = xasprintf("%s/" JOURNAL_NAME, folder);
@@ -60,11 +87,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(file_write_all(fd, data, size) && close(fd) == 0);
 
     struct run_summary summary;
-    if (run_summary_read(&summary, folder, &(struct error){0}))
-        check_reports(&summary);
+    struct reports *reports = reports_create(folder);
+    if (run_summary_read(&summary, folder, reports_add_record, reports, &(struct error){0})) {
+        REQUIRE(reports_finish(reports, &summary, &(struct error){0}));
+        check_reports(folder, &summary);
+    }
+    reports_destroy(reports);
     run_summary_clear(&summary);
-    unlink(path);
-    rmdir(folder);
+    /* The folder is empty only if no temporary file was left. */
+    REQUIRE(unlink(path) == 0 && rmdir(folder) == 0);
     free(path);
     return 0;
 }

@@ -1,6 +1,8 @@
 #include "sim/truth.h"
 
-#include "base/file.h"
+#include <errno.h>
+#include <string.h>
+
 #include "sim/clock.h"
 #include "sim/fault.h"
 
@@ -32,10 +34,8 @@ static cJSON *describe(const struct sim_world *world, const struct sim_fault *fa
     return json;
 }
 
-static bool write_truth(FILE *out, void *context, struct error *error)
+static void write_truth(FILE *out, const struct sim_world *world)
 {
-    (void)error;
-    const struct sim_world *world = context;
     cJSON *truth = cJSON_CreateObject(), *faults = json_put(truth, "faults", cJSON_CreateArray());
     json_put_int(truth, "simulated_ns", sim_now());
     for (size_t i = 0; i < world->fault_count; i++)
@@ -44,10 +44,12 @@ static bool write_truth(FILE *out, void *context, struct error *error)
     fprintf(out, "%s\n", text);
     free(text);
     cJSON_Delete(truth);
-    return true;
 }
 
 bool sim_truth_write(struct sim_world *world, const char *path, struct error *error)
 {
-    return file_replace(path, write_truth, world, error);
+    FILE *out = fopen(path, "we");
+    if (out)
+        write_truth(out, world);
+    return (out && fclose(out) == 0) || FAIL(error, "cannot write %s: %s", path, strerror(errno));
 }

@@ -1,0 +1,168 @@
+#include "model/journal_record.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Like json_get(), but it compares first letters before it calls strcmp(). Reading a result makes
+ * some 250 comparisons of keys, and nearly all differ there. */
+static const cJSON *member(const cJSON *object, const char *key)
+{
+    const cJSON *item = cJSON_IsObject(object) ? object->child : NULL;
+    while (item && (item->string[0] != key[0] || strcmp(item->string, key) != 0))
+        item = item->next;
+    return item;
+}
+
+static const char *text(const cJSON *object, const char *key)
+{
+    return json_as_text(member(object, key));
+}
+
+static const char *text_or_null(const cJSON *object, const char *key)
+{
+    const cJSON *item = member(object, key);
+    return item ? json_as_text(item) : NULL;
+}
+
+static int64_t number(const cJSON *object, const char *key)
+{
+    return json_as_int(member(object, key), 0);
+}
+
+static const cJSON *first_element(const cJSON *object, const char *key)
+{
+    const cJSON *array = member(object, key);
+    return array && cJSON_IsArray(array) ? array->child : NULL;
+}
+
+static struct stored_port read_port(const cJSON *json)
+{
+    return (struct stored_port){text(json, "host"), text(json, "device"), text(json, "rail"),
+                                number(json, "device_port")};
+}
+
+static struct stored_explanation read_explanation(const cJSON *json)
+{
+    return (struct stored_explanation){text(json, "cause"), text(json, "message"),
+                                       text(json, "advice"), text_or_null(json, "known_failure"),
+                                       text_or_null(json, "reproduce")};
+}
+
+struct stored_header stored_header_read(const cJSON *json)
+{
+    return (struct stored_header){.format = number(json, "format"),
+                                  .seed = number(json, "seed"),
+                                  .version = text(json, "version"),
+                                  .started = text(json, "started"),
+                                  .only = member(json, "only") != NULL,
+                                  .rerun = member(json, "rerun") != NULL};
+}
+
+struct stored_end stored_end_read(const cJSON *json)
+{
+    return (struct stored_end){json_flag(json, "complete"), text(json, "reason"),
+                               json_int(json, "results", -1), number(json, "duration_ns")};
+}
+
+struct stored_untested stored_untested_read(const cJSON *json)
+{
+    return (struct stored_untested){read_port(json), text(json, "state")};
+}
+
+static void read_warnings(struct stored_result *result, const cJSON *json)
+{
+    result->warning_count = 0;
+    for (const cJSON *item = first_element(json, "warnings"); item; item = item->next) {
+        if (result->warning_count == result->warning_capacity)
+            *APPEND(result->warnings, result->warning_capacity) = NULL;
+        result->warnings[result->warning_count++] = json_as_text(item);
+    }
+}
+
+static void read_metrics(struct stored_result *result, const cJSON *metrics)
+{
+    result->metric_count = 0;
+    const cJSON *item;
+    cJSON_ArrayForEach (item, metrics) {
+        if (!item->string || !cJSON_IsNumber(item))
+            continue;
+        if (result->metric_count == result->metric_capacity)
+            *APPEND(result->metrics, result->metric_capacity) = (struct stored_metric){0};
+        result->metrics[result->metric_count++] =
+            (struct stored_metric){item->string, json_as_int(item, 0)};
+    }
+    result->speed = speed_from_json(metrics);
+    result->latency_p50 = number(metrics, metric_name(METRIC_LATENCY_P50));
+}
+
+bool stored_result_read(struct stored_result *result, const cJSON *json)
+{
+    result->id = text(json, "id");
+    if (!*result->id || !status_parse(text(json, "status"), &result->status))
+        return false;
+    result->scenario = text(json, "scenario");
+    result->name = text(json, "name");
+    result->path = text(json, "path");
+    result->size = number(member(json, "params"), "size");
+    const cJSON *server = first_element(json, "endpoints");
+    result->server = read_port(server);
+    result->client = read_port(server ? server->next : NULL);
+
+    result->explanation = read_explanation(json);
+    bool known = result->status != STATUS_PASS && result->explanation.known_failure;
+    result->counts_as = known ? STATUS_SKIP : result->status;
+    const cJSON *expected = member(json, "expected_failure");
+    result->expected_failure = expected ? text(expected, "message") : NULL;
+    read_warnings(result, json);
+
+    read_metrics(result, member(json, "metrics"));
+    const cJSON *median = member(json, "peers"), *baseline = member(json, "baseline");
+    result->has_median = median != NULL;
+    result->median = speed_from_json(median);
+    result->passed_in_baseline = baseline != NULL;
+    result->baseline = speed_from_json(baseline);
+    result->duration = number(json, "duration_ns");
+    return true;
+}
+
+void stored_result_clear(struct stored_result *result)
+{
+    free(result->warnings);
+    free(result->metrics);
+    *result = (struct stored_result){0};
+}
+
+struct stored_suspect stored_suspect_read(const cJSON *json)
+{
+    const cJSON *between = json_array(json, "between");
+    struct stored_suspect suspect = {.port = read_port(json),
+                                     .between = {read_port(cJSON_GetArrayItem(between, 0)),
+                                                 read_port(cJSON_GetArrayItem(between, 1))},
+                                     .explanation = read_explanation(json),
+                                     .confirmed = json_flag(json, "confirmed"),
+                                     .failures = number(json, "failures")};
+    suspect.kind = between              ? STORED_SUSPECT_PAIR
+                   : *suspect.port.host ? STORED_SUSPECT_PORT
+                                        : STORED_SUSPECT_RAIL;
+    for (const cJSON *cause = first_element(json, "causes"); cause; cause = cause->next)
+        if (strcmp(json_as_text(cause), suspect.explanation.cause) != 0)
+            *APPEND(suspect.other_causes, suspect.other_cause_count) = json_as_text(cause);
+    return suspect;
+}
+
+void stored_suspect_clear(struct stored_suspect *suspect)
+{
+    free(suspect->other_causes);
+    *suspect = (struct stored_suspect){0};
+}
+
+struct label stored_port_label(const struct stored_port *port)
+{
+    struct label label;
+    if (*port->device)
+        snprintf(label.text, sizeof(label.text), "%s:%s:%" PRId64, port->host, port->device,
+                 port->device_port);
+    else
+        snprintf(label.text, sizeof(label.text), "%s", port->host);
+    return label;
+}

@@ -1,0 +1,101 @@
+/* The journal's records as typed values, for the reports and for --rerun.
+ *
+ * A later release may have written the journal, so causes, paths and metrics are kept by name and
+ * not as this release's enums. Every value borrows its texts from the JSON that it was read from. A
+ * text that the record lacks is "", unless a comment says NULL. */
+#pragma once
+
+#include "base/json.h"
+#include "model/host.h"
+#include "model/speed.h"
+
+/* The first record: how the run was started. */
+struct stored_header {
+    int64_t format, seed;
+    const char *version, *started;
+    bool only, rerun; /* whether that option narrowed the run */
+};
+
+/* The last record. */
+struct stored_end {
+    bool complete;
+    const char *reason; /* why the run is not complete */
+    int64_t results;    /* -1 if the record does not say */
+    int64_t duration;
+};
+
+/* A port, or a whole host if `device` is empty. */
+struct stored_port {
+    const char *host, *device, *rail;
+    int64_t device_port;
+};
+
+/* A port or host that no case used. */
+struct stored_untested {
+    struct stored_port port;
+    const char *state;
+};
+
+/* Why a result did not pass, or why a part is suspected. */
+struct stored_explanation {
+    const char *cause, *message, *advice;
+    const char *known_failure; /* its reason; NULL unless --known-failures lists the result */
+    const char *reproduce;     /* NULL if there is no command */
+};
+
+struct stored_metric {
+    const char *name;
+    int64_t value;
+};
+
+/* Ready for use when zeroed. It owns its two arrays, and reuses them for the next result. */
+struct stored_result {
+    const char *id, *scenario, *name, *path;
+    int64_t size; /* the parameter; 0 if the test has none */
+    struct stored_port server, client;
+
+    enum status status;
+    enum status counts_as; /* for the verdict: the status, but a known failure counts as a skip */
+    struct stored_explanation explanation;
+    const char *expected_failure; /* the message, if an isolation test passed; else NULL */
+    const char **warnings;
+    size_t warning_count, warning_capacity;
+
+    struct stored_metric *metrics; /* those that have a number, in the journal's order */
+    size_t metric_count, metric_capacity;
+    struct speed speed;
+    int64_t latency_p50; /* 0 if it was not measured */
+    bool has_median, passed_in_baseline;
+    struct speed median, baseline; /* as in struct result */
+    int64_t duration;
+};
+
+enum stored_suspect_kind {
+    STORED_SUSPECT_PORT, /* or a whole host */
+    STORED_SUSPECT_PAIR,
+    STORED_SUSPECT_RAIL,
+};
+
+/* It owns the array `other_causes`. */
+struct stored_suspect {
+    enum stored_suspect_kind kind;
+    struct stored_port port;       /* for a whole rail, it has only `rail` */
+    struct stored_port between[2]; /* for a pair */
+    struct stored_explanation explanation;
+    const char **other_causes; /* besides the explanation's */
+    size_t other_cause_count;
+    bool confirmed;
+    int64_t failures;
+};
+
+struct stored_header stored_header_read(const cJSON *json);
+struct stored_end stored_end_read(const cJSON *json);
+struct stored_untested stored_untested_read(const cJSON *json);
+/* Fails for a damaged result: one without an id, or without a valid status. */
+bool stored_result_read(struct stored_result *result, const cJSON *json);
+void stored_result_clear(struct stored_result *result);
+struct stored_suspect stored_suspect_read(const cJSON *json);
+void stored_suspect_clear(struct stored_suspect *suspect);
+
+/* "gpu01:mlx5_3:1", or "gpu01" for a whole host. */
+struct label stored_port_label(const struct stored_port *port);

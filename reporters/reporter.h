@@ -1,0 +1,22 @@
+/* What a report format implements. All reporters are fed from one pass over the journal: each sees
+ * every record once, and the run's summary at the end. A reporter's memory must not grow with the
+ * number of results, so what it cannot write yet goes to a spool. */
+#pragma once
+
+#include "model/run_summary.h"
+#include "reporters/output.h"
+
+/* A report that needs only the summary has just `file_name` and `finish`, and a NULL state. */
+struct reporter {
+    const char *file_name;
+    /* Returns the state that the other functions get. `report` outlives it. */
+    void *(*create)(struct output *report);
+    record_visitor *add_record;
+    /* Writes the rest of the report. It is not called if the journal could not be read, or if an
+     * earlier report could not be written. */
+    void (*finish)(struct output *report, const struct run_summary *summary, void *state);
+    void (*destroy)(void *state);
+};
+
+extern const struct reporter results_json_reporter, junit_reporter, html_reporter,
+    markdown_reporter;
