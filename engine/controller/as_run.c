@@ -20,7 +20,7 @@ struct turn {
     cJSON *result;
 };
 
-static bool place(struct turn *turn, struct address address, struct error *error)
+static bool address_text(struct turn *turn, struct address address, struct error *error)
 {
     const struct as_args *part = turn->as_run->part;
     struct evidence *evidence = &turn->pair_run.own.evidence;
@@ -49,7 +49,7 @@ static cJSON *answer(void *context, const cJSON *request, struct error *error)
         address_is_loopback(&peer) || (!address_is_empty(&peer) && address_equal(&own, &peer));
     /* A GID is no socket's address, so only the command line tells it. */
     bool by_gid = turn->pair_run.params.value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID;
-    if (!place(turn, by_gid ? part->stock.own : own, error))
+    if (!address_text(turn, by_gid ? part->stock.own : own, error))
         return NULL;
     cJSON *route = cJSON_CreateObject();
     route_to_json(&turn->pair_run.own.evidence.routes[part->side], route);
@@ -101,7 +101,7 @@ static cJSON *take_turn(struct as_run *as_run, struct run_context *run_context,
     struct evidence *evidence = &turn.pair_run.own.evidence;
     evidence->stock = &part->stock;
     evidence->own_side = part->side;
-    place(&turn, part->stock.own, &evidence->first);
+    address_text(&turn, part->stock.own, &evidence->first);
     evidence->routes[part->side].address = part->stock.own;
     round_run(&(struct round){&turn.pair_run, 1, *number, on_finished, &turn}, run_context);
     *number += GROUPS_PER_PAIR;

@@ -114,7 +114,8 @@ static void count_sharers(const struct case_run *case_run, const struct round *r
             endpoint_is_alive(&pair_run->pair.ends[SIDE_CLIENT]);
     for (struct pair_run *pair_run = round->pair_runs; pair_run < round->pair_runs + round->count;
          pair_run++)
-        pair_run->own.evidence.references.sharers = clients[pair_run->pair.indexes[SIDE_SERVER]];
+        pair_run->own.evidence.references.clients_per_server =
+            clients[pair_run->pair.indexes[SIDE_SERVER]];
     free(clients);
 }
 

@@ -42,7 +42,7 @@ void remote_give_up(struct remote *remote, const char *why)
     bool served = remote->state == SERVING;
     struct error error;
     error_set(&error, served ? CAUSE_AGENT_LOST : CAUSE_AGENT_UNREACHABLE, "%s the agent%s: %s",
-              served ? "lost" : "cannot reach", remote->place, why);
+              served ? "lost" : "cannot reach", remote->address_text, why);
     if (!served && remote->target->launcher == LAUNCH_SSH)
         error_advise(&error, "Check that 'ssh -o BatchMode=yes HOST true' works: that takes a key "
                              "without a prompt, and the host's key in known_hosts.");

@@ -54,11 +54,12 @@ static void dial(struct remote *remote, int port)
 {
     struct tcp_address address = remote->target->address;
     address.port = port;
-    snprintf(remote->place, sizeof(remote->place), " at %s port %d", address.host, port);
+    snprintf(remote->address_text, sizeof(remote->address_text), " at %s port %d", address.host,
+             port);
     remote->dial = dial_start(remote->fleet->loop, &address, on_dialled, remote);
 }
 
-static void on_logged_in(void *context, const char *told, const struct error *failure)
+static void on_logged_in(void *context, const char *ready_word, const struct error *failure)
 {
     struct remote *remote = context;
     remote->logging_in = false;
@@ -68,9 +69,9 @@ static void on_logged_in(void *context, const char *told, const struct error *fa
     } else if (failure) {
         remote_fail(remote, failure);
     } else if (remote->target->launcher == LAUNCH_SLURM) {
-        dial(remote, (uint16_t)strtol(told, NULL, 10));
+        dial(remote, (uint16_t)strtol(ready_word, NULL, 10));
     } else {
-        remote->host->dialled = address_parse(told);
+        remote->host->dialled = address_parse(ready_word);
         remote_greet(remote, login_take_socket(remote->login), NULL);
     }
 }
@@ -82,7 +83,8 @@ static void log_in(struct remote *remote)
     const struct login_config config = {fleet->loop, fleet->config.agent_path, on_logged_in,
                                         remote};
     bool by_ssh = target->launcher == LAUNCH_SSH;
-    snprintf(remote->place, sizeof(remote->place), " through %s", by_ssh ? "ssh" : "srun");
+    snprintf(remote->address_text, sizeof(remote->address_text), " through %s",
+             by_ssh ? "ssh" : "srun");
     remote->logging_in = true;
     fleet->logins++;
     remote->login = by_ssh ? login_by_ssh(&config, &target->address)

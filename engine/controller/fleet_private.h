@@ -8,7 +8,7 @@ struct remote {
     struct fleet *fleet;
     struct host *host;
     const struct target *target;
-    char place[340];
+    char address_text[340];
     enum {
         GONE,
         QUEUED,

@@ -17,8 +17,8 @@
 #include "base/process.h"
 #include "control/protocol.h"
 
-#define TIMEOUT (60 * SECOND)
-#define LOOK_INTERVAL (50 * MILLISECOND)
+#define LOGIN_TIMEOUT (60 * SECOND)
+#define POLL_INTERVAL (50 * MILLISECOND)
 
 /* It is the same for every host, and any login shell takes it in single quotes. The two paths to
  * try come as lines on standard input, so they are never shell text. It does not hold its own
@@ -40,14 +40,14 @@ struct login {
     struct login_config config;
     pid_t pid; /* 0 once reaped */
     int status, socket, errors;
-    struct event *output, *complaints, *look;
+    struct event *output, *stderr_readable, *poll_timer;
     int64_t deadline;
-    struct tail line, said;
+    struct tail line, stderr_tail;
     bool found, absent;
     char *paths;
 };
 
-static void keep(struct tail *tail, char letter)
+static void tail_append(struct tail *tail, char letter)
 {
     if (letter == '\r' || letter == '\0' ||
         (letter == '\n' && (tail->length == 0 || tail->text[tail->length - 1] == '\n')))
@@ -58,66 +58,66 @@ static void keep(struct tail *tail, char letter)
     tail->text[tail->length] = '\0';
 }
 
-static void finish(struct login *login, const char *told, const struct error *failure)
+static void finish(struct login *login, const char *ready_word, const struct error *failure)
 {
     event_del(login->output);
-    event_del(login->look);
-    login->config.done(login->config.context, told, failure);
+    event_del(login->poll_timer);
+    login->config.done(login->config.context, ready_word, failure);
 }
 
 /* It is read for as long as the program runs, which would otherwise block on it. */
-static void on_complaint(evutil_socket_t fd, short what, void *context)
+static void on_stderr(evutil_socket_t fd, short what, void *context)
 {
     (void)what;
     struct login *login = context;
     char text[4096];
     ssize_t length = recv(fd, text, sizeof(text), MSG_DONTWAIT);
     for (ssize_t i = 0; i < length; i++)
-        keep(&login->said, text[i]);
+        tail_append(&login->stderr_tail, text[i]);
     if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR))
-        event_del(login->complaints);
+        event_del(login->stderr_readable);
 }
 
 /* Takes nothing past the agent's line, since what follows that is the channel's. True if there is
  * more to read. */
-static bool read_output(struct login *login, const char **told)
+static bool read_output(struct login *login, const char **ready_word)
 {
     char text[4096];
     ssize_t length = recv(login->socket, text, sizeof(text), MSG_PEEK | MSG_DONTWAIT), taken = 0;
-    while (taken < length && !*told) {
-        keep(&login->line, text[taken]);
+    while (taken < length && !*ready_word) {
+        tail_append(&login->line, text[taken]);
         if (text[taken++] != '\n')
             continue;
         login->line.text[strcspn(login->line.text, "\n")] = '\0';
         login->line.length = 0;
         login->found |= strstr(login->line.text, FOUND) != NULL;
         login->absent |= strstr(login->line.text, ABSENT) != NULL;
-        *told = login->found ? strstr(login->line.text, AGENT_READY) : NULL;
+        *ready_word = login->found ? strstr(login->line.text, AGENT_READY) : NULL;
     }
     if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR))
         event_del(login->output);
-    return length > 0 && recv(login->socket, text, (size_t)taken, 0) > 0 && !*told;
+    return length > 0 && recv(login->socket, text, (size_t)taken, 0) > 0 && !*ready_word;
 }
 
 static void on_output(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    const char *told = NULL;
-    read_output(context, &told);
-    if (told)
-        finish(context, told + strlen(AGENT_READY), NULL);
+    const char *ready_word = NULL;
+    read_output(context, &ready_word);
+    if (ready_word)
+        finish(context, ready_word + strlen(AGENT_READY), NULL);
 }
 
 /* By its last two lines: a banner comes first, and the reason last. */
 static void explain(struct login *login, struct error *error)
 {
-    char *said = login->said.text;
-    if (login->said.length && said[login->said.length - 1] == '\n')
-        said[login->said.length - 1] = '\0';
-    for (char *last = strrchr(said, '\n'), *at = said; last && at <= last; at++)
+    char *stderr_tail = login->stderr_tail.text;
+    if (login->stderr_tail.length && stderr_tail[login->stderr_tail.length - 1] == '\n')
+        stderr_tail[login->stderr_tail.length - 1] = '\0';
+    for (char *last = strrchr(stderr_tail, '\n'), *at = stderr_tail; last && at <= last; at++)
         if (*at == '\n' && at < last)
-            said = at + 1;
-    for (char *at = said; (at = strchr(at, '\n'));)
+            stderr_tail = at + 1;
+    for (char *at = stderr_tail; (at = strchr(at, '\n'));)
         *at = ' ';
     /* ssh keeps 255 for its own failures. */
     bool lost = login->pid || !WIFEXITED(login->status) || WEXITSTATUS(login->status) == 255;
@@ -126,17 +126,17 @@ static void explain(struct login *login, struct error *error)
                   "the login worked, but there is no fabcheck: tried %s", login->paths);
     else if (login->found && !lost)
         error_set(error, CAUSE_AGENT_INCOMPATIBLE, "its fabcheck does not start as an agent: %s",
-                  *said ? said : process_exit_text(login->status).text);
+                  *stderr_tail ? stderr_tail : process_exit_text(login->status).text);
     else if (login->pid)
         error_set(error, CAUSE_AGENT_UNREACHABLE, "no agent had started after %s%s%s",
-                  units_duration(TIMEOUT).text, *said ? ": " : "", said);
+                  units_duration(LOGIN_TIMEOUT).text, *stderr_tail ? ": " : "", stderr_tail);
     else
-        error_set(error, CAUSE_AGENT_UNREACHABLE, "%s%s", *said ? "" : "it ",
-                  *said ? said : process_exit_text(login->status).text);
+        error_set(error, CAUSE_AGENT_UNREACHABLE, "%s%s", *stderr_tail ? "" : "it ",
+                  *stderr_tail ? stderr_tail : process_exit_text(login->status).text);
 }
 
 /* The end of its output tells nothing: a shared connection's master may hold that open. */
-static void on_look(evutil_socket_t fd, short what, void *context)
+static void on_poll(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     struct login *login = context;
@@ -145,17 +145,17 @@ static void on_look(evutil_socket_t fd, short what, void *context)
     if (login->pid > 0 && clock_now() < login->deadline)
         return;
     struct error error;
-    const char *told = NULL;
+    const char *ready_word = NULL;
     for (int turns = 0; turns < 256; turns++) {
-        on_complaint(login->errors, 0, login);
-        if (!told)
-            read_output(login, &told);
+        on_stderr(login->errors, 0, login);
+        if (!ready_word)
+            read_output(login, &ready_word);
     }
     explain(login, &error);
     finish(login, NULL, &error);
 }
 
-static _Noreturn void become(const char *const *argv, int socket, int errors)
+static _Noreturn void exec_login(const char *const *argv, int socket, int errors)
 {
     /* Without a terminal, nothing can prompt: not even the ssh to a jump host, which options miss.
      */
@@ -212,29 +212,30 @@ static struct login *start(const struct login_config *config, const char *const 
     if (process_socket_pair(ends, &error) && process_socket_pair(errors, &error))
         login->pid = process_fork(argv[0], SIGKILL, (int[]){ends[1], errors[1]}, 2);
     if (!error.cause && login->pid == 0)
-        become(argv, ends[1], errors[1]);
+        exec_login(argv, ends[1], errors[1]);
     if (login->pid <= 0)
-        login->said.length = (size_t)snprintf(login->said.text, sizeof(login->said.text),
-                                              "cannot start %s: %s", argv[0], strerror(errno));
+        login->stderr_tail.length =
+            (size_t)snprintf(login->stderr_tail.text, sizeof(login->stderr_tail.text),
+                             "cannot start %s: %s", argv[0], strerror(errno));
     close(ends[1]);
     close(errors[1]);
     login->config = *config;
     login->pid = login->pid < 0 ? 0 : login->pid;
     login->socket = ends[0];
     login->errors = errors[0];
-    login->deadline = clock_now() + TIMEOUT;
+    login->deadline = clock_now() + LOGIN_TIMEOUT;
     send_paths(login, last_line);
 
-    struct timeval interval = clock_timeval(LOOK_INTERVAL);
+    struct timeval interval = clock_timeval(POLL_INTERVAL);
     login->output =
         or_abort(event_new(config->loop, ends[0], EV_READ | EV_PERSIST, on_output, login));
-    login->complaints =
-        or_abort(event_new(config->loop, errors[0], EV_READ | EV_PERSIST, on_complaint, login));
-    login->look = or_abort(event_new(config->loop, -1, EV_PERSIST, on_look, login));
-    event_add(login->look, &interval);
+    login->stderr_readable =
+        or_abort(event_new(config->loop, errors[0], EV_READ | EV_PERSIST, on_stderr, login));
+    login->poll_timer = or_abort(event_new(config->loop, -1, EV_PERSIST, on_poll, login));
+    event_add(login->poll_timer, &interval);
     if (login->pid) {
         event_add(login->output, NULL);
-        event_add(login->complaints, NULL);
+        event_add(login->stderr_readable, NULL);
     }
     return login;
 }
@@ -278,8 +279,8 @@ void login_free(struct login *login, int64_t deadline)
     if (!login)
         return;
     event_free(login->output);
-    event_free(login->complaints);
-    event_free(login->look);
+    event_free(login->stderr_readable);
+    event_free(login->poll_timer);
     int64_t last = MAX(deadline, clock_now()) + SECOND;
     while (login->pid > 0 && waitpid(login->pid, NULL, WNOHANG) == 0 && clock_now() < last) {
         if (clock_now() >= deadline)

@@ -7,9 +7,9 @@ struct login_config {
     struct event_base *loop;
     const char
         *agent_path; /* NULL for this program's own path, or else fabcheck on the host's PATH */
-    /* Called once, from the loop, and may free the login. `told` is what the agent says when it is
-     * ready: the address at which ssh reached it, or its port. `failure` is NULL then. */
-    void (*done)(void *context, const char *told, const struct error *failure);
+    /* Called once, from the loop, and may free the login. `ready_word` is what the agent says when
+     * it is ready: the address at which ssh reached it, or its port. `failure` is NULL then. */
+    void (*done)(void *context, const char *ready_word, const struct error *failure);
     void *context;
 };
 

@@ -107,7 +107,7 @@ static void choose_probe_params(struct pair_run *pair_run, const struct test *te
     else if (test != &test_probe_cm && pair_run->probe_plan.diagnoses)
         value[PARAM_SIZE] = test == &test_probe_ip ? LARGEST_UDP_PROBE : evidence->routes[0].mtu;
     bool checks_class = !pair_run->probe_plan.diagnoses &&
-                        pair_run->probe_plan.probe == probe_plan_main_probe(evidence);
+                        pair_run->probe_plan.probe == evidence_main_probe(evidence);
     value[PARAM_TIMEOUT] = checks_class ? CLASS_TIMEOUT : PROBE_TIMEOUT;
 }
 
@@ -138,21 +138,21 @@ static void start_probe(struct pair_run *pair_run)
 static void record_finding(struct pair_run *pair_run)
 {
     const struct evidence *evidence = &pair_run->probe.evidence;
-    struct probe_records *findings = &pair_run->own.evidence.findings;
-    struct probe_record *finding = &findings->of[pair_run->probe_plan.probe];
+    struct probe_records *probes = &pair_run->own.evidence.probes;
+    struct probe_record *record = &probes->of[pair_run->probe_plan.probe];
     struct error error;
-    *finding =
+    *record =
         (struct probe_record){.made = true, .duration = clock_now() - pair_run->probe_started_at};
     if (proof_check_reports(evidence, &error)) {
         for (int end = 0; end < ENDS; end++)
-            finding->from[end] = evidence->sides[end].outcome.probe;
+            record->from[end] = evidence->sides[end].outcome.probe;
     } else {
-        finding->cause = error.cause;
-        snprintf(finding->message, sizeof(finding->message), "%s", error.message);
+        record->cause = error.cause;
+        snprintf(record->message, sizeof(record->message), "%s", error.message);
     }
-    if (pair_run->probe_plan.probe == probe_plan_main_probe(&pair_run->own.evidence)) {
-        findings->traffic_class = MAX(params_traffic_class(evidence->params), 0);
-        findings->sl = MAX(pair_run->own.evidence.params->value[PARAM_SL], 0);
+    if (pair_run->probe_plan.probe == evidence_main_probe(&pair_run->own.evidence)) {
+        probes->traffic_class = MAX(params_traffic_class(evidence->params), 0);
+        probes->sl = MAX(pair_run->own.evidence.params->value[PARAM_SL], 0);
     }
     worker_group_clear(&pair_run->probe);
 }

@@ -17,7 +17,7 @@ struct probe_cache_entry {
         struct address addresses[ENDS];
         int64_t partition;
     } key;
-    struct probe_records findings;
+    struct probe_records probes;
     int64_t made_at;
 };
 
@@ -47,18 +47,18 @@ void probe_cache_recall(const struct probe_cache *probe_cache, struct evidence *
     struct error failure;
     if (!entry || clock_now() - entry->made_at > SHELF_LIFE || proof_check(evidence, &failure) ||
         !probe_plan_suspects_path(evidence, &failure) ||
-        !probe_plan_may_reuse(&entry->findings, evidence))
+        !probe_plan_may_reuse(&entry->probes, evidence))
         return;
-    evidence->findings = entry->findings;
+    evidence->probes = entry->probes;
     for (enum probe probe = 0; probe < PROBES; probe++)
-        evidence->findings.of[probe].reused = entry->findings.of[probe].made;
+        evidence->probes.of[probe].reused = entry->probes.of[probe].made;
 }
 
 /* What a probe could not find out for a passing reason may be found out next time. */
-static bool is_worth_keeping(const struct probe_records *findings)
+static bool is_worth_keeping(const struct probe_records *probes)
 {
     bool made = false;
-    for (const struct probe_record *each = findings->of; each < findings->of + PROBES; each++) {
+    for (const struct probe_record *each = probes->of; each < probes->of + PROBES; each++) {
         if (cause_status(each->cause) == STATUS_ERROR || each->cause == CAUSE_PORT_DOWN)
             return false;
         made |= each->made;
@@ -70,22 +70,22 @@ void probe_cache_note(struct probe_cache *probe_cache, const struct evidence *ev
 {
     struct probe_cache_entry *entry = find(probe_cache, evidence);
     if (proof_check(evidence, &(struct error){0})) {
-        if (entry && probe_plan_outdates(&entry->findings, evidence)) {
+        if (entry && probe_plan_outdates(&entry->probes, evidence)) {
             tdelete(entry, &probe_cache->tree, compare_keys);
             free(entry);
         }
         return;
     }
-    if (!is_worth_keeping(&evidence->findings))
+    if (!is_worth_keeping(&evidence->probes))
         return;
     if (!entry) {
         entry = xcalloc(1, sizeof(*entry));
         entry->key = key_of(evidence);
         or_abort(tsearch(entry, &probe_cache->tree, compare_keys));
     }
-    if (!evidence->findings.of[probe_plan_main_probe(evidence)].reused)
+    if (!evidence->probes.of[evidence_main_probe(evidence)].reused)
         entry->made_at = clock_now();
-    entry->findings = evidence->findings;
+    entry->probes = evidence->probes;
 }
 
 void probe_cache_clear(struct probe_cache *probe_cache)

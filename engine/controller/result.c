@@ -46,25 +46,25 @@ static void put_count(cJSON *object, const char *key, int64_t count)
     json_put(object, key, count == UNSET ? cJSON_CreateNull() : cJSON_CreateNumber((double)count));
 }
 
-static cJSON *probes_of(const struct probe_records *findings)
+static cJSON *probes_of(const struct probe_records *probes)
 {
     static const char *const names[PROBES] = {"rdma", "ip", "cm"};
-    cJSON *probes = cJSON_CreateArray();
+    cJSON *array = cJSON_CreateArray();
     for (enum probe probe = 0; probe < PROBES; probe++) {
-        const struct probe_record *finding = &findings->of[probe];
-        if (!finding->made)
+        const struct probe_record *record = &probes->of[probe];
+        if (!record->made)
             continue;
-        cJSON *json = json_push(probes, cJSON_CreateObject());
+        cJSON *json = json_push(array, cJSON_CreateObject());
         json_put_text(json, "probe", names[probe]);
-        json_put_flag(json, "reused", finding->reused);
-        json_put_int(json, "duration_ns", finding->duration);
-        put_text_or_null(json, "failure", finding->cause ? finding->message : NULL);
-        for (int end = 0; end < ENDS && !finding->cause && probe != PROBE_CM; end++)
-            probe_result_to_json(&finding->from[end],
+        json_put_flag(json, "reused", record->reused);
+        json_put_int(json, "duration_ns", record->duration);
+        put_text_or_null(json, "failure", record->cause ? record->message : NULL);
+        for (int end = 0; end < ENDS && !record->cause && probe != PROBE_CM; end++)
+            probe_result_to_json(&record->from[end],
                                  json_put(json, end == SIDE_SERVER ? "from_server" : "from_client",
                                           cJSON_CreateObject()));
     }
-    return probes;
+    return array;
 }
 
 static cJSON *metrics_of(const struct evidence *evidence)
@@ -106,7 +106,7 @@ static void put_verdict(cJSON *result, const struct evidence *evidence)
     bool passed = verdict_decide(evidence, &error);
     enum status status = passed ? STATUS_PASS : cause_status(error.cause);
     if (status == STATUS_SKIP &&
-        (evidence->params->value[PARAM_REQUIRED] || evidence->references.passed_before)) {
+        (evidence->params->value[PARAM_REQUIRED] || evidence->references.passed_in_baseline)) {
         status = STATUS_FAIL;
         error_append(&error, evidence->params->value[PARAM_REQUIRED]
                                  ? "; the case is required"
@@ -141,12 +141,12 @@ cJSON *result_of(const struct pair_run *pair_run)
     json_put(result, "warnings", warnings_of(pair_run, loopback));
     json_put(result, "metrics", metrics_of(evidence));
     const struct references *references = &evidence->references;
-    if (references->passed_before)
+    if (references->passed_in_baseline)
         speed_to_json(
             (struct speed){references->baseline > 0 ? references->baseline : UNSET,
                            !(pair_run->test_case->test->traffic->measures & MEASURES_BANDWIDTH)},
             json_put(result, "baseline", cJSON_CreateObject()));
-    json_put(result, "probes", probes_of(&evidence->findings));
+    json_put(result, "probes", probes_of(&evidence->probes));
     json_put_int(result, "duration_ns", pair_run->duration);
     return result;
 }

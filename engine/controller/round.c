@@ -57,7 +57,7 @@ static void patrol(struct round_state *round_state, struct fleet *fleet, bool he
     for (size_t i = 0; i < round_state->round->count; i++) {
         struct pair_run *pair_run = &round_state->round->pair_runs[i];
         if (held_up)
-            pair_run_current_group(pair_run)->moved_at = clock_now();
+            pair_run_current_group(pair_run)->progress_at = clock_now();
         const struct host *overdue = worker_group_patrol(pair_run_current_group(pair_run));
         if (overdue)
             fleet_drop(fleet, overdue, "it did not end a worker that was overdue");

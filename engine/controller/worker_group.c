@@ -44,7 +44,7 @@ void worker_group_start(struct worker_group *worker_group, struct fleet *fleet, 
 {
     worker_group->fleet = fleet;
     worker_group->number = number;
-    worker_group->moved_at = clock_now();
+    worker_group->progress_at = clock_now();
     worker_group->evidence.routed = true;
     for (int side = 0; side < worker_group->evidence.side_count; side++) {
         if (worker_group->evidence.stock && side != worker_group->evidence.own_side)
@@ -146,7 +146,7 @@ static void answer_alone(struct worker_group *worker_group, int side, const cJSO
 void worker_group_release(struct worker_group *worker_group)
 {
     if (worker_group->at_start && !worker_group->evidence.first.cause) {
-        worker_group->moved_at = clock_now();
+        worker_group->progress_at = clock_now();
         answer_all(worker_group);
     }
     worker_group->holds_start = worker_group->at_start = false;
@@ -156,7 +156,7 @@ static void hear(struct worker_group *worker_group, int side, const cJSON *messa
 {
     struct side_report *side_report = &worker_group->evidence.sides[side];
     struct error error;
-    worker_group->moved_at = clock_now();
+    worker_group->progress_at = clock_now();
     if (json_is(message, "type", "gather")) {
         (worker_group->answer ? answer_alone : gather)(worker_group, side, message);
     } else if (json_is(message, "type", "progress")) {
@@ -207,10 +207,10 @@ const struct host *worker_group_patrol(struct worker_group *worker_group)
     for (int side = 0; worker_group->at_start && !worker_group->evidence.first.cause &&
                        side < worker_group->evidence.side_count;
          side++) {
-        worker_group->moved_at = clock_now();
+        worker_group->progress_at = clock_now();
         tell(worker_group, side, message_new("progress"));
     }
-    bool overdue = clock_now() - worker_group->moved_at >
+    bool overdue = clock_now() - worker_group->progress_at >
                    worker_group->evidence.params->value[PARAM_TIMEOUT] + 3 * GRACE;
     for (int side = 0; side < worker_group->evidence.side_count; side++) {
         if (worker_group->fleet->interruptions > 1)

@@ -11,7 +11,7 @@ struct worker_group {
     struct evidence evidence;
     struct fleet *fleet;
     int64_t number; /* on the wire; no two bouts of a run have the same */
-    int64_t moved_at;
+    int64_t progress_at;
     bool *running;
     cJSON **gathering; /* each side's request, while it waits for the others */
     bool holds_start;  /* its sides stay at STEP_START until worker_group_release() */

@@ -36,12 +36,12 @@ static const struct port *port_by_address(const struct host *host, const struct 
     return found;
 }
 
-static bool find_port(const struct host *host, const struct as_port_choice *wish, enum setup setup,
-                      const struct port **found, struct error *error)
+static bool find_port(const struct host *host, const struct as_port_choice *choice,
+                      enum setup setup, const struct port **found, struct error *error)
 {
     if (setup != SETUP_VERBS) {
-        bool any = address_is_wildcard(&wish->address) || address_is_loopback(&wish->address);
-        *found = port_by_address(host, &wish->address, any && setup != SETUP_KERNEL);
+        bool any = address_is_wildcard(&choice->address) || address_is_loopback(&choice->address);
+        *found = port_by_address(host, &choice->address, any && setup != SETUP_KERNEL);
         if (*found || setup == SETUP_KERNEL)
             return true;
         /* A port that cannot be used, or is down, does not tell its addresses. */
@@ -49,35 +49,35 @@ static bool find_port(const struct host *host, const struct as_port_choice *wish
             return false;
         error_set(error, CAUSE_WRONG_INTERFACE,
                   "%s: this side's address would be %s, which no RDMA port has", host->name,
-                  address_show(&wish->address).text);
+                  address_show(&choice->address).text);
         error_advise(
             error,
             "Name the server by its address on the fabric; 'fabcheck doctor' lists this host's.");
         return false;
     }
-    const char *device = wish->device ? wish->device : host->ports->device;
+    const char *device = choice->device ? choice->device : host->ports->device;
     for (const struct port *port = host->ports; port < host->ports + host->port_count; port++) {
-        if (strcmp(port->device, device) == 0 && port->number == wish->device_port) {
+        if (strcmp(port->device, device) == 0 && port->number == choice->device_port) {
             *found = port;
             return true;
         }
     }
     error_set(error, CAUSE_NO_DEVICE, "%s: there is no port %d of a device %s", host->name,
-              wish->device_port, device);
+              choice->device_port, device);
     error_advise(error, "Choose one with -d and -i; 'fabcheck doctor' lists them.");
     return false;
 }
 
-bool as_choose_route(const struct host *host, const struct as_port_choice *wish,
+bool as_choose_route(const struct host *host, const struct as_port_choice *choice,
                      const struct params *params, const struct shape *shape, struct endpoint *end,
                      struct route *route, struct error *error)
 {
     *end = (struct endpoint){host, NULL};
-    *route = (struct route){.address = wish->address};
+    *route = (struct route){.address = choice->address};
     if (host->port_count == 0)
         return (shape->setup == SETUP_KERNEL && host_is_reached(host)) ||
                endpoint_check(end, error);
-    if (!find_port(host, wish, shape->setup, &end->port, error) ||
+    if (!find_port(host, choice, shape->setup, &end->port, error) ||
         (end->port && !endpoint_check(end, error)))
         return false;
     if (!end->port)
@@ -85,8 +85,8 @@ bool as_choose_route(const struct host *host, const struct as_port_choice *wish,
 
     /* The route from the port to itself, were that address its only one. */
     struct port narrowed = *end->port;
-    if (find_address(&narrowed, &wish->address)) {
-        narrowed.addresses = (struct port_address *)find_address(&narrowed, &wish->address);
+    if (find_address(&narrowed, &choice->address)) {
+        narrowed.addresses = (struct port_address *)find_address(&narrowed, &choice->address);
         narrowed.address_count = 1;
     }
     /* The other side may be a full member where this one is not. */
@@ -136,24 +136,24 @@ bool as_check_proof(const struct evidence *evidence, struct error *error)
 {
     const struct side_report *own = &evidence->sides[evidence->own_side];
     /* A later word of the worker, or of its session, may be that its port is down. */
-    struct error doubt = own->outcome.error.cause == CAUSE_PORT_DOWN ? own->outcome.error
-                         : own->death.cause == CAUSE_PORT_DOWN       ? own->death
-                                                                     : evidence->first;
-    if (!doubt.cause && !own->reported)
-        error_set(&doubt, CAUSE_WORKER_CRASHED, "the worker ended without a report");
-    if (!doubt.cause && evidence_count_at(evidence, evidence->own_side, COUNTS_LINK_DOWNS) > 0)
-        error_set(&doubt, CAUSE_PORT_DOWN, "the link went down during the case");
-    if (!doubt.cause && !counts_hold(evidence, own))
-        error_set(&doubt, CAUSE_PEER_MISMATCH,
+    struct error problem = own->outcome.error.cause == CAUSE_PORT_DOWN ? own->outcome.error
+                           : own->death.cause == CAUSE_PORT_DOWN       ? own->death
+                                                                       : evidence->first;
+    if (!problem.cause && !own->reported)
+        error_set(&problem, CAUSE_WORKER_CRASHED, "the worker ended without a report");
+    if (!problem.cause && evidence_count_at(evidence, evidence->own_side, COUNTS_LINK_DOWNS) > 0)
+        error_set(&problem, CAUSE_PORT_DOWN, "the link went down during the case");
+    if (!problem.cause && !counts_hold(evidence, own))
+        error_set(&problem, CAUSE_PEER_MISMATCH,
                   "it sent %" PRId64 " messages and received %" PRId64 ", which is not the count",
                   own->outcome.counts.sent, own->outcome.counts.received);
-    if ((doubt.cause == CAUSE_UNKNOWN || doubt.cause == CAUSE_TIMEOUT) && !*doubt.advice)
+    if ((problem.cause == CAUSE_UNKNOWN || problem.cause == CAUSE_TIMEOUT) && !*problem.advice)
         error_advise(
-            &doubt,
+            &problem,
             "One side cannot tell whether the other has died or has other options, or the path "
             "has lost something. Read the other side's output; with fabcheck on both, "
             "'fabcheck run' finds the cause.");
-    return !doubt.cause || evidence_blame(evidence, evidence->failed_side, &doubt, error);
+    return !problem.cause || evidence_blame(evidence, evidence->failed_side, &problem, error);
 }
 
 void as_warn(const struct evidence *evidence, struct text_list *warnings)

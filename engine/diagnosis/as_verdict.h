@@ -12,7 +12,7 @@ struct as_port_choice {
 };
 
 /* Sets `end` even on a failure; its port may be NULL. */
-bool as_choose_route(const struct host *host, const struct as_port_choice *wish,
+bool as_choose_route(const struct host *host, const struct as_port_choice *choice,
                      const struct params *params, const struct shape *shape, struct endpoint *end,
                      struct route *route, struct error *error);
 bool as_check_proof(const struct evidence *evidence, struct error *error);

@@ -6,25 +6,25 @@
 /* An rsocket's default buffers take 2 MiB, and the queues of an adapter come on top. */
 #define MEMLOCK_FOR_DEFAULTS (4 * MIB)
 
-static void tell(const struct doctor_rules *doctor_rules, enum severity severity,
-                 const struct endpoint *where, const struct error *finding)
+static void report(const struct doctor_rules *rules, enum severity severity,
+                   const struct endpoint *where, const struct error *finding)
 {
-    doctor_rules->tell(doctor_rules->context, severity, where, finding);
+    rules->report(rules->context, severity, where, finding);
 }
 
-void doctor_rules_host(const struct doctor_rules *doctor_rules, const struct host *host)
+void doctor_rules_host(const struct doctor_rules *rules, const struct host *host)
 {
     const struct endpoint whole = {host, NULL};
     struct error error;
     if (host->problem.cause) {
         endpoint_check(&whole, &error);
-        tell(doctor_rules, SEVERITY_PROBLEM, &whole, &error);
+        report(rules, SEVERITY_PROBLEM, &whole, &error);
         return;
     }
     if (host->cm_problem.cause) {
         stored_error_load(&host->cm_problem, &error);
         error_prepend(&error, "%s: ", host->name);
-        tell(doctor_rules, SEVERITY_PROBLEM, &whole, &error);
+        report(rules, SEVERITY_PROBLEM, &whole, &error);
     }
     if (host->memlock < 0)
         return;
@@ -35,32 +35,32 @@ void doctor_rules_host(const struct doctor_rules *doctor_rules, const struct hos
         error_append(&error, "some tests at their default sizes");
     else
         error_append(&error, "messages of about %s and more", units_size(host->memlock / 4).text);
-    tell(doctor_rules, small ? SEVERITY_PROBLEM : SEVERITY_NOTE, &whole, &error);
+    report(rules, small ? SEVERITY_PROBLEM : SEVERITY_NOTE, &whole, &error);
 }
 
-static void check_live_port(const struct doctor_rules *doctor_rules,
-                            const struct endpoint *endpoint, enum severity severity)
+static void check_live_port(const struct doctor_rules *rules, const struct endpoint *endpoint,
+                            enum severity severity)
 {
     const struct port *port = endpoint->port;
     struct error error;
     if (!endpoint_check_guid(endpoint, &error))
-        tell(doctor_rules, severity, endpoint, &error);
+        report(rules, severity, endpoint, &error);
     if (port->fabric == FABRIC_OTHER) {
         error_set(&error, CAUSE_UNSUPPORTED,
                   "%s: the device is not InfiniBand, RoCE or iWARP, so its tests are skipped",
                   endpoint_label(endpoint).text);
-        tell(doctor_rules, SEVERITY_NOTE, endpoint, &error);
+        report(rules, SEVERITY_NOTE, endpoint, &error);
     } else if (port->address_count == 0) {
         bool by_design = port->fabric == FABRIC_INFINIBAND;
         error_set(&error, by_design ? CAUSE_NO_IP_ADDRESS : CAUSE_BAD_GID,
                   "%s: the port has no IP address, so the tests that use rdma_cm %s",
                   endpoint_label(endpoint).text, by_design ? "are skipped" : "fail");
         endpoint_explain_no_address(endpoint, &error);
-        tell(doctor_rules, by_design ? SEVERITY_NOTE : severity, endpoint, &error);
+        report(rules, by_design ? SEVERITY_NOTE : severity, endpoint, &error);
     }
 }
 
-void doctor_rules_endpoint(const struct doctor_rules *doctor_rules, const struct endpoint *endpoint,
+void doctor_rules_endpoint(const struct doctor_rules *rules, const struct endpoint *endpoint,
                            bool on_rail)
 {
     enum severity severity = on_rail ? SEVERITY_PROBLEM : SEVERITY_NOTE;
@@ -68,7 +68,7 @@ void doctor_rules_endpoint(const struct doctor_rules *doctor_rules, const struct
     if (endpoint->host->problem.cause)
         return;
     if (endpoint_check(endpoint, &error)) {
-        check_live_port(doctor_rules, endpoint, severity);
+        check_live_port(rules, endpoint, severity);
         if (on_rail)
             return;
         error_set(&error, CAUSE_NONE, "%s: the port is up", endpoint_label(endpoint).text);
@@ -78,18 +78,18 @@ void doctor_rules_endpoint(const struct doctor_rules *doctor_rules, const struct
     }
     if (!on_rail)
         error_append(&error, "; it is on no rail, so it would not be tested");
-    tell(doctor_rules, severity, endpoint, &error);
+    report(rules, severity, endpoint, &error);
 }
 
 /* What is wrong with one end alone has been told. */
-static bool is_of_one_end(const struct endpoint ends[ENDS], const struct error *error)
+static bool is_fault_of_one_end(const struct endpoint ends[ENDS], const struct error *error)
 {
     return cause_status(error->cause) == STATUS_SKIP ||
            (error->cause == CAUSE_BAD_GID &&
             (ends[0].port->address_count == 0 || ends[1].port->address_count == 0));
 }
 
-void doctor_rules_pair(const struct doctor_rules *doctor_rules, const struct endpoint ends[ENDS])
+void doctor_rules_pair(const struct doctor_rules *rules, const struct endpoint ends[ENDS])
 {
     static const struct shape shapes[] = {{SETUP_VERBS, .transport = TRANSPORT_RC},
                                           {SETUP_CM, .transport = TRANSPORT_RC}};
@@ -102,8 +102,8 @@ void doctor_rules_pair(const struct doctor_rules *doctor_rules, const struct end
     struct text_list warnings = {0};
     for (size_t i = 0; i < LENGTH(shapes); i++) {
         if (!route_choose(ends, &params, &shapes[i], routes, &warnings, &error) &&
-            !is_of_one_end(ends, &error)) {
-            tell(doctor_rules, SEVERITY_PROBLEM, &ends[1], &error);
+            !is_fault_of_one_end(ends, &error)) {
+            report(rules, SEVERITY_PROBLEM, &ends[1], &error);
             break;
         }
     }
@@ -111,7 +111,7 @@ void doctor_rules_pair(const struct doctor_rules *doctor_rules, const struct end
         error_set(&error, CAUSE_MTU_MISMATCH, "%s", warnings.items[0]);
         error_advise(&error, "Tests take the smaller one. Give both interfaces, and the switches "
                              "between them, one MTU.");
-        tell(doctor_rules, SEVERITY_NOTE, &ends[1], &error);
+        report(rules, SEVERITY_NOTE, &ends[1], &error);
     }
     text_list_clear(&warnings);
     if (ends[0].host != ends[1].host && endpoints_share_device(&ends[0], &ends[1])) {
@@ -119,6 +119,6 @@ void doctor_rules_pair(const struct doctor_rules *doctor_rules, const struct end
                   "%s and %s are one device, so no traffic would cross the fabric",
                   endpoint_label(&ends[0]).text, endpoint_label(&ends[1]).text);
         error_advise(&error, "Name hosts that are different machines.");
-        tell(doctor_rules, SEVERITY_NOTE, &ends[1], &error);
+        report(rules, SEVERITY_NOTE, &ends[1], &error);
     }
 }

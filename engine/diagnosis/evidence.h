@@ -18,8 +18,8 @@ struct side_report {
  * unknown. */
 struct references {
     int64_t peers, baseline;
-    bool has_baseline, passed_before;
-    int sharers; /* pairs that have its server's port at once; 0 for one */
+    bool has_baseline, passed_in_baseline;
+    int clients_per_server; /* pairs that have its server's port at once; 0 for one */
 };
 
 struct evidence {
@@ -34,7 +34,7 @@ struct evidence {
     /* If not NULL, the others are stock programs, and only `own_side` reports. */
     const struct stock *stock;
     int own_side;
-    struct probe_records findings;
+    struct probe_records probes;
     struct references references;
 };
 

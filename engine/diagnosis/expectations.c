@@ -95,7 +95,8 @@ static void judge_speed(const struct evidence *evidence, struct judgement *judge
     struct speed speed = speed_of(metrics);
     const struct bound bounds[] = {
         {PARAM_MIN_BANDWIDTH, true, speed.is_latency ? UNSET : speed.value, units_rate, untimed,
-         server && client ? MIN(server->rate / MAX(references->sharers, 1), client->rate) : 0},
+         server && client ? MIN(server->rate / MAX(references->clients_per_server, 1), client->rate)
+                          : 0},
         {PARAM_MAX_LATENCY_P50, false, metrics_get(metrics, METRIC_LATENCY_P50), units_duration,
          untimed, 0},
         {PARAM_MAX_LATENCY_P99, false, metrics_get(metrics, METRIC_LATENCY_P99), units_duration,

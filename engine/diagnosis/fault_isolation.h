@@ -15,34 +15,36 @@ struct pair_failure {
 };
 
 /* What is known of one seat. */
-struct record {
+struct endpoint_history {
     int64_t passes[ENDS], failures[ENDS]; /* by role */
-    int pair_failures;                    /* that are kept */
+    int kept;                             /* that are kept */
     enum {
         UNEXAMINED,
-        GUILTY,
+        CONFIRMED,
         CLEARED,
         UNDECIDED
-    } finding;
+    } state;
 };
 
 struct fault_isolation {
     struct suspects *suspects;
-    /* Runs the case on that pair alone, and judges it as `like` was. STATUS_ERROR tells nothing. */
-    enum status (*check)(void *context, const struct pair *pair, const struct pair_failure *like);
+    /* Runs the case on that pair alone, and judges it as `original` was. STATUS_ERROR tells
+     * nothing. */
+    enum status (*retest)(void *context, const struct pair *pair,
+                          const struct pair_failure *original);
     void *context;
 
-    struct record *records;
-    struct pair_failure *pair_failures;
-    size_t pair_failure_count;
-    int checks, searches;
+    struct endpoint_history *histories;
+    struct pair_failure *kept;
+    size_t failure_count;
+    int retests, searches;
 };
 
 /* Once the first three members are set, and the rest zeroed. */
-void fault_isolation_open(struct fault_isolation *fault_isolation);
-void fault_isolation_note_pass(struct fault_isolation *fault_isolation, const struct pair *pair);
+void fault_isolation_open(struct fault_isolation *isolation);
+void fault_isolation_note_pass(struct fault_isolation *isolation, const struct pair *pair);
 /* A failure that neither end has owned up to. */
-void fault_isolation_note_failure(struct fault_isolation *fault_isolation, const struct pair *pair,
+void fault_isolation_note_failure(struct fault_isolation *isolation, const struct pair *pair,
                                   const struct error *failure, int64_t baseline);
 /* Makes its checks, adds to the suspects, and frees what it holds. */
-void fault_isolation_close(struct fault_isolation *fault_isolation);
+void fault_isolation_close(struct fault_isolation *isolation);

@@ -35,10 +35,10 @@ static struct direction direction_of(const struct evidence *evidence, const bool
     return direction;
 }
 
-static bool found_a_death(const struct probed_path *path, struct error *error)
+static bool found_dead_endpoint(const struct probed_path *path, struct error *error)
 {
-    for (const struct probe_record *each = path->evidence->findings.of;
-         each < path->evidence->findings.of + PROBES; each++)
+    for (const struct probe_record *each = path->evidence->probes.of;
+         each < path->evidence->probes.of + PROBES; each++)
         if (each->cause == CAUSE_PORT_DOWN || each->cause == CAUSE_NO_DEVICE ||
             each->cause == CAUSE_BAD_GID || each->cause == CAUSE_AGENT_LOST)
             return error_set(error, each->cause, "%s", each->message), true;
@@ -66,8 +66,8 @@ static bool found_wrong_interface(const struct probed_path *path, const bool dea
             return true;
         }
         /* Ports that are meant to be apart have only the default route to each other. */
-        bool astray = ip->by_gateway && evidence->params->value[PARAM_EXPECTED_CAUSE] == UNSET;
-        if (dead[end] && *ip->leaves_by && (astray || !probe_result_is_dead(ip))) {
+        bool misrouted = ip->by_gateway && evidence->params->value[PARAM_EXPECTED_CAUSE] == UNSET;
+        if (dead[end] && *ip->leaves_by && (misrouted || !probe_result_is_dead(ip))) {
             error_set(error, CAUSE_WRONG_INTERFACE,
                       "%s: the route from %s to %s leaves by %s, and not by %s",
                       name_of(evidence, end).text, address_show(&own->address).text,
@@ -106,18 +106,18 @@ static bool found_dead_direction(const struct probed_path *path, struct error *e
 
 static bool found_dead_class(const struct probed_path *path, struct error *error)
 {
-    const struct probe_records *findings = &path->evidence->findings;
+    const struct probe_records *probes = &path->evidence->probes;
     bool dead[ENDS];
     for (int end = 0; end < ENDS; end++)
         dead[end] = path->main->from[end].classed == 0 &&
                     2 * path->main->from[end].plain >= PLAIN_DATAGRAMS;
-    if (!(dead[0] || dead[1]) || !(findings->traffic_class || findings->sl))
+    if (!(dead[0] || dead[1]) || !(probes->traffic_class || probes->sl))
         return false;
     error_set(error, path->main == path->ip ? CAUSE_UNREACHABLE : CAUSE_RDMA_BLOCKED,
               "%s datagrams without a class cross %s, and those with DSCP %" PRId64
               " and SL %" PRId64 " do not",
-              path->kind, direction_of(path->evidence, dead).text, findings->traffic_class / 4,
-              findings->sl);
+              path->kind, direction_of(path->evidence, dead).text, probes->traffic_class / 4,
+              probes->sl);
     error_advise(error, "Follow this class through the switches: its queue, its policer and its "
                         "priority flow control; on InfiniBand, the SL's virtual lane.");
     return true;
@@ -177,7 +177,7 @@ static bool found_delay(const struct probed_path *path, struct error *error)
 static bool found_cm_failure(const struct probed_path *path, struct error *error)
 {
     if (cause_status(path->cm->cause) != STATUS_FAIL ||
-        probe_plan_symptom(path->evidence) != SYMPTOM_CONNECTING)
+        evidence_symptom(path->evidence) != SYMPTOM_CONNECTING)
         return false;
     if (path->main == path->ip) {
         error_set(error, CAUSE_RDMA_BLOCKED,
@@ -194,8 +194,8 @@ static bool found_cm_failure(const struct probed_path *path, struct error *error
 
 static struct probed_path probed_path_of(const struct evidence *evidence)
 {
-    const struct probe_record *of = evidence->findings.of;
-    enum probe main = probe_plan_main_probe(evidence);
+    const struct probe_record *of = evidence->probes.of;
+    enum probe main = evidence_main_probe(evidence);
     return (struct probed_path){evidence, &of[main], &of[PROBE_IP], &of[PROBE_CM],
                                 main == PROBE_IP ? "UDP" : "RDMA"};
 }
@@ -203,7 +203,7 @@ static struct probed_path probed_path_of(const struct evidence *evidence)
 /* A broken socket does not tell why. */
 static bool ran_out_of_retries(const struct evidence *evidence)
 {
-    return probe_plan_symptom(evidence) == SYMPTOM_BROKEN &&
+    return evidence_symptom(evidence) == SYMPTOM_BROKEN &&
            (evidence->shape.setup == SETUP_VERBS || evidence->shape.setup == SETUP_CM);
 }
 
@@ -214,7 +214,7 @@ void path_explain(const struct evidence *evidence, struct error *failure)
     if (!path.main->made || !probe_plan_suspects_path(evidence, failure))
         return;
     bool usable = !path.main->cause || path.main->cause == CAUSE_UNREACHABLE;
-    bool decided = found_a_death(&path, &error) ||
+    bool decided = found_dead_endpoint(&path, &error) ||
                    (usable && (found_dead_direction(&path, &error) ||
                                found_dead_class(&path, &error) || found_size_limit(&path, &error)));
     /* The case's own sequence numbers have said more than the rest could. */
@@ -290,9 +290,9 @@ bool path_leaks(const struct evidence *evidence, enum cause cause)
 const struct probe_record *path_failed_probe(const struct evidence *evidence, enum cause cause)
 {
     for (enum probe probe = 0; probe < PROBE_CM; probe++) {
-        const struct probe_record *finding = &evidence->findings.of[probe];
-        if (finding->cause && finding->cause != CAUSE_UNREACHABLE && finding->cause != cause)
-            return finding;
+        const struct probe_record *record = &evidence->probes.of[probe];
+        if (record->cause && record->cause != CAUSE_UNREACHABLE && record->cause != cause)
+            return record;
     }
     return NULL;
 }

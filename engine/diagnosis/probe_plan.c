@@ -16,7 +16,7 @@ static bool is_iwarp(const struct evidence *evidence)
     return port && port->fabric == FABRIC_IWARP;
 }
 
-enum probe probe_plan_main_probe(const struct evidence *evidence)
+enum probe evidence_main_probe(const struct evidence *evidence)
 {
     return evidence->shape.setup == SETUP_KERNEL || is_iwarp(evidence) ? PROBE_IP : PROBE_RDMA;
 }
@@ -24,14 +24,14 @@ enum probe probe_plan_main_probe(const struct evidence *evidence)
 bool probe_plan_checks_class(const struct evidence *evidence)
 {
     const struct params *params = evidence->params;
-    bool has_dscp = probe_plan_main_probe(evidence) == PROBE_IP
+    bool has_dscp = evidence_main_probe(evidence) == PROBE_IP
                         ? !is_iwarp(evidence)
                         : evidence->routes[0].gid.type == GID_ROCE_V2;
     return has_dscp && !evidence_is_loopback(evidence) &&
            (params_traffic_class(params) != UNSET || params->value[PARAM_EXPECTED_DSCP] != UNSET);
 }
 
-enum symptom probe_plan_symptom(const struct evidence *evidence)
+enum symptom evidence_symptom(const struct evidence *evidence)
 {
     return evidence->failed_side < 0 ? SYMPTOM_NONE
                                      : evidence->sides[evidence->failed_side].outcome.symptom;
@@ -42,7 +42,7 @@ bool probe_plan_suspects_path(const struct evidence *evidence, const struct erro
     if (!evidence->routed)
         return false;
     if (failure->cause == CAUSE_UNKNOWN)
-        return probe_plan_symptom(evidence) != SYMPTOM_NONE ||
+        return evidence_symptom(evidence) != SYMPTOM_NONE ||
                (shape_is_lossy(&evidence->shape) && evidence_lost(evidence) > 0);
     return failure->cause == CAUSE_TIMEOUT || failure->cause == CAUSE_UNREACHABLE ||
            failure->cause == CAUSE_PACKET_LOSS;
@@ -61,10 +61,10 @@ bool probe_plan_exceeds_limit(const struct evidence *evidence,
     int64_t size =
         value[PARAM_COUNT] == UNSET && value[PARAM_DURATION] == UNSET ? 0 : value[PARAM_SIZE];
     /* TCP fills its packets, however small the messages are. */
-    int64_t packet = probe_plan_main_probe(evidence) == PROBE_IP
+    int64_t packet = evidence_main_probe(evidence) == PROBE_IP
                          ? (shape_is_lossy(&evidence->shape) ? size : probe_result->largest)
                          : MIN(size, evidence->routes[0].mtu) + HEADER_MARGIN;
-    if (probe_plan_symptom(evidence) == SYMPTOM_CONNECTING)
+    if (evidence_symptom(evidence) == SYMPTOM_CONNECTING)
         packet = 0;
     return probe_result->limit &&
            MAX(packet, connects_by_cm(evidence) ? MANAGEMENT_DATAGRAM : 0) > probe_result->limit;
@@ -75,16 +75,16 @@ static bool has_ip_addresses(const struct evidence *evidence)
     return *evidence->routes[0].interface && *evidence->routes[1].interface;
 }
 
-static bool any_is_dead(const struct probe_record *finding)
+static bool any_is_dead(const struct probe_record *record)
 {
-    return probe_result_is_dead(&finding->from[0]) || probe_result_is_dead(&finding->from[1]);
+    return probe_result_is_dead(&record->from[0]) || probe_result_is_dead(&record->from[1]);
 }
 
-static bool carries_case(const struct evidence *evidence, const struct probe_record *finding)
+static bool carries_case(const struct evidence *evidence, const struct probe_record *record)
 {
     for (int end = 0; end < ENDS; end++)
-        if (finding->from[end].classed == 0 ||
-            probe_plan_exceeds_limit(evidence, &finding->from[end]))
+        if (record->from[end].classed == 0 ||
+            probe_plan_exceeds_limit(evidence, &record->from[end]))
             return false;
     return true;
 }
@@ -92,8 +92,8 @@ static bool carries_case(const struct evidence *evidence, const struct probe_rec
 bool probe_plan_next(const struct evidence *evidence, struct probe_plan *next)
 {
     struct error failure;
-    const struct probe_record *found = evidence->findings.of;
-    enum probe main = probe_plan_main_probe(evidence);
+    const struct probe_record *found = evidence->probes.of;
+    enum probe main = evidence_main_probe(evidence);
     bool passed = proof_check(evidence, &failure);
     *next = (struct probe_plan){main, !passed};
     if (passed ? !probe_plan_checks_class(evidence) : !probe_plan_suspects_path(evidence, &failure))
@@ -105,7 +105,7 @@ bool probe_plan_next(const struct evidence *evidence, struct probe_plan *next)
         found[main].cause ? found[main].cause == CAUSE_UNREACHABLE : any_is_dead(&found[main]);
     if (silent && has_ip_addresses(evidence))
         *next = (struct probe_plan){PROBE_IP, false};
-    else if (probe_plan_symptom(evidence) == SYMPTOM_CONNECTING &&
+    else if (evidence_symptom(evidence) == SYMPTOM_CONNECTING &&
              carries_case(evidence, &found[main]))
         next->probe = PROBE_CM;
     return !found[next->probe].made;
@@ -117,10 +117,10 @@ static bool has_same_class(const struct probe_records *earlier, const struct evi
            earlier->sl == MAX(evidence->params->value[PARAM_SL], 0);
 }
 
-static bool found_a_fault(const struct probe_records *findings, const struct probe_record *main,
+static bool found_a_fault(const struct probe_records *probes, const struct probe_record *main,
                           const struct evidence *failed)
 {
-    bool found = findings->of[PROBE_CM].cause && probe_plan_symptom(failed) == SYMPTOM_CONNECTING;
+    bool found = probes->of[PROBE_CM].cause && evidence_symptom(failed) == SYMPTOM_CONNECTING;
     for (const struct probe_result *from = main->from; from < main->from + ENDS; from++)
         found |= from->classed < CLASSED_DATAGRAMS || probe_plan_exceeds_limit(failed, from);
     return found;
@@ -130,7 +130,7 @@ static bool found_a_fault(const struct probe_records *findings, const struct pro
  * makes its own. */
 bool probe_plan_may_reuse(const struct probe_records *earlier, const struct evidence *failed)
 {
-    const struct probe_record *main = &earlier->of[probe_plan_main_probe(failed)];
+    const struct probe_record *main = &earlier->of[evidence_main_probe(failed)];
     if (failed->params->value[PARAM_EXPECTED_CAUSE] != UNSET || !main->made ||
         (main->cause && main->cause != CAUSE_UNREACHABLE))
         return false;
@@ -146,11 +146,11 @@ bool probe_plan_may_reuse(const struct probe_records *earlier, const struct evid
 /* They stand only as far as they foretold this pass beside the earlier failure. */
 bool probe_plan_outdates(const struct probe_records *earlier, const struct evidence *passed)
 {
-    const struct probe_record *main = &earlier->of[probe_plan_main_probe(passed)];
+    const struct probe_record *main = &earlier->of[evidence_main_probe(passed)];
     if (!main->made)
         return false;
     if (any_is_dead(main))
-        return probe_plan_main_probe(passed) == PROBE_RDMA || !earlier->of[PROBE_RDMA].made ||
+        return evidence_main_probe(passed) == PROBE_RDMA || !earlier->of[PROBE_RDMA].made ||
                any_is_dead(&earlier->of[PROBE_IP]);
     if (!has_same_class(earlier, passed))
         return false;

@@ -12,13 +12,13 @@ struct probe_plan {
 bool probe_plan_next(const struct evidence *evidence, struct probe_plan *next);
 
 /* The probe that goes as the case's own traffic does. */
-enum probe probe_plan_main_probe(const struct evidence *evidence);
+enum probe evidence_main_probe(const struct evidence *evidence);
 /* Whether a case that passes must have the class of its packets checked on arrival. */
 bool probe_plan_checks_class(const struct evidence *evidence);
 /* Whether the path may be what failed. `failure` is from proof_check(). */
 bool probe_plan_suspects_path(const struct evidence *evidence, const struct error *failure);
 /* Of the first failure. */
-enum symptom probe_plan_symptom(const struct evidence *evidence);
+enum symptom evidence_symptom(const struct evidence *evidence);
 
 /* Both take the findings of an earlier case between the same addresses. */
 bool probe_plan_may_reuse(const struct probe_records *earlier, const struct evidence *failed);

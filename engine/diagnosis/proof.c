@@ -7,7 +7,7 @@
 #include "diagnosis/endpoint.h"
 
 /* What a side sees when the other has died, or a port has. */
-static bool may_be_an_echo(enum cause cause)
+static bool may_be_secondary(enum cause cause)
 {
     return cause == CAUSE_UNKNOWN || cause == CAUSE_TIMEOUT || cause == CAUSE_UNREACHABLE ||
            cause_status(cause) == STATUS_SKIP;
@@ -16,17 +16,17 @@ static bool may_be_an_echo(enum cause cause)
 static bool explain_failure(const struct evidence *evidence, struct error *error)
 {
     for (int side = 0; side < evidence->side_count; side++)
-        if (evidence->sides[side].death.cause && may_be_an_echo(evidence->first.cause))
+        if (evidence->sides[side].death.cause && may_be_secondary(evidence->first.cause))
             return evidence_blame(evidence, side, &evidence->sides[side].death, error);
 
     for (int side = 0; side < evidence->side_count; side++)
         if (evidence->sides[side].outcome.error.cause == CAUSE_PORT_DOWN &&
-            may_be_an_echo(evidence->first.cause))
+            may_be_secondary(evidence->first.cause))
             return evidence_blame(evidence, side, &evidence->sides[side].outcome.error, error);
 
     evidence_blame(evidence, evidence->failed_side, &evidence->first, error);
     for (int side = 0; side < evidence->side_count && cause_status(error->cause) == STATUS_FAIL &&
-                       may_be_an_echo(error->cause);
+                       may_be_secondary(error->cause);
          side++) {
         const char *awaited = evidence->sides[side].outcome.error.awaited;
         if (side != evidence->failed_side && *awaited && side <= SIDE_CLIENT)
@@ -39,19 +39,19 @@ static bool check_reports(const struct evidence *evidence, struct error *error)
 {
     for (int side = 0; side < evidence->side_count; side++) {
         const struct side_report *side_report = &evidence->sides[side];
-        struct error doubt =
+        struct error problem =
             side_report->death.cause ? side_report->death : side_report->outcome.error;
-        if (!doubt.cause && !side_report->reported)
-            error_set(&doubt, CAUSE_WORKER_CRASHED, "the worker ended without a report");
-        if (doubt.cause)
-            return evidence_blame(evidence, side, &doubt, error);
+        if (!problem.cause && !side_report->reported)
+            error_set(&problem, CAUSE_WORKER_CRASHED, "the worker ended without a report");
+        if (problem.cause)
+            return evidence_blame(evidence, side, &problem, error);
     }
     return true;
 }
 
 /* What the others sent to this side. The server's sends are shared among its clients, unless they
  * go to a group. */
-static int64_t due_at(const struct evidence *evidence, int side)
+static int64_t sent_to(const struct evidence *evidence, int side)
 {
     int64_t by_server = evidence->sides[SIDE_SERVER].outcome.counts.sent;
     if (side == SIDE_SERVER)
@@ -72,7 +72,7 @@ static bool check_loss(const struct evidence *evidence, struct error *error)
     error_set(error, CAUSE_NONE, "%s", "");
     bool silence = false;
     for (int side = 0; side < evidence->side_count; side++) {
-        int64_t due = due_at(evidence, side),
+        int64_t due = sent_to(evidence, side),
                 received = evidence->sides[side].outcome.counts.received;
         if (received < due)
             error_append(error,
@@ -101,13 +101,13 @@ static struct expected_counts expected_counts_of(const struct evidence *evidence
         return expected;
     if (shape_sends(&evidence->shape, side))
         expected.sent = MAX(evidence->sides[side].outcome.counts.sent, expected.connections);
-    expected.received = due_at(evidence, side);
+    expected.received = sent_to(evidence, side);
     return expected;
 }
 
 /* No side said that it failed. That is not yet proof that it passed. Only a loss that was allowed
  * may leave a count short. */
-static bool check_proof(const struct evidence *evidence, int side, struct error *error)
+static bool check_side_counts(const struct evidence *evidence, int side, struct error *error)
 {
     const struct traffic_counts *counts = &evidence->sides[side].outcome.counts;
     struct expected_counts expected = expected_counts_of(evidence, side);
@@ -117,24 +117,24 @@ static bool check_proof(const struct evidence *evidence, int side, struct error 
     int64_t size = evidence->params->value[PARAM_SIZE],
             verify = evidence->params->value[PARAM_VERIFY];
     int64_t slack = shape_is_lossy(&evidence->shape) ? evidence_lost(evidence) : 0;
-    struct error doubt = {0};
+    struct error problem = {0};
     if (counts->connections != expected.connections)
-        error_set(&doubt, CAUSE_UNKNOWN, "it made %" PRId64 " of %" PRId64 " connections",
+        error_set(&problem, CAUSE_UNKNOWN, "it made %" PRId64 " of %" PRId64 " connections",
                   counts->connections, expected.connections);
     else if (counts->sent > expected.sent || counts->sent < expected.sent - slack ||
-             counts->received > due_at(evidence, side) ||
+             counts->received > sent_to(evidence, side) ||
              counts->received < expected.received - slack ||
              (double)counts->bytes_received != (double)counts->received * (double)size)
-        error_set(&doubt, CAUSE_UNKNOWN,
+        error_set(&problem, CAUSE_UNKNOWN,
                   "it sent %" PRId64 " of %" PRId64 " messages, and received %" PRId64
                   " of %" PRId64 " (%" PRId64 " bytes)",
                   counts->sent, expected.sent, counts->received, expected.received,
                   counts->bytes_received);
     else if (verify == VERIFY_ALL ? counts->bytes_verified != counts->bytes_received
                                   : verify == VERIFY_SAMPLE && counts->bytes_verified < sampled)
-        error_set(&doubt, CAUSE_UNKNOWN, "it compared %" PRId64 " of %" PRId64 " bytes",
+        error_set(&problem, CAUSE_UNKNOWN, "it compared %" PRId64 " of %" PRId64 " bytes",
                   counts->bytes_verified, counts->bytes_received);
-    return !doubt.cause || evidence_blame(evidence, side, &doubt, error);
+    return !problem.cause || evidence_blame(evidence, side, &problem, error);
 }
 
 static bool check_counts(const struct evidence *evidence, struct error *error)
@@ -142,7 +142,7 @@ static bool check_counts(const struct evidence *evidence, struct error *error)
     if (!check_loss(evidence, error))
         return false;
     for (int side = 0; side < evidence->side_count; side++)
-        if (!check_proof(evidence, side, error))
+        if (!check_side_counts(evidence, side, error))
             return false;
     return true;
 }
@@ -189,7 +189,7 @@ bool proof_check(const struct evidence *evidence, struct error *error)
         return check_flaps(evidence, error);
     if (error->cause == CAUSE_CM_FAILED)
         explain_by_guid(evidence, error);
-    else if (may_be_an_echo(error->cause) || error->cause == CAUSE_PACKET_LOSS ||
+    else if (may_be_secondary(error->cause) || error->cause == CAUSE_PACKET_LOSS ||
              error->cause == CAUSE_BAD_GID)
         check_flaps(evidence, error);
     return false;

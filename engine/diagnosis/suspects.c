@@ -5,26 +5,26 @@ enum {
     MOST_PAIRS = 64
 };
 
-void suspects_init(struct suspects *suspects, const struct endpoint *indexes, size_t endpoint_count,
-                   const char *const *rail_names, size_t rail_count)
+void suspects_init(struct suspects *suspects, const struct endpoint *endpoints,
+                   size_t endpoint_count, const char *const *rail_names, size_t rail_count)
 {
     *suspects = (struct suspects){
-        indexes, rail_names, endpoint_count, rail_count,
+        endpoints, rail_names, endpoint_count, rail_count,
         .by_index = xcalloc(endpoint_count + endpoint_count / rail_count, sizeof(size_t))};
 }
 
-static struct suspect *enter(struct suspects *suspects, struct suspect model,
-                             const struct error *why)
+static struct suspect *add_entry(struct suspects *suspects, struct suspect entry,
+                                 const struct error *why)
 {
-    model.cause = why->cause;
-    model.message = xstrdup(why->message);
-    model.advice = xstrdup(error_advice(why));
-    *APPEND(suspects->list, suspects->count) = model;
+    entry.cause = why->cause;
+    entry.message = xstrdup(why->message);
+    entry.advice = xstrdup(error_advice(why));
+    *APPEND(suspects->list, suspects->count) = entry;
     suspects->changed = true;
     return &suspects->list[suspects->count - 1];
 }
 
-static void charge(struct suspect *suspect, const struct error *why, int64_t failures)
+static void count_failures(struct suspect *suspect, const struct error *why, int64_t failures)
 {
     suspect->causes.has[why->cause] = true;
     suspect->failures += failures;
@@ -50,16 +50,17 @@ void suspects_add_endpoint(struct suspects *suspects, const struct pair *pair, i
     size_t index = pair->indexes[end];
     if (!host_is_reached(endpoint.host) || (endpoint.host->problem.cause == why->cause))
         endpoint.port = NULL;
-    size_t *place =
+    size_t *position =
         &suspects
              ->by_index[endpoint.port ? index
                                       : suspects->endpoint_count + index / suspects->rail_count];
-    if (!*place) {
-        enter(suspects, (struct suspect){SUSPECT_ENDPOINT, .pair = {{endpoint}, {index}, 0}}, why);
-        *place = suspects->count;
+    if (!*position) {
+        add_entry(suspects, (struct suspect){SUSPECT_ENDPOINT, .pair = {{endpoint}, {index}, 0}},
+                  why);
+        *position = suspects->count;
         drop_pairs_of(suspects, index, why->cause);
     }
-    charge(&suspects->list[*place - 1], why, failures);
+    count_failures(&suspects->list[*position - 1], why, failures);
 }
 
 void suspects_add_pair(struct suspects *suspects, const struct pair *pair, const struct error *why)
@@ -69,7 +70,7 @@ void suspects_add_pair(struct suspects *suspects, const struct pair *pair, const
         const size_t *a = each->pair.indexes, *b = pair->indexes;
         if (each->kind == SUSPECT_PAIR &&
             ((a[0] == b[0] && a[1] == b[1]) || (a[0] == b[1] && a[1] == b[0]))) {
-            charge(each, why, 1);
+            count_failures(each, why, 1);
             return;
         }
     }
@@ -80,7 +81,7 @@ void suspects_add_pair(struct suspects *suspects, const struct pair *pair, const
         return;
     }
     suspects->pair_count++;
-    charge(enter(suspects, (struct suspect){SUSPECT_PAIR, .pair = *pair}, why), why, 1);
+    count_failures(add_entry(suspects, (struct suspect){SUSPECT_PAIR, .pair = *pair}, why), why, 1);
 }
 
 static struct suspect *find_rail(const struct suspects *suspects, size_t rail)
@@ -96,8 +97,9 @@ void suspects_add_rail(struct suspects *suspects, const struct pair *example,
                        const struct error *why, int64_t failures)
 {
     struct suspect *rail = find_rail(suspects, example->indexes[0] % suspects->rail_count);
-    charge(rail ? rail : enter(suspects, (struct suspect){SUSPECT_RAIL, .pair = *example}, why),
-           why, failures);
+    count_failures(
+        rail ? rail : add_entry(suspects, (struct suspect){SUSPECT_RAIL, .pair = *example}, why),
+        why, failures);
 }
 
 bool suspects_has_endpoint(const struct suspects *suspects, size_t index)

@@ -20,7 +20,7 @@ struct suspect {
 
 struct suspects {
     /* It borrows these. */
-    const struct endpoint *indexes;
+    const struct endpoint *endpoints;
     const char *const *rail_names;
     size_t endpoint_count, rail_count;
 
@@ -30,8 +30,8 @@ struct suspects {
     bool changed;     /* somebody has come or gone since it was cleared */
 };
 
-void suspects_init(struct suspects *suspects, const struct endpoint *indexes, size_t endpoint_count,
-                   const char *const *rail_names, size_t rail_count);
+void suspects_init(struct suspects *suspects, const struct endpoint *endpoints,
+                   size_t endpoint_count, const char *const *rail_names, size_t rail_count);
 /* Each adds the failures to an entry that is there already, and keeps that one's message. */
 void suspects_add_endpoint(struct suspects *suspects, const struct pair *pair, int end,
                            const struct error *why, int64_t failures);

@@ -69,7 +69,7 @@ void verdict_warn(const struct evidence *evidence, struct text_list *warnings)
         text_list_add(warnings,
                       "min_vs_baseline was not checked: the baseline has no figure for this id");
 
-    const struct probe_record *found = &evidence->findings.of[probe_plan_main_probe(evidence)];
+    const struct probe_record *found = &evidence->probes.of[evidence_main_probe(evidence)];
     if (cause_status(found->cause) == STATUS_SKIP)
         text_list_add(warnings, "the class was not checked on arrival: %s", found->message);
     if (value[PARAM_EXPECTED_DSCP] != UNSET && !probe_plan_checks_class(evidence))

@@ -25,7 +25,7 @@ static void testify(struct evidence *evidence, const cJSON *message)
     evidence->first = evidence->sides[SIDE_CLIENT].outcome.error;
     evidence->failed_side = SIDE_CLIENT;
     for (struct probe_plan next; probe_plan_next(evidence, &next);) {
-        struct probe_record *finding = &evidence->findings.of[next.probe];
+        struct probe_record *finding = &evidence->probes.of[next.probe];
         finding->made = true;
         for (int end = 0; end < ENDS; end++)
             finding->from[end] = evidence->sides[end].outcome.probe;

@@ -22,9 +22,9 @@ static struct probe_record *answer(struct bench *bench, enum probe probe,
     struct probe_plan next;
     assert_true(probe_plan_next(&bench->evidence, &next));
     assert_int_equal(next.probe, probe);
-    struct probe_record *finding = &bench->evidence.findings.of[probe];
-    *finding = (struct probe_record){.made = true, .from = {from_server, from_client}};
-    return finding;
+    struct probe_record *record = &bench->evidence.probes.of[probe];
+    *record = (struct probe_record){.made = true, .from = {from_server, from_client}};
+    return record;
 }
 
 static void conclude(struct bench *bench, enum cause cause, const char *part)
@@ -89,16 +89,16 @@ TEST(without_ip_addresses_a_dead_path_is_unreachable)
 
 TEST(a_route_by_another_interface_is_the_cause_only_of_a_dead_direction)
 {
-    struct probe_result astray = clean;
-    snprintf(astray.leaves_by, sizeof(astray.leaves_by), "eth7");
+    struct probe_result misrouted = clean;
+    snprintf(misrouted.leaves_by, sizeof(misrouted.leaves_by), "eth7");
     struct bench *bench = timed_out(SYMPTOM_NONE);
     answer(bench, PROBE_RDMA, dead, clean);
-    answer(bench, PROBE_IP, astray, clean);
+    answer(bench, PROBE_IP, misrouted, clean);
     conclude(bench, CAUSE_WRONG_INTERFACE, "from 10.0.0.1 to 10.0.0.2 leaves by eth7, and not by");
 
     bench = timed_out(SYMPTOM_NONE);
     answer(bench, PROBE_RDMA, clean, dead);
-    answer(bench, PROBE_IP, astray, clean);
+    answer(bench, PROBE_IP, misrouted, clean);
     conclude(bench, CAUSE_RDMA_BLOCKED, "from b:x:1 to a:x:1");
 }
 

@@ -211,13 +211,13 @@ TEST(a_share_of_a_reference_is_less_bandwidth_or_more_latency)
 
 TEST(the_clients_of_an_incast_share_the_servers_rate)
 {
-    for (int sharers = 3; sharers <= 4; sharers++) {
+    for (int clients_per_server = 3; clients_per_server <= 4; clients_per_server++) {
         struct bench *bench = good_run();
         assert_true(param_parse(PARAM_MIN_BANDWIDTH, 0, "90%",
                                 &bench->params.value[PARAM_MIN_BANDWIDTH], &bench->error));
-        bench->evidence.references.sharers = sharers;
+        bench->evidence.references.clients_per_server = clients_per_server;
         metrics_set(&bench->sides[SIDE_CLIENT].outcome.metrics, METRIC_BANDWIDTH, 23000000000);
-        expect_verdict(bench, sharers == 3 ? CAUSE_BELOW_THRESHOLD : CAUSE_NONE, "");
+        expect_verdict(bench, clients_per_server == 3 ? CAUSE_BELOW_THRESHOLD : CAUSE_NONE, "");
     }
 }
 
