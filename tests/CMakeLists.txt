@@ -12,7 +12,7 @@ endforeach()
 # Without libFuzzer, a target only replays its corpus: the seeds, and what fuzzing has found.
 foreach(target command_line control journal scenario stock)
   add_executable(fuzz_${target} fuzz/${target}.c)
-  target_link_libraries(fuzz_${target} PRIVATE controller)
+  target_link_libraries(fuzz_${target} PRIVATE controller reporters)
   if(FABCHECK_FUZZ)
     target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
   else()

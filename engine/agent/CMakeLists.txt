@@ -1,3 +1,4 @@
 fabcheck_module(agent
-  SOURCES agent.c claim.c port_check.c session_spawner.c placement.c session.c stdio.c supervisor.c worker.c
+  FILES claim.c placement.c port_check.c worker.c supervisor.c session.c session_spawner.c agent.c
+        stdio.c
   USES control stock suite)

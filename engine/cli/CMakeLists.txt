@@ -1,13 +1,13 @@
 fabcheck_module(cli PROGRAM fabcheck
   FILES
     # What several commands share
-    options.c scenario_path.c plan_input.c
+    options.c scenario_path.c plan_input.c run_display.c
     host_selection.h host_selection_agents.c host_selection_lab.c host_selection.c
     commands.h report.c recording.c
     # The other commands
     agent.c as.c doctor.c keygen.c lab.c plan_hosts.c plan.c run.c tests.c
     main.c
-  USES controller lab)
+  USES controller lab reporters)
 target_compile_definitions(fabcheck PRIVATE FABCHECK_DATA_DIR="${FABCHECK_DATA_DIR}")
 set_target_properties(fabcheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS fabcheck RUNTIME DESTINATION bin)

@@ -1,8 +1,10 @@
+/* fabcheck as: plays one side of a stock program's test, opposite the unmodified program. */
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/host_selection.h"
 #include "cli/plan_input.h"
 #include "cli/recording.h"
+#include "cli/run_display.h"
 #include "controller/as_run.h"
 
 struct invocation {
@@ -12,7 +14,7 @@ struct invocation {
     const char *wait;
 };
 
-static char *spell_command(const struct invocation *invocation)
+static char *format_command(const struct invocation *invocation)
 {
     char *text;
     size_t size;
@@ -25,29 +27,35 @@ static char *spell_command(const struct invocation *invocation)
     return text;
 }
 
-static int carry_out(struct invocation *invocation, const struct plan *plan,
-                     const struct as_args *part, struct host_selection *selection)
+static int run_and_report(struct invocation *invocation, const struct plan *plan,
+                          const struct as_args *args, struct host_selection *selection)
 {
     struct recording *recording = &invocation->recording;
     struct terminal terminal;
     struct error error;
     terminal_init(&terminal);
-    char *command = spell_command(invocation);
-    struct as_run as_run = {
-        plan, part, recording->seed, command, recording->journal, .terminal = &terminal};
+    char *command = format_command(invocation);
+    struct run_display display;
+    struct run_totals totals = {0};
+    const struct as_config config = {plan,
+                                     args,
+                                     recording->seed,
+                                     command,
+                                     recording->journal,
+                                     run_display_observer(&display, &terminal)};
     /* Like the stock program, it makes no claim on the ports. */
     bool complete = host_selection_open(selection, false, &terminal, &error) &&
-                    as_run_cases(&as_run, selection->fleet, &error);
-    recording_end(recording, as_run.results, complete ? NULL : &error, &terminal);
+                    as_run(&config, selection->fleet, &totals, &error);
+    recording_end(recording, totals.results, complete ? NULL : &error, &terminal);
     host_selection_close(selection);
     free(command);
-    return recording_report(recording, as_run.failed, &terminal);
+    return recording_report(recording, totals.failed, &terminal);
 }
 
 static int prepare_and_run(struct invocation *invocation, struct plan *plan)
 {
-    struct as_args part;
-    if (!plan_input_read_as_args(plan, &part, invocation->arguments.words,
+    struct as_args args;
+    if (!plan_input_read_as_args(plan, &args, invocation->arguments.words,
                                  &invocation->overrides)) {
         print_error(
             "the options of 'as' go before the tool's name; 'fabcheck tests TOOL' lists the "
@@ -56,13 +64,13 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
     }
     struct host_selection selection = {.local = ""};
     struct error error;
-    part.stock.wait = part.server ? 0 : MINUTE;
+    args.stock.wait = args.server ? 0 : MINUTE;
     bool ok = (!invocation->wait ||
-               option_duration("--wait", invocation->wait, &part.stock.wait, &error)) &&
+               option_duration("--wait", invocation->wait, &args.stock.wait, &error)) &&
               recording_choose_seed(&invocation->recording, NULL, &error) &&
               host_selection_prepare(&selection, &error) &&
               recording_begin(&invocation->recording, &selection.exclusions, &error);
-    int status = ok ? carry_out(invocation, plan, &part, &selection) : usage_error(&error);
+    int status = ok ? run_and_report(invocation, plan, &args, &selection) : usage_error(&error);
     journal_close(invocation->recording.journal);
     host_selection_clear(&selection);
     return status;

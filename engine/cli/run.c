@@ -1,3 +1,4 @@
+/* fabcheck run: from the command line to a run of the controller, and its reports. */
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -5,6 +6,7 @@
 #include "cli/host_selection.h"
 #include "cli/plan_input.h"
 #include "cli/recording.h"
+#include "cli/run_display.h"
 #include "controller/run.h"
 #include "plan/known_failures.h"
 #include "plan/rerun.h"
@@ -17,7 +19,7 @@ struct invocation {
     const char *seed, *only, *strict, *fail_fast, *lasts, *rerun, *baseline, *known_failures;
 };
 
-static char *spell_command(const struct invocation *invocation, uint32_t seed, bool after_only)
+static char *format_command(const struct invocation *invocation, uint32_t seed, bool after_only)
 {
     char *text;
     size_t size;
@@ -38,32 +40,41 @@ static char *spell_command(const struct invocation *invocation, uint32_t seed, b
     return text;
 }
 
-static int carry_out(struct run *run, struct invocation *invocation)
+static int run_and_report(struct run_config *run, struct invocation *invocation,
+                          struct terminal *terminal)
 {
-    run->journal = invocation->recording.journal;
+    struct run_display display;
+    struct run_totals totals = {0};
     struct error error;
-    bool complete = host_selection_open(&invocation->selection, true, run->terminal, &error) &&
-                    run_plan(run, invocation->selection.fleet, &error);
-    recording_end(&invocation->recording, run->results, complete ? NULL : &error, run->terminal);
+    bool complete = host_selection_open(&invocation->selection, true, terminal, &error);
+    if (complete) {
+        run->journal = invocation->recording.journal;
+        run->observer = run_display_observer(&display, terminal);
+        terminal->hurried = true;
+        complete = run_plan(run, invocation->selection.fleet, &totals, &error);
+        terminal->hurried = false;
+    }
+    recording_end(&invocation->recording, totals.results, complete ? NULL : &error, terminal);
     host_selection_close(&invocation->selection);
-    terminal_settle(run->terminal);
-    if (complete && run->results == 0 && run->only)
+    terminal_settle(terminal);
+    if (complete && totals.results == 0 && run->only)
         print_error(
             "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",
             run->only);
     if (complete && !run->only && !invocation->rerun)
         known_failures_warn_unused(run->known_failures);
-    return recording_report(&invocation->recording, run->failed, run->terminal);
+    return recording_report(&invocation->recording, totals.failed, terminal);
 }
 
 /* An earlier run's files are read before this one's take their place. */
-static bool prepare(struct run *run, struct invocation *invocation, struct plan *plan,
+static bool prepare(struct run_config *run, struct invocation *invocation, struct plan *plan,
                     struct baseline *baseline, struct error *error)
 {
     bool wants_baseline = false, had_baseline = false;
     if (invocation->rerun && !rerun_narrow(plan, invocation->rerun, &had_baseline, error))
         return false;
-    /* A failure hands on the figure that it was held to. */
+    /* A failed result records the baseline figure that it missed, so the rerun is held to that too.
+     */
     if (had_baseline && !invocation->baseline)
         invocation->baseline = invocation->rerun;
     for (size_t i = 0; i < plan->count; i++) {
@@ -90,14 +101,13 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
     struct known_failures known = {0};
     if (invocation->known_failures)
         known_failures_read(&known, invocation->known_failures, &errors);
-    struct run run = {plan,
-                      &invocation->selection.rails,
-                      &invocation->selection.names,
-                      .only = invocation->only,
-                      .baseline = &baseline,
-                      .known_failures = &known,
-                      .fail_fast = invocation->fail_fast != NULL,
-                      .terminal = &terminal};
+    struct run_config run = {plan,
+                             &invocation->selection.rails,
+                             &invocation->selection.names,
+                             .only = invocation->only,
+                             .baseline = &baseline,
+                             .known_failures = &known,
+                             .fail_fast = invocation->fail_fast != NULL};
     bool ok = plan_input_read(plan, &invocation->arguments, &invocation->overrides);
     ok = input_errors_report(&errors, invocation->known_failures) && ok &&
          prepare(&run, invocation, plan, &baseline, &error);
@@ -105,13 +115,13 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
     run.seed = invocation->recording.seed;
     invocation->recording.only = invocation->only;
     invocation->recording.rerun = invocation->rerun;
-    char *before = spell_command(invocation, run.seed, false),
-         *after = spell_command(invocation, run.seed, true);
+    char *before = format_command(invocation, run.seed, false),
+         *after = format_command(invocation, run.seed, true);
     run.command_before = before;
     run.command_after = after;
     int status =
         ok && recording_begin(&invocation->recording, &invocation->selection.exclusions, &error)
-            ? carry_out(&run, invocation)
+            ? run_and_report(&run, invocation, &terminal)
             : usage_error(&error);
     journal_close(invocation->recording.journal);
     baseline_clear(&baseline);

@@ -1,3 +1,3 @@
 fabcheck_module(control
-  SOURCES channel.c dial.c frame.c key.c listener.c tls.c
+  FILES protocol.h key.c tls.c frame.c channel.c dial.c listener.c
   USES base PkgConfig::event PkgConfig::openssl anl)

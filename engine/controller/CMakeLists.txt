@@ -1,4 +1,13 @@
 fabcheck_module(controller
-  SOURCES worker_group.c run_state.c fleet.c eta.c case_run.c case_speeds.c login.c probe_cache.c fleet_connect.c result.c
-          round.c run.c slurm.c as_run.c pair_run.c deferred_results.c
-  USES agent diagnosis plan reporters)
+  FILES
+    # The connections to the hosts
+    login.c fleet_state.h remote.c launcher.c fleet_connect.c fleet.c slurm.c
+    # One case on one pair, and a round of those
+    worker_group.c probe_cache.c pair_run.c pair_result.c round.c
+    # What a run's cases share
+    run_observer.h run_config.h run_records.c eta.c run_state.c
+    # One case on all its pairs
+    deferred_results.c case_state.c case_speeds.c case_run.c
+    # fabcheck run, and fabcheck as
+    run.c as_run.c
+  USES agent diagnosis plan)

@@ -1,152 +1,169 @@
 #include "controller/as_run.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "controller/result.h"
+#include "controller/pair_result.h"
 #include "controller/round.h"
+#include "diagnosis/as_route.h"
 #include "diagnosis/as_verdict.h"
 
-#define DIAL_AGAIN (250 * MILLISECOND)
+#define REDIAL_INTERVAL (250 * MILLISECOND)
 
-/* One try at one case. */
-struct turn {
-    struct as_run *as_run;
+/* One attempt at one case. The result borrows the other host's name from it. */
+struct attempt {
+    const struct as_config *config;
     const struct host *own;
     struct host other; /* only its name is known */
     char other_name[256];
     bool loopback;
     struct pair_run pair_run;
-    cJSON *result;
+    struct result result;
 };
 
-static bool address_text(struct turn *turn, struct address address, struct error *error)
+/* Chooses this side's port and route, by the address that it has. */
+static bool route_from(struct attempt *attempt, struct address address, struct error *error)
 {
-    const struct as_args *part = turn->as_run->part;
-    struct evidence *evidence = &turn->pair_run.own.evidence;
-    struct as_port_choice wish = {part->device, part->device_port, address};
-    if (as_choose_route(turn->own, &wish, evidence->params, &evidence->shape,
-                        &evidence->sides[part->side].end, &evidence->routes[part->side], error))
+    const struct as_args *args = attempt->config->args;
+    struct evidence *evidence = &attempt->pair_run.own.evidence;
+    struct as_port_choice choice = {args->device, args->device_port, address};
+    if (as_choose_route(attempt->own, &choice, evidence->params, &evidence->shape,
+                        &evidence->sides[args->side].end, &evidence->routes[args->side], error))
         return true;
-    pair_run_excuse_size(&turn->pair_run, error);
+    pair_run_excuse_size(&attempt->pair_run, error);
     return false;
 }
 
-static cJSON *answer(void *context, const cJSON *request, struct error *error)
+/* Once the worker has met the other side, it brings both addresses and gets its route. */
+static cJSON *answer(void *context, const char *step, const cJSON *value, struct error *error)
 {
-    struct turn *turn = context;
-    const struct as_args *part = turn->as_run->part;
-    if (json_is(request, "step", STEP_WAITING)) {
-        terminal_note(turn->as_run->terminal, "Waiting up to %s for a client on port %d",
-                      units_duration(part->stock.wait).text, part->stock.port);
+    struct attempt *attempt = context;
+    const struct as_args *args = attempt->config->args;
+    const struct run_observer *observer = &attempt->config->observer;
+    if (strcmp(step, STEP_WAITING) == 0) {
+        observer->listening(observer->context, args->stock.port, args->stock.wait);
         return cJSON_CreateNull();
     }
-    struct address own = address_parse(json_text(json_get(request, "value"), "own"));
-    struct address peer = address_parse(json_text(json_get(request, "value"), "peer"));
-    if (!part->server && !address_is_empty(&peer))
-        snprintf(turn->other_name, sizeof(turn->other_name), "%s", address_show(&peer).text);
-    turn->loopback =
+    struct address own = address_parse(json_text(value, "own"));
+    struct address peer = address_parse(json_text(value, "peer"));
+    if (!args->server && !address_is_empty(&peer))
+        snprintf(attempt->other_name, sizeof(attempt->other_name), "%s", address_show(&peer).text);
+    attempt->loopback =
         address_is_loopback(&peer) || (!address_is_empty(&peer) && address_equal(&own, &peer));
-    /* A GID is no socket's address, so only the command line tells it. */
-    bool by_gid = turn->pair_run.params.value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID;
-    if (!address_text(turn, by_gid ? part->stock.own : own, error))
+    /* A socket cannot report a GID as its address, so a GID comes from the command line. */
+    bool by_gid = attempt->pair_run.params.value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID;
+    if (!route_from(attempt, by_gid ? args->stock.own : own, error))
         return NULL;
     cJSON *route = cJSON_CreateObject();
-    route_to_json(&turn->pair_run.own.evidence.routes[part->side], route);
+    route_to_json(&attempt->pair_run.own.evidence.routes[args->side], route);
     return route;
+}
+
+/* The stock program reports nothing, so what it received is taken to be what was sent to it. */
+static void correct_metrics(struct metrics *metrics, const struct evidence *evidence, int side)
+{
+    const struct outcome *own = &evidence->sides[side].outcome;
+    const struct traffic_counts *counts = &own->counts;
+    int64_t size = counts->received ? counts->bytes_received / counts->received
+                                    : evidence->params->value[PARAM_SIZE];
+    metrics_set(metrics, METRIC_MESSAGES, counts->received + counts->sent);
+    metrics_set(metrics, METRIC_BYTES, counts->bytes_received + counts->sent * size);
+    metrics_set(metrics, METRIC_CONNECTIONS, counts->connections);
+    if (!reading_is_taken(own->metrics.of[METRIC_LOST]))
+        metrics_set(metrics, METRIC_LOST, evidence->first.error.cause ? UNSET : 0);
 }
 
 static void on_finished(void *context, const struct pair_run *pair_run)
 {
-    struct turn *turn = context;
-    const struct as_args *part = turn->as_run->part;
-    const struct side_report *sides = pair_run->own.evidence.sides;
-    cJSON *result = turn->result = result_of(pair_run);
-    char *id = case_id(pair_run->test_case, (struct endpoint[]){sides[0].end, sides[1].end}, 0);
-    json_put_text(result, "id", id);
-    free(id);
-    json_put_text(result, "reproduce", turn->as_run->command);
-    json_put_text(result, "played", side_name(part->side));
-    if (turn->loopback && json_is(result, "path", "fabric")) {
-        json_put_text(result, "path", "loopback");
-        json_push_text(
-            json_get(result, "warnings"),
-            "the other side is on this host, so traffic may not have crossed the fabric");
+    struct attempt *attempt = context;
+    const struct as_args *args = attempt->config->args;
+    const struct evidence *evidence = &pair_run->own.evidence;
+    struct result *result = &attempt->result;
+    struct verdict verdict;
+    as_verdict_decide(evidence, &args->stock, args->side, &verdict);
+    *result = pair_result(pair_run, &verdict);
+    verdict_clear(&verdict);
+
+    free(result->id);
+    result->id = case_id(pair_run->test_case,
+                         (struct endpoint[]){evidence->sides[0].end, evidence->sides[1].end}, 0);
+    result->reproduce = xstrdup(attempt->config->command);
+    result->played = true;
+    result->played_side = args->side;
+    correct_metrics(&result->metrics, evidence, args->side);
+    if (attempt->loopback && result->path == PATH_FABRIC) {
+        result->path = PATH_LOOPBACK;
+        text_list_add(&result->warnings,
+                      "the other side is on this host, so traffic may not have crossed the fabric");
     }
-    cJSON *params =
-        !part->server && stock_client_decides(&part->stock) ? json_get(result, "params") : NULL;
-    if (!part->stock.total)
-        cJSON_DeleteItemFromObjectCaseSensitive(params, "count");
-    if (!part->stock.size_given)
-        cJSON_DeleteItemFromObjectCaseSensitive(params, "size");
+    /* Where the stock client decides the count and the size, this side's defaults were not used. */
+    bool client_decides = !args->server && stock_client_decides(&args->stock);
+    if (client_decides && !args->stock.total)
+        result->params.value[PARAM_COUNT] = UNSET;
+    if (client_decides && !args->stock.size_given)
+        result->params.value[PARAM_SIZE] = UNSET;
 }
 
-/* The caller deletes the result. */
-static cJSON *take_turn(struct as_run *as_run, struct run_context *run_context,
-                        const struct test_case *test_case, int64_t *number)
+static void run_attempt(struct attempt *attempt, const struct as_config *config,
+                        struct run_context *context, const struct test_case *test_case)
 {
-    const struct as_args *part = as_run->part;
-    struct turn turn = {as_run, .own = run_context->fleet->hosts};
-    turn.other.name = turn.other_name;
-    snprintf(turn.other_name, sizeof(turn.other_name), "%s",
-             part->server ? part->server : "client");
-    struct pair pair = {.ends = {{&turn.other, NULL}, {&turn.other, NULL}}};
-    pair.ends[part->side].host = turn.own;
-    pair_run_init(&turn.pair_run, test_case, &pair, case_id(test_case, NULL, 0));
-    turn.pair_run.own.answer = answer;
-    turn.pair_run.own.context = &turn;
+    const struct as_args *args = config->args;
+    const struct external_sides external = {args->stock, answer, attempt};
+    *attempt = (struct attempt){config, context->fleet->hosts, .other.name = attempt->other_name};
+    snprintf(attempt->other_name, sizeof(attempt->other_name), "%s",
+             args->server ? args->server : "client");
+    struct pair pair = {.ends = {{&attempt->other, NULL}, {&attempt->other, NULL}}};
+    pair.ends[args->side].host = attempt->own;
+    pair_run_init(&attempt->pair_run, test_case, &pair, case_id(test_case, NULL, 0));
 
-    /* What is wrong here is told before any wait. The route is found again once the other is met.
-     */
-    struct evidence *evidence = &turn.pair_run.own.evidence;
-    evidence->stock = &part->stock;
-    evidence->own_side = part->side;
-    address_text(&turn, part->stock.own, &evidence->first);
-    evidence->routes[part->side].address = part->stock.own;
-    round_run(&(struct round){&turn.pair_run, 1, *number, on_finished, &turn}, run_context);
-    *number += GROUPS_PER_PAIR;
-    pair_run_clear(&turn.pair_run);
-    return turn.result;
+    struct evidence *evidence = &attempt->pair_run.own.evidence;
+    attempt->pair_run.own.external = &external;
+    for (int side = 0; side < evidence->side_count; side++)
+        evidence->sides[side].external = side != args->side;
+    /* A fault of this host is reported before any wait. The route is chosen again in answer(). */
+    route_from(attempt, args->stock.own, &evidence->first.error);
+    evidence->routes[args->side].address = args->stock.own;
+
+    round_run(&(struct round){&attempt->pair_run, 1, on_finished, attempt}, context);
+    pair_run_clear(&attempt->pair_run);
 }
 
-static bool is_absent(const cJSON *result)
+/* A client whose server is absent tries again until --wait has passed. */
+static void run_case(struct attempt *attempt, const struct as_config *config,
+                     struct run_context *context, const struct test_case *test_case)
 {
-    return json_is(result, "cause", cause_name(CAUSE_PEER_ABSENT));
-}
-
-/* A client tries again for as long as a server would wait. */
-static cJSON *play(struct as_run *as_run, struct run_context *run_context,
-                   const struct test_case *test_case, int64_t *number)
-{
-    int64_t deadline = clock_now() + as_run->part->stock.wait;
+    int64_t deadline = clock_now() + config->args->stock.wait;
     for (;;) {
-        cJSON *result = take_turn(as_run, run_context, test_case, number);
-        if (!as_run->part->server || !is_absent(result) || clock_now() >= deadline ||
-            run_context->fleet->interruptions)
-            return result;
-        cJSON_Delete(result);
-        for (int64_t again = clock_now() + DIAL_AGAIN; clock_now() < again;)
-            fleet_step(run_context->fleet);
+        run_attempt(attempt, config, context, test_case);
+        if (!config->args->server || attempt->result.cause != CAUSE_PEER_ABSENT ||
+            clock_now() >= deadline || context->fleet->interruptions)
+            return;
+        result_clear(&attempt->result);
+        for (int64_t again = clock_now() + REDIAL_INTERVAL; clock_now() < again;)
+            fleet_step(context->fleet);
     }
 }
 
-bool as_run_cases(struct as_run *as_run, struct fleet *fleet, struct error *error)
+bool as_run(const struct as_config *config, struct fleet *fleet, struct run_totals *totals,
+            struct error *error)
 {
-    struct run_context run_context = {fleet, .seed = as_run->seed, .rail_count = 1};
-    cJSON *host = host_to_json(fleet->hosts);
-    bool ok = journal_append(as_run->journal, "host", host, error);
-    cJSON_Delete(host);
-    int64_t number = 0;
-    for (size_t i = 0; ok && i < as_run->plan->count && !fleet->interruptions; i++) {
-        cJSON *result = play(as_run, &run_context, &as_run->plan->cases[i], &number);
-        as_run->failed |= json_is(result, "status", status_name(STATUS_FAIL));
-        ok = journal_append(as_run->journal, "result", result, error);
-        as_run->results += ok;
-        terminal_result(as_run->terminal, result);
-        if (ok && is_absent(result) && i + 1 < as_run->plan->count)
+    struct run_context context = {fleet, .seed = config->seed};
+    struct run_records records = {config->journal, .error = error};
+    run_records_add_host(&records, fleet->hosts);
+
+    bool ok = !records.unwritable;
+    for (size_t i = 0; ok && i < config->plan->count && !fleet->interruptions; i++) {
+        struct attempt attempt;
+        run_case(&attempt, config, &context, &config->plan->cases[i]);
+        run_records_add_result(&records, &attempt.result);
+        config->observer.result(config->observer.context, &attempt.result);
+        ok = !records.unwritable;
+        if (ok && attempt.result.cause == CAUSE_PEER_ABSENT && i + 1 < config->plan->count)
             ok = FAIL(error, "the rest of the sweep was left out, since the server is absent");
-        cJSON_Delete(result);
+        result_clear(&attempt.result);
     }
+    *totals = records.totals;
     return ok &&
            (!fleet->interruptions || FAIL_AS(error, CAUSE_INTERRUPTED, "the run was interrupted"));
 }

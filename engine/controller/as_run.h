@@ -2,22 +2,21 @@
 #pragma once
 
 #include "controller/fleet.h"
-#include "model/journal.h"
+#include "controller/run_observer.h"
+#include "controller/run_records.h"
 #include "plan/as_args.h"
-#include "reporters/terminal.h"
 
 /* It owns none of this. */
-struct as_run {
+struct as_config {
     const struct plan *plan;
-    const struct as_args *part;
+    const struct as_args *args;
     uint32_t seed;
-    const char *command; /* that repeats it */
+    const char *command; /* that repeats the run */
     struct journal *journal;
-    struct terminal *terminal;
-
-    int64_t results; /* journalled so far */
-    bool failed;
+    struct run_observer observer;
 };
 
-/* On the fleet's first host. False if it was interrupted, or the journal cannot be written. */
-bool as_run_cases(struct as_run *as_run, struct fleet *fleet, struct error *error);
+/* On the fleet's first host. False if it was interrupted, or the journal cannot be written. It sets
+ * `totals` either way. */
+bool as_run(const struct as_config *config, struct fleet *fleet, struct run_totals *totals,
+            struct error *error);

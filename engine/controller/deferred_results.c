@@ -3,45 +3,94 @@
 #include <errno.h>
 #include <string.h>
 
+/* Only this process reads the file, so an entry is the struct's own bytes, and then each block that
+ * the result owns, after its size. */
+
 static bool fail(struct error *error)
 {
     return FAIL(error, "cannot keep results in a temporary file: %s", strerror(errno));
 }
 
-bool deferred_results_add(struct deferred_results *room, const struct deferred_result *result,
+static void put_block(FILE *file, const void *block, size_t size)
+{
+    size = block ? size : 0;
+    fwrite(&size, sizeof(size), 1, file);
+    if (size)
+        fwrite(block, size, 1, file);
+}
+
+static void put_text(FILE *file, const char *text)
+{
+    put_block(file, text, text ? strlen(text) + 1 : 0);
+}
+
+/* NULL for an empty block. After a failure it returns only NULL, and leaves `*ok` false. */
+static void *get_block(FILE *file, bool *ok)
+{
+    size_t size = 0;
+    *ok = *ok && fread(&size, sizeof(size), 1, file) == 1;
+    void *block = *ok && size ? xcalloc(size, 1) : NULL;
+    *ok = *ok && (!block || fread(block, size, 1, file) == 1);
+    return block;
+}
+
+bool deferred_results_add(struct deferred_results *queue, const struct deferred_result *deferred,
                           struct error *error)
 {
-    if (!room->file && !(room->file = tmpfile()))
+    if (!queue->file && !(queue->file = tmpfile()))
         return fail(error);
-    char *text = json_print(result->json);
-    bool ok = fwrite(result, sizeof(*result), 1, room->file) == 1 &&
-              fprintf(room->file, "%s\n", text) > 0 && fflush(room->file) == 0;
-    free(text);
-    room->count += ok;
+    FILE *file = queue->file;
+    const struct result *result = &deferred->result;
+    fwrite(deferred, sizeof(*deferred), 1, file);
+    put_text(file, result->id);
+    put_text(file, result->message);
+    put_text(file, result->advice);
+    put_text(file, result->reproduce);
+    put_block(file, result->endpoints, result->endpoint_count * sizeof(*result->endpoints));
+    put_block(file, result->probes, sizeof(*result->probes));
+    for (size_t i = 0; i < result->warnings.count; i++)
+        put_text(file, result->warnings.items[i]);
+    bool ok = fflush(file) == 0 && !ferror(file);
+    queue->count += ok;
     return ok || fail(error);
 }
 
-bool deferred_results_take(struct deferred_results *room, struct deferred_result *result,
+static bool read_entry(FILE *file, struct deferred_result *deferred)
+{
+    if (fread(deferred, sizeof(*deferred), 1, file) != 1)
+        return false;
+    bool ok = true;
+    struct result *result = &deferred->result;
+    size_t warnings = result->warnings.count;
+    result->id = get_block(file, &ok);
+    result->message = get_block(file, &ok);
+    result->advice = get_block(file, &ok);
+    result->reproduce = get_block(file, &ok);
+    result->endpoints = get_block(file, &ok);
+    result->probes = get_block(file, &ok);
+    result->warnings = (struct text_list){0};
+    while (result->warnings.count < warnings)
+        *APPEND(result->warnings.items, result->warnings.count) = get_block(file, &ok);
+    if (!ok)
+        result_clear(result);
+    return ok;
+}
+
+bool deferred_results_take(struct deferred_results *queue, struct deferred_result *deferred,
                            struct error *error)
 {
-    char *line = NULL;
-    if (room->file && !room->leaving)
-        rewind(room->file);
-    room->leaving = true;
-    ssize_t length =
-        room->file && room->count > 0 && fread(result, sizeof(*result), 1, room->file) == 1
-            ? getline(&line, &(size_t){0}, room->file)
-            : -1;
-    result->json = length > 0 ? json_parse(line, (size_t)length) : NULL;
-    free(line);
-    if (result->json) {
-        room->count--;
+    if (!queue->file)
+        return false;
+    if (!queue->reading)
+        rewind(queue->file);
+    queue->reading = true;
+    if (queue->count > 0 && read_entry(queue->file, deferred)) {
+        queue->count--;
         return true;
     }
-    if (room->count > 0)
+    if (queue->count > 0)
         fail(error);
-    if (room->file)
-        fclose(room->file);
-    *room = (struct deferred_results){0};
+    fclose(queue->file);
+    *queue = (struct deferred_results){0};
     return false;
 }

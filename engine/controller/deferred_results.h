@@ -5,23 +5,25 @@
 #include <stdio.h>
 
 #include "model/pair.h"
+#include "model/result.h"
 
 struct deferred_result {
     struct pair pair;
-    bool had_company; /* others ran in its round */
-    cJSON *json;
+    bool may_retest; /* other pairs ran in its round, and it may be run again without them */
+    struct result result;
 };
 
 /* Ready for use when zeroed. */
 struct deferred_results {
     FILE *file;
     int64_t count;
-    bool leaving;
+    bool reading;
 };
 
-bool deferred_results_add(struct deferred_results *room, const struct deferred_result *result,
+/* Copies what the result owns. What it borrows must last until it is taken. */
+bool deferred_results_add(struct deferred_results *queue, const struct deferred_result *deferred,
                           struct error *error);
-/* The oldest, whose JSON the caller deletes. False once all have left, or with a cause in `error`;
- * the room is then as new. */
-bool deferred_results_take(struct deferred_results *room, struct deferred_result *result,
+/* The oldest, whose result the caller clears. False once all are taken, or with a cause in `error`;
+ * the queue is then as new. */
+bool deferred_results_take(struct deferred_results *queue, struct deferred_result *deferred,
                            struct error *error);

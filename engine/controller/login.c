@@ -20,9 +20,9 @@
 #define LOGIN_TIMEOUT (60 * SECOND)
 #define POLL_INTERVAL (50 * MILLISECOND)
 
-/* It is the same for every host, and any login shell takes it in single quotes. The two paths to
- * try come as lines on standard input, so they are never shell text. It does not hold its own
- * answers, in case a login script prints it. */
+/* The script is the same for every host, and any login shell takes it in single quotes. The two
+ * paths to try come as lines on standard input, so they are never shell text. Its text does not
+ * contain FOUND or ABSENT literally, in case a login script echoes the command. */
 #define SCRIPT(mode) \
     "IFS= read -r a; IFS= read -r b; for p in \"$a\" \"$b\"; do " \
     "if command -v \"$p\" >/dev/null; then echo fabcheck \"agent:\" found; exec \"$p\" " \
@@ -43,7 +43,7 @@ struct login {
     struct event *output, *stderr_readable, *poll_timer;
     int64_t deadline;
     struct tail line, stderr_tail;
-    bool found, absent;
+    bool found, absent, dropped;
     char *paths;
 };
 
@@ -65,7 +65,7 @@ static void finish(struct login *login, const char *ready_word, const struct err
     login->config.done(login->config.context, ready_word, failure);
 }
 
-/* It is read for as long as the program runs, which would otherwise block on it. */
+/* Standard error is read for as long as the program runs, which would otherwise block on it. */
 static void on_stderr(evutil_socket_t fd, short what, void *context)
 {
     (void)what;
@@ -78,8 +78,8 @@ static void on_stderr(evutil_socket_t fd, short what, void *context)
         event_del(login->stderr_readable);
 }
 
-/* Takes nothing past the agent's line, since what follows that is the channel's. True if there is
- * more to read. */
+/* Reads no further than the agent's ready line, since the channel's frames follow it. True if there
+ * is more to read. */
 static bool read_output(struct login *login, const char **ready_word)
 {
     char text[4096];
@@ -108,7 +108,7 @@ static void on_output(evutil_socket_t fd, short what, void *context)
         finish(context, ready_word + strlen(AGENT_READY), NULL);
 }
 
-/* By its last two lines: a banner comes first, and the reason last. */
+/* Uses the last two lines of standard error: a banner comes first, and the reason last. */
 static void explain(struct login *login, struct error *error)
 {
     char *stderr_tail = login->stderr_tail.text;
@@ -119,6 +119,9 @@ static void explain(struct login *login, struct error *error)
             stderr_tail = at + 1;
     for (char *at = stderr_tail; (at = strchr(at, '\n'));)
         *at = ' ';
+    /* ssh has one exit status for all its failures, so only its output tells this one apart. */
+    login->dropped =
+        strstr(stderr_tail, "Connection closed by") || strstr(stderr_tail, "Connection reset by");
     /* ssh keeps 255 for its own failures. */
     bool lost = login->pid || !WIFEXITED(login->status) || WEXITSTATUS(login->status) == 255;
     if (login->absent)
@@ -135,7 +138,8 @@ static void explain(struct login *login, struct error *error)
                   *stderr_tail ? stderr_tail : process_exit_text(login->status).text);
 }
 
-/* The end of its output tells nothing: a shared connection's master may hold that open. */
+/* Polls for the program's exit. The end of its output is no sign of that, since the master of a
+ * shared ssh connection may hold the socket open. */
 static void on_poll(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
@@ -157,8 +161,8 @@ static void on_poll(evutil_socket_t fd, short what, void *context)
 
 static _Noreturn void exec_login(const char *const *argv, int socket, int errors)
 {
-    /* Without a terminal, nothing can prompt: not even the ssh to a jump host, which options miss.
-     */
+    /* Without a terminal nothing can prompt, not even the ssh to a jump host, to which our options
+     * do not apply. */
     int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
     if (terminal >= 0)
         ioctl(terminal, TIOCNOTTY);
@@ -175,8 +179,8 @@ static _Noreturn void exec_login(const char *const *argv, int socket, int errors
     process_exec(argv);
 }
 
-/* In a folder that anybody may write to, another user's program could have that path on the host.
- */
+/* Empty if a folder on the path is writable by all: on the host, another user could have put a
+ * program there. */
 static char *own_path_if_safe(void)
 {
     char *path = process_own_path(), *copy = xstrdup(path);
@@ -265,6 +269,11 @@ struct login *login_by_srun(const struct login_config *config, const char *node,
         key);
     free(where);
     return login;
+}
+
+bool login_was_dropped(const struct login *login)
+{
+    return login->dropped;
 }
 
 int login_take_socket(struct login *login)

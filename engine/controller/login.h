@@ -5,8 +5,8 @@
 
 struct login_config {
     struct event_base *loop;
-    const char
-        *agent_path; /* NULL for this program's own path, or else fabcheck on the host's PATH */
+    /* NULL tries this program's own path, and then fabcheck on the host's PATH. */
+    const char *agent_path;
     /* Called once, from the loop, and may free the login. `ready_word` is what the agent says when
      * it is ready: the address at which ssh reached it, or its port. `failure` is NULL then. */
     void (*done)(void *context, const char *ready_word, const struct error *failure);
@@ -19,6 +19,8 @@ struct login *login_by_ssh(const struct login_config *config,
                            const struct tcp_address *host) NEVER_NULL;
 struct login *login_by_srun(const struct login_config *config, const char *node,
                             const char *key) NEVER_NULL;
+/* After a failure: whether the server closed the connection before the login was complete. */
+bool login_was_dropped(const struct login *login);
 /* The agent's standard input and output, from after it was ready. */
 int login_take_socket(struct login *login);
 /* Kills its program, unless that has ended by the deadline. Takes NULL. */

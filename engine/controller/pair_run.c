@@ -7,9 +7,9 @@
 #include "diagnosis/proof.h"
 #include "diagnosis/route.h"
 
-/* Two probes in a row that hear nothing stay within 3 s; one outlasts a lost neighbour request. */
+/* Long enough for one lost neighbour request; and two silent probes in a row stay within 3 s. */
 #define PROBE_TIMEOUT (1100 * MILLISECOND)
-/* This one can fail a case that had passed. */
+/* Longer, since the check of a class can fail a case whose traffic has passed.  */
 #define CLASS_TIMEOUT (2500 * MILLISECOND)
 
 enum {
@@ -47,49 +47,46 @@ struct worker_group *pair_run_current_group(struct pair_run *pair_run)
 /* FNV-1a over the id, so that a case has the same payload whichever others are run. */
 static uint32_t case_seed(const struct pair_run *pair_run)
 {
-    uint32_t hash = 2166136261U ^ pair_run->run_context->seed;
+    uint32_t hash = 2166136261U ^ pair_run->context->seed;
     for (const char *id = pair_run->id; *id; id++)
         hash = (hash ^ (uint8_t)*id) * 16777619U;
     return hash;
 }
 
-void pair_run_excuse_size(const struct pair_run *pair_run, struct error *refusal)
+void pair_run_excuse_size(const struct pair_run *pair_run, struct error *error)
 {
-    bool excused = pair_run->test_case->swept && refusal->cause == CAUSE_MTU_MISMATCH;
+    bool excused = pair_run->test_case->swept && error->cause == CAUSE_MTU_MISMATCH;
     for (int end = 0; end < ENDS; end++) {
         const struct port *port = pair_run->own.evidence.sides[end].end.port;
         excused &= !port || port->mtu >= pair_run->params.value[PARAM_MTU];
     }
     if (excused)
-        refusal->cause = CAUSE_UNSUPPORTED;
+        error->cause = CAUSE_UNSUPPORTED;
 }
 
-void pair_run_start(struct pair_run *pair_run, struct run_context *run_context,
-                    int64_t first_number)
+void pair_run_route(struct pair_run *pair_run, size_t rail_count)
 {
     struct evidence *evidence = &pair_run->own.evidence;
-    const struct endpoint ends[ENDS] = {evidence->sides[0].end, evidence->sides[1].end};
-    struct error *failure = &evidence->first;
-    pair_run->run_context = run_context;
-    pair_run->first_number = first_number;
-    pair_run->started_at = clock_now();
-    if (evidence->stock) {
-        if (!failure->cause)
-            worker_group_start(&pair_run->own, run_context->fleet, first_number,
-                               case_seed(pair_run));
-        return;
-    }
-    if (pair_run->params.value[PARAM_RAILS] == RAILS_CROSS && run_context->rail_count < 2)
-        error_set(failure, CAUSE_UNSUPPORTED, "rails: cross takes two rails, and there is one");
-    else if (endpoints_check(ends, evidence->shape.setup != SETUP_KERNEL, failure) &&
-             route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
-                          &pair_run->warnings, failure))
-        worker_group_start(&pair_run->own, run_context->fleet, first_number, case_seed(pair_run));
-    else
-        pair_run_excuse_size(pair_run, failure);
+    const struct endpoint *ends = pair_run->pair.ends;
+    struct error *error = &evidence->first.error;
+    if (pair_run->params.value[PARAM_RAILS] == RAILS_CROSS && rail_count < 2)
+        error_set(error, CAUSE_UNSUPPORTED, "rails: cross takes two rails, and there is one");
+    else if (!endpoints_check(ends, evidence->shape.setup != SETUP_KERNEL, error) ||
+             !route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
+                           &pair_run->warnings, error))
+        pair_run_excuse_size(pair_run, error);
 }
 
-/* The probe takes the case's way, as far as it has the parameters for that. */
+void pair_run_start(struct pair_run *pair_run, struct run_context *context, int64_t first_number)
+{
+    pair_run->context = context;
+    pair_run->first_number = first_number;
+    pair_run->started_at = clock_now();
+    if (!pair_run->own.evidence.first.error.cause)
+        worker_group_start(&pair_run->own, context->fleet, first_number, case_seed(pair_run));
+}
+
+/* The probe gets the case's class, SL, GID and partition, so that it takes the same path. */
 static void choose_probe_params(struct pair_run *pair_run, const struct test *test)
 {
     static const enum param_id kept[] = {PARAM_TOS, PARAM_DSCP, PARAM_SL, PARAM_GID_INDEX,
@@ -125,30 +122,32 @@ static void start_probe(struct pair_run *pair_run)
     struct evidence *evidence = &pair_run->probe.evidence;
     evidence->routes[0] = own->routes[0];
     evidence->routes[1] = own->routes[1];
-    if (pair_run->run_context->fleet->interruptions)
-        error_set(&evidence->first, CAUSE_INTERRUPTED, "the run was interrupted");
-    /* Its seed is another, so that it takes none of the case's late datagrams for its own. */
-    else if (endpoints_check(ends, probe != PROBE_IP, &evidence->first) &&
-             (probe != PROBE_RDMA ||
-              route_by_verbs(ends, &pair_run->probe_params, evidence->routes, &evidence->first)))
-        worker_group_start(&pair_run->probe, pair_run->run_context->fleet,
+    if (pair_run->context->fleet->interruptions)
+        error_set(&evidence->first.error, CAUSE_INTERRUPTED, "the run was interrupted");
+    /* The probe has another seed, so that it cannot take the case's late datagrams for its own. */
+    else if (endpoints_check(ends, probe != PROBE_IP, &evidence->first.error) &&
+             (probe != PROBE_RDMA || route_by_verbs(ends, &pair_run->probe_params, evidence->routes,
+                                                    &evidence->first.error)))
+        worker_group_start(&pair_run->probe, pair_run->context->fleet,
                            pair_run->first_number + 1 + probe, ~case_seed(pair_run) - probe);
 }
 
-static void record_finding(struct pair_run *pair_run)
+static void record_probe(struct pair_run *pair_run)
 {
     const struct evidence *evidence = &pair_run->probe.evidence;
     struct probe_records *probes = &pair_run->own.evidence.probes;
     struct probe_record *record = &probes->of[pair_run->probe_plan.probe];
-    struct error error;
+    struct failure failure;
     *record =
         (struct probe_record){.made = true, .duration = clock_now() - pair_run->probe_started_at};
-    if (proof_check_reports(evidence, &error)) {
+    if (proof_check_reports(evidence, &failure)) {
         for (int end = 0; end < ENDS; end++)
             record->from[end] = evidence->sides[end].outcome.probe;
     } else {
-        record->cause = error.cause;
-        snprintf(record->message, sizeof(record->message), "%s", error.message);
+        record->cause = failure.error.cause;
+        record->has_side = failure.side != NO_SIDE;
+        record->side = failure.side;
+        snprintf(record->message, sizeof(record->message), "%s", failure.error.message);
     }
     if (pair_run->probe_plan.probe == evidence_main_probe(&pair_run->own.evidence)) {
         probes->traffic_class = MAX(params_traffic_class(evidence->params), 0);
@@ -157,20 +156,28 @@ static void record_finding(struct pair_run *pair_run)
     worker_group_clear(&pair_run->probe);
 }
 
-bool pair_run_advance(struct pair_run *pair_run)
+/* False if no further probe is needed. */
+static bool start_next_probe(struct pair_run *pair_run)
 {
     struct evidence *evidence = &pair_run->own.evidence;
+    struct probe_cache *cache = pair_run->context->probe_cache;
+    if (pair_run->probe.test)
+        record_probe(pair_run);
+    else
+        probe_cache_recall(cache, evidence);
+    if (!probe_plan_next(evidence, &pair_run->probe_plan)) {
+        probe_cache_note(cache, evidence);
+        return false;
+    }
+    start_probe(pair_run);
+    return true;
+}
+
+bool pair_run_advance(struct pair_run *pair_run)
+{
     while (!pair_run->over && !worker_group_is_running(pair_run_current_group(pair_run))) {
-        if (pair_run->probe.test)
-            record_finding(pair_run);
-        else if (!evidence->stock)
-            probe_cache_recall(&pair_run->run_context->probe_cache, evidence);
-        if (!evidence->stock && probe_plan_next(evidence, &pair_run->probe_plan)) {
-            start_probe(pair_run);
+        if (pair_run->context->probe_cache && start_next_probe(pair_run))
             continue;
-        }
-        if (!evidence->stock)
-            probe_cache_note(&pair_run->run_context->probe_cache, evidence);
         pair_run->duration = clock_now() - pair_run->started_at;
         return pair_run->over = true;
     }

@@ -1,4 +1,5 @@
-/* One case on one pair: its own bout, and then those of the probes that the evidence calls for. */
+/* One case on one pair: the case's own workers, and then those of each probe that the evidence
+ * calls for. It ends in one result. */
 #pragma once
 
 #include "controller/probe_cache.h"
@@ -7,12 +8,12 @@
 #include "model/pair.h"
 #include "plan/plan.h"
 
-/* What the trials of a run share. */
+/* What all pair runs of a run share. */
 struct run_context {
     struct fleet *fleet;
     uint32_t seed;
-    size_t rail_count;
-    struct probe_cache probe_cache;
+    struct probe_cache *probe_cache; /* NULL if no probes are made, as under `fabcheck as` */
+    int64_t next_group_number;
 };
 
 enum {
@@ -24,14 +25,14 @@ struct pair_run {
     struct pair pair;
     char *id;
     struct params params;    /* the case's, with what its endpoints decide */
-    struct worker_group own; /* its evidence is the trial's */
+    struct worker_group own; /* its evidence is the pair run's */
     struct text_list warnings;
     int64_t started_at, duration;
-    bool arrived; /* at its round's common start, or out of it */
+    bool arrived; /* it has reached its round's common start, or never will */
     bool over;
 
-    struct run_context *run_context;
-    int64_t first_number; /* of its bouts */
+    struct run_context *context;
+    int64_t first_number; /* of its worker groups */
     struct worker_group probe;
     struct probe_plan probe_plan;
     struct params probe_params;
@@ -43,11 +44,15 @@ void pair_run_init(struct pair_run *pair_run, const struct test_case *test_case,
                    const struct pair *pair, char *id);
 void pair_run_clear(struct pair_run *pair_run);
 
-/* Makes a skip of it if the ports lack only room for this size of a sweep. */
-void pair_run_excuse_size(const struct pair_run *pair_run, struct error *refusal);
-void pair_run_start(struct pair_run *pair_run, struct run_context *run_context,
-                    int64_t first_number);
-/* The bout that is running, or that ran last. */
+/* Chooses both ends' routes, or fails the case. `rail_count` is the run's. */
+void pair_run_route(struct pair_run *pair_run, size_t rail_count);
+/* Turns a routing error into a skip, if the only trouble is that one size of a stock sweep does not
+ * fit in a datagram. */
+void pair_run_excuse_size(const struct pair_run *pair_run, struct error *error);
+
+/* Starts its workers, unless it has failed already. */
+void pair_run_start(struct pair_run *pair_run, struct run_context *context, int64_t first_number);
+/* The group that is running, or that ran last. */
 struct worker_group *pair_run_current_group(struct pair_run *pair_run);
 /* Once that has ended, starts the next. True, once only, when the evidence is complete. */
 bool pair_run_advance(struct pair_run *pair_run);

@@ -8,7 +8,7 @@
 #include "diagnosis/proof.h"
 
 /* A fabric's faults come and go in a night. */
-#define SHELF_LIFE (5 * MINUTE)
+#define LIFETIME (5 * MINUTE)
 
 struct probe_cache_entry {
     /* Compared as bytes; it has no padding. */
@@ -33,20 +33,20 @@ static int compare_keys(const void *left, const void *right)
     return memcmp(left, right, sizeof(struct key));
 }
 
-static struct probe_cache_entry *find(const struct probe_cache *probe_cache,
+static struct probe_cache_entry *find(const struct probe_cache *cache,
                                       const struct evidence *evidence)
 {
     struct key key = key_of(evidence);
-    struct probe_cache_entry *const *found = tfind(&key, &probe_cache->tree, compare_keys);
+    struct probe_cache_entry *const *found = tfind(&key, &cache->tree, compare_keys);
     return found ? *found : NULL;
 }
 
-void probe_cache_recall(const struct probe_cache *probe_cache, struct evidence *evidence)
+void probe_cache_recall(const struct probe_cache *cache, struct evidence *evidence)
 {
-    const struct probe_cache_entry *entry = find(probe_cache, evidence);
-    struct error failure;
-    if (!entry || clock_now() - entry->made_at > SHELF_LIFE || proof_check(evidence, &failure) ||
-        !probe_plan_suspects_path(evidence, &failure) ||
+    const struct probe_cache_entry *entry = find(cache, evidence);
+    struct failure failure;
+    if (!entry || clock_now() - entry->made_at > LIFETIME || proof_check(evidence, &failure) ||
+        !probe_plan_suspects_path(evidence, &failure.error) ||
         !probe_plan_may_reuse(&entry->probes, evidence))
         return;
     evidence->probes = entry->probes;
@@ -54,7 +54,7 @@ void probe_cache_recall(const struct probe_cache *probe_cache, struct evidence *
         evidence->probes.of[probe].reused = entry->probes.of[probe].made;
 }
 
-/* What a probe could not find out for a passing reason may be found out next time. */
+/* A probe that failed because of a lost agent or a port that was down may succeed next time. */
 static bool is_worth_keeping(const struct probe_records *probes)
 {
     bool made = false;
@@ -66,12 +66,12 @@ static bool is_worth_keeping(const struct probe_records *probes)
     return made;
 }
 
-void probe_cache_note(struct probe_cache *probe_cache, const struct evidence *evidence)
+void probe_cache_note(struct probe_cache *cache, const struct evidence *evidence)
 {
-    struct probe_cache_entry *entry = find(probe_cache, evidence);
-    if (proof_check(evidence, &(struct error){0})) {
+    struct probe_cache_entry *entry = find(cache, evidence);
+    if (proof_check(evidence, &(struct failure){0})) {
         if (entry && probe_plan_outdates(&entry->probes, evidence)) {
-            tdelete(entry, &probe_cache->tree, compare_keys);
+            tdelete(entry, &cache->tree, compare_keys);
             free(entry);
         }
         return;
@@ -81,15 +81,15 @@ void probe_cache_note(struct probe_cache *probe_cache, const struct evidence *ev
     if (!entry) {
         entry = xcalloc(1, sizeof(*entry));
         entry->key = key_of(evidence);
-        or_abort(tsearch(entry, &probe_cache->tree, compare_keys));
+        or_abort(tsearch(entry, &cache->tree, compare_keys));
     }
     if (!evidence->probes.of[evidence_main_probe(evidence)].reused)
         entry->made_at = clock_now();
     entry->probes = evidence->probes;
 }
 
-void probe_cache_clear(struct probe_cache *probe_cache)
+void probe_cache_clear(struct probe_cache *cache)
 {
-    tdestroy(probe_cache->tree, free);
-    probe_cache->tree = NULL;
+    tdestroy(cache->tree, free);
+    cache->tree = NULL;
 }

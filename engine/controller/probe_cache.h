@@ -1,4 +1,4 @@
-/* The findings on each broken pair, so that it is not probed again for every case. */
+/* The probes of each broken pair, kept so that the pair is not probed again for every case. */
 #pragma once
 
 #include "diagnosis/evidence.h"
@@ -8,8 +8,8 @@ struct probe_cache {
     void *tree;
 };
 
-/* Gives a failed case the findings of an earlier one, if they are recent and fit it. */
-void probe_cache_recall(const struct probe_cache *probe_cache, struct evidence *evidence);
-/* Keeps a failed case's findings, and forgets those that a pass has outdated. */
-void probe_cache_note(struct probe_cache *probe_cache, const struct evidence *evidence);
-void probe_cache_clear(struct probe_cache *probe_cache);
+/* Gives a failed case the probes of an earlier one, if they are recent and explain its failure. */
+void probe_cache_recall(const struct probe_cache *cache, struct evidence *evidence);
+/* Keeps a failed case's probes, and forgets those that a pass has outdated. */
+void probe_cache_note(struct probe_cache *cache, const struct evidence *evidence);
+void probe_cache_clear(struct probe_cache *cache);

@@ -4,87 +4,90 @@
 
 struct round_state {
     const struct round *round;
+    int64_t first_number; /* of its worker groups; each pair run has GROUPS_PER_PAIR numbers */
     size_t running;
-    size_t awaited; /* trials that have neither reached their start nor failed */
+    size_t awaited; /* pair runs that have neither reached their start nor failed */
 };
 
-static void start_together(struct round_state *round_state, struct pair_run *pair_run)
+static void start_together(struct round_state *state, struct pair_run *pair_run)
 {
     const struct worker_group *own = &pair_run->own;
     if (pair_run->arrived ||
-        (worker_group_is_running(own) && !own->at_start && !own->evidence.first.cause))
+        (worker_group_is_running(own) && !own->at_start && !own->evidence.first.error.cause))
         return;
     pair_run->arrived = true;
-    if (--round_state->awaited == 0)
-        for (size_t i = 0; i < round_state->round->count; i++)
-            worker_group_release(&round_state->round->pair_runs[i].own);
+    if (--state->awaited == 0)
+        for (size_t i = 0; i < state->round->count; i++)
+            worker_group_release(&state->round->pair_runs[i].own);
 }
 
-static void advance(struct round_state *round_state, struct pair_run *pair_run)
+static void advance(struct round_state *state, struct pair_run *pair_run)
 {
-    start_together(round_state, pair_run);
+    start_together(state, pair_run);
     if (!pair_run_advance(pair_run))
         return;
-    round_state->running--;
-    round_state->round->finished(round_state->round->context, pair_run);
+    state->running--;
+    state->round->finished(state->round->context, pair_run);
 }
 
 static void on_message(void *context, const struct host *host, const cJSON *message)
 {
-    struct round_state *round_state = context;
-    const struct round *round = round_state->round;
-    int64_t number = json_int(message, "case", -1);
-    if (number < round->first_number ||
-        (number - round->first_number) / GROUPS_PER_PAIR >= (int64_t)round->count)
+    struct round_state *state = context;
+    const struct round *round = state->round;
+    int64_t number = worker_group_number_in(message);
+    if (number < state->first_number ||
+        (number - state->first_number) / GROUPS_PER_PAIR >= (int64_t)round->count)
         return;
-    struct pair_run *pair_run = &round->pair_runs[(number - round->first_number) / GROUPS_PER_PAIR];
-    worker_group_hear(pair_run_current_group(pair_run), host, message);
-    advance(round_state, pair_run);
+    struct pair_run *pair_run = &round->pair_runs[(number - state->first_number) / GROUPS_PER_PAIR];
+    worker_group_receive(pair_run_current_group(pair_run), host, message);
+    advance(state, pair_run);
 }
 
 static void on_lost(void *context, const struct host *host)
 {
-    struct round_state *round_state = context;
-    for (size_t i = 0; i < round_state->round->count; i++) {
-        worker_group_lose(pair_run_current_group(&round_state->round->pair_runs[i]), host);
-        advance(round_state, &round_state->round->pair_runs[i]);
+    struct round_state *state = context;
+    for (size_t i = 0; i < state->round->count; i++) {
+        worker_group_lose_host(pair_run_current_group(&state->round->pair_runs[i]), host);
+        advance(state, &state->round->pair_runs[i]);
     }
 }
 
-/* If this process was held up, the agents' messages are still unread: they are not late. */
-static void patrol(struct round_state *round_state, struct fleet *fleet, bool held_up)
+/* `held_up` says that this process was suspended or starved. The agents' messages are then still
+ * unread, so their deadlines start again. */
+static void check_deadlines(struct round_state *state, struct fleet *fleet, bool held_up)
 {
-    for (size_t i = 0; i < round_state->round->count; i++) {
-        struct pair_run *pair_run = &round_state->round->pair_runs[i];
+    for (size_t i = 0; i < state->round->count; i++) {
+        struct pair_run *pair_run = &state->round->pair_runs[i];
         if (held_up)
             pair_run_current_group(pair_run)->progress_at = clock_now();
-        const struct host *overdue = worker_group_patrol(pair_run_current_group(pair_run));
+        const struct host *overdue = worker_group_check(pair_run_current_group(pair_run));
         if (overdue)
             fleet_drop(fleet, overdue, "it did not end a worker that was overdue");
-        advance(round_state, pair_run);
+        advance(state, pair_run);
     }
 }
 
-void round_run(const struct round *round, struct run_context *run_context)
+void round_run(const struct round *round, struct run_context *context)
 {
-    struct fleet *fleet = run_context->fleet;
-    struct round_state round_state = {round, round->count, round->count};
-    fleet->listener = (struct fleet_listener){on_message, on_lost, &round_state};
+    struct fleet *fleet = context->fleet;
+    struct round_state state = {round, context->next_group_number, round->count, round->count};
+    context->next_group_number += (int64_t)round->count * GROUPS_PER_PAIR;
+    fleet->listener = (struct fleet_listener){on_message, on_lost, &state};
     for (size_t i = 0; i < round->count; i++) {
         round->pair_runs[i].own.holds_start = true;
-        pair_run_start(&round->pair_runs[i], run_context,
-                       round->first_number + (int64_t)i * GROUPS_PER_PAIR);
-        advance(&round_state, &round->pair_runs[i]);
+        pair_run_start(&round->pair_runs[i], context,
+                       state.first_number + (int64_t)i * GROUPS_PER_PAIR);
+        advance(&state, &round->pair_runs[i]);
     }
 
-    int64_t patrolled_at = clock_now();
-    for (int interruptions = 0; round_state.running > 0;) {
+    int64_t checked_at = clock_now();
+    for (int interruptions = 0; state.running > 0;) {
         fleet_step(fleet);
         int64_t now = clock_now();
-        if (now - patrolled_at < SECOND && fleet->interruptions == interruptions)
+        if (now - checked_at < SECOND && fleet->interruptions == interruptions)
             continue;
-        patrol(&round_state, fleet, now - patrolled_at > GRACE);
-        patrolled_at = now;
+        check_deadlines(&state, fleet, now - checked_at > GRACE);
+        checked_at = now;
         interruptions = fleet->interruptions;
     }
     fleet->listener = (struct fleet_listener){0};

@@ -1,222 +1,244 @@
 #include "controller/worker_group.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "control/protocol.h"
 
-void worker_group_init(struct worker_group *worker_group, const struct test *test,
+void worker_group_init(struct worker_group *group, const struct test *test,
                        const struct params *params, const struct endpoint ends[ENDS])
 {
-    size_t sides = 1 + (size_t)params_clients(params);
-    *worker_group = (struct worker_group){
+    int sides = 1 + params_clients(params);
+    *group = (struct worker_group){
         .test = test,
         .evidence = {params, test_spec(test, params).shape,
-                     xcalloc(sides, sizeof(struct side_report)), (int)sides, .failed_side = -1},
-        .running = xcalloc(sides, sizeof(bool)),
-        .gathering = xcalloc(sides, sizeof(cJSON *)),
+                     xcalloc(sides, sizeof(struct side_report)), sides, .first.side = NO_SIDE},
+        .members = xcalloc(sides, sizeof(struct group_member)),
     };
-    for (int side = 0; side < worker_group->evidence.side_count; side++) {
-        worker_group->evidence.sides[side].end = ends[side_end(side)];
-    }
+    for (int side = 0; side < sides; side++)
+        group->evidence.sides[side].end = ends[side_end(side)];
 }
 
-void worker_group_clear(struct worker_group *worker_group)
+void worker_group_clear(struct worker_group *group)
 {
-    for (int side = 0; side < worker_group->evidence.side_count; side++) {
-        outcome_clear(&worker_group->evidence.sides[side].outcome);
-        cJSON_Delete(worker_group->gathering[side]);
+    for (int side = 0; side < group->evidence.side_count; side++) {
+        outcome_clear(&group->evidence.sides[side].outcome);
+        cJSON_Delete(group->members[side].value);
     }
-    free(worker_group->evidence.sides);
-    free(worker_group->running);
-    free(worker_group->gathering);
-    *worker_group = (struct worker_group){0};
+    free(group->evidence.sides);
+    free(group->members);
+    *group = (struct worker_group){0};
 }
 
-static void tell(const struct worker_group *worker_group, int side, cJSON *message)
+static bool has_failed(const struct worker_group *group)
 {
-    json_put_int(message, "case", worker_group->number);
-    json_put_int(message, "side", side);
-    fleet_send(worker_group->fleet, worker_group->evidence.sides[side].end.host, message);
+    return group->evidence.first.error.cause != CAUSE_NONE;
 }
 
-void worker_group_start(struct worker_group *worker_group, struct fleet *fleet, int64_t number,
+/* Takes the message. */
+static void send_to(const struct worker_group *group, int side, cJSON *message)
+{
+    json_add_int(message, "case", group->number);
+    json_add_int(message, "side", side);
+    fleet_send(group->fleet, group->evidence.sides[side].end.host, message);
+    cJSON_Delete(message);
+}
+
+void worker_group_start(struct worker_group *group, struct fleet *fleet, int64_t number,
                         uint32_t seed)
 {
-    worker_group->fleet = fleet;
-    worker_group->number = number;
-    worker_group->progress_at = clock_now();
-    worker_group->evidence.routed = true;
-    for (int side = 0; side < worker_group->evidence.side_count; side++) {
-        if (worker_group->evidence.stock && side != worker_group->evidence.own_side)
+    struct evidence *evidence = &group->evidence;
+    group->fleet = fleet;
+    group->number = number;
+    group->progress_at = clock_now();
+    evidence->routed = true;
+    for (int side = 0; side < evidence->side_count; side++) {
+        if (evidence->sides[side].external)
             continue;
-        struct worker_job job = {.params = *worker_group->evidence.params,
+        struct worker_job job = {.params = *evidence->params,
                                  .seed = seed,
                                  .side = side,
-                                 .route = worker_group->evidence.routes[side_end(side)]};
-        if (worker_group->evidence.stock)
-            job.stock = *worker_group->evidence.stock;
-        snprintf(job.test, sizeof(job.test), "%s", worker_group->test->name);
+                                 .route = evidence->routes[side_end(side)]};
+        if (group->external)
+            job.stock = group->external->stock;
+        snprintf(job.test, sizeof(job.test), "%s", group->test->name);
         cJSON *message = message_new("start");
         worker_job_to_json(&job, message);
-        tell(worker_group, side, message);
-        worker_group->running[side] = true;
+        cJSON_DeleteItemFromObjectCaseSensitive(message, "side");
+        send_to(group, side, message);
+        group->members[side].running = true;
     }
 }
 
-bool worker_group_is_running(const struct worker_group *worker_group)
+bool worker_group_is_running(const struct worker_group *group)
 {
-    for (int side = 0; side < worker_group->evidence.side_count; side++)
-        if (worker_group->running[side])
+    for (int side = 0; side < group->evidence.side_count; side++)
+        if (group->members[side].running)
             return true;
     return false;
 }
 
-/* Only the first counts. */
-static void fail(struct worker_group *worker_group, int culprit, const struct error *failure)
+/* Keeps only the first failure, since the later ones may be its consequences. */
+static void fail(struct worker_group *group, int failed_side, const struct error *error)
 {
-    if (worker_group->evidence.first.cause)
+    if (has_failed(group))
         return;
-    worker_group->evidence.first = *failure;
-    worker_group->evidence.failed_side = culprit;
-    for (int side = 0; side < worker_group->evidence.side_count; side++)
-        if (worker_group->running[side])
-            tell(worker_group, side, message_new("stop"));
+    group->evidence.first = (struct failure){*error, failed_side};
+    for (int side = 0; side < group->evidence.side_count; side++)
+        if (group->members[side].running)
+            send_to(group, side, message_new("stop"));
 }
 
-static void end_side(struct worker_group *worker_group, int side, const struct error *death)
+static void end_side(struct worker_group *group, int side, const struct error *death)
 {
-    worker_group->running[side] = false;
+    group->members[side].running = false;
     if (death->cause) {
-        worker_group->evidence.sides[side].death = *death;
-        fail(worker_group, side, death);
+        group->evidence.sides[side].death = *death;
+        fail(group, side, death);
     }
 }
 
-static void answer_all(struct worker_group *worker_group)
+static void send_values(const struct worker_group *group, int side, const cJSON *values)
 {
-    char step[64];
-    JSON_COPY_TEXT(step, worker_group->gathering[SIDE_SERVER], "step");
-    cJSON *answer = message_new("gathered"),
-          *values = json_put(answer, "values", cJSON_CreateArray());
-    for (int side = 0; side < worker_group->evidence.side_count; side++) {
-        struct error error;
-        if (!json_is(worker_group->gathering[side], "step", step)) {
+    cJSON *answer = message_new("gathered");
+    json_add(answer, "values", cJSON_CreateArrayReference(values->child));
+    send_to(group, side, answer);
+}
+
+/* Every side is waiting. */
+static void answer_all(struct worker_group *group)
+{
+    const char *step = group->members[SIDE_SERVER].step;
+    cJSON *values = cJSON_CreateArray();
+    for (struct group_member *each = group->members;
+         each < group->members + group->evidence.side_count; each++) {
+        if (strcmp(each->step, step) != 0) {
+            struct error error;
             error_set(&error, CAUSE_WORKER_CRASHED,
                       "the sides are out of step: one is at '%s' and one at '%s'", step,
-                      json_text(worker_group->gathering[side], "step"));
-            fail(worker_group, -1, &error);
+                      each->step);
+            fail(group, NO_SIDE, &error);
         }
-        cJSON *value =
-            cJSON_DetachItemFromObjectCaseSensitive(worker_group->gathering[side], "value");
-        json_push(values, value ? value : cJSON_CreateNull());
-        cJSON_Delete(worker_group->gathering[side]);
-        worker_group->gathering[side] = NULL;
+        json_push(values, each->value ? each->value : cJSON_CreateNull());
+        each->value = NULL;
+        each->waiting = false;
     }
-    for (int side = 0;
-         side < worker_group->evidence.side_count && !worker_group->evidence.first.cause; side++)
-        tell(worker_group, side, cJSON_Duplicate(answer, true));
-    cJSON_Delete(answer);
+    for (int side = 0; side < group->evidence.side_count && !has_failed(group); side++)
+        send_values(group, side, values);
+    cJSON_Delete(values);
 }
 
-static void gather(struct worker_group *worker_group, int arriving, const cJSON *request)
+static void gather(struct worker_group *group, int arriving, const cJSON *request)
 {
-    cJSON_Delete(worker_group->gathering[arriving]);
-    worker_group->gathering[arriving] = cJSON_Duplicate(request, true);
-    for (int side = 0; side < worker_group->evidence.side_count; side++)
-        if (!worker_group->gathering[side] || worker_group->evidence.first.cause)
+    struct group_member *member = &group->members[arriving];
+    cJSON_Delete(member->value);
+    member->value = cJSON_Duplicate(json_get(request, "value"), true);
+    member->waiting = true;
+    JSON_COPY_TEXT(member->step, request, "step");
+    for (int side = 0; side < group->evidence.side_count; side++)
+        if (!group->members[side].waiting || has_failed(group))
             return;
-    worker_group->at_start = worker_group->holds_start && json_is(request, "step", STEP_START);
-    if (!worker_group->at_start)
-        answer_all(worker_group);
+    group->at_start = group->holds_start && strcmp(member->step, STEP_START) == 0;
+    if (!group->at_start)
+        answer_all(group);
 }
 
-static void answer_alone(struct worker_group *worker_group, int side, const cJSON *request)
+static void answer_for_external(struct worker_group *group, int side, const cJSON *request)
 {
     struct error error;
-    cJSON *value = worker_group->answer(worker_group->context, request, &error);
+    cJSON *value = group->external->answer(group->external->context, json_text(request, "step"),
+                                           json_get(request, "value"), &error);
     if (!value) {
-        fail(worker_group, -1, &error);
+        fail(group, NO_SIDE, &error);
         return;
     }
-    cJSON *answer = message_new("gathered");
-    json_push(json_put(answer, "values", cJSON_CreateArray()), value);
-    tell(worker_group, side, answer);
+    cJSON *values = cJSON_CreateArray();
+    json_push(values, value);
+    send_values(group, side, values);
+    cJSON_Delete(values);
 }
 
-void worker_group_release(struct worker_group *worker_group)
+void worker_group_release(struct worker_group *group)
 {
-    if (worker_group->at_start && !worker_group->evidence.first.cause) {
-        worker_group->progress_at = clock_now();
-        answer_all(worker_group);
+    if (group->at_start && !has_failed(group)) {
+        group->progress_at = clock_now();
+        answer_all(group);
     }
-    worker_group->holds_start = worker_group->at_start = false;
+    group->holds_start = group->at_start = false;
 }
 
-static void hear(struct worker_group *worker_group, int side, const cJSON *message)
+static void handle(struct worker_group *group, int side, const cJSON *message)
 {
-    struct side_report *side_report = &worker_group->evidence.sides[side];
-    struct error error;
-    worker_group->progress_at = clock_now();
-    if (json_is(message, "type", "gather")) {
-        (worker_group->answer ? answer_alone : gather)(worker_group, side, message);
-    } else if (json_is(message, "type", "progress")) {
-        for (int other = 0; other < worker_group->evidence.side_count; other++)
-            if (other != side && worker_group->gathering[other])
-                tell(worker_group, other, message_new("progress"));
-    } else if (json_is(message, "type", "failed")) {
-        json_error(message, &side_report->outcome.error);
-        fail(worker_group, side, &side_report->outcome.error);
-    } else if (json_is(message, "type", "report")) {
-        outcome_from_json(&side_report->outcome, message);
-        side_report->reported = true;
-    } else if (json_is(message, "type", "ended")) {
+    struct side_report *report = &group->evidence.sides[side];
+    const char *type = json_text(message, "type");
+    group->progress_at = clock_now();
+
+    if (strcmp(type, "gather") == 0) {
+        (group->external ? answer_for_external : gather)(group, side, message);
+    } else if (strcmp(type, "progress") == 0) {
+        for (int other = 0; other < group->evidence.side_count; other++)
+            if (other != side && group->members[other].waiting)
+                send_to(group, other, message_new("progress"));
+    } else if (strcmp(type, "failed") == 0) {
+        json_error(message, &report->outcome.error);
+        fail(group, side, &report->outcome.error);
+    } else if (strcmp(type, "report") == 0) {
+        outcome_from_json(&report->outcome, message);
+        report->reported = true;
+    } else if (strcmp(type, "ended") == 0) {
+        struct error error;
         json_error(message, &error);
-        if (!error.cause && !side_report->reported)
+        if (!error.cause && !report->reported)
             error_set(&error, CAUSE_WORKER_CRASHED, "the worker ended without a report");
-        end_side(worker_group, side, &error);
+        end_side(group, side, &error);
     }
 }
 
-void worker_group_hear(struct worker_group *worker_group, const struct host *host,
-                       const cJSON *message)
+int64_t worker_group_number_in(const cJSON *message)
+{
+    return json_int(message, "case", -1);
+}
+
+void worker_group_receive(struct worker_group *group, const struct host *host, const cJSON *message)
 {
     int64_t side = json_int(message, "side", -1);
-    if (json_int(message, "case", -1) == worker_group->number && side >= 0 &&
-        side < worker_group->evidence.side_count && worker_group->running[side] &&
-        worker_group->evidence.sides[side].end.host == host)
-        hear(worker_group, (int)side, message);
+    if (worker_group_number_in(message) == group->number && side >= 0 &&
+        side < group->evidence.side_count && group->members[side].running &&
+        group->evidence.sides[side].end.host == host)
+        handle(group, (int)side, message);
 }
 
-void worker_group_lose(struct worker_group *worker_group, const struct host *host)
+void worker_group_lose_host(struct worker_group *group, const struct host *host)
 {
     struct error death;
     stored_error_load(&host->problem, &death);
-    for (int side = 0; side < worker_group->evidence.side_count; side++)
-        if (worker_group->running[side] && worker_group->evidence.sides[side].end.host == host)
-            end_side(worker_group, side, &death);
+    for (int side = 0; side < group->evidence.side_count; side++)
+        if (group->members[side].running && group->evidence.sides[side].end.host == host)
+            end_side(group, side, &death);
 }
 
-const struct host *worker_group_patrol(struct worker_group *worker_group)
+const struct host *worker_group_check(struct worker_group *group)
 {
-    if (!worker_group_is_running(worker_group))
+    if (!worker_group_is_running(group))
         return NULL;
-    if (worker_group->fleet->interruptions)
-        fail(worker_group, -1,
+    if (group->fleet->interruptions)
+        fail(group, NO_SIDE,
              &(struct error){CAUSE_INTERRUPTED, .message = "the run was interrupted"});
-    /* It waits for other bouts, which have deadlines of their own. */
-    for (int side = 0; worker_group->at_start && !worker_group->evidence.first.cause &&
-                       side < worker_group->evidence.side_count;
+
+    /* At the common start it waits for the round's other groups, which have deadlines of their own.
+     * Its workers must not time out meanwhile. */
+    for (int side = 0; group->at_start && !has_failed(group) && side < group->evidence.side_count;
          side++) {
-        worker_group->progress_at = clock_now();
-        tell(worker_group, side, message_new("progress"));
+        group->progress_at = clock_now();
+        send_to(group, side, message_new("progress"));
     }
-    bool overdue = clock_now() - worker_group->progress_at >
-                   worker_group->evidence.params->value[PARAM_TIMEOUT] + 3 * GRACE;
-    for (int side = 0; side < worker_group->evidence.side_count; side++) {
-        if (worker_group->fleet->interruptions > 1)
-            worker_group->running[side] = false;
-        else if (worker_group->running[side] && overdue)
-            return worker_group->evidence.sides[side].end.host;
+    bool overdue =
+        clock_now() - group->progress_at > group->evidence.params->value[PARAM_TIMEOUT] + 3 * GRACE;
+    for (int side = 0; side < group->evidence.side_count; side++) {
+        if (group->fleet->interruptions > 1)
+            group->members[side].running = false;
+        else if (group->members[side].running && overdue)
+            return group->evidence.sides[side].end.host;
     }
     return NULL;
 }

@@ -1,41 +1,59 @@
-/* One job's workers, those of a case or of a probe: it starts them, relays what they say to each
- * other, and stops the rest at the first failure. */
+/* The workers that run one test between two endpoints: a case's, or a probe's. The group starts
+ * them, relays what they say to each other, collects their reports as evidence, and stops the rest
+ * at the first failure. It is the controller's end of the workers' protocol. */
 #pragma once
 
 #include "controller/fleet.h"
 #include "diagnosis/evidence.h"
 #include "suite/suite.h"
 
-struct worker_group {
-    const struct test *test;
-    struct evidence evidence;
-    struct fleet *fleet;
-    int64_t number; /* on the wire; no two bouts of a run have the same */
-    int64_t progress_at;
-    bool *running;
-    cJSON **gathering; /* each side's request, while it waits for the others */
-    bool holds_start;  /* its sides stay at STEP_START until worker_group_release() */
-    bool at_start;
-    /* Opposite a stock program, it answers the one worker's meetings. NULL fails the case. */
-    cJSON *(*answer)(void *context, const cJSON *request, struct error *error);
+/* What stands in for the other sides where they are external. */
+struct external_sides {
+    struct stock stock; /* passed on to the worker */
+    /* Answers the worker at a step. NULL fails the case. */
+    cJSON *(*answer)(void *context, const char *step, const cJSON *value, struct error *error);
     void *context;
 };
 
+/* The state of one side's worker. */
+struct group_member {
+    bool running;
+    bool waiting; /* at `step`, for the other sides, to which it brings `value` */
+    char step[64];
+    cJSON *value;
+};
+
+struct worker_group {
+    const struct test *test;
+    struct evidence evidence;
+    const struct external_sides *external; /* NULL if fabcheck plays all sides */
+
+    struct fleet *fleet;
+    int64_t number; /* in its messages; no two groups of a run have the same */
+    int64_t progress_at;
+    struct group_member *members;
+    bool holds_start; /* its sides stay at STEP_START until worker_group_release() */
+    bool at_start;
+};
+
 /* `params` outlives it. */
-void worker_group_init(struct worker_group *worker_group, const struct test *test,
+void worker_group_init(struct worker_group *group, const struct test *test,
                        const struct params *params, const struct endpoint ends[ENDS]);
 /* Takes a zeroed one too. */
-void worker_group_clear(struct worker_group *worker_group);
+void worker_group_clear(struct worker_group *group);
 
 /* On the evidence's routes. */
-void worker_group_start(struct worker_group *worker_group, struct fleet *fleet, int64_t number,
+void worker_group_start(struct worker_group *group, struct fleet *fleet, int64_t number,
                         uint32_t seed);
-void worker_group_release(struct worker_group *worker_group);
-bool worker_group_is_running(const struct worker_group *worker_group);
+void worker_group_release(struct worker_group *group);
+bool worker_group_is_running(const struct worker_group *group);
 
-void worker_group_hear(struct worker_group *worker_group, const struct host *host,
-                       const cJSON *message);
-void worker_group_lose(struct worker_group *worker_group, const struct host *host);
-/* Called every second or so, to act on interruptions. Returns a host whose agent should by now have
- * ended its worker, or NULL: that is the outermost deadline. */
-const struct host *worker_group_patrol(struct worker_group *worker_group);
+/* The number of the group that an agent's message is about, or -1. */
+int64_t worker_group_number_in(const cJSON *message);
+/* Ignores a message that is not about one of its running workers on that host. */
+void worker_group_receive(struct worker_group *group, const struct host *host,
+                          const cJSON *message);
+void worker_group_lose_host(struct worker_group *group, const struct host *host);
+/* Called every second or so. It acts on interruptions, and enforces the outermost deadline: it
+ * returns a host whose agent should have ended its worker by now, or NULL. */
+const struct host *worker_group_check(struct worker_group *group);

@@ -1,4 +1,9 @@
 fabcheck_module(diagnosis
-  SOURCES as_verdict.c doctor_rules.c endpoint.c evidence.c expectations.c fault_isolation.c probe_plan.c path.c proof.c
-          route.c suspects.c verdict.c
+  FILES
+    # Before a case: can these endpoints talk, and by which addresses?
+    endpoint.c route.c as_route.c doctor_rules.c
+    # After a case on one pair: did it pass, and if not, why?
+    evidence.c proof.c probe_plan.c path.c expectations.c verdict.c as_verdict.c
+    # After a case on all pairs: which endpoints explain its failures?
+    suspects.c fault_isolation.c
   USES model)

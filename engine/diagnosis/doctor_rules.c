@@ -81,7 +81,7 @@ void doctor_rules_endpoint(const struct doctor_rules *rules, const struct endpoi
     report(rules, severity, endpoint, &error);
 }
 
-/* What is wrong with one end alone has been told. */
+/* doctor_rules_endpoint() has reported such a fault already. */
 static bool is_fault_of_one_end(const struct endpoint ends[ENDS], const struct error *error)
 {
     return cause_status(error->cause) == STATUS_SKIP ||

@@ -9,14 +9,15 @@ enum severity {
 };
 
 struct doctor_rules {
-    /* `port` is NULL for what is the whole host's. The message names them. */
+    /* The port of `where` is NULL for a finding about the whole host. The message names the
+     * endpoint. */
     void (*report)(void *context, enum severity severity, const struct endpoint *where,
                    const struct error *finding);
     void *context;
 };
 
 void doctor_rules_host(const struct doctor_rules *rules, const struct host *host);
-/* Takes a host's place on a rail, with or without a port; or a port that is on none. */
+/* Checks a member of a rail, which may lack its port; or a port that is on no rail. */
 void doctor_rules_endpoint(const struct doctor_rules *rules, const struct endpoint *endpoint,
                            bool on_rail);
 void doctor_rules_pair(const struct doctor_rules *rules, const struct endpoint ends[ENDS]);

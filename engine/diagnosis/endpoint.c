@@ -43,7 +43,8 @@ bool endpoint_lacks_rdma(const struct endpoint *endpoint)
                 : endpoint->host->port_count == 0);
 }
 
-/* A fault that is the fabric's outranks one that is only fabcheck's; the message tells of both. */
+/* If both ends have a fault, a failure (a dead port) outranks an error (a lost agent) as the cause.
+ * The message names both. */
 bool endpoints_check(const struct endpoint ends[ENDS], bool needs_rdma, struct error *error)
 {
     struct error faults[ENDS] = {{0}};

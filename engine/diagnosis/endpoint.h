@@ -7,9 +7,9 @@
 bool endpoint_check(const struct endpoint *endpoint, struct error *error);
 /* Whether its host is up, but has no RDMA device there that fabcheck can use. */
 bool endpoint_lacks_rdma(const struct endpoint *endpoint);
-/* Both ends of a pair. Without `needs_rdma`, one that lacks it will do. */
+/* Checks both ends of a pair. Without `needs_rdma`, a host that has no RDMA device passes. */
 bool endpoints_check(const struct endpoint ends[ENDS], bool needs_rdma, struct error *error);
 /* Whether rdma_cm can tell its device from others. */
 bool endpoint_check_guid(const struct endpoint *endpoint, struct error *error);
-/* For an error that says it has no IP address: tells if the address is only out of sight. */
+/* Adds to an error about a missing IP address, if the address is in another network namespace. */
 void endpoint_explain_no_address(const struct endpoint *endpoint, struct error *error);

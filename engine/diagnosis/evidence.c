@@ -13,8 +13,7 @@ struct traffic_counts evidence_total(const struct evidence *evidence)
 int64_t evidence_lost(const struct evidence *evidence)
 {
     struct traffic_counts total = evidence_total(evidence);
-    if (evidence->stock)
-        return evidence->first.cause ? UNSET : 0;
+
     for (int side = 0; side < evidence->side_count; side++)
         if (!evidence->sides[side].reported || evidence->sides[side].outcome.error.cause)
             return UNSET;
@@ -38,13 +37,32 @@ struct label evidence_label(const struct evidence *evidence, int side)
     return label;
 }
 
-bool evidence_blame(const struct evidence *evidence, int side, const struct error *failure,
-                    struct error *error)
+bool evidence_blame(const struct evidence *evidence, int side, const struct error *error,
+                    struct failure *failure)
 {
-    *error = *failure;
-    if (side >= 0)
-        error_prepend(error, "%s: ", evidence_label(evidence, side).text);
+    failure->error = *error;
+    failure->side = side;
+    if (side != NO_SIDE)
+        error_prepend(&failure->error, "%s: ", evidence_label(evidence, side).text);
     return false;
+}
+
+enum symptom evidence_symptom(const struct evidence *evidence)
+{
+    int side = evidence->first.side;
+    return side == NO_SIDE ? SYMPTOM_NONE : evidence->sides[side].outcome.symptom;
+}
+
+bool evidence_is_iwarp(const struct evidence *evidence)
+{
+    const struct port *port = evidence->sides[SIDE_SERVER].end.port;
+    return port && port->fabric == FABRIC_IWARP;
+}
+
+enum probe evidence_main_probe(const struct evidence *evidence)
+{
+    return evidence->shape.setup == SETUP_KERNEL || evidence_is_iwarp(evidence) ? PROBE_IP
+                                                                                : PROBE_RDMA;
 }
 
 const struct metrics *evidence_metrics(const struct evidence *evidence)
@@ -69,7 +87,7 @@ bool evidence_is_loopback(const struct evidence *evidence)
                                   &evidence->sides[SIDE_CLIENT].end);
 }
 
-/* The clients are on one port, and each has seen its counters move. */
+/* All clients share one port and read the same counters, so their figures are not added up. */
 int64_t evidence_count_at(const struct evidence *evidence, int end, enum counter_kind kind)
 {
     int64_t most = UNSET;
@@ -90,8 +108,9 @@ int64_t evidence_count_at(const struct evidence *evidence, int end, enum counter
 
 int64_t evidence_count(const struct evidence *evidence, enum counter_kind kind)
 {
-    if (evidence->stock)
-        return evidence_count_at(evidence, evidence->own_side, kind);
+    for (int end = 0; end < ENDS; end++)
+        if (evidence->sides[!end].external)
+            return evidence_count_at(evidence, end, kind);
     int64_t server = evidence_count_at(evidence, SIDE_SERVER, kind),
             client = evidence_count_at(evidence, SIDE_CLIENT, kind);
     if (server == UNSET || client == UNSET)

@@ -17,11 +17,11 @@ struct bound {
     bool is_floor;
     int64_t measured; /* or UNSET */
     struct quantity (*show)(int64_t);
-    const char *unmeasured; /* why it may be */
+    const char *unmeasured; /* the reason to give if it is UNSET */
     int64_t whole;          /* what a share is of */
 };
 
-/* A share of a speed is more of a latency. */
+/* For a latency, a share of the speed is a longer time: 50% of the speed of 1 us is 2 us. */
 static int64_t share_of(int64_t whole, int64_t share, bool is_floor)
 {
     double part = is_floor ? (double)share / WHOLE : (double)WHOLE / (double)share;
@@ -104,7 +104,7 @@ static void judge_speed(const struct evidence *evidence, struct judgement *judge
     };
     for (size_t i = 0; i < LENGTH(bounds); i++)
         judge(evidence->params, bounds[i], judgement);
-    judge_relative(evidence->params, PARAM_MIN_VS_PEERS, speed, references->peers, judgement);
+    judge_relative(evidence->params, PARAM_MIN_VS_PEERS, speed, references->median, judgement);
     judge_relative(evidence->params, PARAM_MIN_VS_BASELINE, speed, references->baseline, judgement);
 }
 
@@ -131,17 +131,17 @@ bool expectations_only_slow(const struct evidence *evidence)
     return !ports.missed.cause && speed.missed.cause;
 }
 
-bool expectations_check_median(const struct params *params, struct speed own, int64_t peers,
+bool expectations_check_median(const struct params *params, struct speed own, int64_t median,
                                struct error *error)
 {
     struct judgement judgement = {0};
-    judge_relative(params, PARAM_MIN_VS_PEERS, own, peers, &judgement);
+    judge_relative(params, PARAM_MIN_VS_PEERS, own, median, &judgement);
     return conclude(&judgement, error);
 }
 
-struct speed expectations_median_limit(const struct params *params, struct speed peers)
+struct speed expectations_median_limit(const struct params *params, struct speed median)
 {
-    peers.value =
-        share_of(peers.value, param_share(params->value[PARAM_MIN_VS_PEERS]), !peers.is_latency);
-    return peers;
+    median.value =
+        share_of(median.value, param_share(params->value[PARAM_MIN_VS_PEERS]), !median.is_latency);
+    return median;
 }

@@ -5,10 +5,10 @@
 #include "model/speed.h"
 
 bool expectations_check(const struct evidence *evidence, struct error *error);
-/* Whether all that it misses is speed, which the rest of its round may have taken. */
+/* Whether speed is the only bound that it misses. The other pairs of its round may be why. */
 bool expectations_only_slow(const struct evidence *evidence);
-/* min_vs_peers alone, for a result that was made before the median was known. */
-bool expectations_check_median(const struct params *params, struct speed own, int64_t peers,
+/* Checks only min_vs_peers, for a result that was made before the median was known. */
+bool expectations_check_median(const struct params *params, struct speed own, int64_t median,
                                struct error *error);
 /* The worst speed that min_vs_peers allows. */
-struct speed expectations_median_limit(const struct params *params, struct speed peers);
+struct speed expectations_median_limit(const struct params *params, struct speed median);

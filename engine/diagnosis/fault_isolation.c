@@ -5,9 +5,10 @@
 #include "base/text.h"
 
 enum {
-    /* Of each seat. The counts go on, so memory does not grow with the pairs. */
+    /* For each endpoint. Later failures are only counted, so memory does not grow with the pairs.
+     */
     FAILURES_KEPT = 4,
-    /* In one case: runs alone, and of those, runs to find any good pair at all. */
+    /* The retests of one case; and how many of them may be searches for a good partner. */
     MOST_RETESTS = 256,
     MOST_SEARCHES = 8
 };
@@ -56,7 +57,7 @@ static bool is_explained(const struct fault_isolation *isolation, const struct p
            isolation->histories[failed->pair.indexes[1]].state == CONFIRMED;
 }
 
-/* `index` takes that role. */
+/* The endpoint `index` takes `role`, and its partner the other. */
 static struct pair pair_up(const struct fault_isolation *isolation, size_t index, int role,
                            size_t partner)
 {
@@ -79,16 +80,16 @@ static enum status retest(struct fault_isolation *isolation, const struct pair *
     return status;
 }
 
-/* The seat that is likeliest to be good, on the rail of `original` and on neither of these hosts.
- * It took part in the case; and unless `role` is -1, it has passed in that. `last_resort` is the
- * last resort. */
-static size_t find_likeliest_good(const struct fault_isolation *isolation, size_t original,
+/* The endpoint with the fewest failures on the rail of `on_rail_of`, and not on the hosts of the
+ * endpoints in `other_hosts`. It must have taken part in the case and, unless `role` is -1, have
+ * passed in that role. `last_resort` is chosen only if no other qualifies. */
+static size_t find_likeliest_good(const struct fault_isolation *isolation, size_t on_rail_of,
                                   int role, const size_t other_hosts[2], size_t last_resort)
 {
     const struct suspects *suspects = isolation->suspects;
     size_t rails = suspects->rail_count, best = NO_ENDPOINT;
     int64_t fewest = INT64_MAX;
-    for (size_t index = original % rails; index < suspects->endpoint_count; index += rails) {
+    for (size_t index = on_rail_of % rails; index < suspects->endpoint_count; index += rails) {
         const struct endpoint_history *history = &isolation->histories[index];
         int64_t failures = index == last_resort ? INT64_MAX - 1 : failures_of(history);
         if (index / rails != other_hosts[0] / rails && index / rails != other_hosts[1] / rails &&
@@ -103,8 +104,8 @@ static size_t find_likeliest_good(const struct fault_isolation *isolation, size_
     return best;
 }
 
-/* Never the partner that it failed with: failing again would not tell the port from the path. Where
- * nobody else has passed, two others are tried with each other. */
+/* The old partner will not do: a second failure with it would not tell the port from the path. If
+ * no other endpoint has passed yet, two others are tested with each other to find one. */
 static size_t find_good_partner(struct fault_isolation *isolation,
                                 const struct pair_failure *failed, int role)
 {
@@ -130,14 +131,16 @@ static void confirm(struct fault_isolation *isolation, const struct pair_failure
                     size_t good_partner)
 {
     struct endpoint_history *history = &isolation->histories[failed->pair.indexes[role]];
-    int64_t failures = failures_of(history);
+    int64_t failures = failures_of(history), pairs = failures + passes_of(history);
     struct error why;
     history->state = CONFIRMED;
-    error_set(&why, failed->cause, "it failed in %" PRId64 " of its %" PRId64 " pair%s of a case",
-              failures, failures + passes_of(history), PLURAL(failures + passes_of(history)));
+    error_set(&why, failed->cause, "Failed with %s",
+              endpoint_label(&failed->pair.ends[!role]).text);
     if (good_partner != NO_ENDPOINT)
-        error_append(&why, ", and again with %s, which passes with others",
+        error_append(&why, " and again with %s, which passes with other ports",
                      endpoint_label(&isolation->suspects->endpoints[good_partner]).text);
+    error_append(&why, ". In that case, %" PRId64 " of its %" PRId64 " pair%s failed", failures,
+                 pairs, PLURAL(pairs));
     error_append(&why, ". One failure: %s", failed->message);
     error_advise(&why, "%s", failed->advice);
     suspects_add_endpoint(isolation->suspects, &failed->pair, role, &why, failures);
@@ -163,14 +166,14 @@ static void examine(struct fault_isolation *isolation, const struct pair_failure
         isolation->histories[index].state = status == STATUS_PASS ? CLEARED : UNDECIDED;
 }
 
-/* One end of one mishap. */
+/* One end of one failed pair. `known` is 1 if it is a suspect for this cause already. */
 struct candidate {
     const struct pair_failure *failed;
     int role;
     int64_t known, failures, passes;
 };
 
-/* Those that are known already come first; then those that would explain the most. */
+/* Known suspects come first; then the endpoints that would explain the most failures. */
 static int compare_candidates(const void *left, const void *right)
 {
     const struct candidate *a = left, *b = right;
@@ -182,7 +185,8 @@ static int compare_candidates(const void *left, const void *right)
     return 0;
 }
 
-/* The partner of a guilty one is examined too, unless it has passed: it could be a second. */
+/* The partner of a confirmed endpoint may be faulty too, so it is examined unless it has passed in
+ * that role. */
 static void examine_candidates(struct fault_isolation *isolation)
 {
     size_t count = ENDS * isolation->failure_count;
@@ -196,7 +200,8 @@ static void examine_candidates(struct fault_isolation *isolation)
             failures_of(&isolation->histories[index]), passes_of(&isolation->histories[index])};
     }
     qsort(candidates, count, sizeof(*candidates), compare_candidates);
-    /* Twice, since a good partner may turn up after somebody needed one. */
+    /* A second pass takes up the undecided ones, since a good partner may have been found
+     * meanwhile. */
     for (size_t i = 0; i < 2 * count; i++) {
         const struct candidate *candidate = &candidates[i % count];
         struct endpoint_history *history =
@@ -252,11 +257,11 @@ static void report_unexplained(const struct fault_isolation *isolation, size_t r
             continue;
         }
         struct error why;
-        error_set(
-            &why, failed->cause,
-            "no pair on it passed a case, so suspect what they share: the switches, the hosts' "
-            "set-up, or the scenario. One of %" PRId64 " failures in that case: %s",
-            failures, failed->message);
+        error_set(&why, failed->cause,
+                  "no pair on this rail passed one of the cases, so suspect what they share: the "
+                  "switches, the hosts' "
+                  "set-up, or the scenario. One of %" PRId64 " failures in that case: %s",
+                  failures, failed->message);
         error_advise(&why, "%s", failed->advice);
         suspects_add_rail(isolation->suspects, &failed->pair, &why, failures);
         return;

@@ -9,7 +9,7 @@
 /* A busy host can hold a datagram for less than this. */
 #define NOTABLE_DELAY (50 * MILLISECOND)
 
-/* Each rule returns true if it decides, and then has set `error`. */
+/* What the found_ rules read. Each returns true if it finds the cause, and then has set `error`. */
 struct probed_path {
     const struct evidence *evidence;
     const struct probe_record *main, *ip, *cm;
@@ -35,18 +35,19 @@ static struct direction direction_of(const struct evidence *evidence, const bool
     return direction;
 }
 
-static bool found_dead_endpoint(const struct probed_path *path, struct error *error)
+/* A probe that failed because a port, or an agent, has died; or NULL. */
+static const struct probe_record *find_dead_endpoint(const struct evidence *evidence)
 {
-    for (const struct probe_record *each = path->evidence->probes.of;
-         each < path->evidence->probes.of + PROBES; each++)
+    for (const struct probe_record *each = evidence->probes.of; each < evidence->probes.of + PROBES;
+         each++)
         if (each->cause == CAUSE_PORT_DOWN || each->cause == CAUSE_NO_DEVICE ||
             each->cause == CAUSE_BAD_GID || each->cause == CAUSE_AGENT_LOST)
-            return error_set(error, each->cause, "%s", each->message), true;
-    return false;
+            return each;
+    return NULL;
 }
 
-/* With two interfaces in one subnet, the route may lead to the other and still not be the reason.
- */
+/* With two interfaces in one subnet, the route often leaves by the other one and works. So it is
+ * blamed only for a direction in which the probe is dead. */
 static bool found_wrong_interface(const struct probed_path *path, const bool dead[ENDS],
                                   struct error *error)
 {
@@ -65,7 +66,7 @@ static bool found_wrong_interface(const struct probed_path *path, const bool dea
                                 "arp_announce=2, then 'ip neigh flush all' on the other hosts.");
             return true;
         }
-        /* Ports that are meant to be apart have only the default route to each other. */
+        /* In an isolation test a route through the gateway is expected: there is no other. */
         bool misrouted = ip->by_gateway && evidence->params->value[PARAM_EXPECTED_CAUSE] == UNSET;
         if (dead[end] && *ip->leaves_by && (misrouted || !probe_result_is_dead(ip))) {
             error_set(error, CAUSE_WRONG_INTERFACE,
@@ -155,7 +156,7 @@ static bool found_loss(const struct probed_path *path, struct error *error)
                   "the ports counted %" PRId64 " retransmissions, and %" PRId64
                   " packets out of sequence",
                   evidence_retransmits(evidence), gaps);
-    /* So few may all be lost by chance. */
+    /* A case of only a few datagrams may lose them all by chance, on a path that is not dead. */
     else if (evidence_lost(evidence) > 0 && evidence_total(evidence).sent < PLAIN_DATAGRAMS)
         error_set(error, CAUSE_PACKET_LOSS, "a probe then crossed without loss");
     else
@@ -200,43 +201,57 @@ static struct probed_path probed_path_of(const struct evidence *evidence)
                                 main == PROBE_IP ? "UDP" : "RDMA"};
 }
 
-/* A broken socket does not tell why. */
+/* A socket does not report why it broke, so this is known only of queue pairs. */
 static bool ran_out_of_retries(const struct evidence *evidence)
 {
     return evidence_symptom(evidence) == SYMPTOM_BROKEN &&
            (evidence->shape.setup == SETUP_VERBS || evidence->shape.setup == SETUP_CM);
 }
 
-void path_explain(const struct evidence *evidence, struct error *failure)
+static void note_clean_path(const struct probed_path *path, struct error *error)
+{
+    /* The neighbour that did not answer during the case has answered since. */
+    if (error->cause == CAUSE_UNREACHABLE)
+        error->cause = CAUSE_UNKNOWN;
+    error_append(error, ". Afterwards, %s datagrams crossed both ways without loss", path->kind);
+    if (ran_out_of_retries(path->evidence))
+        error_advise(error,
+                     "Under load, an acknowledgement can come later than the retries last: "
+                     "raise 'ack_timeout', or keep less in flight. If the case fails even so, "
+                     "read the endpoints' counters in results.json, and both kernel logs.");
+}
+
+void path_explain(const struct evidence *evidence, struct failure *failure)
 {
     struct probed_path path = probed_path_of(evidence);
-    struct error error;
-    if (!path.main->made || !probe_plan_suspects_path(evidence, failure))
+    if (!path.main->made || !probe_plan_suspects_path(evidence, &failure->error))
         return;
+
+    struct failure found = {.side = NO_SIDE};
+    struct error *error = &found.error;
+    const struct probe_record *dead = find_dead_endpoint(evidence);
+    if (dead) {
+        error_set(error, dead->cause, "%s", dead->message);
+        found.side = dead->has_side ? dead->side : NO_SIDE;
+    }
     bool usable = !path.main->cause || path.main->cause == CAUSE_UNREACHABLE;
-    bool decided = found_dead_endpoint(&path, &error) ||
-                   (usable && (found_dead_direction(&path, &error) ||
-                               found_dead_class(&path, &error) || found_size_limit(&path, &error)));
-    /* The case's own sequence numbers have said more than the rest could. */
-    if (!decided && failure->cause == CAUSE_PACKET_LOSS)
+    bool decided =
+        dead || (usable && (found_dead_direction(&path, error) || found_dead_class(&path, error) ||
+                            found_size_limit(&path, error)));
+    /* Loss that the case has counted by its sequence numbers is better evidence than the remaining
+     * rules have. */
+    if (!decided && failure->error.cause == CAUSE_PACKET_LOSS)
         return;
-    decided = decided || (usable && (found_loss(&path, &error) || found_delay(&path, &error) ||
-                                     found_cm_failure(&path, &error)));
+    decided = decided || (usable && (found_loss(&path, error) || found_delay(&path, error) ||
+                                     found_cm_failure(&path, error)));
+
     if (decided) {
-        error_append(&error, ". The case: %s", failure->message);
-        *failure = error;
-    } else if (!usable) {
-        error_append(failure, ". A probe could not be made: %s", path.main->message);
+        error_append(error, ". The case: %s", failure->error.message);
+        *failure = found;
+    } else if (usable) {
+        note_clean_path(&path, &failure->error);
     } else {
-        /* The neighbour that was missing has answered since. */
-        failure->cause = failure->cause == CAUSE_UNREACHABLE ? CAUSE_UNKNOWN : failure->cause;
-        error_append(failure, ". Afterwards, %s datagrams crossed both ways without loss",
-                     path.kind);
-        if (ran_out_of_retries(evidence))
-            error_advise(failure,
-                         "Under load, an acknowledgement can come later than the retries last: "
-                         "raise 'ack_timeout', or keep less in flight. If the case fails even so, "
-                         "read the endpoints' counters in results.json, and both kernel logs.");
+        error_append(&failure->error, ". A probe could not be made: %s", path.main->message);
     }
 }
 

@@ -10,31 +10,14 @@ enum {
     HEADER_MARGIN = 24
 };
 
-static bool is_iwarp(const struct evidence *evidence)
-{
-    const struct port *port = evidence->sides[SIDE_SERVER].end.port;
-    return port && port->fabric == FABRIC_IWARP;
-}
-
-enum probe evidence_main_probe(const struct evidence *evidence)
-{
-    return evidence->shape.setup == SETUP_KERNEL || is_iwarp(evidence) ? PROBE_IP : PROBE_RDMA;
-}
-
 bool probe_plan_checks_class(const struct evidence *evidence)
 {
     const struct params *params = evidence->params;
     bool has_dscp = evidence_main_probe(evidence) == PROBE_IP
-                        ? !is_iwarp(evidence)
+                        ? !evidence_is_iwarp(evidence)
                         : evidence->routes[0].gid.type == GID_ROCE_V2;
     return has_dscp && !evidence_is_loopback(evidence) &&
            (params_traffic_class(params) != UNSET || params->value[PARAM_EXPECTED_DSCP] != UNSET);
-}
-
-enum symptom evidence_symptom(const struct evidence *evidence)
-{
-    return evidence->failed_side < 0 ? SYMPTOM_NONE
-                                     : evidence->sides[evidence->failed_side].outcome.symptom;
 }
 
 bool probe_plan_suspects_path(const struct evidence *evidence, const struct error *failure)
@@ -91,12 +74,13 @@ static bool carries_case(const struct evidence *evidence, const struct probe_rec
 
 bool probe_plan_next(const struct evidence *evidence, struct probe_plan *next)
 {
-    struct error failure;
+    struct failure failure;
     const struct probe_record *found = evidence->probes.of;
     enum probe main = evidence_main_probe(evidence);
     bool passed = proof_check(evidence, &failure);
     *next = (struct probe_plan){main, !passed};
-    if (passed ? !probe_plan_checks_class(evidence) : !probe_plan_suspects_path(evidence, &failure))
+    if (passed ? !probe_plan_checks_class(evidence)
+               : !probe_plan_suspects_path(evidence, &failure.error))
         return false;
     if (passed || !found[main].made)
         return !found[main].made;
@@ -126,8 +110,8 @@ static bool found_a_fault(const struct probe_records *probes, const struct probe
     return found;
 }
 
-/* Only a fault that would explain this failure too. An isolation test passes on its findings, so it
- * makes its own. */
+/* Probes are reused only if they found a fault that would explain this failure too. An isolation
+ * test always makes its own, since its pass rests on them. */
 bool probe_plan_may_reuse(const struct probe_records *earlier, const struct evidence *failed)
 {
     const struct probe_record *main = &earlier->of[evidence_main_probe(failed)];
@@ -137,13 +121,15 @@ bool probe_plan_may_reuse(const struct probe_records *earlier, const struct evid
     if (any_is_dead(main))
         return evidence_total(failed).received == 0 ||
                !(probe_result_is_dead(&main->from[0]) && probe_result_is_dead(&main->from[1]));
-    /* Where the case counted its own losses, a probe adds nothing but the absence of worse. */
+    /* If the case has counted its own lost messages, a new probe could only show that nothing worse
+     * is wrong, which the earlier one has shown. */
     return has_same_class(earlier, failed) &&
            (found_a_fault(earlier, main, failed) ||
             (evidence_lost(failed) > 0 && evidence_total(failed).received > 0));
 }
 
-/* They stand only as far as they foretold this pass beside the earlier failure. */
+/* Earlier probes stay valid only if the fault that they found allows this pass: a size limit, say,
+ * and a case with small messages. */
 bool probe_plan_outdates(const struct probe_records *earlier, const struct evidence *passed)
 {
     const struct probe_record *main = &earlier->of[evidence_main_probe(passed)];

@@ -1,26 +1,24 @@
-/* Which probe to make next for a case, and when an earlier case's findings will do. */
+/* Which probe to make next after a case, and when an earlier case's probes can be used instead. */
 #pragma once
 
 #include "diagnosis/evidence.h"
 
 struct probe_plan {
     enum probe probe;
-    bool diagnoses; /* it tries sizes too; else it only checks the class of a case that passed */
+    /* It looks for the cause of a failure, so it tries large datagrams too. Otherwise it sends only
+     * small ones, which is enough to check a class or to see that a path is alive. */
+    bool diagnoses;
 };
 
 /* False once the evidence is complete. */
 bool probe_plan_next(const struct evidence *evidence, struct probe_plan *next);
-
-/* The probe that goes as the case's own traffic does. */
-enum probe evidence_main_probe(const struct evidence *evidence);
 /* Whether a case that passes must have the class of its packets checked on arrival. */
 bool probe_plan_checks_class(const struct evidence *evidence);
 /* Whether the path may be what failed. `failure` is from proof_check(). */
 bool probe_plan_suspects_path(const struct evidence *evidence, const struct error *failure);
-/* Of the first failure. */
-enum symptom evidence_symptom(const struct evidence *evidence);
 
-/* Both take the findings of an earlier case between the same addresses. */
+/* `earlier` are the probes of an earlier case between the same addresses. Whether they explain this
+ * failure too; and whether this pass shows that they no longer hold. */
 bool probe_plan_may_reuse(const struct probe_records *earlier, const struct evidence *failed);
 bool probe_plan_outdates(const struct probe_records *earlier, const struct evidence *passed);
 

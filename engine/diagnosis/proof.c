@@ -6,45 +6,45 @@
 
 #include "diagnosis/endpoint.h"
 
-/* What a side sees when the other has died, or a port has. */
+/* A side also reports these causes when the other side has died, or a port has gone down. */
 static bool may_be_secondary(enum cause cause)
 {
     return cause == CAUSE_UNKNOWN || cause == CAUSE_TIMEOUT || cause == CAUSE_UNREACHABLE ||
            cause_status(cause) == STATUS_SKIP;
 }
 
-static bool explain_failure(const struct evidence *evidence, struct error *error)
+static bool explain_failure(const struct evidence *evidence, struct failure *failure)
 {
-    for (int side = 0; side < evidence->side_count; side++)
-        if (evidence->sides[side].death.cause && may_be_secondary(evidence->first.cause))
-            return evidence_blame(evidence, side, &evidence->sides[side].death, error);
+    const struct side_report *sides = evidence->sides;
+    const struct failure *first = &evidence->first;
+    if (!may_be_secondary(first->error.cause))
+        return evidence_blame(evidence, first->side, &first->error, failure);
 
     for (int side = 0; side < evidence->side_count; side++)
-        if (evidence->sides[side].outcome.error.cause == CAUSE_PORT_DOWN &&
-            may_be_secondary(evidence->first.cause))
-            return evidence_blame(evidence, side, &evidence->sides[side].outcome.error, error);
+        if (sides[side].death.cause)
+            return evidence_blame(evidence, side, &sides[side].death, failure);
+    for (int side = 0; side < evidence->side_count; side++)
+        if (sides[side].outcome.error.cause == CAUSE_PORT_DOWN)
+            return evidence_blame(evidence, side, &sides[side].outcome.error, failure);
 
-    evidence_blame(evidence, evidence->failed_side, &evidence->first, error);
-    for (int side = 0; side < evidence->side_count && cause_status(error->cause) == STATUS_FAIL &&
-                       may_be_secondary(error->cause);
-         side++) {
-        const char *awaited = evidence->sides[side].outcome.error.awaited;
-        if (side != evidence->failed_side && *awaited && side <= SIDE_CLIENT)
-            error_append(error, "; the %s was waiting for %s", side_name(side), awaited);
+    evidence_blame(evidence, first->side, &first->error, failure);
+    for (int side = 0; side < ENDS && cause_status(first->error.cause) == STATUS_FAIL; side++) {
+        const char *awaited = sides[side].outcome.error.awaited;
+        if (side != first->side && *awaited)
+            error_append(&failure->error, "; the %s was waiting for %s", side_name(side), awaited);
     }
     return false;
 }
 
-static bool check_reports(const struct evidence *evidence, struct error *error)
+static bool check_reports(const struct evidence *evidence, struct failure *failure)
 {
+    static const struct error unreported = {CAUSE_WORKER_CRASHED,
+                                            .message = "the worker ended without a report"};
     for (int side = 0; side < evidence->side_count; side++) {
-        const struct side_report *side_report = &evidence->sides[side];
-        struct error problem =
-            side_report->death.cause ? side_report->death : side_report->outcome.error;
-        if (!problem.cause && !side_report->reported)
-            error_set(&problem, CAUSE_WORKER_CRASHED, "the worker ended without a report");
-        if (problem.cause)
-            return evidence_blame(evidence, side, &problem, error);
+        const struct side_report *report = &evidence->sides[side];
+        const struct error *error = report->death.cause ? &report->death : &report->outcome.error;
+        if (error->cause || !report->reported)
+            return evidence_blame(evidence, side, error->cause ? error : &unreported, failure);
     }
     return true;
 }
@@ -92,7 +92,8 @@ static bool check_loss(const struct evidence *evidence, struct error *error)
     return !error->cause;
 }
 
-/* With a duration, a side sends what it can: but something, and the other gets just that. */
+/* Under a duration no count is fixed: a sender must send at least one message a connection, and the
+ * other side must receive exactly what was sent. */
 static struct expected_counts expected_counts_of(const struct evidence *evidence, int side)
 {
     struct expected_counts expected =
@@ -105,13 +106,13 @@ static struct expected_counts expected_counts_of(const struct evidence *evidence
     return expected;
 }
 
-/* No side said that it failed. That is not yet proof that it passed. Only a loss that was allowed
- * may leave a count short. */
-static bool check_side_counts(const struct evidence *evidence, int side, struct error *error)
+/* That no side reported a failure is not yet proof of a pass: the counts must be complete. Only
+ * messages whose loss was allowed may be missing. */
+static bool check_side_counts(const struct evidence *evidence, int side, struct failure *failure)
 {
     const struct traffic_counts *counts = &evidence->sides[side].outcome.counts;
     struct expected_counts expected = expected_counts_of(evidence, side);
-    /* A write does not announce itself, so a sample is of the last ones only. */
+    /* An RDMA write makes no completion at its target, so only the last writes are sampled. */
     int64_t sampled =
         evidence->shape.operation == OPERATION_WRITE ? MIN(counts->received, 1) : counts->received;
     int64_t size = evidence->params->value[PARAM_SIZE],
@@ -134,63 +135,65 @@ static bool check_side_counts(const struct evidence *evidence, int side, struct 
                                   : verify == VERIFY_SAMPLE && counts->bytes_verified < sampled)
         error_set(&problem, CAUSE_UNKNOWN, "it compared %" PRId64 " of %" PRId64 " bytes",
                   counts->bytes_verified, counts->bytes_received);
-    return !problem.cause || evidence_blame(evidence, side, &problem, error);
+    return !problem.cause || evidence_blame(evidence, side, &problem, failure);
 }
 
-static bool check_counts(const struct evidence *evidence, struct error *error)
+static bool check_counts(const struct evidence *evidence, struct failure *failure)
 {
-    if (!check_loss(evidence, error))
+    failure->side = NO_SIDE;
+    if (!check_loss(evidence, &failure->error))
         return false;
     for (int side = 0; side < evidence->side_count; side++)
-        if (!check_side_counts(evidence, side, error))
+        if (!check_side_counts(evidence, side, failure))
             return false;
     return true;
 }
 
-/* A link that came back is no better for it, even if the case survived. */
-static bool check_flaps(const struct evidence *evidence, struct error *error)
+/* A link that went down during the case fails it, even if the link came back and the traffic
+ * survived. */
+static bool check_flaps(const struct evidence *evidence, struct failure *failure)
 {
-    /* A worker that is held by its port has brought no counters. */
+    /* A worker that is stuck in the driver of a dead port has reported no counters. */
     for (int side = 0; side < evidence->side_count; side++)
         if (evidence->sides[side].death.cause == CAUSE_PORT_DOWN)
-            return evidence_blame(evidence, side, &evidence->sides[side].death, error);
+            return evidence_blame(evidence, side, &evidence->sides[side].death, failure);
     for (int end = 0; end < ENDS; end++)
         if (evidence_count_at(evidence, end, COUNTS_LINK_DOWNS) > 0)
             return evidence_blame(
                 evidence, end,
                 &(struct error){CAUSE_PORT_DOWN, .message = "the link went down during the case"},
-                error);
+                failure);
     return true;
 }
 
 /* librdmacm tells devices apart by their GUIDs. */
-static void explain_by_guid(const struct evidence *evidence, struct error *error)
+static void explain_by_guid(const struct evidence *evidence, struct failure *failure)
 {
     for (int end = 0; end < ENDS; end++) {
         struct error zero;
         if (evidence->sides[end].end.port &&
             !endpoint_check_guid(&evidence->sides[end].end, &zero)) {
-            error_append(&zero, ". The case: %s", error->message);
-            *error = zero;
+            error_append(&zero, ". The case: %s", failure->error.message);
+            *failure = (struct failure){zero, NO_SIDE};
             return;
         }
     }
 }
 
-bool proof_check_reports(const struct evidence *evidence, struct error *error)
+bool proof_check_reports(const struct evidence *evidence, struct failure *failure)
 {
-    return evidence->first.cause ? explain_failure(evidence, error)
-                                 : check_reports(evidence, error);
+    return evidence->first.error.cause ? explain_failure(evidence, failure)
+                                       : check_reports(evidence, failure);
 }
 
-bool proof_check(const struct evidence *evidence, struct error *error)
+bool proof_check(const struct evidence *evidence, struct failure *failure)
 {
-    if (proof_check_reports(evidence, error) && check_counts(evidence, error))
-        return check_flaps(evidence, error);
-    if (error->cause == CAUSE_CM_FAILED)
-        explain_by_guid(evidence, error);
-    else if (may_be_secondary(error->cause) || error->cause == CAUSE_PACKET_LOSS ||
-             error->cause == CAUSE_BAD_GID)
-        check_flaps(evidence, error);
+    if (proof_check_reports(evidence, failure) && check_counts(evidence, failure))
+        return check_flaps(evidence, failure);
+    enum cause cause = failure->error.cause;
+    if (cause == CAUSE_CM_FAILED)
+        explain_by_guid(evidence, failure);
+    else if (may_be_secondary(cause) || cause == CAUSE_PACKET_LOSS || cause == CAUSE_BAD_GID)
+        check_flaps(evidence, failure);
     return false;
 }

@@ -3,6 +3,6 @@
 
 #include "diagnosis/evidence.h"
 
-bool proof_check(const struct evidence *evidence, struct error *error);
-/* Only whether every side finished without a failure: all that a probe must. */
-bool proof_check_reports(const struct evidence *evidence, struct error *error);
+bool proof_check(const struct evidence *evidence, struct failure *failure);
+/* Checks only that every side finished without a failure, which is all that is asked of a probe. */
+bool proof_check_reports(const struct evidence *evidence, struct failure *failure);

@@ -337,7 +337,8 @@ static bool check_datagram(const struct choice *choice, const struct shape *shap
     return true;
 }
 
-/* A group is joined from an address of its family. On InfiniBand an unmapped one has none. */
+/* A multicast group is joined from an address of the group's family. An unmapped group on
+ * InfiniBand is a GID, which has no family. */
 static int64_t format_of(const struct params *params, const struct port *port)
 {
     if (params->value[PARAM_GROUP] == UNSET ||

@@ -1,6 +1,6 @@
 #include "diagnosis/suspects.h"
 
-/* More than that are no short list, and go to their rail's entry. */
+/* To keep the list short, further pairs are counted in their rail's entry. */
 enum {
     MOST_PAIRS = 64
 };
@@ -30,7 +30,7 @@ static void count_failures(struct suspect *suspect, const struct error *why, int
     suspect->failures += failures;
 }
 
-/* An endpoint explains the pairs that it was in. */
+/* A confirmed endpoint explains the suspect pairs that it is in, so they leave the list. */
 static void drop_pairs_of(struct suspects *suspects, size_t index, enum cause cause)
 {
     for (struct suspect *each = suspects->list;
@@ -117,41 +117,6 @@ bool suspects_has_rail_for(const struct suspects *suspects, size_t rail, enum ca
 {
     const struct suspect *found = find_rail(suspects, rail);
     return found && found->causes.has[cause];
-}
-
-static cJSON *suspect_to_json(const struct suspects *suspects, const struct suspect *suspect)
-{
-    cJSON *json = cJSON_CreateObject();
-    bool named = suspect->kind == SUSPECT_ENDPOINT;
-    endpoint_to_json(named ? &suspect->pair.ends[0] : &(struct endpoint){0}, json);
-    if (suspect->kind == SUSPECT_PAIR) {
-        cJSON *ends = json_put(json, "between", cJSON_CreateArray());
-        for (int end = 0; end < ENDS; end++)
-            endpoint_to_json(&suspect->pair.ends[end], json_push(ends, cJSON_CreateObject()));
-    }
-    if (!named || suspect->pair.ends[0].port)
-        json_put_text(json, "rail",
-                      suspects->rail_names[suspect->pair.indexes[0] % suspects->rail_count]);
-    json_put_text(json, "cause", cause_name(suspect->cause));
-    cJSON *causes = json_put(json, "causes", cJSON_CreateArray());
-    for (enum cause cause = 0; cause < CAUSES; cause++)
-        if (suspect->causes.has[cause])
-            json_push_text(causes, "%s", cause_name(cause));
-    json_put_flag(json, "confirmed", named);
-    json_put_int(json, "failures", suspect->failures);
-    json_put_text(json, "message", suspect->message);
-    json_put_text(json, "advice", suspect->advice);
-    return json;
-}
-
-cJSON *suspects_to_json(const struct suspects *suspects)
-{
-    cJSON *list = cJSON_CreateArray();
-    for (unsigned kind = SUSPECT_ENDPOINT; kind < SUSPECT_DROPPED; kind++)
-        for (size_t i = 0; i < suspects->count; i++)
-            if (suspects->list[i].kind == kind)
-                json_push(list, suspect_to_json(suspects, &suspects->list[i]));
-    return list;
 }
 
 void suspects_clear(struct suspects *suspects)

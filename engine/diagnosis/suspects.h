@@ -1,5 +1,5 @@
-/* The short list of a run: the ports and hosts to look at, and the failures that could be pinned on
- * none. inquest.h decides who gets on it. */
+/* The suspects of a run: the ports and hosts to look at, and the pairs and rails whose failures no
+ * one endpoint explains. fault_isolation.h decides what is added. */
 #pragma once
 
 #include "model/pair.h"
@@ -9,9 +9,9 @@ struct suspect {
         SUSPECT_ENDPOINT, /* a port; or without one, a host */
         SUSPECT_PAIR,     /* one of the two, or the path between them */
         SUSPECT_RAIL,     /* what many pairs share */
-        SUSPECT_DROPPED
+        SUSPECT_DROPPED   /* a pair, since explained by one of its endpoints */
     } kind;
-    struct pair pair; /* of an endpoint, the first end is it */
+    struct pair pair; /* a suspect endpoint is the first end */
     struct cause_set causes;
     enum cause cause; /* the first */
     int64_t failures;
@@ -26,13 +26,13 @@ struct suspects {
 
     struct suspect *list;
     size_t count, pair_count;
-    size_t *by_index; /* one more than the place in the list; after the seats come the hosts */
-    bool changed;     /* somebody has come or gone since it was cleared */
+    size_t *by_index; /* each endpoint's position in the list plus 1, or 0; then each host's */
+    bool changed;     /* an entry was added since the owner last reset this */
 };
 
 void suspects_init(struct suspects *suspects, const struct endpoint *endpoints,
                    size_t endpoint_count, const char *const *rail_names, size_t rail_count);
-/* Each adds the failures to an entry that is there already, and keeps that one's message. */
+/* If the suspect is listed already, these add to its causes and failures, and keep its message. */
 void suspects_add_endpoint(struct suspects *suspects, const struct pair *pair, int end,
                            const struct error *why, int64_t failures);
 void suspects_add_pair(struct suspects *suspects, const struct pair *pair, const struct error *why);
@@ -43,6 +43,5 @@ bool suspects_has_endpoint_for(const struct suspects *suspects, size_t index, en
 bool suspects_has_rail_for(const struct suspects *suspects, size_t rail, enum cause cause);
 /* For any cause. */
 bool suspects_has_endpoint(const struct suspects *suspects, size_t index);
-/* An array: the endpoints first. The caller deletes it. */
-cJSON *suspects_to_json(const struct suspects *suspects);
+
 void suspects_clear(struct suspects *suspects);

@@ -1,10 +1,8 @@
 #include "diagnosis/verdict.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
-#include "diagnosis/as_verdict.h"
 #include "diagnosis/endpoint.h"
 #include "diagnosis/expectations.h"
 #include "diagnosis/path.h"
@@ -12,21 +10,25 @@
 #include "diagnosis/proof.h"
 
 /* An isolation test passes only by failing for its cause. */
-static bool check_isolation(const struct evidence *evidence, struct error *error)
+static bool check_isolation(const struct evidence *evidence, struct failure *failure)
 {
+    struct error *error = &failure->error;
     struct quantity expected =
         param_format(PARAM_EXPECTED_CAUSE, evidence->params->value[PARAM_EXPECTED_CAUSE]);
     const struct probe_record *failed = path_failed_probe(evidence, error->cause);
-    if (error->cause == cause_parse(expected.text) && !path_leaks(evidence, error->cause))
-        return !failed ||
-               FAIL_AS(error,
-                       cause_status(failed->cause) == STATUS_ERROR ? failed->cause : CAUSE_UNKNOWN,
-                       "the case failed as expected, but the path could not be probed: %s",
-                       failed->message);
+    if (error->cause == cause_parse(expected.text) && !path_leaks(evidence, error->cause)) {
+        if (!failed)
+            return true;
+        failure->side = NO_SIDE;
+        return FAIL_AS(
+            error, cause_status(failed->cause) == STATUS_ERROR ? failed->cause : CAUSE_UNKNOWN,
+            "the case failed as expected, but the path could not be probed: %s", failed->message);
+    }
     if (error->cause == cause_parse(expected.text) || !error->cause) {
         error_prepend(error, "expect wants %s, and %s", expected.text,
                       error->cause ? "some traffic crosses: " : "the case passed");
         error->cause = CAUSE_BELOW_THRESHOLD;
+        failure->side = NO_SIDE;
         error_advise(error, "These endpoints are not kept apart as the scenario expects: check the "
                             "partitions, VLANs and access lists between them.");
     } else if (cause_status(error->cause) == STATUS_FAIL) {
@@ -35,20 +37,22 @@ static bool check_isolation(const struct evidence *evidence, struct error *error
     return false;
 }
 
-bool verdict_decide(const struct evidence *evidence, struct error *error)
+void verdict_decide(const struct evidence *evidence, struct verdict *verdict)
 {
-    if (evidence->stock)
-        return as_check_proof(evidence, error) && expectations_check(evidence, error);
-    if (!proof_check(evidence, error))
-        path_explain(evidence, error);
-    else if (path_check_class(evidence, error) && expectations_check(evidence, error))
-        error_set(error, CAUSE_NONE, "%s", "");
-    if (evidence->params->value[PARAM_EXPECTED_CAUSE] != UNSET)
-        return check_isolation(evidence, error);
-    return !error->cause;
+    *verdict = (struct verdict){.failure.side = NO_SIDE};
+    struct error *error = &verdict->failure.error;
+    bool isolation = evidence->params->value[PARAM_EXPECTED_CAUSE] != UNSET;
+    bool proven = proof_check(evidence, &verdict->failure);
+    if (!proven)
+        path_explain(evidence, &verdict->failure);
+    else if (path_check_class(evidence, error) && !expectations_check(evidence, error))
+        verdict->only_slow = !isolation && expectations_only_slow(evidence);
+    verdict->passed =
+        isolation ? check_isolation(evidence, &verdict->failure) : proven && !error->cause;
+    verdict_warn(evidence, proven, &verdict->warnings);
 }
 
-void verdict_warn(const struct evidence *evidence, struct text_list *warnings)
+void verdict_warn(const struct evidence *evidence, bool proven, struct text_list *warnings)
 {
     const int64_t *value = evidence->params->value;
     int64_t retransmits = evidence_retransmits(evidence),
@@ -56,10 +60,8 @@ void verdict_warn(const struct evidence *evidence, struct text_list *warnings)
     if (link_errors > 0 && value[PARAM_MAX_LINK_ERRORS] == UNSET)
         text_list_add(warnings, "the ports counted %" PRId64 " link error%s", link_errors,
                       PLURAL(link_errors));
-    if (!(evidence->stock ? as_check_proof : proof_check)(evidence, &(struct error){0}))
+    if (!proven)
         return;
-    if (evidence->stock)
-        as_warn(evidence, warnings);
     if (retransmits > 0 && value[PARAM_MAX_RETRANSMITS] == UNSET)
         text_list_add(warnings, "it survived %" PRId64 " retransmission%s", retransmits,
                       PLURAL(retransmits));
@@ -77,34 +79,27 @@ void verdict_warn(const struct evidence *evidence, struct text_list *warnings)
                       "expect's dscp was not checked: that takes RoCEv2 between two devices");
 }
 
-bool verdict_is_slow(const struct evidence *evidence)
-{
-    struct error error;
-    return evidence->params->value[PARAM_EXPECTED_CAUSE] == UNSET &&
-           proof_check(evidence, &error) && path_check_class(evidence, &error) &&
-           expectations_only_slow(evidence);
-}
-
-static bool is_of_one_host(enum cause cause)
+static bool is_local(enum cause cause)
 {
     return cause == CAUSE_NO_DEVICE || cause == CAUSE_NO_PROVIDER || cause == CAUSE_NO_PERMISSION ||
            cause == CAUSE_PORT_DOWN || cause == CAUSE_MEMLOCK || cause == CAUSE_BAD_GID ||
            (cause_status(cause) == STATUS_ERROR && cause != CAUSE_INTERRUPTED);
 }
 
-bool verdict_local_fault(const struct evidence *evidence, int end, struct error *error)
+bool verdict_local_fault(const struct evidence *evidence, const struct verdict *verdict, int end,
+                         struct error *error)
 {
     const struct endpoint *endpoint = &evidence->sides[end].end;
     if (!evidence->routed)
         return !(evidence->shape.setup == SETUP_KERNEL && endpoint_lacks_rdma(endpoint)) &&
                !endpoint_check(endpoint, error);
-    if (verdict_decide(evidence, error) || !is_of_one_host(error->cause))
-        return false;
-    /* Such a failure is told under the name of its side. */
-    for (int side = 0; side < evidence->side_count; side++) {
-        struct label label = evidence_label(evidence, side);
-        if (side_end(side) == end && strncmp(error->message, label.text, strlen(label.text)) == 0)
-            return true;
-    }
-    return false;
+    const struct failure *failure = &verdict->failure;
+    *error = failure->error;
+    return !verdict->passed && is_local(error->cause) && failure->side != NO_SIDE &&
+           side_end(failure->side) == end;
+}
+
+void verdict_clear(struct verdict *verdict)
+{
+    text_list_clear(&verdict->warnings);
 }

@@ -1,15 +1,23 @@
 /* From the evidence of a case, to whether it passed and why not. */
 #pragma once
 
-#include "base/text_list.h"
 #include "diagnosis/evidence.h"
 
-/* True for a pass. That of an isolation test leaves the failure that it expected in `error`; any
- * other leaves CAUSE_NONE. */
-bool verdict_decide(const struct evidence *evidence, struct error *error);
-/* Adds what a case survived to `warnings`. */
-void verdict_warn(const struct evidence *evidence, struct text_list *warnings);
-/* Whether it failed for nothing but its speed. */
-bool verdict_is_slow(const struct evidence *evidence);
-/* What the endpoint at that end says against itself, whoever its partner is. False if nothing. */
-bool verdict_local_fault(const struct evidence *evidence, int end, struct error *error);
+/* It owns its warnings. */
+struct verdict {
+    bool passed;
+    /* Of a pass, it has no cause; but an isolation test keeps the failure that it expected. */
+    struct failure failure;
+    bool only_slow; /* it failed for nothing but its speed */
+    struct text_list warnings;
+};
+
+void verdict_decide(const struct evidence *evidence, struct verdict *verdict);
+/* Adds warnings of what the ports counted, and of the bounds that were not checked. `proven` says
+ * that the traffic itself passed. */
+void verdict_warn(const struct evidence *evidence, bool proven, struct text_list *warnings);
+/* Whether the endpoint at that end has a local fault: one that it would have with any partner, such
+ * as a port that is down. */
+bool verdict_local_fault(const struct evidence *evidence, const struct verdict *verdict, int end,
+                         struct error *error);
+void verdict_clear(struct verdict *verdict);

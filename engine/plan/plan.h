@@ -22,11 +22,6 @@ struct test_case {
     int64_t earlier_median;        /* under --rerun, the median speed in the earlier run; or 0 */
 };
 
-static inline bool case_is_a_load(const struct test_case *test_case)
-{
-    return params_pattern(&test_case->params)->is_load;
-}
-
 /* Ready for use when zeroed. */
 struct plan {
     struct test_case *cases;

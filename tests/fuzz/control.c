@@ -2,10 +2,8 @@
  * start a job, as the facts of two hosts, and as the report of that job's sides. */
 #include "agent/worker.h"
 #include "control/frame.h"
-#include "controller/result.h"
+#include "controller/pair_result.h"
 #include "diagnosis/doctor_rules.h"
-#include "diagnosis/endpoint.h"
-#include "diagnosis/route.h"
 #include "fuzz.h"
 #include "plan/pairing.h"
 
@@ -16,19 +14,18 @@ static void ignore(void *context, enum severity severity, const struct endpoint 
     REQUIRE(*finding->message);
 }
 
-static void testify(struct evidence *evidence, const cJSON *message)
+static void read_reports(struct evidence *evidence, const cJSON *message)
 {
     for (int side = 0; side < evidence->side_count; side++) {
         outcome_from_json(&evidence->sides[side].outcome, json_get(message, side_name(side)));
         evidence->sides[side].reported = true;
     }
-    evidence->first = evidence->sides[SIDE_CLIENT].outcome.error;
-    evidence->failed_side = SIDE_CLIENT;
+    evidence->first = (struct failure){evidence->sides[SIDE_CLIENT].outcome.error, SIDE_CLIENT};
     for (struct probe_plan next; probe_plan_next(evidence, &next);) {
-        struct probe_record *finding = &evidence->probes.of[next.probe];
-        finding->made = true;
+        struct probe_record *record = &evidence->probes.of[next.probe];
+        record->made = true;
         for (int end = 0; end < ENDS; end++)
-            finding->from[end] = evidence->sides[end].outcome.probe;
+            record->from[end] = evidence->sides[end].outcome.probe;
     }
 }
 
@@ -38,15 +35,18 @@ static void judge(const struct test_case *test_case, const struct endpoint ends[
     struct pair_run pair_run;
     pair_run_init(&pair_run, test_case, &(struct pair){.ends = {ends[0], ends[1]}}, xstrdup("id"));
     struct evidence *evidence = &pair_run.own.evidence;
-    evidence->routed = endpoints_check(ends, true, &evidence->first) &&
-                       route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
-                                    &pair_run.warnings, &evidence->first);
+    pair_run_route(&pair_run, ENDS);
+    evidence->routed = !evidence->first.error.cause;
     if (evidence->routed)
-        testify(evidence, message);
-    cJSON *result = result_of(&pair_run);
-    REQUIRE(evidence->routed || !json_is(result, "status", "pass") ||
-            json_get(result, "expected_failure"));
-    cJSON_Delete(result);
+        read_reports(evidence, message);
+    struct verdict verdict;
+    verdict_decide(evidence, &verdict);
+    struct result result = pair_result(&pair_run, &verdict);
+    /* Without traffic only an isolation test can pass, by the failure that it expects. */
+    REQUIRE(evidence->routed || result.status != STATUS_PASS || result.cause);
+    cJSON_Delete(result_to_json(&result));
+    result_clear(&result);
+    verdict_clear(&verdict);
     pair_run_clear(&pair_run);
 }
 

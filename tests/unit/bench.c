@@ -1,7 +1,7 @@
 #include "bench.h"
 
+#include "diagnosis/as_verdict.h"
 #include "diagnosis/route.h"
-#include "diagnosis/verdict.h"
 #include "facts.h"
 
 struct bench *good_run(void)
@@ -28,11 +28,23 @@ struct bench *good_run(void)
     return bench;
 }
 
+bool decide(struct bench *bench)
+{
+    verdict_clear(&bench->verdict);
+    if (bench->stock)
+        as_verdict_decide(&bench->evidence, bench->stock, SIDE_SERVER, &bench->verdict);
+    else
+        verdict_decide(&bench->evidence, &bench->verdict);
+    bench->error = bench->verdict.failure.error;
+    return bench->verdict.passed;
+}
+
 void expect_verdict(struct bench *bench, enum cause cause, const char *part)
 {
-    bool passed = verdict_decide(&bench->evidence, &bench->error);
+    bool passed = decide(bench);
     assert_string_equal(cause_name(passed ? CAUSE_NONE : bench->error.cause), cause_name(cause));
     assert_contains(bench->error.message, part);
+    verdict_clear(&bench->verdict);
     for (size_t side = 0; side < LENGTH(bench->sides); side++)
         outcome_clear(&bench->sides[side].outcome);
     host_clear(&bench->hosts[0]);

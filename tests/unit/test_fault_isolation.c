@@ -1,4 +1,5 @@
-/* A made-up fabric with known faults is put through each pattern, and then through the inquest. */
+/* A made-up fabric with known faults is put through each pattern, and then through fault isolation.
+ */
 #include "unit.h"
 
 #include "diagnosis/fault_isolation.h"
@@ -17,13 +18,13 @@ enum {
 struct site {
     size_t hosts;
     enum pairs pattern;
-    int faults[MOST_ENDPOINTS];                    /* the roles in which each seat fails */
-    size_t broken_path[2];                         /* two seats that cannot talk, if they differ */
-    bool failed[MOST_ENDPOINTS];                   /* a pair of the pattern failed because of it */
+    int faults[MOST_ENDPOINTS];  /* the roles in which each endpoint fails */
+    size_t broken_path[2];       /* two endpoints that cannot talk, if they differ */
+    bool failed[MOST_ENDPOINTS]; /* a pair of the pattern failed because of it */
     bool failures[MOST_ENDPOINTS][MOST_ENDPOINTS]; /* by server and client */
     int checks;
 
-    /* What the inquest made of it. */
+    /* What fault isolation made of it. */
     bool named[MOST_ENDPOINTS], mentioned[MOST_ENDPOINTS];
     int kinds[SUSPECT_DROPPED + 1];
 };
@@ -98,15 +99,15 @@ static void check_list(const struct site *site)
 static void examine(struct site *site)
 {
     struct host hosts[HOSTS];
-    struct endpoint indexes[MOST_ENDPOINTS];
+    struct endpoint endpoints[MOST_ENDPOINTS];
     struct rails rails;
     struct suspects suspects;
     for (size_t i = 0; i < site->hosts; i++)
         hosts[i] = facts_host((char[]){(char)('a' + i), 0}, "x=ib y=ib");
     rails_find(&rails, hosts, &(struct port_selection){.host_count = site->hosts});
     for (size_t index = 0; index < site->hosts * RAILS; index++)
-        indexes[index] = *rails_endpoint(&rails, index);
-    suspects_init(&suspects, indexes, site->hosts * RAILS, (const char *[]){"x", "y"}, RAILS);
+        endpoints[index] = *rails_endpoint(&rails, index);
+    suspects_init(&suspects, endpoints, site->hosts * RAILS, (const char *[]){"x", "y"}, RAILS);
 
     struct fault_isolation fault_isolation = {&suspects, check, .context = site};
     fault_isolation_open(&fault_isolation);
@@ -135,7 +136,7 @@ TEST(one_bad_port_among_three_hosts_or_more_is_named_alone)
                     examine(&site);
                     if (site.named[index] != site.failed[index] || site.kinds[SUSPECT_PAIR] ||
                         site.kinds[SUSPECT_RAIL] || site.checks > (int)hosts + 2)
-                        fail_msg("%s of %zu hosts, seat %zu in roles %d, after %d checks",
+                        fail_msg("%s of %zu hosts, endpoint %zu in roles %d, after %d checks",
                                  param_format(PARAM_PAIRS, site.pattern).text, hosts, index, roles,
                                  site.checks);
                 }

@@ -9,8 +9,8 @@ static const struct probe_result clean = {CLASSED_DATAGRAMS, PLAIN_DATAGRAMS, .l
 static struct bench *timed_out(enum symptom symptom)
 {
     struct bench *bench = good_run();
-    error_set(&bench->evidence.first, CAUSE_TIMEOUT, "no progress");
-    bench->sides[SIDE_SERVER].outcome.error = bench->evidence.first;
+    error_set(&bench->evidence.first.error, CAUSE_TIMEOUT, "no progress");
+    bench->sides[SIDE_SERVER].outcome.error = bench->evidence.first.error;
     bench->sides[SIDE_SERVER].outcome.symptom = symptom;
     return bench;
 }
@@ -39,7 +39,7 @@ TEST(a_failure_that_names_its_own_cause_asks_for_no_probe)
     const enum cause own[] = {CAUSE_DATA_CORRUPTION, CAUSE_MEMLOCK, CAUSE_AGENT_LOST};
     for (size_t i = 0; i < LENGTH(own); i++) {
         struct bench *bench = good_run();
-        bench->evidence.first.cause = own[i];
+        bench->evidence.first.error.cause = own[i];
         conclude(bench, own[i], "");
     }
 }
@@ -47,7 +47,7 @@ TEST(a_failure_that_names_its_own_cause_asks_for_no_probe)
 TEST(clean_probes_decide_nothing)
 {
     struct bench *bench = timed_out(SYMPTOM_BROKEN);
-    bench->evidence.first.cause = CAUSE_UNKNOWN;
+    bench->evidence.first.error.cause = CAUSE_UNKNOWN;
     answer(bench, PROBE_RDMA, clean, clean);
     conclude(bench, CAUSE_UNKNOWN, "crossed both ways without loss");
 
@@ -62,10 +62,10 @@ TEST(retries_that_ran_out_on_a_clean_path_may_have_been_too_quick)
     const enum setup setups[] = {SETUP_VERBS, SETUP_CM, SETUP_RSOCKET};
     for (size_t i = 0; i < LENGTH(setups); i++) {
         struct bench *bench = timed_out(SYMPTOM_BROKEN);
-        bench->evidence.first.cause = CAUSE_UNKNOWN;
+        bench->evidence.first.error.cause = CAUSE_UNKNOWN;
         bench->evidence.shape.setup = setups[i];
         answer(bench, PROBE_RDMA, clean, clean);
-        assert_false(verdict_decide(&bench->evidence, &bench->error));
+        assert_false(decide(bench));
         assert_int_equal(strstr(bench->error.advice, "raise 'ack_timeout'") != NULL,
                          setups[i] != SETUP_RSOCKET);
         conclude(bench, CAUSE_UNKNOWN, "");

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "diagnosis/as_verdict.h"
+#include "diagnosis/as_route.h"
 #include "diagnosis/endpoint.h"
 #include "diagnosis/route.h"
 #include "facts.h"

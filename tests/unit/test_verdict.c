@@ -28,7 +28,7 @@ TEST(a_death_explains_a_timeout_but_not_corruption)
                      decided[] = {CAUSE_AGENT_LOST, CAUSE_DATA_CORRUPTION};
     for (size_t i = 0; i < LENGTH(first); i++) {
         struct bench *bench = good_run();
-        bench->evidence.first.cause = first[i];
+        bench->evidence.first.error.cause = first[i];
         bench->evidence.sides[SIDE_CLIENT].death.cause = CAUSE_AGENT_LOST;
         expect_verdict(bench, decided[i], i ? "server" : "client");
     }
@@ -41,18 +41,18 @@ TEST(a_port_found_down_under_a_stuck_worker_explains_all_that_it_could_cause)
     for (size_t i = 0; i < LENGTH(first); i++) {
         struct bench *bench = good_run();
         bool own = first[i] == CAUSE_DATA_CORRUPTION;
-        bench->evidence.first.cause = first[i];
+        bench->evidence.first.error.cause = first[i];
         bench->evidence.sides[SIDE_CLIENT].death.cause = CAUSE_PORT_DOWN;
         expect_verdict(bench, own ? first[i] : CAUSE_PORT_DOWN, own ? "server" : "client");
     }
 }
 
-TEST(alone_too_a_port_found_down_under_a_stuck_worker_is_the_cause)
+TEST(opposite_a_stock_program_too_a_port_found_down_under_a_stuck_worker_is_the_cause)
 {
     struct bench *bench = good_run();
-    bench->evidence.stock = &(struct stock){0};
-    bench->evidence.first.cause = CAUSE_UNKNOWN;
-    bench->evidence.sides[bench->evidence.own_side].death.cause = CAUSE_PORT_DOWN;
+    bench->stock = &(struct stock){0};
+    bench->evidence.first.error.cause = CAUSE_UNKNOWN;
+    bench->evidence.sides[SIDE_SERVER].death.cause = CAUSE_PORT_DOWN;
     expect_verdict(bench, CAUSE_PORT_DOWN, "server");
 }
 
@@ -62,7 +62,7 @@ TEST(a_port_found_down_afterwards_explains_a_failed_request)
                      decided[] = {CAUSE_PORT_DOWN, CAUSE_UNKNOWN};
     for (size_t i = 0; i < LENGTH(later); i++) {
         struct bench *bench = good_run();
-        bench->evidence.first.cause = CAUSE_UNKNOWN;
+        bench->evidence.first.error.cause = CAUSE_UNKNOWN;
         bench->evidence.sides[SIDE_CLIENT].outcome.error.cause = later[i];
         expect_verdict(bench, decided[i], i ? "server" : "client");
     }
@@ -202,7 +202,7 @@ TEST(a_share_of_a_reference_is_less_bandwidth_or_more_latency)
         struct bench *bench = good_run();
         enum param_id id = i % 2 ? PARAM_MIN_VS_PEERS : PARAM_MIN_VS_BASELINE;
         assert_true(param_parse(id, 0, "80%", &bench->params.value[id], &bench->error));
-        bench->evidence.references = (struct references){.peers = 1000, .baseline = 1000};
+        bench->evidence.references = (struct references){.median = 1000, .baseline = 1000};
         metrics_set(&bench->sides[SIDE_CLIENT].outcome.metrics, rows[i / 2].metric,
                     rows[i / 2].measured);
         expect_verdict(bench, rows[i / 2].cause, rows[i / 2].cause ? param_row(id)->name : "");
@@ -226,8 +226,52 @@ TEST(a_zero_node_guid_explains_why_rdma_cm_failed)
     struct bench *bench = good_run();
     struct port *port = bench->hosts[1].ports;
     snprintf(port->node_guid, sizeof(port->node_guid), "0000:0000:0000:0000");
-    bench->evidence.first.cause = CAUSE_CM_FAILED;
+    bench->evidence.first.error.cause = CAUSE_CM_FAILED;
     expect_verdict(bench, CAUSE_CM_FAILED, "b:x:1: the device's node GUID is zero");
+}
+
+static void expect_local_fault(struct bench *bench, int faulty_end)
+{
+    assert_false(decide(bench));
+    for (int end = 0; end < ENDS; end++)
+        assert_int_equal(
+            verdict_local_fault(&bench->evidence, &bench->verdict, end, &(struct error){0}),
+            end == faulty_end);
+    expect_verdict(bench, bench->error.cause, "");
+}
+
+TEST(a_local_fault_goes_by_the_failures_side_whatever_its_message_says)
+{
+    for (int side = NO_SIDE; side < ENDS; side++) {
+        struct bench *bench = good_run();
+        bench->evidence.first.side = side;
+        error_set(&bench->evidence.first.error, CAUSE_MEMLOCK, "a:x:1 (server): no memory");
+        expect_local_fault(bench, side);
+    }
+    struct bench *bench = good_run();
+    bench->evidence.first =
+        (struct failure){.error.cause = CAUSE_DATA_CORRUPTION, .side = SIDE_CLIENT};
+    expect_local_fault(bench, NO_SIDE);
+}
+
+TEST(a_port_that_a_probe_finds_down_is_a_local_fault_with_several_clients_too)
+{
+    for (int sides = ENDS; sides <= ENDS + 1; sides++) {
+        struct bench *bench = good_run();
+        bench->evidence.side_count = sides;
+        bench->evidence.first.error.cause = CAUSE_TIMEOUT;
+        bench->evidence.probes.of[PROBE_RDMA] = (struct probe_record){
+            .made = true, .cause = CAUSE_PORT_DOWN, .has_side = true, .side = SIDE_CLIENT};
+        expect_local_fault(bench, SIDE_CLIENT);
+    }
+}
+
+TEST(a_timeout_tells_what_the_other_side_was_waiting_for)
+{
+    struct bench *bench = good_run();
+    bench->evidence.first.error.cause = CAUSE_TIMEOUT;
+    error_note_wait(&bench->sides[SIDE_CLIENT].outcome.error, "message %d", 7);
+    expect_verdict(bench, CAUSE_TIMEOUT, "message 7");
 }
 
 int main(void)
@@ -236,7 +280,8 @@ int main(void)
         cmocka_unit_test(a_pass_needs_every_count_of_every_side),
         cmocka_unit_test(a_death_explains_a_timeout_but_not_corruption),
         cmocka_unit_test(a_port_found_down_under_a_stuck_worker_explains_all_that_it_could_cause),
-        cmocka_unit_test(alone_too_a_port_found_down_under_a_stuck_worker_is_the_cause),
+        cmocka_unit_test(
+            opposite_a_stock_program_too_a_port_found_down_under_a_stuck_worker_is_the_cause),
         cmocka_unit_test(a_port_found_down_afterwards_explains_a_failed_request),
         cmocka_unit_test(a_share_of_the_rate_is_judged_and_never_passes_unmeasured),
         cmocka_unit_test(loss_is_judged_against_max_loss_but_silence_never_passes),
@@ -247,6 +292,9 @@ int main(void)
         cmocka_unit_test(a_share_of_a_reference_is_less_bandwidth_or_more_latency),
         cmocka_unit_test(the_clients_of_an_incast_share_the_servers_rate),
         cmocka_unit_test(a_zero_node_guid_explains_why_rdma_cm_failed),
+        cmocka_unit_test(a_local_fault_goes_by_the_failures_side_whatever_its_message_says),
+        cmocka_unit_test(a_port_that_a_probe_finds_down_is_a_local_fault_with_several_clients_too),
+        cmocka_unit_test(a_timeout_tells_what_the_other_side_was_waiting_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,112 @@
+#include "controller/case_state.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "controller/pair_result.h"
+#include "diagnosis/expectations.h"
+
+void case_init_pair_run(const struct case_state *state, struct pair_run *pair_run,
+                        const struct pair *pair, char *id)
+{
+    const struct baseline *baseline = state->run->config->baseline;
+    struct baseline_entry entry = baseline_find(baseline, id);
+    pair_run_init(pair_run, state->test_case, pair, id);
+    pair_run->own.evidence.references = (struct references){
+        .median = state->median.value,
+        .baseline = entry.speed,
+        .has_baseline = baseline->given,
+        .passed_in_baseline = entry.passed,
+    };
+}
+
+static bool suspect_local_faults(struct case_state *state, const struct pair_run *pair_run,
+                                 const struct verdict *verdict)
+{
+    const struct pair *pair = &pair_run->pair;
+    bool any = false;
+    for (int end = 0; end < (pair->indexes[0] == pair->indexes[1] ? 1 : ENDS); end++) {
+        struct error error;
+        if (verdict_local_fault(&pair_run->own.evidence, verdict, end, &error)) {
+            suspects_add_endpoint(&state->run->suspects, pair, end, &error, 1);
+            any = true;
+        }
+    }
+    return any;
+}
+
+struct pair_outcome case_judge_pair_run(struct case_state *state, const struct pair_run *pair_run)
+{
+    struct verdict verdict;
+    verdict_decide(&pair_run->own.evidence, &verdict);
+    struct pair_outcome outcome = {pair_result(pair_run, &verdict), .only_slow = verdict.only_slow};
+    enum status status = outcome.result.status;
+    outcome.local_fault = (status == STATUS_FAIL || status == STATUS_ERROR) &&
+                          !known_failures_find(state->run->config->known_failures, pair_run->id) &&
+                          suspect_local_faults(state, pair_run, &verdict);
+    verdict_clear(&verdict);
+    return outcome;
+}
+
+struct retest {
+    struct case_state *state;
+    struct pair_outcome *outcome;
+    bool finished;
+};
+
+static void on_retest_finished(void *context, const struct pair_run *pair_run)
+{
+    struct retest *retest = context;
+    *retest->outcome = case_judge_pair_run(retest->state, pair_run);
+    retest->finished = true;
+}
+
+bool case_retest(struct case_state *state, const struct pair *pair, int64_t baseline,
+                 struct pair_outcome *outcome)
+{
+    if (!run_state_may_go_on(state->run))
+        return false;
+    struct pair_run pair_run;
+    struct retest retest = {state, outcome, false};
+    case_init_pair_run(state, &pair_run, pair,
+                       case_id(state->test_case, pair->ends, state->run->repeats));
+    pair_run.own.evidence.references.baseline = baseline;
+    run_state_run_round(state->run, &(struct round){&pair_run, 1, on_retest_finished, &retest});
+    return retest.finished;
+}
+
+/* When `reproduce` runs one pair, there is no median to compare it with. So the command of a result
+ * that missed min_vs_peers gets the bound that the median set. */
+static struct phrase reproduce_options(const struct case_state *state, const struct result *result)
+{
+    const struct params *params = &state->test_case->params;
+    struct phrase options = {""};
+    if (state->median.value > 0 && result->status == STATUS_FAIL &&
+        !expectations_check_median(params, speed_of(&result->metrics), state->median.value,
+                                   &(struct error){0})) {
+        struct speed limit = expectations_median_limit(params, state->median);
+        enum param_id id = limit.is_latency ? PARAM_MAX_LATENCY_P50 : PARAM_MIN_BANDWIDTH;
+        snprintf(options.text, sizeof(options.text), " --set %s=%s", param_row(id)->name,
+                 param_format(id, MAX(limit.value, 1)).text);
+    }
+    return options;
+}
+
+void case_publish(struct case_state *state, const struct pair *pair, struct result *result,
+                  bool explained)
+{
+    result->median = state->median;
+    run_state_publish(state->run, state->test_case, pair, result,
+                      reproduce_options(state, result).text);
+
+    bool isolation_test = state->test_case->params.value[PARAM_EXPECTED_CAUSE] != UNSET;
+    if (result->status == STATUS_PASS) {
+        fault_isolation_note_pass(&state->isolation, pair);
+    } else if (result->status == STATUS_FAIL && !explained && !isolation_test &&
+               !result->known_failure) {
+        struct error failure;
+        result_get_error(result, &failure);
+        fault_isolation_note_failure(&state->isolation, pair, &failure, result->baseline.value);
+    }
+    result_clear(result);
+}

@@ -1,0 +1,104 @@
+#include "controller/remote.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "control/protocol.h"
+
+/* A login gets until `deadline` to end by itself. */
+static void disconnect(struct remote *remote, int64_t deadline)
+{
+    remote->state = REMOTE_CLOSED;
+    remote->fleet->logins -= remote->logging_in;
+    remote->logging_in = false;
+    dial_free(remote->dial);
+    channel_free(remote->channel);
+    login_free(remote->login, deadline);
+    remote->dial = NULL;
+    remote->channel = NULL;
+    remote->login = NULL;
+    if (remote->session > 0) {
+        kill(remote->session, SIGKILL);
+        waitpid(remote->session, NULL, WNOHANG);
+        remote->session = 0;
+    }
+}
+
+void remote_fail(struct remote *remote, const struct error *error)
+{
+    stored_error_set(&remote->host->problem, error);
+    disconnect(remote, 0);
+    const struct fleet_listener *listener = &remote->fleet->listener;
+    if (listener->lost)
+        listener->lost(listener->context, remote->host);
+}
+
+void remote_give_up(struct remote *remote, const char *why)
+{
+    bool served = remote->state == REMOTE_READY;
+    struct error error;
+    error_set(&error, served ? CAUSE_AGENT_LOST : CAUSE_AGENT_UNREACHABLE, "%s the agent%s: %s",
+              served ? "lost" : "cannot reach", remote->address_text, why);
+    if (!served && remote->target->launcher == LAUNCH_SSH)
+        error_advise(&error, "Check that 'ssh -o BatchMode=yes HOST true' works: that takes a key "
+                             "without a prompt, and the host's key in known_hosts.");
+    else if (!served && remote->target->launcher == LAUNCH_SLURM)
+        error_advise(
+            &error,
+            "Check the node with sinfo, and that this host can open TCP connections to it.");
+    remote_fail(remote, &error);
+}
+
+static void on_closed(void *context, const char *why)
+{
+    struct remote *remote = context;
+    /* After the goodbye, the agent is expected to close. */
+    if (remote->state == REMOTE_CLOSED) {
+        channel_free(remote->channel);
+        remote->channel = NULL;
+    } else {
+        remote_give_up(remote, why);
+    }
+}
+
+static void on_message(void *context, const cJSON *message)
+{
+    struct remote *remote = context;
+    const struct fleet_listener *listener = &remote->fleet->listener;
+    if (remote->state == REMOTE_READY) {
+        if (listener->message)
+            listener->message(listener->context, remote->host, message);
+    } else if (remote->state == REMOTE_CONNECTING && json_is(message, "type", "welcome")) {
+        host_from_json(remote->host, json_get(message, "host"));
+        remote->state = REMOTE_READY;
+    } else if (remote->state == REMOTE_CONNECTING) {
+        struct error refusal;
+        json_error(message, &refusal);
+        if (refusal.cause != CAUSE_AGENT_BUSY && refusal.cause != CAUSE_AGENT_INCOMPATIBLE)
+            refusal.cause = CAUSE_AGENT_UNREACHABLE;
+        remote_fail(remote, &refusal);
+    }
+}
+
+void remote_greet(struct remote *remote, int fd, struct tls *tls)
+{
+    static const struct channel_handler handler = {on_message, on_closed, .heartbeats = true};
+    remote->channel = channel_new(remote->fleet->loop, fd, tls, &handler, remote);
+    channel_forward(remote->channel, remote->fleet->hello);
+}
+
+void remotes_release(struct fleet *fleet)
+{
+    for (size_t i = 0; i < fleet->count; i++) {
+        if (fleet->remotes[i].channel)
+            channel_send(fleet->remotes[i].channel, message_new("bye"));
+        fleet->remotes[i].state = REMOTE_CLOSED;
+    }
+    /* An agent closes only once its ports are free, so the next run does not find them busy. */
+    int64_t deadline = clock_now() + GRACE;
+    for (size_t i = 0; i < fleet->count; i++)
+        while (fleet->remotes[i].channel && fleet->interruptions < 2 && clock_now() < deadline)
+            fleet_step(fleet);
+    for (size_t i = 0; i < fleet->count; i++)
+        disconnect(&fleet->remotes[i], fleet->interruptions < 2 ? deadline : 0);
+}

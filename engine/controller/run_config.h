@@ -1,0 +1,25 @@
+/* What a run is given: its cases, its hosts' rails, its options, and where its results go. */
+#pragma once
+
+#include "controller/run_observer.h"
+#include "model/journal.h"
+#include "plan/baseline.h"
+#include "plan/case_pairing.h"
+#include "plan/known_failures.h"
+
+/* It owns none of this. */
+struct run_config {
+    const struct plan *plan;
+    const struct rails *rails;
+    const struct host_list *names;
+    uint32_t seed;
+    const char *only; /* a glob over ids, with or without their endpoints; or NULL */
+    const struct baseline *baseline;
+    struct known_failures *known_failures;
+    int64_t lasts; /* the plan is repeated for this long */
+    bool fail_fast;
+    /* With --only and an id between them, these make the command that repeats a result. */
+    const char *command_before, *command_after;
+    struct journal *journal;
+    struct run_observer observer;
+};
