@@ -5,6 +5,6 @@ fabcheck_module(reporters
 fabcheck_embed(reporters html_page html/page.html)
 fabcheck_embed(reporters html_style html/style.css)
 fabcheck_embed(reporters html_script
-  html/dom.js html/figures.js html/data.js html/filter.js html/results.js html/causes.js
-  html/shades.js html/grid.js html/maps.js html/curves.js html/baseline.js html/hosts.js
+  html/dom.js html/measures.js html/data.js html/filter.js html/results.js html/causes.js
+  html/colors.js html/heatmap.js html/maps.js html/curves.js html/baseline.js html/hosts.js
   html/main.js)

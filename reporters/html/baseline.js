@@ -5,13 +5,14 @@
  * Its speed as a share of the baseline's.
  * @param {Row} row
  */
-const gainOf = (row) => (speedOf(row).of(row) / row.baseline) ** speedOf(row).better;
+const speedRatioOf = (row) =>
+  (judgedMeasureOf(row).of(row) / row.baseline) ** judgedMeasureOf(row).better;
 
-/** @param {number} gain */
-function showGain(gain) {
-  const percent = Math.abs(100 * (gain - 1)).toFixed(1);
-  const text = percent === "0.0" ? "the same" : `${percent}% ${gain < 1 ? "slower" : "faster"}`;
-  return gain < 0.93
+/** @param {number} ratio */
+function drawSpeedChange(ratio) {
+  const percent = Math.abs(100 * (ratio - 1)).toFixed(1);
+  const text = percent === "0.0" ? "the same" : `${percent}% ${ratio < 1 ? "slower" : "faster"}`;
+  return ratio < 0.93
     ? el("mark", { class: "figure" }, text)
     : el("span", { class: "figure" }, text);
 }
@@ -21,37 +22,39 @@ function drawBaseline(rows) {
   const before = rows.filter((row) => row.outcome.passed_before);
   if (!before.length) return [];
   const broken = before.filter((row) => row.outcome.status !== "pass");
-  const compared = before.filter((row) => row.baseline && speedOf(row).of(row));
-  const cases = [...groupBy(compared, (row) => row.case)].map(([each, own]) => ({
+  const compared = before.filter((row) => row.baseline && judgedMeasureOf(row).of(row));
+  const cases = [...groupBy(compared, (row) => row.case)].map(([each, groupRows]) => ({
     stem: each.stem,
-    count: own.length,
-    ...spread(own.map(gainOf)),
+    count: groupRows.length,
+    ...minMedianMax(groupRows.map(speedRatioOf)),
   }));
   cases.sort((a, b) => a.least - b.least);
-  const slower = compared.filter((row) => gainOf(row) < 0.97).sort((a, b) => gainOf(a) - gainOf(b));
+  const slower = compared
+    .filter((row) => speedRatioOf(row) < 0.97)
+    .sort((a, b) => speedRatioOf(a) - speedRatioOf(b));
   return [
     el(
       "p",
       {},
-      `Of ${counted(before.length, "result")} that passed in the baseline, `,
-      `${whole(broken.length)} did not pass now, and ${whole(slower.length)} lost more than 3% of their speed. `,
+      `Of ${formatCounted(before.length, "result")} that passed in the baseline, `,
+      `${formatCount(broken.length)} did not pass now, and ${formatCount(slower.length)} lost more than 3% of their speed. `,
       rows.length > before.length &&
-        `The baseline has no pass for the other ${whole(rows.length - before.length)}.`,
+        `The baseline has no pass for the other ${formatCount(rows.length - before.length)}.`,
     ),
     cases.length > 0 &&
       table(["Case", "Results", "Median", "Worst", "Best"], cases, (each) => [
         el("span", { class: "stem" }, each.stem),
-        whole(each.count),
-        ...[each.median, each.least, each.most].map(showGain),
+        formatCount(each.count),
+        ...[each.median, each.least, each.most].map(drawSpeedChange),
       ]),
     slower.length > 0 &&
       table(["Pair", "Case", "Baseline", "Now", "Change"], slower, (row) => [
         el("code", {}, pairOf(row)),
         el("span", { class: "stem" }, row.case.stem),
-        ...[row.baseline, speedOf(row).of(row)].map((value) =>
-          el("span", { class: "figure" }, speedOf(row).show(value)),
+        ...[row.baseline, judgedMeasureOf(row).of(row)].map((value) =>
+          el("span", { class: "figure" }, judgedMeasureOf(row).format(value)),
         ),
-        showGain(gainOf(row)),
+        drawSpeedChange(speedRatioOf(row)),
       ]),
     broken.length > 0 && el("div", {}, el("h3", {}, "No longer passing"), resultList(broken, 5)),
   ];

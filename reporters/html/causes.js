@@ -5,22 +5,26 @@
  * The ends that are in the most of these results.
  * @param {Row[]} rows
  */
-function commonEnds(rows) {
+function commonEndpoints(rows) {
   /** @type {Map<string, number>} */
   const counts = new Map();
   for (const row of rows)
     for (const label of new Set([row.server.label, row.client.label]))
       counts.set(label, (counts.get(label) ?? 0) + 1);
   const sorted = [...counts].sort((a, b) => b[1] - a[1]);
-  const named = sorted.slice(0, 3).map(([label, count]) => `${label} (${whole(count)})`);
-  return named.join(", ") + (sorted.length > 3 ? ` and ${whole(sorted.length - 3)} more` : "");
+  const named = sorted.slice(0, 3).map(([label, count]) => `${label} (${formatCount(count)})`);
+  return (
+    named.join(", ") + (sorted.length > 3 ? ` and ${formatCount(sorted.length - 3)} more` : "")
+  );
 }
 
 /** @param {Row[]} rows */
 function drawGroup(rows) {
   const { kind, cause } = rows[0].outcome;
   const count =
-    kind === "error" ? counted(rows.length, "error") : `${whole(rows.length)} ${KINDS[kind].word}`;
+    kind === "error"
+      ? formatCounted(rows.length, "error")
+      : `${formatCount(rows.length)} ${KINDS[kind].word}`;
   const explained = [...rows.filter((row) => row.record), ...rows.filter((row) => !row.record)];
   const example = explained[0].record;
   const group = el(
@@ -33,7 +37,7 @@ function drawGroup(rows) {
       cause && el("b", {}, `: ${cause}`),
     ),
     factList([
-      ["Ends", rows.length > 1 && commonEnds(rows)],
+      ["Ends", rows.length > 1 && commonEndpoints(rows)],
       [rows.length > 1 ? "First in" : "In", example && el("code", {}, example.id)],
       ...(example ? explanationOf(example) : []),
     ]),
@@ -49,6 +53,6 @@ function drawCauses(rows) {
   const groups = [
     ...groupBy(notable, ({ outcome }) => `${outcome.kind} ${outcome.cause}`).values(),
   ];
-  groups.sort((a, b) => gravityOf(b[0]) - gravityOf(a[0]) || b.length - a.length);
+  groups.sort((a, b) => severityOf(b[0]) - severityOf(a[0]) || b.length - a.length);
   return groups.map(drawGroup);
 }

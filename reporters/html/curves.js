@@ -44,7 +44,7 @@ function valueAxis(measure, least, most) {
 /** @param {Curve} curve */
 function drawCurve({ name, measure, points }) {
   const values = points.flatMap((point) => [point.least, point.most]);
-  const axis = valueAxis(measure, spread(values).least, spread(values).most);
+  const axis = valueAxis(measure, minMedianMax(values).least, minMedianMax(values).most);
   const [first, last] = [points[0].size, points[points.length - 1].size].map(Math.log2);
   const x = (/** @type {Point} */ { size }) =>
     PLOT.left + ((Math.log2(size) - first) / (last - first)) * (PLOT.right - PLOT.left);
@@ -64,7 +64,7 @@ function drawCurve({ name, measure, points }) {
   for (const tick of axis.ticks)
     chart.append(
       svg("path", { class: "grid", d: `M${PLOT.left},${y(tick)}H${PLOT.right}` }),
-      svg("text", { x: PLOT.left - 8, y: y(tick) + 4, "text-anchor": "end" }, measure.show(tick)),
+      svg("text", { x: PLOT.left - 8, y: y(tick) + 4, "text-anchor": "end" }, measure.format(tick)),
     );
   chart.append(
     svg("polygon", {
@@ -75,15 +75,19 @@ function drawCurve({ name, measure, points }) {
   );
   let labelled = 0;
   for (const point of points) {
-    const [least, median, most] = [point.least, point.median, point.most].map(measure.show);
-    const text = `${bytes(point.size)}: ${median} (${least} to ${most})`;
+    const [least, median, most] = [point.least, point.median, point.most].map(measure.format);
+    const text = `${formatBytes(point.size)}: ${median} (${least} to ${most})`;
     chart.append(
       svg("circle", { cx: x(point), cy: y(point.median), r: 3 }, svg("title", {}, text)),
     );
     if (x(point) - labelled < 48) continue;
     labelled = x(point);
     chart.append(
-      svg("text", { x: labelled, y: PLOT.bottom + 17, "text-anchor": "middle" }, bytes(point.size)),
+      svg(
+        "text",
+        { x: labelled, y: PLOT.bottom + 17, "text-anchor": "middle" },
+        formatBytes(point.size),
+      ),
     );
   }
   return el("figure", {}, el("figcaption", {}, el("h3", {}, measure.name), name), chart);
@@ -97,15 +101,15 @@ function drawCurves(rows) {
   for (const [name, cases] of groupBy(sized, ([each]) => seriesOf(each))) {
     const sizes = [
       ...groupBy(
-        cases.flatMap(([, own]) => own),
+        cases.flatMap(([, groupRows]) => groupRows),
         (row) => row.case.size,
       ),
     ];
     for (const measure of sizes.length > 1 ? [BANDWIDTH, LATENCY] : []) {
       const points = sizes
-        .map(([size, own]) => ({
+        .map(([size, groupRows]) => ({
           size,
-          ...spread(own.map(measure.of).filter(Boolean), measure.better),
+          ...minMedianMax(groupRows.map(measure.of).filter(Boolean), measure.better),
         }))
         .filter((point) => point.median)
         .sort((a, b) => a.size - b.size);
@@ -119,5 +123,5 @@ function drawCurves(rows) {
     { class: "quiet legend" },
     "The line is the median pair; the band reaches from the slowest to the fastest.",
   );
-  return [key, figures, paged(figures, curves, 12, drawCurve)];
+  return [key, figures, paginate(figures, curves, 12, drawCurve)];
 }

@@ -18,25 +18,25 @@
  *   ports?: Port[]}} Host
  *
  * @typedef {{stem: string, size: number}} Case  An id without its ends
- * @typedef {Place & {rail: string, label: string}} End
+ * @typedef {Place & {rail: string, label: string}} RowEndpoint
  * @typedef {keyof typeof KINDS} Kind
  * @typedef {{status: "pass" | "fail" | "skip" | "error", cause: string, path: string,
  *   known: boolean, warned: boolean, passed_before: boolean, kind: Kind}} Outcome
- * @typedef {{case: Case, server: End, client: End, outcome: Outcome, bandwidth: number,
+ * @typedef {{case: Case, server: RowEndpoint, client: RowEndpoint, outcome: Outcome, bandwidth: number,
  *   latency: number, baseline: number, record?: Result}} Row  A figure is 0 where there is none
  * @typedef {{rows: [number, number, number, number, number, number, number, Result?][],
- *   left_out: number, cases: Case[], ends: End[], outcomes: Outcome[], hosts: Host[],
+ *   left_out: number, cases: Case[], ends: RowEndpoint[], outcomes: Outcome[], hosts: Host[],
  *   untested: (Place & {state: string})[]}} Data
  */
 
 /** The gravest first. */
 const KINDS = {
-  fail: { word: "failed", mark: "\u00d7", gravity: 5 },
-  error: { word: "error", mark: "!", gravity: 4 },
-  known: { word: "known", mark: "k", gravity: 3 },
-  warned: { word: "passed with a warning", mark: "w", gravity: 2 },
-  pass: { word: "passed", mark: "", gravity: 1 },
-  skip: { word: "skipped", mark: "\u2013", gravity: 0 },
+  fail: { word: "failed", mark: "\u00d7", severity: 5 },
+  error: { word: "error", mark: "!", severity: 4 },
+  known: { word: "known", mark: "k", severity: 3 },
+  warned: { word: "passed with a warning", mark: "w", severity: 2 },
+  pass: { word: "passed", mark: "", severity: 1 },
+  skip: { word: "skipped", mark: "\u2013", severity: 0 },
 };
 
 /** @param {Place} place */
@@ -71,6 +71,6 @@ function readRun() {
 const run = readRun();
 
 /** @param {Row} row */
-const gravityOf = (row) => KINDS[row.outcome.kind].gravity;
+const severityOf = (row) => KINDS[row.outcome.kind].severity;
 /** @param {Row} row */
 const pairOf = (row) => `${row.server.label} + ${row.client.label}`;

@@ -9,7 +9,7 @@
  * @param {Record<string, string | number>} attributes
  * @param {Child[]} children
  */
-function fill(element, attributes, children) {
+function populate(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
   for (const child of children) if (child) element.append(child);
   return element;
@@ -22,7 +22,7 @@ function fill(element, attributes, children) {
  * @param {Child[]} children
  */
 function el(tag, attributes = {}, ...children) {
-  return fill(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 /**
@@ -31,7 +31,11 @@ function el(tag, attributes = {}, ...children) {
  * @param {Child[]} children
  */
 function svg(tag, attributes, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /** @param {string} id */
@@ -41,12 +45,12 @@ function byId(id) {
 
 /**
  * @param {Child} label
- * @param {() => void} act
+ * @param {() => void} onClick
  */
-function button(label, act) {
-  const made = el("button", { type: "button" }, label);
-  made.addEventListener("click", act);
-  return made;
+function button(label, onClick) {
+  const element = el("button", { type: "button" }, label);
+  element.addEventListener("click", onClick);
+  return element;
 }
 
 /**
@@ -57,12 +61,12 @@ function button(label, act) {
  * @param {number} first
  * @param {(item: T, index: number) => Node} draw
  */
-function paged(list, items, first, draw) {
+function paginate(list, items, first, draw) {
   let shown = 0;
   const more = button("", () => show(Math.max(first, 100)));
   const show = (/** @type {number} */ wanted) => {
     for (const item of items.slice(shown, shown + wanted)) list.append(draw(item, shown++));
-    more.textContent = `Show more (${whole(items.length - shown)} left)`;
+    more.textContent = `Show more (${formatCount(items.length - shown)} left)`;
     more.hidden = shown === items.length;
   };
   more.className = "more";
@@ -81,6 +85,6 @@ function table(heads, items, cells) {
   const body = el("tbody");
   const draw = (/** @type {T} */ item) =>
     el("tr", {}, ...cells(item).map((cell) => el("td", {}, cell)));
-  const more = paged(body, items, 16, draw);
+  const more = paginate(body, items, 16, draw);
   return el("div", { class: "table" }, el("table", {}, head, body), more);
 }

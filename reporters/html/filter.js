@@ -24,10 +24,10 @@ function filterWords() {
     .filter(Boolean);
   return words.map((word) => {
     const exact = wholeNames.has(word);
-    const repeatless = word.replace(/#\d+$/, "");
+    const withoutRepeat = word.replace(/#\d+$/, "");
     return (/** @type {string[]} */ texts) =>
       texts.some((text) =>
-        exact ? text.toLowerCase() === word : text.toLowerCase().includes(repeatless),
+        exact ? text.toLowerCase() === word : text.toLowerCase().includes(withoutRepeat),
       );
   });
 }
@@ -36,11 +36,11 @@ function filteredRows() {
   const kinds = statusBox.value.split(" ");
   let rows = run.rows;
   if (statusBox.value) rows = rows.filter((row) => kinds.includes(row.outcome.kind));
-  for (const isIn of filterWords()) {
+  for (const matches of filterWords()) {
     const found = new Set([
-      ...run.cases.filter((each) => isIn([each.stem, ...each.stem.split("/")])),
-      ...run.ends.filter((each) => isIn(namesOf(each))),
-      ...run.outcomes.filter((each) => isIn([each.cause, each.status, each.path])),
+      ...run.cases.filter((each) => matches([each.stem, ...each.stem.split("/")])),
+      ...run.ends.filter((each) => matches(namesOf(each))),
+      ...run.outcomes.filter((each) => matches([each.cause, each.status, each.path])),
     ]);
     rows = rows.filter(
       (row) =>

@@ -15,7 +15,7 @@ const HOST_COLUMNS = [
   {
     head: "memlock",
     of: ({ kernel, memlock_bytes: limit }) =>
-      kernel && (typeof limit === "number" ? bytes(limit) : "unlimited"),
+      kernel && (typeof limit === "number" ? formatBytes(limit) : "unlimited"),
     compared: true,
   },
   { head: "Ports", of: (host) => `${host.ports?.length ?? 0}`, compared: true },
@@ -30,7 +30,7 @@ const PORT_COLUMNS = [
   { head: "Port", of: labelOf },
   { head: "Fabric", of: (port) => port.fabric, compared: true },
   { head: "State", of: (port) => `${port.state} (${port.physical_state})`, compared: true },
-  { head: "Rate", of: (port) => (port.rate_bps ? rate(port.rate_bps) : ""), compared: true },
+  { head: "Rate", of: (port) => (port.rate_bps ? formatRate(port.rate_bps) : ""), compared: true },
   { head: "MTU", of: (port) => `${port.mtu || ""}`, compared: true },
   { head: "Driver", of: (port) => port.driver, compared: true },
   { head: "Firmware", of: (port) => port.firmware, compared: true },
@@ -46,35 +46,37 @@ const PORT_COLUMNS = [
 /**
  * @template T
  * @param {Column<T>[]} all
- * @param {T[][]} kinds  Items are compared within their kind
+ * @param {T[][]} groups  Items are compared within their kind
  * @param {(item: T) => boolean} wanted
  */
-function factTable(all, kinds, wanted) {
-  const columns = all.filter((column) => kinds.some((items) => items.some(column.of)));
-  const lines = kinds.flatMap((items) => {
+function factTable(all, groups, wanted) {
+  const columns = all.filter((column) => groups.some((items) => items.some(column.of)));
+  const lines = groups.flatMap((items) => {
     const usual = columns.map((column) => {
       const values = [...groupBy(items.map(column.of).filter(Boolean), (value) => value)];
-      const told = values.reduce((sum, [, same]) => sum + same.length, 0);
-      return column.compared ? values.find(([, same]) => same.length > told / 2)?.[0] : undefined;
+      const reported = values.reduce((sum, [, same]) => sum + same.length, 0);
+      return column.compared
+        ? values.find(([, same]) => same.length > reported / 2)?.[0]
+        : undefined;
     });
     return items.filter(wanted).map((item) => {
       const texts = columns.map((column) => column.of(item));
-      const odd = texts.map((text, index) =>
+      const unusual = texts.map((text, index) =>
         Boolean(text && usual[index] && text !== usual[index]),
       );
-      return { texts, odd };
+      return { texts, unusual };
     });
   });
   lines.sort(
     (a, b) =>
-      +b.odd.includes(true) - +a.odd.includes(true) ||
+      +b.unusual.includes(true) - +a.unusual.includes(true) ||
       `${a.texts[0]}`.localeCompare(`${b.texts[0]}`, "en", { numeric: true }),
   );
   const heads = columns.map((column) => column.head);
   return (
     lines.length > 0 &&
-    table(heads, lines, ({ texts, odd }) =>
-      texts.map((text, index) => (odd[index] ? el("mark", {}, text) : text)),
+    table(heads, lines, ({ texts, unusual }) =>
+      texts.map((text, index) => (unusual[index] ? el("mark", {}, text) : text)),
     )
   );
 }
@@ -85,9 +87,9 @@ function drawHosts() {
     (host.ports ?? []).map((port) => ({ ...port, host: host.name })),
   );
   const places = [...ports, ...run.hosts.map((host) => ({ host: host.name }))];
-  const words = filterWords().filter((isIn) => places.some((place) => isIn(namesOf(place))));
+  const words = filterWords().filter((matches) => places.some((place) => matches(namesOf(place))));
   const wanted = (/** @type {Place} */ place) =>
-    !words.length || words.some((isIn) => isIn(namesOf(place)));
+    !words.length || words.some((matches) => matches(namesOf(place)));
   const hosts = new Set(places.filter(wanted).map((place) => place.host));
   const untested = run.untested.filter(wanted);
   return [

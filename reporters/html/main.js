@@ -27,8 +27,8 @@ function drawSection(id, rows) {
 
 function drawAll() {
   const rows = filteredRows();
-  const all = counted(run.rows.length, "result");
-  byId("matches").textContent = rows === run.rows ? all : `${whole(rows.length)} of ${all}`;
+  const all = formatCounted(run.rows.length, "result");
+  byId("matches").textContent = rows === run.rows ? all : `${formatCount(rows.length)} of ${all}`;
   for (const id of Object.keys(SECTIONS)) drawSection(id, rows);
   const shown = Object.keys(SECTIONS).filter((id) => !byId(id).hidden);
   byId("contents").replaceChildren(
@@ -68,4 +68,4 @@ linkSuspects();
 byId("tools").hidden = false;
 byId("notice").hidden = !run.left_out;
 byId("notice").textContent =
-  `The lists and maps below leave out the last ${counted(run.left_out, "result")}. The verdict, the suspects and results.json have them all.`;
+  `The lists and maps below leave out the last ${formatCounted(run.left_out, "result")}. The verdict, the suspects and results.json have them all.`;

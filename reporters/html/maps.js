@@ -45,7 +45,9 @@ function railMaps(rows, scale) {
   const rails = [...groupBy(rows, railsOf)];
   rails.sort((a, b) => a[0].localeCompare(b[0], "en", { numeric: true }));
   const figures = el("div", { class: "figures" });
-  const more = paged(figures, rails, 16, ([name, own]) => drawGrid(`Rail: ${name}`, own, scale));
+  const more = paginate(figures, rails, 16, ([name, groupRows]) =>
+    drawHeatmap(`Rail: ${name}`, groupRows, scale),
+  );
   return [drawLegend(scale), figures, more];
 }
 
@@ -62,7 +64,7 @@ function drawMaps(rows, redraw) {
       mapChoice.measure = each;
       redraw();
     });
-    return fill(tab, { "aria-pressed": `${each === measure}` }, []);
+    return populate(tab, { "aria-pressed": `${each === measure}` }, []);
   });
   const controls = el("div", { class: "controls" }, ...tabs);
   if (!measure) return [controls, ...railMaps(rows, STATUS_SCALE)];
@@ -71,8 +73,8 @@ function drawMaps(rows, redraw) {
   const chosen = cases.find((each) => each === mapChoice.case) ?? cases[0];
   // Of the whole run: a filter for one slow port must not make it the standard.
   const peers = run.rows.filter((row) => row.case === chosen && measure.of(row));
-  const { median } = spread(peers.map(measure.of), measure.better);
-  controls.append(caseMenu(cases, chosen, redraw), `Median: ${measure.show(median)}`);
-  const own = rows.filter((row) => row.case === chosen);
-  return [controls, ...railMaps(own, speedScale(measure, median))];
+  const { median } = minMedianMax(peers.map(measure.of), measure.better);
+  controls.append(caseMenu(cases, chosen, redraw), `Median: ${measure.format(median)}`);
+  const groupRows = rows.filter((row) => row.case === chosen);
+  return [controls, ...railMaps(groupRows, speedScale(measure, median))];
 }

@@ -5,21 +5,22 @@
  * @param {string} name
  * @param {unknown} value
  */
-function showMember(name, value) {
+function formatMember(name, value) {
   const unit = /_(ns|bps)$/.exec(name);
   if (typeof value !== "number") return `${name} ${JSON.stringify(value).replace(/^"|"$/g, "")}`;
-  if (unit) return `${name.slice(0, unit.index)} ${(unit[1] === "ns" ? duration : rate)(value)}`;
+  if (unit)
+    return `${name.slice(0, unit.index)} ${(unit[1] === "ns" ? formatDuration : formatRate)(value)}`;
   return `${name} ${value}`;
 }
 
 /** @param {[string, unknown][]} members */
-const showMembers = (members) =>
-  members.map(([name, value]) => showMember(name, value ?? "unknown")).join(", ");
+const formatMembers = (members) =>
+  members.map(([name, value]) => formatMember(name, value ?? "unknown")).join(", ");
 
 /** @param {Endpoint} endpoint */
-function showEndpoint(endpoint) {
-  const moved = Object.entries(endpoint.counters ?? {}).filter(([, count]) => count !== 0);
-  const parts = [showMembers(Object.entries(endpoint.applied ?? {})), showMembers(moved)];
+function formatEndpoint(endpoint) {
+  const changed = Object.entries(endpoint.counters ?? {}).filter(([, count]) => count !== 0);
+  const parts = [formatMembers(Object.entries(endpoint.applied ?? {})), formatMembers(changed)];
   return [labelOf(endpoint), ...parts.filter(Boolean)].join("; ");
 }
 
@@ -52,19 +53,19 @@ function detailsOf(record) {
   return factList([
     ["Id", el("code", {}, record.id)],
     ...explanationOf(record),
-    ["Parameters", showMembers(Object.entries(record.params ?? {}))],
-    ["Measured", showMembers(Object.entries(record.metrics ?? {}))],
+    ["Parameters", formatMembers(Object.entries(record.params ?? {}))],
+    ["Measured", formatMembers(Object.entries(record.metrics ?? {}))],
     ...(record.endpoints ?? []).map(
       (end, side) =>
-        /** @type {[string, Child]} */ ([side ? "Client" : "Server", showEndpoint(end)]),
+        /** @type {[string, Child]} */ ([side ? "Client" : "Server", formatEndpoint(end)]),
     ),
   ]);
 }
 
 /** @param {Row} row */
-function figuresOf(row) {
+function briefOf(row) {
   const { cause, path } = row.outcome;
-  const speeds = [BANDWIDTH, LATENCY].map((each) => each.of(row) && each.show(each.of(row)));
+  const speeds = [BANDWIDTH, LATENCY].map((each) => each.of(row) && each.format(each.of(row)));
   return [cause, ...speeds, path !== "fabric" && path].filter(Boolean).join(", ");
 }
 
@@ -80,7 +81,7 @@ function drawResult(row) {
       kind === "warned" ? "PASS (warning)" : kind.toUpperCase(),
     ),
     el("code", {}, pairOf(row)),
-    el("span", {}, figuresOf(row)),
+    el("span", {}, briefOf(row)),
     el("span", { class: "quiet" }, row.case.stem),
   );
   return el("details", { class: "result" }, summary, detailsOf(row.record));
@@ -92,7 +93,7 @@ function drawResult(row) {
  */
 function resultList(rows, first) {
   const list = el("div");
-  return el("div", {}, list, paged(list, rows, first, drawResult));
+  return el("div", {}, list, paginate(list, rows, first, drawResult));
 }
 
 /** @param {Row[]} rows */

@@ -6,7 +6,7 @@
  * @param {number} step
  * @param {string[]} units
  */
-function scaled(value, step, units) {
+function formatScaled(value, step, units) {
   let power = 0;
   while (power + 1 < units.length && value >= step ** (power + 1)) power++;
   const part = value / step ** power;
@@ -14,45 +14,45 @@ function scaled(value, step, units) {
 }
 
 /** @param {number} bits */
-const rate = (bits) => scaled(bits, 1000, ["b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s"]);
+const formatRate = (bits) => formatScaled(bits, 1000, ["b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s"]);
 /** @param {number} ns */
-const duration = (ns) => scaled(ns, 1000, ["ns", "us", "ms", "s"]);
+const formatDuration = (ns) => formatScaled(ns, 1000, ["ns", "us", "ms", "s"]);
 /** @param {number} count */
-const bytes = (count) => scaled(count, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+const formatBytes = (count) => formatScaled(count, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 /** @param {number} count */
-const whole = (count) => count.toLocaleString("en");
+const formatCount = (count) => count.toLocaleString("en");
 
 /**
  * @param {number} count
  * @param {string} noun
  */
-const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+const formatCounted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
  * @typedef {object} Measure
  * @property {string} name
  * @property {(row: Row) => number} of  0 if it was not measured
- * @property {(value: number) => string} show
+ * @property {(value: number) => string} format
  * @property {number} better  1 if more is better, -1 if less is
  */
 
 /** @type {Measure} */
-const BANDWIDTH = { name: "Bandwidth", of: (row) => row.bandwidth, show: rate, better: 1 };
+const BANDWIDTH = { name: "Bandwidth", of: (row) => row.bandwidth, format: formatRate, better: 1 };
 /** @type {Measure} */
-const LATENCY = { name: "Latency", of: (row) => row.latency, show: duration, better: -1 };
+const LATENCY = { name: "Latency", of: (row) => row.latency, format: formatDuration, better: -1 };
 
 /**
  * The measure that bounds and baselines judge.
  * @param {Row} row
  */
-const speedOf = (row) => (row.bandwidth ? BANDWIDTH : LATENCY);
+const judgedMeasureOf = (row) => (row.bandwidth ? BANDWIDTH : LATENCY);
 
 /**
  * Of two in the middle the better, as min_vs_peers has it.
  * @param {number[]} values
  * @param {number} better
  */
-function spread(values, better = 1) {
+function minMedianMax(values, better = 1) {
   const sorted = Float64Array.from(values).sort();
   const middle = (better > 0 ? sorted.length : sorted.length - 1) >> 1;
   return { least: sorted[0], median: sorted[middle], most: sorted[sorted.length - 1] };

@@ -6,22 +6,22 @@ const hostNames = [
   ...new Set([...run.hosts.map((host) => host.name), ...run.ends.map((end) => end.host)]),
 ];
 /** Past 512 hosts, neighbours share a line. */
-const HOSTS_A_LINE = Math.ceil(hostNames.length / 512);
-const LINES = Math.ceil(hostNames.length / HOSTS_A_LINE);
+const HOSTS_PER_LINE = Math.ceil(hostNames.length / 512);
+const LINES = Math.ceil(hostNames.length / HOSTS_PER_LINE);
 const lineOfHost = new Map(
-  hostNames.map((name, index) => [name, Math.floor(index / HOSTS_A_LINE)]),
+  hostNames.map((name, index) => [name, Math.floor(index / HOSTS_PER_LINE)]),
 );
 const LABEL_FONT = "11px system-ui, sans-serif";
 const LABEL_HEIGHT = 12;
 
-/** @typedef {{ranks: Int8Array, worst: Row[], troubled: [string, number][]}} Grid */
+/** @typedef {{ranks: Int8Array, worst: Row[], standouts: [string, number][]}} Heatmap */
 
 /**
  * @param {Row[]} rows
  * @param {Scale} scale
- * @returns {Grid}
+ * @returns {Heatmap}
  */
-function fillGrid(rows, scale) {
+function buildHeatmap(rows, scale) {
   const ranks = new Int8Array(LINES * LINES).fill(-1);
   /** @type {Row[]} */
   const worst = new Array(ranks.length);
@@ -41,65 +41,65 @@ function fillGrid(rows, scale) {
   }
   const sorted = [...bad].sort((a, b) => b[1] - a[1]);
   // The partners of a bad host do not stand out.
-  return { ranks, worst, troubled: sorted.filter(([, count]) => count > sorted[0][1] / 2) };
+  return { ranks, worst, standouts: sorted.filter(([, count]) => count > sorted[0][1] / 2) };
 }
 
 /**
  * Names the hosts that stand out, and as many others as fit.
- * @param {CanvasRenderingContext2D} pen
- * @param {Grid} grid
+ * @param {CanvasRenderingContext2D} context
+ * @param {Heatmap} heatmap
  * @param {number} side
  * @param {number} margin
  */
-function paintLabels(pen, grid, side, margin) {
-  const troubled = grid.troubled.length <= 8 ? grid.troubled.map(([host]) => host) : [];
+function paintLabels(context, heatmap, side, margin) {
+  const standouts = heatmap.standouts.length <= 8 ? heatmap.standouts.map(([host]) => host) : [];
   const stride =
-    HOSTS_A_LINE *
+    HOSTS_PER_LINE *
     (side >= LABEL_HEIGHT ? 1 : 2 ** Math.ceil(Math.log2((2 * LABEL_HEIGHT) / side)));
   /** @type {number[]} */
   const taken = [];
-  for (const host of [...troubled, ...hostNames.filter((_, index) => index % stride === 0)]) {
+  for (const host of [...standouts, ...hostNames.filter((_, index) => index % stride === 0)]) {
     const at = margin + ((lineOfHost.get(host) ?? 0) + 0.5) * side;
     if (taken.some((other) => Math.abs(other - at) < LABEL_HEIGHT)) continue;
     taken.push(at);
     const text = host.length > 18 ? `${host.slice(0, 8)}\u2026${host.slice(-9)}` : host;
-    pen.font = troubled.includes(host) ? `bold ${LABEL_FONT}` : LABEL_FONT;
-    pen.fillStyle = troubled.includes(host) ? "#000" : "#555e69";
-    pen.textAlign = "right";
-    pen.fillText(text, margin - 4, at, margin - 4);
-    pen.save();
-    pen.rotate(-Math.PI / 2);
-    pen.textAlign = "left";
-    pen.fillText(text, 4 - margin, at, margin - 4);
-    pen.restore();
+    context.font = standouts.includes(host) ? `bold ${LABEL_FONT}` : LABEL_FONT;
+    context.fillStyle = standouts.includes(host) ? "#000" : "#555e69";
+    context.textAlign = "right";
+    context.fillText(text, margin - 4, at, margin - 4);
+    context.save();
+    context.rotate(-Math.PI / 2);
+    context.textAlign = "left";
+    context.fillText(text, 4 - margin, at, margin - 4);
+    context.restore();
   }
 }
 
-const reading = el("div", { class: "reading", hidden: "" });
-document.body.append(reading);
+const tooltip = el("div", { class: "reading", hidden: "" });
+document.body.append(tooltip);
 
 /**
  * Pointing at a cell tells its worst result, and a click filters for its hosts.
  * @param {HTMLCanvasElement} canvas
  * @param {(event: MouseEvent) => Row | undefined} rowAt
  */
-function listenOn(canvas, rowAt) {
+function attachTooltip(canvas, rowAt) {
   canvas.addEventListener("mousemove", (event) => {
     const row = rowAt(event);
-    reading.hidden = !row;
+    tooltip.hidden = !row;
     if (!row) return;
-    const verdict = [KINDS[row.outcome.kind].word, figuresOf(row)].filter(Boolean).join(": ");
-    reading.textContent = `${pairOf(row)}\n${row.case.stem}\n${verdict}`;
-    reading.style.left = `${Math.max(Math.min(event.clientX + 12, innerWidth - reading.offsetWidth - 24), 0)}px`;
-    reading.style.top = `${Math.min(event.clientY + 16, innerHeight - reading.offsetHeight)}px`;
+    const verdict = [KINDS[row.outcome.kind].word, briefOf(row)].filter(Boolean).join(": ");
+    tooltip.textContent = `${pairOf(row)}\n${row.case.stem}\n${verdict}`;
+    tooltip.style.left = `${Math.max(Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 24), 0)}px`;
+    tooltip.style.top = `${Math.min(event.clientY + 16, innerHeight - tooltip.offsetHeight)}px`;
   });
   canvas.addEventListener("mouseleave", () => {
-    reading.hidden = true;
+    tooltip.hidden = true;
   });
   canvas.addEventListener("click", (event) => {
     const row = rowAt(event);
     if (!row) return;
-    reading.hidden = true;
+    tooltip.hidden = true;
     setFilter(`${row.server.label} ${row.client.label}`);
     byId("results").scrollIntoView();
   });
@@ -110,31 +110,34 @@ function listenOn(canvas, rowAt) {
  * @param {Row[]} rows
  * @param {Scale} scale
  */
-function drawGrid(title, rows, scale) {
-  const grid = fillGrid(rows, scale);
+function drawHeatmap(title, rows, scale) {
+  const heatmap = buildHeatmap(rows, scale);
   const side = Math.min(Math.max(Math.floor((LINES > 64 ? 512 : 320) / LINES), 1), 32);
   const longest = hostNames.reduce((most, name) => Math.max(most, name.length), 0);
   const margin = Math.min(longest * 7 + 6, 110);
   const extent = margin + LINES * side + LABEL_HEIGHT / 2;
-  const { canvas, pen } = newCanvas(extent, extent);
-  pen.strokeStyle = "#d5dae0";
-  pen.strokeRect(margin - 0.5, margin - 0.5, LINES * side + 1, LINES * side + 1);
-  grid.ranks.forEach((rank, cell) => {
+  const { canvas, context } = newCanvas(extent, extent);
+  context.strokeStyle = "#d5dae0";
+  context.strokeRect(margin - 0.5, margin - 0.5, LINES * side + 1, LINES * side + 1);
+  heatmap.ranks.forEach((rank, cell) => {
     const [x, y] = [cell % LINES, Math.floor(cell / LINES)];
-    if (rank >= 0) paintCell(pen, scale.shades[rank], margin + x * side, margin + y * side, side);
+    if (rank >= 0)
+      paintCell(context, scale.shades[rank], margin + x * side, margin + y * side, side);
   });
-  paintLabels(pen, grid, side, margin);
-  listenOn(canvas, ({ offsetX, offsetY }) => {
+  paintLabels(context, heatmap, side, margin);
+  attachTooltip(canvas, ({ offsetX, offsetY }) => {
     const [x, y] = [offsetX, offsetY].map((offset) => Math.floor((offset - margin) / side));
-    return Math.min(x, y) >= 0 && Math.max(x, y) < LINES ? grid.worst[y * LINES + x] : undefined;
+    return Math.min(x, y) >= 0 && Math.max(x, y) < LINES ? heatmap.worst[y * LINES + x] : undefined;
   });
 
-  const named = grid.troubled.slice(0, 3).map(([host, count]) => `${host} (${whole(count)})`);
-  const others = grid.troubled.length > 3 ? ` and ${grid.troubled.length - 3} more` : "";
+  const named = heatmap.standouts
+    .slice(0, 3)
+    .map(([host, count]) => `${host} (${formatCount(count)})`);
+  const others = heatmap.standouts.length > 3 ? ` and ${heatmap.standouts.length - 3} more` : "";
   const finding = named.length
     ? `Most often dark: ${named.join(", ")}${others}`
     : "Nothing stands out";
-  fill(canvas, { role: "img", "aria-label": `${title}. ${finding}` }, []);
+  populate(canvas, { role: "img", "aria-label": `${title}. ${finding}` }, []);
   return el(
     "figure",
     {},

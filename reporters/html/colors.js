@@ -22,11 +22,11 @@ const STATUS_FILLS = {
 /** @type {Scale} */
 const STATUS_SCALE = {
   shades: Object.entries(STATUS_FILLS).map(([kind, fill]) => {
-    const { mark, word, gravity } = KINDS[/** @type {Kind} */ (kind)];
-    return { fill, mark, text: word, dark: gravity >= KINDS.known.gravity };
+    const { mark, word, severity } = KINDS[/** @type {Kind} */ (kind)];
+    return { fill, mark, text: word, dark: severity >= KINDS.known.severity };
   }),
-  rank: gravityOf,
-  firstBad: KINDS.known.gravity,
+  rank: severityOf,
+  firstBad: KINDS.known.severity,
 };
 
 /**
@@ -36,25 +36,25 @@ const STATUS_SCALE = {
  * @returns {Scale}
  */
 function speedScale(measure, median) {
-  const floors = [0.97, 0.93, 0.85, 0.7, 0.5];
+  const thresholds = [0.97, 0.93, 0.85, 0.7, 0.5];
   const fills = ["#dcebf7", "#b1d0ec", "#7fb0dc", "#4a88c4", "#245c9c", "#12335e"];
-  const limit = (/** @type {number} */ share) => measure.show(median * share ** measure.better);
+  const limit = (/** @type {number} */ share) => measure.format(median * share ** measure.better);
   const [within, past] = measure.better > 0 ? ["from", "under"] : ["up to", "over"];
   const shades = fills.map((fill, step) => ({
     fill,
     mark: "",
     text:
-      step < floors.length
-        ? `${within} ${limit(floors[step])}`
-        : `${past} ${limit(floors[step - 1])}`,
+      step < thresholds.length
+        ? `${within} ${limit(thresholds[step])}`
+        : `${past} ${limit(thresholds[step - 1])}`,
   }));
   return {
-    shades: [...shades, { ...STATUS_SCALE.shades[KINDS.fail.gravity], text: "failed, no figure" }],
+    shades: [...shades, { ...STATUS_SCALE.shades[KINDS.fail.severity], text: "failed, no figure" }],
     firstBad: 2,
     rank(row) {
-      if (!measure.of(row)) return gravityOf(row) >= KINDS.known.gravity ? fills.length : -1;
+      if (!measure.of(row)) return severityOf(row) >= KINDS.known.severity ? fills.length : -1;
       const share = (measure.of(row) / median) ** measure.better;
-      return floors.filter((floor) => share < floor).length;
+      return thresholds.filter((floor) => share < floor).length;
     },
   };
 }
@@ -67,37 +67,37 @@ function speedScale(measure, median) {
 function newCanvas(width, height) {
   const density = Math.ceil(devicePixelRatio);
   const canvas = el("canvas", { width: width * density, height: height * density });
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  pen.scale(density, density);
-  pen.textBaseline = "middle";
-  return { canvas, pen };
+  context.scale(density, density);
+  context.textBaseline = "middle";
+  return { canvas, context };
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Shade} shade
  * @param {number} x
  * @param {number} y
  * @param {number} side
  */
-function paintCell(pen, shade, x, y, side) {
+function paintCell(context, shade, x, y, side) {
   const inner = side - (side >= 6 ? 1 : 0);
-  pen.fillStyle = shade.fill;
-  pen.fillRect(x, y, inner, inner);
+  context.fillStyle = shade.fill;
+  context.fillRect(x, y, inner, inner);
   if (side < 10 || !shade.mark) return;
-  pen.fillStyle = shade.dark ? "#fff" : "#000";
-  pen.font = `bold ${Math.min(side - 2, 16)}px system-ui, sans-serif`;
-  pen.textAlign = "center";
-  pen.fillText(shade.mark, x + inner / 2, y + inner / 2 + 1);
+  context.fillStyle = shade.dark ? "#fff" : "#000";
+  context.font = `bold ${Math.min(side - 2, 16)}px system-ui, sans-serif`;
+  context.textAlign = "center";
+  context.fillText(shade.mark, x + inner / 2, y + inner / 2 + 1);
 }
 
 /** @param {Scale} scale */
 function drawLegend(scale) {
   const blank = { fill: "#fff", mark: "", text: "not run" };
   const keys = [...scale.shades, blank].map((shade) => {
-    const { canvas, pen } = newCanvas(16, 16);
-    paintCell(pen, shade, 0, 0, 17);
+    const { canvas, context } = newCanvas(16, 16);
+    paintCell(context, shade, 0, 0, 17);
     return el("span", {}, canvas, shade.text);
   });
   return el("div", { class: "legend" }, ...keys);
