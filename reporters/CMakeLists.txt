@@ -1,10 +1,15 @@
 fabcheck_module(reporters
-  SOURCES output.c xml.c headline.c suspect_text.c results_json.c junit_xml.c junit.c html_data.c
-          html.c markdown.c reports.c terminal.c doctor.c
+  FILES
+    # what the reporters share
+    output.c reporter.h xml.c headline.c suspect_text.c
+    # the report files
+    results_json.c junit_xml.c junit.c html_data.c html.c markdown.c reports.c
+    # standard output
+    terminal_stream.c terminal.c doctor.c
   USES model)
 fabcheck_embed(reporters html_page html/page.html)
 fabcheck_embed(reporters html_style html/style.css)
 fabcheck_embed(reporters html_script
-  html/dom.js html/measures.js html/data.js html/filter.js html/results.js html/causes.js
-  html/colors.js html/heatmap.js html/maps.js html/curves.js html/baseline.js html/hosts.js
-  html/main.js)
+  html/dom.js html/format.js html/measures.js html/data.js html/filter.js html/results.js
+  html/causes.js html/colors.js html/heatmap.js html/maps.js html/curves.js html/baseline.js
+  html/hosts.js html/main.js)

@@ -6,12 +6,12 @@
 #include "base/text.h"
 #include "base/units.h"
 
-/* A host with many addresses has hundreds; the JSON has them all. */
+/* A port can have hundreds of addresses and GIDs. Only --json shows them all. */
 enum {
     MOST_SHOWN = 12
 };
 
-static void show_tables(struct terminal *terminal, const cJSON *port)
+static void show_addresses(struct terminal *terminal, const cJSON *port)
 {
     const cJSON *entry;
     int shown = 0;
@@ -55,7 +55,7 @@ static void show_port(struct terminal *terminal, const cJSON *port)
                   rate ? units_rate(rate).text : "rate unknown", json_int(port, "mtu", 0));
     terminal_note(terminal, "    driver %s, firmware %s, node GUID %s", or_unknown(port, "driver"),
                   or_unknown(port, "firmware"), or_unknown(port, "node_guid"));
-    show_tables(terminal, port);
+    show_addresses(terminal, port);
 }
 
 static void show_host(struct terminal *terminal, const cJSON *host)
@@ -63,7 +63,7 @@ static void show_host(struct terminal *terminal, const cJSON *host)
     int64_t memlock = json_int(host, "memlock_bytes", -1);
     if (!json_get(host, "kernel")) {
         terminal_note(terminal, "%s  %s\n", json_text(host, "name"),
-                      json_flag(host, "excluded") ? "is excluded" : "could not be asked");
+                      json_flag(host, "excluded") ? "is excluded" : "could not be queried");
         return;
     }
     terminal_note(terminal, "%s  Linux %s, rdma-core %s, fabcheck %s, memlock %s",
@@ -77,7 +77,8 @@ static void show_host(struct terminal *terminal, const cJSON *host)
                   cJSON_GetArraySize(json_array(host, "ports")) ? "" : "  no RDMA port\n");
 }
 
-/* A remedy that many hosts need is said once. */
+/* Returns how many findings have that severity. Advice that was just shown is not repeated, since
+ * many hosts often need the same. */
 static int show_findings(struct terminal *terminal, const cJSON *report, const char *severity)
 {
     const cJSON *finding;
@@ -108,6 +109,7 @@ void doctor_show(struct terminal *terminal, const cJSON *report)
         terminal_note(terminal, "\n%d problem%s would stop tests.", problems, PLURAL(problems));
     else
         terminal_note(terminal,
-                      "%sNothing here would stop a test. Only a run tells whether traffic crosses.",
+                      "%sNothing here would stop a test. Only a run shows whether traffic crosses "
+                      "the fabric.",
                       notes ? "\n" : "");
 }

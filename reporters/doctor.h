@@ -1,4 +1,5 @@
-/* The doctor's report, as a person reads it. schemas/doctor.schema.json has its JSON form. */
+/* Prints the report of `fabcheck doctor` for a person: each host's ports, then the findings.
+ * schemas/doctor.schema.json describes the JSON that it is printed from. */
 #pragma once
 
 #include "reporters/terminal.h"

@@ -49,11 +49,21 @@ struct phrase headline_known_failures(const struct run_summary *summary)
     return phrase;
 }
 
+struct phrase headline_untested(const struct run_summary *summary)
+{
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof(phrase.text), "%" PRId64 " %s not tested", summary->untested,
+             summary->untested == 1 ? "port or host was" : "ports or hosts were");
+    return phrase;
+}
+
 const char *headline_scope(const struct run_summary *summary)
 {
-    return summary->header.rerun  ? "It ran only the failures and errors of an earlier run."
-           : summary->header.only ? "It ran only the results that --only chose."
-                                  : "";
+    return summary->header.rerun
+               ? "This run repeated only the failures and errors of an earlier run."
+           : summary->header.only
+               ? "This run covered only the cases and pairs that --only selected."
+               : "";
 }
 
 struct phrase headline_cause_group(const struct cause_group *group)

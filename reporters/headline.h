@@ -13,6 +13,8 @@ const char *headline_verdict(const struct run_summary *summary);
 struct phrase headline_counts(const struct run_summary *summary);
 /* "2 of the failures and errors are known"; empty if none is. */
 struct phrase headline_known_failures(const struct run_summary *summary);
+/* "3 ports or hosts were not tested" */
+struct phrase headline_untested(const struct run_summary *summary);
 /* A sentence that says so if --only or --rerun narrowed the run; else "". */
 const char *headline_scope(const struct run_summary *summary);
 /* "12 failed", "1 error", "3 known", "5 skipped" */

@@ -50,8 +50,7 @@ static void put_verdict(FILE *out, const struct run_summary *summary)
     fprintf(out, ", seed %" PRId64, summary->header.seed);
     put_wrapped(out, ", fabcheck ", summary->header.version, "");
     if (summary->untested)
-        fprintf(out, ". <a href=\"#hosts\">%" PRId64 " untested, excluded or on no rail</a>",
-                summary->untested);
+        fprintf(out, ". <a href=\"#hosts\">%s</a>", headline_untested(summary).text);
     fputs("</p>\n</div>\n", out);
 }
 
@@ -90,7 +89,7 @@ static void put_suspects(FILE *out, const struct run_summary *summary)
 static void put_causes(FILE *out, const struct run_summary *summary)
 {
     if (!summary->group_count)
-        fputs("<p>No result failed, erred or was skipped.</p>", out);
+        fputs("<p>There were no failures, errors or skips.</p>", out);
     for (size_t i = 0; i < summary->group_count; i++) {
         const struct stored_explanation *first = &summary->groups[i].first;
         fprintf(out, "<h3>%s", headline_cause_group(&summary->groups[i]).text);
@@ -98,9 +97,9 @@ static void put_causes(FILE *out, const struct run_summary *summary)
         put_wrapped(out, "</h3>\n<dl><dt>First in</dt><dd><code>", summary->groups[i].first_id,
                     "</code></dd>\n");
         put_wrapped(out, "<dt>Evidence</dt><dd>", first->message, "</dd>\n");
-        put_wrapped(out, "<dt>Known</dt><dd>", first->known_failure, "</dd>\n");
+        put_wrapped(out, "<dt>Known failure</dt><dd>", first->known_failure, "</dd>\n");
         put_wrapped(out, "<dt>Advice</dt><dd>", first->advice, "</dd>\n");
-        put_wrapped(out, "<dt>Repeat</dt><dd><code>", first->reproduce, "</code></dd>\n");
+        put_wrapped(out, "<dt>Reproduce</dt><dd><code>", first->reproduce, "</code></dd>\n");
         fputs("</dl>\n", out);
     }
 }

@@ -138,7 +138,7 @@ static void finish(struct output *report, const struct run_summary *summary, voi
         fputs("\n\n", out);
     }
     if (summary->untested)
-        fprintf(out, "%" PRId64 " untested, excluded or on no rail. ", summary->untested);
+        fprintf(out, "%s. ", headline_untested(summary).text);
     fputs("The details are in `report.html`.\n", out);
 }
 

@@ -1,6 +1,6 @@
 /* What a report format implements. All reporters are fed from one pass over the journal: each sees
  * every record once, and the run's summary at the end. A reporter's memory must not grow with the
- * number of results, so what it cannot write yet goes to a spool. */
+ * number of results, so what it cannot write yet goes to a spool. reports.c lists the reporters. */
 #pragma once
 
 #include "model/run_summary.h"
@@ -17,6 +17,3 @@ struct reporter {
     void (*finish)(struct output *report, const struct run_summary *summary, void *state);
     void (*destroy)(void *state);
 };
-
-extern const struct reporter results_json_reporter, junit_reporter, html_reporter,
-    markdown_reporter;

@@ -6,6 +6,10 @@
 
 #include "reporters/reporter.h"
 
+extern const struct reporter results_json_reporter, junit_reporter, html_reporter,
+    markdown_reporter;
+
+/* In the order in which they are completed. */
 static const struct reporter *const reporters[] = {&results_json_reporter, &junit_reporter,
                                                    &html_reporter, &markdown_reporter};
 

@@ -1,139 +1,23 @@
 #include "reporters/terminal.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <poll.h>
-#include <stdarg.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "reporters/headline.h"
 #include "reporters/suspect_text.h"
 
-#define ERASE_LINE "\r\033[K"
 #define INDENT "       "
 enum {
-    LINE = 4096,
-
     MOST_SUSPECTS_SHOWN = 32
 };
 
-static const struct {
-    const char *label, *colour;
-} status_styles[STATUSES] = {
-    {"PASS ", "\033[32m"}, {"FAIL ", "\033[1;31m"}, {"SKIP ", "\033[33m"}, {"ERROR", "\033[1;35m"}};
-
-void terminal_init(struct terminal *terminal)
-{
-    const char *kind = getenv("TERM"), *no_colour = getenv("NO_COLOR");
-    *terminal = (struct terminal){.fd = STDOUT_FILENO};
-    terminal->interactive = isatty(terminal->fd) && kind && strcmp(kind, "dumb") != 0;
-    terminal->colour = terminal->interactive && !(no_colour && *no_colour);
-}
-
-static void queue(struct terminal *terminal, const char *text)
-{
-    size_t length = strlen(text);
-    if (length == 0)
-        return;
-    if (terminal->backlog_size + length > terminal->backlog_capacity) {
-        terminal->backlog_capacity = 2 * terminal->backlog_size + length + LINE;
-        terminal->backlog = or_abort(realloc(terminal->backlog, terminal->backlog_capacity));
-    }
-    memcpy(terminal->backlog + terminal->backlog_size, text, length);
-    terminal->backlog_size += length;
-}
-
-PRINTF_LIKE(2, 0)
-static void queue_formatted(struct terminal *terminal, const char *format, va_list arguments)
-{
-    char line[LINE];
-    vsnprintf(line, sizeof(line), format, arguments);
-    queue(terminal, text_scrub(line));
-    queue(terminal, "\n");
-}
-
-PRINTF_LIKE(2, 3) static void queue_line(struct terminal *terminal, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    queue_formatted(terminal, format, arguments);
-    va_end(arguments);
-}
-
-static void erase_progress(struct terminal *terminal)
-{
-    if (terminal->progress_shown)
-        queue(terminal, ERASE_LINE);
-    terminal->progress_shown = false;
-}
-
-static void drain(struct terminal *terminal)
-{
-    while (terminal->backlog_written < terminal->backlog_size && !terminal->broken) {
-        struct pollfd room = {.fd = terminal->fd, .events = POLLOUT};
-        if (poll(&room, 1, terminal->hurried ? 0 : -1) == 0)
-            return;
-        size_t size = MIN(terminal->backlog_size - terminal->backlog_written, PIPE_BUF);
-        ssize_t written = write(terminal->fd, terminal->backlog + terminal->backlog_written, size);
-        terminal->broken = written < 0 && errno != EINTR && errno != EAGAIN;
-        terminal->backlog_written += MAX(written, 0);
-    }
-    free(terminal->backlog);
-    terminal->backlog = NULL;
-    terminal->backlog_size = terminal->backlog_capacity = terminal->backlog_written = 0;
-}
-
-void terminal_settle(struct terminal *terminal)
-{
-    erase_progress(terminal);
-    drain(terminal);
-}
-
-void terminal_progress(struct terminal *terminal, const char *format, ...)
-{
-    drain(terminal);
-    if (!terminal->interactive || terminal->backlog)
-        return;
-    char line[LINE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof(line), format, arguments);
-    va_end(arguments);
-
-    /* A line that wrapped could not be taken back. */
-    struct winsize window;
-    if (ioctl(terminal->fd, TIOCGWINSZ, &window) != 0 || window.ws_col < 2 || window.ws_col > LINE)
-        window.ws_col = 80;
-    line[window.ws_col - 1] = '\0';
-    queue(terminal, ERASE_LINE);
-    queue(terminal, text_scrub(line));
-    drain(terminal);
-    terminal->progress_shown = true;
-}
-
-void terminal_note(struct terminal *terminal, const char *format, ...)
-{
-    erase_progress(terminal);
-    va_list arguments;
-    va_start(arguments, format);
-    queue_formatted(terminal, format, arguments);
-    va_end(arguments);
-    drain(terminal);
-}
-
-static void queue_label(struct terminal *terminal, enum status status, const char *label)
-{
-    erase_progress(terminal);
-    queue(terminal, terminal->colour ? status_styles[status].colour : "");
-    queue(terminal, label);
-    queue(terminal, terminal->colour ? "\033[0m" : "");
-}
+static const char *const status_labels[STATUSES] = {[STATUS_PASS] = "PASS ",
+                                                    [STATUS_FAIL] = "FAIL ",
+                                                    [STATUS_SKIP] = "SKIP ",
+                                                    [STATUS_ERROR] = "ERROR"};
 
 /* The time of each of cmtime's steps, from the metrics step_NAME_ns. */
 static void queue_steps(struct terminal *terminal, const struct metrics *metrics)
@@ -148,7 +32,7 @@ static void queue_steps(struct terminal *terminal, const struct metrics *metrics
                      units_duration(reading_or(metrics->of[id], 0)).text);
     }
     if (*steps.message)
-        queue_line(terminal, INDENT "each: %s", steps.message);
+        terminal_queue_line(terminal, INDENT "per connection: %s", steps.message);
 }
 
 static void queue_pass(struct terminal *terminal, const struct result *result)
@@ -173,7 +57,7 @@ static void queue_pass(struct terminal *terminal, const struct result *result)
         error_append(&proof, ", %s", units_rate(reading_or(metric[METRIC_BANDWIDTH], 0)).text);
     if (result->path != PATH_FABRIC)
         error_append(&proof, " (%s)", traffic_path_name(result->path));
-    queue_line(terminal, "  %s  %s", result->id, proof.message);
+    terminal_queue_line(terminal, "  %s  %s", result->id, proof.message);
     queue_steps(terminal, &result->metrics);
 }
 
@@ -184,10 +68,11 @@ static const char *or_empty(const char *text)
 
 static void queue_problem(struct terminal *terminal, const struct result *result)
 {
-    queue_line(terminal, "  %s", result->id);
-    queue_line(terminal, INDENT "%s: %s", cause_name(result->cause), or_empty(result->message));
+    terminal_queue_line(terminal, "  %s", result->id);
+    terminal_queue_line(terminal, INDENT "%s: %s", cause_name(result->cause),
+                        or_empty(result->message));
     if (result->known_failure) {
-        queue_line(terminal, INDENT "known: %s", result->known_failure);
+        terminal_queue_line(terminal, INDENT "known: %s", result->known_failure);
         return;
     }
     /* A dead host fails every case, so advice that was just shown is not repeated. */
@@ -196,23 +81,23 @@ static void queue_problem(struct terminal *terminal, const struct result *result
         strcmp(advice, terminal->last_advice) == 0)
         return;
     snprintf(terminal->last_advice, sizeof(terminal->last_advice), "%s", advice);
-    queue_line(terminal, INDENT "advice: %s", advice);
-    queue_line(terminal, INDENT "reproduce: %s", or_empty(result->reproduce));
+    terminal_queue_line(terminal, INDENT "advice: %s", advice);
+    terminal_queue_line(terminal, INDENT "reproduce: %s", or_empty(result->reproduce));
 }
 
 void terminal_show_result(struct terminal *terminal, const struct result *result)
 {
     if (result->known_failure)
-        queue_label(terminal, STATUS_SKIP, "KNOWN");
+        terminal_queue_label(terminal, STATUS_SKIP, "KNOWN");
     else
-        queue_label(terminal, result->status, status_styles[result->status].label);
+        terminal_queue_label(terminal, result->status, status_labels[result->status]);
     if (result->status == STATUS_PASS)
         queue_pass(terminal, result);
     else
         queue_problem(terminal, result);
     for (size_t i = 0; i < result->warnings.count; i++)
-        queue_line(terminal, INDENT "warning: %s", result->warnings.items[i]);
-    drain(terminal);
+        terminal_queue_line(terminal, INDENT "warning: %s", result->warnings.items[i]);
+    terminal_settle(terminal);
 }
 
 /* The metrics step_NAME_ns. */
@@ -230,7 +115,7 @@ static void show_steps(struct terminal *terminal, const cJSON *metrics)
                      units_duration(json_as_int(metric, 0)).text);
     }
     if (*steps.message)
-        terminal_note(terminal, INDENT "each: %s", steps.message);
+        terminal_note(terminal, INDENT "per connection: %s", steps.message);
 }
 
 static void show_pass(struct terminal *terminal, const cJSON *result)
@@ -282,8 +167,8 @@ void terminal_result(struct terminal *terminal, const cJSON *result)
     enum status status;
     if (!status_parse(json_text(result, "status"), &status))
         return;
-    queue_label(terminal, json_get(result, "known_failure") ? STATUS_SKIP : status,
-                json_get(result, "known_failure") ? "KNOWN" : status_styles[status].label);
+    terminal_queue_label(terminal, json_get(result, "known_failure") ? STATUS_SKIP : status,
+                         json_get(result, "known_failure") ? "KNOWN" : status_labels[status]);
     if (status == STATUS_PASS)
         show_pass(terminal, result);
     else
@@ -300,8 +185,7 @@ static void show_untested(struct terminal *terminal, const struct run_summary *s
         error_append(&list, " %s (%s)", summary->first_untested[i].label.text,
                      summary->first_untested[i].state);
     if (summary->untested)
-        terminal_note(terminal, "%" PRId64 " untested, excluded or on no rail:%s%s",
-                      summary->untested, list.message,
+        terminal_note(terminal, "%s:%s%s", headline_untested(summary).text, list.message,
                       summary->untested > UNTESTED_EXAMPLES ? " ..." : "");
 }
 
@@ -311,7 +195,7 @@ static void show_suspects(struct terminal *terminal, const struct run_summary *s
     const char *last_advice = "";
     for (size_t i = 0; i < MIN(count, MOST_SUSPECTS_SHOWN); i++) {
         const struct stored_suspect *suspect = &summary->suspects[i];
-        queue_label(terminal, STATUS_FAIL, "SUSPECT");
+        terminal_queue_label(terminal, STATUS_FAIL, "SUSPECT");
         terminal_note(terminal, " %s: %s, in %" PRId64 " result%s", suspect_name(suspect).text,
                       suspect_causes(suspect).text, suspect->failures, PLURAL(suspect->failures));
         terminal_note(terminal, INDENT " %s", suspect->explanation.message);
@@ -338,6 +222,6 @@ void terminal_summary(struct terminal *terminal, const struct run_summary *summa
     struct phrase known = headline_known_failures(summary);
     if (*known.text)
         terminal_note(terminal, "%s", known.text);
-    queue_label(terminal, headline_status(summary), headline_verdict(summary));
+    terminal_queue_label(terminal, headline_status(summary), headline_verdict(summary));
     terminal_note(terminal, ": %s", headline_counts(summary).text);
 }

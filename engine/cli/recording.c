@@ -11,7 +11,7 @@ bool recording_choose_seed(struct recording *recording, const char *typed, struc
     int64_t number;
     if (!typed)
         return getrandom(&recording->seed, sizeof(recording->seed), 0) == sizeof(recording->seed) ||
-               FAIL(error, "cannot draw a seed");
+               FAIL(error, "cannot get a random seed");
     if (!option_number("--seed", typed, 0, UINT32_MAX, &number, error))
         return false;
     recording->seed = (uint32_t)number;

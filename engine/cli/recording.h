@@ -1,4 +1,5 @@
-/* The beginning and the end of a run's journal, and the exit status that comes of it. */
+/* What `run` and `as` do before and after their tests: begin the journal, end it, write the
+ * reports, and choose the exit status. */
 #pragma once
 
 #include "cli/options.h"
@@ -13,23 +14,23 @@
 
 /* Ready for use when zeroed. Its journal needs journal_close(). */
 struct recording {
-    const char *folder;       /* as typed */
-    const char *only, *rerun; /* what makes it a part of its plan; or NULL */
+    const char *folder;       /* from --out; NULL for the default */
+    const char *only, *rerun; /* the values of those options, or NULL */
     uint32_t seed;
     struct journal *journal;
     int64_t started_at;
-    bool ended;
+    bool ended; /* the journal's last record is on the disk */
 };
 
-/* `typed` is NULL for a new one. */
+/* `typed` is the value of --seed, or NULL for a random seed. */
 bool recording_choose_seed(struct recording *recording, const char *typed, struct error *error);
-/* Takes the folder, and removes an earlier run's reports. */
+/* Locks the folder, removes an earlier run's reports, and writes the journal's header. */
 bool recording_begin(struct recording *recording, const struct option_list *exclusions,
                      struct error *error);
-/* `stop` is why the run is incomplete, or NULL. */
+/* Writes the journal's last record. `stop` is why the run is incomplete, or NULL. */
 void recording_end(struct recording *recording, int64_t results, const struct error *stop,
                    struct terminal *terminal);
-/* Writes the reports. With `failed`, a result was a failure, whether the journal could take it or
- * not. */
+/* Writes the reports, and returns the run's exit status. `failed` says that a result was a failure,
+ * which counts even if it could not be written to the journal. */
 enum exit_status recording_report(const struct recording *recording, bool failed,
                                   struct terminal *terminal);

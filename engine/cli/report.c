@@ -1,3 +1,4 @@
+/* `fabcheck report`: writes a run's reports from its journal. `run` and `as` end the same way. */
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "reporters/reports.h"

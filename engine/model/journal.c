@@ -1,4 +1,3 @@
-/* Writing the journal. */
 #include "model/journal.h"
 
 #include <errno.h>
@@ -34,7 +33,7 @@ struct journal *journal_open(const char *folder, struct error *error)
     journal->fd = -1;
     journal->folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-    /* Some network file systems cannot lock a folder; only a lock that is held stops the run. */
+    /* Some network file systems cannot lock a folder, so only another run's lock is a failure. */
     if (journal->folder_fd < 0 || access(folder, W_OK) != 0)
         error_set(error, CAUSE_UNKNOWN, "cannot write to the folder %s: %s", folder,
                   strerror(errno));
@@ -47,7 +46,7 @@ struct journal *journal_open(const char *folder, struct error *error)
     return NULL;
 }
 
-/* When the journal's run started; if it does not say, when the file last changed. */
+/* The start time in the journal's header, or else the time at which the file last changed. */
 static struct tm start_time(const char *path, const struct stat *status)
 {
     char line[8192];
@@ -60,7 +59,7 @@ static struct tm start_time(const char *path, const struct stat *status)
     return started;
 }
 
-static bool keep_earlier(const struct journal *journal, struct error *error)
+static bool rename_earlier_journal(const struct journal *journal, struct error *error)
 {
     struct stat status;
     if (stat(journal->path, &status) != 0)
@@ -82,7 +81,7 @@ static bool keep_earlier(const struct journal *journal, struct error *error)
 
 bool journal_begin(struct journal *journal, const cJSON *header, struct error *error)
 {
-    if (!keep_earlier(journal, error))
+    if (!rename_earlier_journal(journal, error))
         return false;
     journal->fd = open(journal->path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
     if (journal->fd < 0)
@@ -117,7 +116,7 @@ bool journal_reserve(struct journal *journal, size_t bytes, struct error *error)
            FAIL(error, "%s has no room for more results: %s", journal->path, strerror(errno));
 }
 
-/* Takes a torn line away, and gives back what was reserved. */
+/* Cuts off a partly written line, and releases the reserved space. */
 static bool trim(struct journal *journal)
 {
     journal->reserved = 0;
@@ -148,7 +147,7 @@ bool journal_end(struct journal *journal, const cJSON *end, struct error *error)
 {
     bool ok = journal_append(journal, "end", end, error);
     trim(journal);
-    /* A network file system may tell only now that it is full. */
+    /* A network file system may report a full disk only at fsync(). */
     return ok && (fsync(journal->fd) == 0 || errno == EINVAL ||
                   FAIL(error, "cannot write %s: %s", journal->path, strerror(errno)));
 }

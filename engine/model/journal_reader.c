@@ -105,7 +105,7 @@ static bool check_format(const cJSON *header, const char *path, struct error *er
     if (format < 1)
         return FAIL(error, "%s is not a fabcheck journal: its first line is no run record", path);
     if (format > JOURNAL_FORMAT)
-        return FAIL(error, "%s has format %" PRId64 ", which takes a later release of fabcheck",
+        return FAIL(error, "%s has format %" PRId64 ", which needs a later release of fabcheck",
                     path, format);
     return true;
 }

@@ -1,8 +1,8 @@
-// The change against --baseline.
+// The Baseline section: how speeds and statuses changed since the run given to --baseline.
 "use strict";
 
 /**
- * Its speed as a share of the baseline's.
+ * The result's speed over its baseline's. Below 1 is worse, for latency too.
  * @param {Row} row
  */
 const speedRatioOf = (row) =>

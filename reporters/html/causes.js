@@ -1,8 +1,8 @@
-// What did not pass cleanly, grouped by cause.
+// The Causes section: failures, errors, skips and passes with a warning, grouped by cause.
 "use strict";
 
 /**
- * The ends that are in the most of these results.
+ * Names the three endpoints that occur most often in these results.
  * @param {Row[]} rows
  */
 function commonEndpoints(rows) {
@@ -37,7 +37,7 @@ function drawGroup(rows) {
       cause && el("b", {}, `: ${cause}`),
     ),
     factList([
-      ["Ends", rows.length > 1 && commonEndpoints(rows)],
+      ["Endpoints", rows.length > 1 && commonEndpoints(rows)],
       [rows.length > 1 ? "First in" : "In", example && el("code", {}, example.id)],
       ...(example ? explanationOf(example) : []),
     ]),

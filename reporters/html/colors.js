@@ -1,12 +1,13 @@
-// What the cells of a map look like. Worse is always darker, so hue is never needed.
+// The colour scales of the heat maps, their cells and their legend. Worse is always darker, so a
+// reader needs no colour vision.
 "use strict";
 
 /**
  * @typedef {{fill: string, mark: string, dark?: boolean, text: string}} Shade
  * @typedef {object} Scale
  * @property {Shade[]} shades  From the best to the worst
- * @property {(row: Row) => number} rank  The index of its shade; -1 leaves it out
- * @property {number} firstBad  The first rank that a caption points out
+ * @property {(row: Row) => number} rank  The index of the row's shade, or -1 to leave it out
+ * @property {number} firstBad  From this rank on, a result counts against its hosts in the caption
  */
 
 /** @type {Record<Kind, string>} */
@@ -49,7 +50,10 @@ function speedScale(measure, median) {
         : `${past} ${limit(thresholds[step - 1])}`,
   }));
   return {
-    shades: [...shades, { ...STATUS_SCALE.shades[KINDS.fail.severity], text: "failed, no figure" }],
+    shades: [
+      ...shades,
+      { ...STATUS_SCALE.shades[KINDS.fail.severity], text: "failed, not measured" },
+    ],
     firstBad: 2,
     rank(row) {
       if (!measure.of(row)) return severityOf(row) >= KINDS.known.severity ? fills.length : -1;
@@ -60,7 +64,7 @@ function speedScale(measure, median) {
 }
 
 /**
- * A canvas that is sharp on any screen.
+ * Creates a canvas at the screen's pixel density, so that it is drawn sharp.
  * @param {number} width
  * @param {number} height
  */

@@ -1,10 +1,11 @@
-// Bandwidth and latency against size, for each case that ran at several.
+// The By size section: bandwidth and latency against message size, for tests that ran at several.
 "use strict";
 
 const PLOT = { left: 68, right: 342, top: 8, bottom: 168 };
 
 /**
- * Its id without the size, and without the iterations that a sweep varies with it.
+ * Names the curve that a case belongs to: its stem without the size, and without the iterations,
+ * which a sweep varies with the size.
  * @param {Case} each
  */
 const seriesOf = ({ stem }) =>
@@ -14,7 +15,8 @@ const seriesOf = ({ stem }) =>
   });
 
 /**
- * Bandwidth from zero; latency by powers of ten, since it spans several.
+ * The bandwidth axis is linear from zero. The latency axis is logarithmic, since latencies span
+ * several powers of ten.
  * @param {Measure} measure
  * @param {number} least
  * @param {number} most

@@ -1,4 +1,4 @@
-// The run, from the JSON that html_data.c wrote into the page.
+// Loads the run from the JSON that html_data.c wrote into the page, and declares its types.
 "use strict";
 
 /**
@@ -17,19 +17,19 @@
  *   memlock_bytes?: number | null, excluded?: boolean, cause?: string, message?: string,
  *   ports?: Port[]}} Host
  *
- * @typedef {{stem: string, size: number}} Case  An id without its ends
+ * @typedef {{stem: string, size: number}} Case  The stem is an id without its endpoints
  * @typedef {Place & {rail: string, label: string}} RowEndpoint
  * @typedef {keyof typeof KINDS} Kind
  * @typedef {{status: "pass" | "fail" | "skip" | "error", cause: string, path: string,
  *   known: boolean, warned: boolean, passed_before: boolean, kind: Kind}} Outcome
  * @typedef {{case: Case, server: RowEndpoint, client: RowEndpoint, outcome: Outcome, bandwidth: number,
- *   latency: number, baseline: number, record?: Result}} Row  A figure is 0 where there is none
+ *   latency: number, baseline: number, record?: Result}} Row  A speed is 0 if it was not measured
  * @typedef {{rows: [number, number, number, number, number, number, number, Result?][],
  *   left_out: number, cases: Case[], ends: RowEndpoint[], outcomes: Outcome[], hosts: Host[],
  *   untested: (Place & {state: string})[]}} Data
  */
 
-/** The gravest first. */
+/** The kinds of outcome that the page tells apart, the most severe first. */
 const KINDS = {
   fail: { word: "failed", mark: "\u00d7", severity: 5 },
   error: { word: "error", mark: "!", severity: 4 },

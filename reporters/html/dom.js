@@ -1,4 +1,5 @@
-// Making elements. Strings only ever become text nodes, so people's words are never markup.
+// Helpers that build DOM elements. A string always becomes a text node, so users' text cannot
+// become markup.
 "use strict";
 
 /** @typedef {Node | string | false | null | undefined} Child */

@@ -1,5 +1,5 @@
-// The filter. A result is kept if each word is in its case, its cause or one of its ends. A word
-// that is a whole name matches only that name, so that gpu1 does not bring gpu10.
+// The filter box. A result is kept if every word occurs in its case, its cause or one of its
+// endpoints. A word that is a whole name matches only that name, so gpu1 does not match gpu10.
 "use strict";
 
 const filterBox = /** @type {HTMLInputElement} */ (byId("filter"));
@@ -16,7 +16,7 @@ const namesOf = (place) => [
 
 const wholeNames = new Set(run.ends.flatMap(namesOf).map((name) => name.toLowerCase()));
 
-/** For each word, whether it is in any of some texts. */
+/** Returns a predicate for each word of the filter, which tests it against a list of texts. */
 function filterWords() {
   const words = filterBox.value
     .toLowerCase()

@@ -1,11 +1,11 @@
-// One host-by-host map. A result stands in both hosts' rows, so a bad port is a cross and a bad path
-// two dots. A cell shows the worst of its results.
+// One host-by-host heat map. A result is drawn in both hosts' rows, so a bad port looks like a cross
+// and a bad path like two dots. A cell shows the worst of its results.
 "use strict";
 
 const hostNames = [
   ...new Set([...run.hosts.map((host) => host.name), ...run.ends.map((end) => end.host)]),
 ];
-/** Past 512 hosts, neighbours share a line. */
+/** With more than 512 hosts, neighbouring hosts share a row and a column. */
 const HOSTS_PER_LINE = Math.ceil(hostNames.length / 512);
 const LINES = Math.ceil(hostNames.length / HOSTS_PER_LINE);
 const lineOfHost = new Map(
@@ -40,12 +40,13 @@ function buildHeatmap(rows, scale) {
         bad.set(host, (bad.get(host) ?? 0) + 1);
   }
   const sorted = [...bad].sort((a, b) => b[1] - a[1]);
-  // The partners of a bad host do not stand out.
+  // Each partner of a bad host has a few bad results too, so a host stands out only with more than
+  // half as many as the worst.
   return { ranks, worst, standouts: sorted.filter(([, count]) => count > sorted[0][1] / 2) };
 }
 
 /**
- * Names the hosts that stand out, and as many others as fit.
+ * Labels the hosts that stand out, and as many others as fit.
  * @param {CanvasRenderingContext2D} context
  * @param {Heatmap} heatmap
  * @param {number} side
@@ -79,7 +80,7 @@ const tooltip = el("div", { class: "reading", hidden: "" });
 document.body.append(tooltip);
 
 /**
- * Pointing at a cell tells its worst result, and a click filters for its hosts.
+ * Pointing at a cell shows its worst result, and a click filters for that result's endpoints.
  * @param {HTMLCanvasElement} canvas
  * @param {(event: MouseEvent) => Row | undefined} rowAt
  */

@@ -1,4 +1,5 @@
-// The hosts' facts. A value that most of its kind do not share is marked, and its row comes first.
+// The Hosts section: tables of hosts and ports. A value that differs from the majority's is marked,
+// and its row comes first.
 "use strict";
 
 /**
@@ -46,7 +47,7 @@ const PORT_COLUMNS = [
 /**
  * @template T
  * @param {Column<T>[]} all
- * @param {T[][]} groups  Items are compared within their kind
+ * @param {T[][]} groups  An item is compared only with the others in its group
  * @param {(item: T) => boolean} wanted
  */
 function factTable(all, groups, wanted) {
@@ -81,7 +82,7 @@ function factTable(all, groups, wanted) {
   );
 }
 
-/** Words of the filter that name no host or port do not narrow the facts. */
+/** These tables ignore the filter's words that name no host or port. */
 function drawHosts() {
   const ports = run.hosts.flatMap((host) =>
     (host.ports ?? []).map((port) => ({ ...port, host: host.name })),
@@ -98,7 +99,7 @@ function drawHosts() {
       { class: "quiet" },
       "A value is ",
       el("mark", {}, "marked"),
-      " if most hosts, or most ports of that name, have another.",
+      " if it differs from that of most hosts, or of most ports with the same name.",
     ),
     factTable(HOST_COLUMNS, [run.hosts], (host) => hosts.has(host.name)),
     factTable(

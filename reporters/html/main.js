@@ -1,4 +1,4 @@
-// Draws the sections, and again when the filter changes.
+// The page's entry point: draws the sections, and redraws them when the filter changes.
 "use strict";
 
 /**
@@ -52,7 +52,7 @@ function listenToFilter() {
   update();
 }
 
-/** A click on a suspect filters for it. */
+/** Makes each suspect's name a button that filters for its ports. */
 function linkSuspects() {
   for (const name of document.querySelectorAll(".suspect h3 code")) {
     const words = (name.textContent ?? "").replace(

@@ -1,11 +1,11 @@
-// The maps of all rails, and the choice of what they show.
+// The Maps section: a heat map for each rail, and the controls that choose what they show.
 "use strict";
 
 /** @type {{measure?: Measure, case?: Case}} */
 const mapChoice = {};
 
 /**
- * The cases that have the figure, the most widely run first.
+ * The cases that measured this, sorted by their number of results.
  * @param {Row[]} rows
  * @param {Measure} measure
  */
@@ -71,9 +71,9 @@ function drawMaps(rows, redraw) {
 
   const cases = casesWith(rows, measure);
   const chosen = cases.find((each) => each === mapChoice.case) ?? cases[0];
-  // Of the whole run: a filter for one slow port must not make it the standard.
-  const peers = run.rows.filter((row) => row.case === chosen && measure.of(row));
-  const { median } = minMedianMax(peers.map(measure.of), measure.better);
+  // The median ignores the filter. Otherwise a slow port would look normal when filtered for.
+  const unfiltered = run.rows.filter((row) => row.case === chosen && measure.of(row));
+  const { median } = minMedianMax(unfiltered.map(measure.of), measure.better);
   controls.append(caseMenu(cases, chosen, redraw), `Median: ${measure.format(median)}`);
   const groupRows = rows.filter((row) => row.case === chosen);
   return [controls, ...railMaps(groupRows, speedScale(measure, median))];

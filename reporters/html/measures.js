@@ -1,32 +1,5 @@
-// Quantities, in the terminal's units, and a little statistics.
+// The two measures of speed, bandwidth and latency, and the statistics that the page takes of them.
 "use strict";
-
-/**
- * @param {number} value
- * @param {number} step
- * @param {string[]} units
- */
-function formatScaled(value, step, units) {
-  let power = 0;
-  while (power + 1 < units.length && value >= step ** (power + 1)) power++;
-  const part = value / step ** power;
-  return `${part < 100 ? Number(part.toPrecision(3)) : Math.round(part)} ${units[power]}`;
-}
-
-/** @param {number} bits */
-const formatRate = (bits) => formatScaled(bits, 1000, ["b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s"]);
-/** @param {number} ns */
-const formatDuration = (ns) => formatScaled(ns, 1000, ["ns", "us", "ms", "s"]);
-/** @param {number} count */
-const formatBytes = (count) => formatScaled(count, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
-/** @param {number} count */
-const formatCount = (count) => count.toLocaleString("en");
-
-/**
- * @param {number} count
- * @param {string} noun
- */
-const formatCounted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
  * @typedef {object} Measure
@@ -42,13 +15,13 @@ const BANDWIDTH = { name: "Bandwidth", of: (row) => row.bandwidth, format: forma
 const LATENCY = { name: "Latency", of: (row) => row.latency, format: formatDuration, better: -1 };
 
 /**
- * The measure that bounds and baselines judge.
+ * The measure by which a result is compared with its bounds and its baseline.
  * @param {Row} row
  */
 const judgedMeasureOf = (row) => (row.bandwidth ? BANDWIDTH : LATENCY);
 
 /**
- * Of two in the middle the better, as min_vs_peers has it.
+ * With an even count, the median is the better of the two middle values, as for min_vs_peers.
  * @param {number[]} values
  * @param {number} better
  */

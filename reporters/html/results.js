@@ -1,4 +1,4 @@
-// Lists of results, each of which opens to its evidence.
+// The Results section: a list of results, each of which unfolds to show its details.
 "use strict";
 
 /**
@@ -41,15 +41,21 @@ function factList(facts) {
  */
 const explanationOf = (record) => [
   ["Evidence", record.message ?? record.expected_failure?.message],
-  ["Known", record.known_failure],
+  ["Known failure", record.known_failure],
   ...(record.warnings ?? []).map((text) => /** @type {[string, Child]} */ (["Warning", text])),
   ["Advice", record.advice],
-  ["Repeat", record.reproduce && el("code", {}, record.reproduce)],
+  ["Reproduce", record.reproduce && el("code", {}, record.reproduce)],
 ];
 
 /** @param {Result | undefined} record */
 function detailsOf(record) {
-  if (!record) return factList([["Details", "In results.json. A large run keeps only some here."]]);
+  if (!record)
+    return factList([
+      [
+        "Details",
+        "See results.json. For a large run, this page holds the details of only some results.",
+      ],
+    ]);
   return factList([
     ["Id", el("code", {}, record.id)],
     ...explanationOf(record),
