@@ -23,7 +23,7 @@
  * @typedef {{status: "pass" | "fail" | "skip" | "error", cause: string, path: string,
  *   known: boolean, warned: boolean, passed_before: boolean, kind: Kind}} Outcome
  * @typedef {{case: Case, server: RowEndpoint, client: RowEndpoint, outcome: Outcome, bandwidth: number,
- *   latency: number, baseline: number, record?: Result}} Row  A speed is 0 if it was not measured
+ *   latency: number, baseline: number, record?: Result}} Row  What was not measured is 0
  * @typedef {{rows: [number, number, number, number, number, number, number, Result?][],
  *   left_out: number, cases: Case[], ends: RowEndpoint[], outcomes: Outcome[], hosts: Host[],
  *   untested: (Place & {state: string})[]}} Data

@@ -1,5 +1,5 @@
-// One host-by-host heat map. A result is drawn in both hosts' rows, so a bad port looks like a cross
-// and a bad path like two dots. A cell shows the worst of its results.
+// One host-by-host heat map. A result is drawn in both hosts' rows, so a bad port looks like a
+// cross and a bad path like two dots. A cell shows the worst of its results.
 "use strict";
 
 const hostNames = [
