@@ -97,7 +97,7 @@ void terminal_show_result(struct terminal *terminal, const struct result *result
         queue_problem(terminal, result);
     for (size_t i = 0; i < result->warnings.count; i++)
         terminal_queue_line(terminal, INDENT "warning: %s", result->warnings.items[i]);
-    terminal_settle(terminal);
+    terminal_flush(terminal);
 }
 
 static void show_untested(struct terminal *terminal, const struct run_summary *summary)
@@ -107,8 +107,8 @@ static void show_untested(struct terminal *terminal, const struct run_summary *s
         error_append(&list, " %s (%s)", summary->first_untested[i].label.text,
                      summary->first_untested[i].state);
     if (summary->untested)
-        terminal_note(terminal, "%s:%s%s", headline_untested(summary).text, list.message,
-                      summary->untested > UNTESTED_EXAMPLES ? " ..." : "");
+        terminal_print_line(terminal, "%s:%s%s", headline_untested(summary).text, list.message,
+                            summary->untested > UNTESTED_EXAMPLES ? " ..." : "");
 }
 
 static void show_suspects(struct terminal *terminal, const struct run_summary *summary)
@@ -118,32 +118,33 @@ static void show_suspects(struct terminal *terminal, const struct run_summary *s
     for (size_t i = 0; i < MIN(count, MOST_SUSPECTS_SHOWN); i++) {
         const struct stored_suspect *suspect = &summary->suspects[i];
         terminal_queue_label(terminal, STATUS_FAIL, "SUSPECT");
-        terminal_note(terminal, " %s: %s, in %" PRId64 " result%s", suspect_name(suspect).text,
-                      suspect_causes(suspect).text, suspect->failures, PLURAL(suspect->failures));
-        terminal_note(terminal, INDENT " %s", suspect->explanation.message);
+        terminal_print_line(terminal, " %s: %s, in %" PRId64 " result%s",
+                            suspect_name(suspect).text, suspect_causes(suspect).text,
+                            suspect->failures, PLURAL(suspect->failures));
+        terminal_print_line(terminal, INDENT " %s", suspect->explanation.message);
         if (strcmp(suspect->explanation.advice, last_advice) != 0)
-            terminal_note(terminal, INDENT " advice: %s", suspect->explanation.advice);
+            terminal_print_line(terminal, INDENT " advice: %s", suspect->explanation.advice);
         last_advice = suspect->explanation.advice;
     }
     if (count > MOST_SUSPECTS_SHOWN)
-        terminal_note(terminal, "and %zu more, in results.json", count - MOST_SUSPECTS_SHOWN);
+        terminal_print_line(terminal, "and %zu more, in results.json", count - MOST_SUSPECTS_SHOWN);
     if (count)
-        terminal_note(terminal, "%s", "");
+        terminal_print_line(terminal, "%s", "");
 }
 
-void terminal_summary(struct terminal *terminal, const struct run_summary *summary)
+void terminal_show_summary(struct terminal *terminal, const struct run_summary *summary)
 {
 
-    terminal_note(terminal, "%s", "");
+    terminal_print_line(terminal, "%s", "");
     show_suspects(terminal, summary);
     show_untested(terminal, summary);
     const char *incomplete = run_summary_why_incomplete(summary);
     if (incomplete)
-        terminal_note(terminal, "Incomplete: %s", incomplete);
+        terminal_print_line(terminal, "Incomplete: %s", incomplete);
 
     struct phrase known = headline_known_failures(summary);
     if (*known.text)
-        terminal_note(terminal, "%s", known.text);
+        terminal_print_line(terminal, "%s", known.text);
     terminal_queue_label(terminal, headline_status(summary), headline_verdict(summary));
-    terminal_note(terminal, ": %s", headline_counts(summary).text);
+    terminal_print_line(terminal, ": %s", headline_counts(summary).text);
 }

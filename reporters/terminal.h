@@ -6,4 +6,4 @@
 #include "reporters/terminal_stream.h"
 
 void terminal_show_result(struct terminal *terminal, const struct result *result);
-void terminal_summary(struct terminal *terminal, const struct run_summary *summary);
+void terminal_show_summary(struct terminal *terminal, const struct run_summary *summary);

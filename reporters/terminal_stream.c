@@ -72,7 +72,7 @@ static void drain(struct terminal *terminal)
 {
     while (terminal->backlog_written < terminal->backlog_size && !terminal->broken) {
         struct pollfd room = {.fd = terminal->fd, .events = POLLOUT};
-        if (poll(&room, 1, terminal->hurried ? 0 : -1) == 0)
+        if (poll(&room, 1, terminal->nonblocking ? 0 : -1) == 0)
             return;
         size_t size = MIN(terminal->backlog_size - terminal->backlog_written, PIPE_BUF);
         ssize_t written = write(terminal->fd, terminal->backlog + terminal->backlog_written, size);
@@ -84,7 +84,7 @@ static void drain(struct terminal *terminal)
     terminal->backlog_size = terminal->backlog_capacity = terminal->backlog_written = 0;
 }
 
-void terminal_settle(struct terminal *terminal)
+void terminal_flush(struct terminal *terminal)
 {
     erase_progress(terminal);
     drain(terminal);
@@ -112,7 +112,7 @@ void terminal_progress(struct terminal *terminal, const char *format, ...)
     terminal->progress_shown = true;
 }
 
-void terminal_note(struct terminal *terminal, const char *format, ...)
+void terminal_print_line(struct terminal *terminal, const char *format, ...)
 {
     erase_progress(terminal);
     va_list arguments;

@@ -9,7 +9,7 @@ struct terminal {
     bool interactive, colour;
     /* While this is set, no write blocks: text that the reader does not take at once waits in the
      * backlog. A pager or a Ctrl-S must not delay the heartbeats to the agents. */
-    bool hurried;
+    bool nonblocking;
     char *backlog;
     size_t backlog_size, backlog_capacity, backlog_written;
     bool broken; /* a write failed, so output was lost */
@@ -22,9 +22,9 @@ void terminal_init(struct terminal *terminal);
 /* The progress line stays until the next line is printed. Only an interactive terminal shows it. */
 void terminal_progress(struct terminal *terminal, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Prints a line. */
-void terminal_note(struct terminal *terminal, const char *format, ...) PRINTF_LIKE(2, 3);
+void terminal_print_line(struct terminal *terminal, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Erases the progress line and writes the backlog. Call it before printing by other means. */
-void terminal_settle(struct terminal *terminal);
+void terminal_flush(struct terminal *terminal);
 
 /* These two only add to the backlog, so that several lines take one write. The label begins a line
  * in the colour of `status`, and terminal_queue_line() adds text up to the end of a line. */

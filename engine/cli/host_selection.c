@@ -90,7 +90,7 @@ static bool connect_to_agents(struct host_selection *selection, bool claim,
     selection->config.claim = claim;
     selection->fleet = fleet_open(&selection->config);
     selection->facts = selection->fleet->hosts;
-    terminal_settle(terminal);
+    terminal_flush(terminal);
     return host_selection_acquire_network(selection, error);
 }
 

@@ -78,8 +78,8 @@ bool host_selection_open_lab(struct host_selection *selection, struct terminal *
                              struct error *error)
 {
     if (!selection->lab) {
-        terminal_note(terminal, "Booting %zu guest%s on Linux %s", selection->names.count,
-                      PLURAL(selection->names.count), selection->lab_config.kernel.release);
+        terminal_print_line(terminal, "Booting %zu guest%s on Linux %s", selection->names.count,
+                            PLURAL(selection->names.count), selection->lab_config.kernel.release);
         selection->lab = lab_boot(&selection->lab_config, error);
         if (!selection->lab)
             return false;

@@ -14,12 +14,12 @@ static void show_cases(struct terminal *terminal, const struct plan *plan)
                 error_append(&settings, "  %s=%s", param_row(id)->name,
                              param_format(id, test_case->params.value[id]).text);
         char *id = case_id(test_case, NULL, 0);
-        terminal_note(terminal, "%s%s", id, settings.message);
+        terminal_print_line(terminal, "%s%s", id, settings.message);
         free(id);
     }
     for (size_t i = 0; i < plan->unmet_defaults.count; i++)
-        terminal_note(terminal, "note: %s", plan->unmet_defaults.items[i]);
-    terminal_note(terminal, "%zu case%s", plan->count, PLURAL(plan->count));
+        terminal_print_line(terminal, "note: %s", plan->unmet_defaults.items[i]);
+    terminal_print_line(terminal, "%zu case%s", plan->count, PLURAL(plan->count));
 }
 
 static int show_plan(struct plan *plan, struct host_selection *selection,

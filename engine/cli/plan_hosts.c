@@ -19,46 +19,48 @@ static void show_rail(struct terminal *terminal, const struct rail *rail, size_t
         const struct endpoint *member = &rail->members[host];
         struct error error;
         if (rail->left_out[host] && (member->port || member->host->excluded))
-            terminal_note(terminal, "  %s is excluded", endpoint_label(member).text);
+            terminal_print_line(terminal, "  %s is excluded", endpoint_label(member).text);
         else if (!rail->left_out[host] && !endpoint_check(member, &error))
-            terminal_note(terminal, "  %s (%s)", error.message, cause_name(error.cause));
+            terminal_print_line(terminal, "  %s (%s)", error.message, cause_name(error.cause));
         else if (!rail->left_out[host] && alive++ < MOST_PORTS)
-            terminal_note(terminal, "  %s", endpoint_label(member).text);
+            terminal_print_line(terminal, "  %s", endpoint_label(member).text);
     }
     if (alive > MOST_PORTS)
-        terminal_note(terminal, "  and %zu more", alive - MOST_PORTS);
+        terminal_print_line(terminal, "  and %zu more", alive - MOST_PORTS);
 }
 
 static void show_rails(struct terminal *terminal, const struct rails *rails)
 {
     for (size_t i = 0; i < rails->count; i++) {
-        terminal_note(terminal, "\nRail %zu: %s", i + 1, rails->list[i].name);
+        terminal_print_line(terminal, "\nRail %zu: %s", i + 1, rails->list[i].name);
         show_rail(terminal, &rails->list[i], rails->host_count);
     }
     for (size_t i = 0; i < rails->untested_count; i++)
-        terminal_note(terminal, "%s  %s (%s)", i ? "" : "\nUntested, on no rail:\n",
-                      endpoint_label(&rails->untested[i]).text, rails->untested[i].port->state);
+        terminal_print_line(terminal, "%s  %s (%s)", i ? "" : "\nUntested, on no rail:\n",
+                            endpoint_label(&rails->untested[i]).text,
+                            rails->untested[i].port->state);
 }
 
 static void show_pairing(struct terminal *terminal, struct pairing *pairing,
                          struct pairing_rule rule, size_t cases)
 {
-    terminal_note(terminal,
-                  "\nPairs for %s, rails %s, server+client (%zu case%s, each %" PRId64
-                  " pair%s in %zu round%s):",
-                  param_format(PARAM_PAIRS, rule.pattern).text,
-                  param_format(PARAM_RAILS, rule.mode).text, cases, PLURAL(cases), pairing->count,
-                  PLURAL(pairing->count), pairing->rounds, PLURAL(pairing->rounds));
+    terminal_print_line(terminal,
+                        "\nPairs for %s, rails %s, server+client (%zu case%s, each %" PRId64
+                        " pair%s in %zu round%s):",
+                        param_format(PARAM_PAIRS, rule.pattern).text,
+                        param_format(PARAM_RAILS, rule.mode).text, cases, PLURAL(cases),
+                        pairing->count, PLURAL(pairing->count), pairing->rounds,
+                        PLURAL(pairing->rounds));
     int64_t shown = 0;
     for (size_t round = 0, count; round < pairing->rounds && shown < MOST_PAIRS; round++) {
         const struct pair *pairs = pairing_round(pairing, round, &count);
         for (size_t i = 0; i < count && shown < MOST_PAIRS; i++, shown++)
-            terminal_note(terminal, "  round %zu: %s+%s", round + 1,
-                          endpoint_label(&pairs[i].ends[SIDE_SERVER]).text,
-                          endpoint_label(&pairs[i].ends[SIDE_CLIENT]).text);
+            terminal_print_line(terminal, "  round %zu: %s+%s", round + 1,
+                                endpoint_label(&pairs[i].ends[SIDE_SERVER]).text,
+                                endpoint_label(&pairs[i].ends[SIDE_CLIENT]).text);
     }
     if (shown < pairing->count)
-        terminal_note(terminal, "  and %" PRId64 " more", pairing->count - shown);
+        terminal_print_line(terminal, "  and %" PRId64 " more", pairing->count - shown);
 }
 
 static void show_rounds(struct terminal *terminal, const struct plan *plan,
@@ -84,7 +86,7 @@ static void show_rounds(struct terminal *terminal, const struct plan *plan,
         pairing_clear(&pairing);
     }
     free(counted);
-    terminal_note(terminal, "\n%" PRId64 " result%s", results, PLURAL(results));
+    terminal_print_line(terminal, "\n%" PRId64 " result%s", results, PLURAL(results));
 }
 
 int plan_show_hosts(struct terminal *terminal, const struct plan *plan,
@@ -95,7 +97,7 @@ int plan_show_hosts(struct terminal *terminal, const struct plan *plan,
         print_error("%s", error.message);
         return EXIT_UNPROVEN;
     }
-    terminal->hurried = true;
+    terminal->nonblocking = true;
     show_rails(terminal, &selection->rails);
     show_rounds(terminal, plan, selection);
 
@@ -104,7 +106,7 @@ int plan_show_hosts(struct terminal *terminal, const struct plan *plan,
         if (!selection->facts[i].excluded && !host_is_reached(&selection->facts[i]))
             status = EXIT_UNPROVEN;
     host_selection_close(selection);
-    terminal->hurried = false;
-    terminal_settle(terminal);
+    terminal->nonblocking = false;
+    terminal_flush(terminal);
     return status;
 }

@@ -56,7 +56,7 @@ void recording_end(struct recording *recording, int64_t results, const struct er
     recording->ended = journal_end(recording->journal, end, &error);
     cJSON_Delete(end);
     if (!recording->ended) {
-        terminal_settle(terminal);
+        terminal_flush(terminal);
         print_error("%s", error.message);
     }
 }

@@ -8,18 +8,18 @@ enum exit_status report_folder(const char *folder, struct terminal *terminal)
     struct run_summary summary;
     struct error error;
     enum exit_status status = EXIT_USAGE;
-    terminal_settle(terminal);
+    terminal_flush(terminal);
     struct reports *reports = reports_create(folder);
     bool readable = run_summary_read(&summary, folder, reports_add_record, reports, &error);
     bool written = readable && reports_finish(reports, &summary, &error);
     reports_destroy(reports);
     if (readable) {
-        terminal_summary(terminal, &summary);
+        terminal_show_summary(terminal, &summary);
         status = run_summary_exit_status(&summary);
         if (written)
-            terminal_note(terminal,
-                          "Reports: %s/report.html, with summary.md, results.json and junit.xml",
-                          folder);
+            terminal_print_line(
+                terminal, "Reports: %s/report.html, with summary.md, results.json and junit.xml",
+                folder);
         else
             print_error("%s", error.message);
         if (!written && status == EXIT_PASSED)

@@ -50,13 +50,13 @@ static int run_and_report(struct run_config *run, struct invocation *invocation,
     if (complete) {
         run->journal = invocation->recording.journal;
         run->observer = run_display_observer(&display, terminal);
-        terminal->hurried = true;
+        terminal->nonblocking = true;
         complete = run_plan(run, invocation->selection.fleet, &totals, &error);
-        terminal->hurried = false;
+        terminal->nonblocking = false;
     }
     recording_end(&invocation->recording, totals.results, complete ? NULL : &error, terminal);
     host_selection_close(&invocation->selection);
-    terminal_settle(terminal);
+    terminal_flush(terminal);
     if (complete && totals.results == 0 && run->only)
         print_error(
             "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",

@@ -15,7 +15,7 @@ static void show_progress(void *context, const struct run_progress *progress)
     struct run_display *display = context;
     struct terminal *terminal = display->terminal;
     if (!terminal->interactive && clock_now() - display->progress_shown_at < MINUTE) {
-        terminal_settle(terminal);
+        terminal_flush(terminal);
         return;
     }
     struct error line = {0};
@@ -30,14 +30,15 @@ static void show_progress(void *context, const struct run_progress *progress)
         error_append(&line, ", about %" PRId64 " %s left",
                      left / (left < 2 * MINUTE ? SECOND : MINUTE), left < 2 * MINUTE ? "s" : "min");
     display->progress_shown_at = clock_now();
-    (terminal->interactive ? terminal_progress : terminal_note)(terminal, "%s] %s", line.message,
-                                                                progress->id_prefix);
+    (terminal->interactive ? terminal_progress : terminal_print_line)(
+        terminal, "%s] %s", line.message, progress->id_prefix);
 }
 
 static void show_listening(void *context, int port, int64_t wait)
 {
-    terminal_note(((struct run_display *)context)->terminal,
-                  "Waiting up to %s for a client on port %d", units_duration(wait).text, port);
+    terminal_print_line(((struct run_display *)context)->terminal,
+                        "Waiting up to %s for a client on port %d", units_duration(wait).text,
+                        port);
 }
 
 struct run_observer run_display_observer(struct run_display *display, struct terminal *terminal)

@@ -72,7 +72,7 @@ static void check_reports(const char *folder, const struct run_summary *summary)
     free(json);
 
     struct terminal terminal = {.fd = open("/dev/null", O_WRONLY | O_CLOEXEC)};
-    terminal_summary(&terminal, summary);
+    terminal_show_summary(&terminal, summary);
     close(terminal.fd);
 }
 
