@@ -1,4 +1,4 @@
-/* The four statuses of a result, and the causes behind all but a pass. */
+/* The four statuses of a result, and the table of causes. Every status but a pass has a cause. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* Time. Every duration in the program is signed nanoseconds. */
+/* The clock. Every duration in the program is a signed number of nanoseconds. */
 #pragma once
 
 #include <stdint.h>
@@ -16,7 +16,7 @@ struct timestamp {
 
 /* Monotonic, and meaningful on this host only. */
 int64_t clock_now(void);
-/* How long the scheduler's tick is. */
+/* The length of the kernel's timer tick. */
 int64_t clock_tick(void);
 /* The timeout for poll(): milliseconds left, rounded up, and 0 once the deadline has passed. */
 int clock_poll_timeout(int64_t deadline);

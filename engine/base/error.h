@@ -8,8 +8,8 @@
 struct error {
     enum cause cause; /* CAUSE_NONE while nothing is wrong */
     char message[2048];
-    char advice[320];  /* empty where the cause's own will do */
-    char awaited[128]; /* what a wait that failed was for; else empty */
+    char advice[320];  /* if empty, error_advice() gives the cause's advice */
+    char awaited[128]; /* what a failed wait was waiting for; else empty */
 };
 
 void error_set(struct error *error, enum cause cause, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -21,9 +21,9 @@ void error_advise(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3
 void error_note_wait(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *error_advice(const struct error *error);
 
-/* For `return FAIL(...)`. Macros, so that the static analyser sees the false. */
+/* For `return FAIL(...)`. They are macros so that the static analyser sees the false. */
 #define FAIL_AS(error, cause, ...) (error_set(error, cause, __VA_ARGS__), false)
 #define FAIL(error, ...) FAIL_AS(error, CAUSE_UNKNOWN, __VA_ARGS__)
 
-/* One line on standard error, under the program's name, with control characters made harmless. */
+/* Prints one line on standard error, after the program's name, with control characters replaced. */
 void print_error(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,4 +1,4 @@
-/* Whole files and folders. */
+/* Reading and writing whole files, and creating folders. */
 #pragma once
 
 #include <stdio.h>
@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 
-/* Reads up to limit + 1 bytes, so that `*size > limit` tells of a longer file. The caller frees
- * the text, which has a NUL after its end. */
+/* Reads up to limit + 1 bytes, so `*size > limit` means that the file is too long. The text ends
+ * with a NUL, and the caller frees it. */
 char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
 /* The first line of a small file, such as one in sysfs; "" and false if it cannot be read. */
 bool file_line(char *line, size_t size, const char *path_format, ...) PRINTF_LIKE(3, 4);

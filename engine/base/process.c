@@ -33,7 +33,7 @@ static void reset_signals(void)
     for (size_t i = 0; i < LENGTH(handled); i++)
         signal(handled[i], SIG_DFL);
     signal(SIGPIPE, SIG_IGN);
-    /* Outside the terminal's foreground group, a message to it could otherwise stop us. */
+    /* Outside the terminal's foreground group, writing to the terminal could stop the process. */
     signal(SIGTTOU, SIG_IGN);
     sigset_t none;
     sigemptyset(&none);
@@ -99,13 +99,13 @@ void process_silence(int fd)
 
 struct exit_text process_exit_text(int status)
 {
-    struct exit_text ending;
+    struct exit_text text;
     if (WIFSIGNALED(status))
-        snprintf(ending.text, sizeof(ending.text), "was killed by signal %d (%s)", WTERMSIG(status),
+        snprintf(text.text, sizeof(text.text), "was killed by signal %d (%s)", WTERMSIG(status),
                  strsignal(WTERMSIG(status)));
     else
-        snprintf(ending.text, sizeof(ending.text), "exited with status %d", WEXITSTATUS(status));
-    return ending;
+        snprintf(text.text, sizeof(text.text), "exited with status %d", WEXITSTATUS(status));
+    return text;
 }
 
 char *process_own_path(void)

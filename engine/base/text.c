@@ -60,7 +60,7 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
     }
 }
 
-/* The length of the character at `bytes`, or 0 if it should not be shown. */
+/* The length of the UTF-8 character at `bytes`, or 0 if it is invalid or unsafe to show. */
 static size_t showable_length(const unsigned char *bytes)
 {
     static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};

@@ -1,13 +1,20 @@
-/* Words as people type them, and people's words made safe to show. */
+/* Text helpers: loose comparison of words, "did you mean" suggestions, globs, and making text safe
+ * for a terminal or a shell. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Equal but for case, and for '-' or ' ' in place of '_'. */
+/* A short text that a function returns by value. A longer one is cut. */
+struct phrase {
+    char text[320];
+};
+
+/* Whether two words are equal, ignoring case and taking '-' and ' ' for '_'. */
 bool text_same_word(const char *a, const char *b);
 
-/* Finds the candidate that a mistyped word most likely meant: offer each, then read `best`. */
+/* Finds the candidate that a mistyped word most likely meant. Set `typed`, call suggestion_offer()
+ * for each candidate, and read `best`. */
 struct suggestion {
     const char *typed;
     const char *best; /* NULL while nothing is close */
@@ -15,12 +22,13 @@ struct suggestion {
 };
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
 
-/* Puts '?' for each byte that is not valid UTF-8, or that is part of a control character (other
- * than newline and tab) or of a character that XML forbids. Returns `text`. */
+/* Makes untrusted text safe to print, in place. It puts '?' for each byte that is not valid UTF-8,
+ * or that is part of a control character (other than newline and tab) or of a character that XML
+ * forbids. Returns `text`. */
 char *text_scrub(char *text);
 /* Writes one word for a POSIX shell, quoted if it must be. */
 void text_put_shell_word(FILE *out, const char *word);
-/* A glob in which only '*' and '?' are special, since ids hold brackets. */
+/* Matches a glob in which only '*' and '?' are special, since ids hold brackets. */
 bool text_matches(const char *glob, const char *text);
 
 #define PLURAL(count) ((count) == 1 ? "" : "s")

@@ -108,7 +108,7 @@ static bool to_whole(long double value, int64_t *whole)
 
 bool units_parse_integer(const char *text, int64_t *value)
 {
-    /* "1.000" is a thousand to some and one to others; "010" is ten, or eight. */
+    /* Ambiguous forms are refused: "1.000" may mean a thousand, and "010" may mean eight. */
     long double number;
     return !(text[0] == '0' && isdigit((unsigned char)text[1])) && !strchr(text, '.') &&
            read_number(&text, &number) && !*text && to_whole(number, value);
@@ -152,7 +152,7 @@ bool units_parse_rate(const char *text, int64_t *bits_per_s)
         return false;
     bool bytes = strchr(text, 'B') && !strcasestr(text, "bit");
     if (bytes && strstr(text, "BPS"))
-        return false; /* in capitals throughout, bits and bytes look alike */
+        return false; /* "GBPS" could mean bits or bytes */
     int64_t factor = read_unit(&text, rate_units) * (bytes ? 8 : 1);
     return factor && !*text && to_whole(roundl(number * (long double)factor), bits_per_s);
 }

@@ -23,7 +23,7 @@ struct quantity {
     char text[40];
 };
 
-/* Three significant digits or so, for people. */
+/* These format a quantity for people, with about three significant digits. */
 struct quantity units_size(int64_t bytes);
 struct quantity units_duration(int64_t ns);
 struct quantity units_rate(int64_t bits_per_s);

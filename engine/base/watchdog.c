@@ -28,6 +28,9 @@ bool watchdog_pause(const struct watchdog *watchdog, int64_t deadline, struct er
 bool watchdog_poll(const struct watchdog *watchdog, struct pollfd *fds, size_t count,
                    int64_t deadline, bool sleep, struct error *error)
 {
+    if (count > WATCHDOG_MAX_FDS)
+        return FAIL(error, "cannot poll %zu descriptors at once; the limit is %d", count,
+                    WATCHDOG_MAX_FDS);
     struct pollfd all[WATCHDOG_MAX_FDS + 1] = {{.fd = watchdog->stop_fd, .events = POLLIN}};
     memcpy(all + 1, fds, count * sizeof(*fds));
 

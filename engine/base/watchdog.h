@@ -1,4 +1,5 @@
-/* How a worker waits: never longer than its timeout, and never past an order to stop. */
+/* Bounds a worker's waits: each ends after the timeout without progress, or when the supervisor
+ * orders the worker to stop. */
 #pragma once
 
 #include <poll.h>
@@ -41,7 +42,8 @@ int64_t watchdog_deadline(const struct watchdog *watchdog);
 
 /* Fails with CAUSE_TIMEOUT: for a wait that has reached its deadline. */
 bool watchdog_expired(const struct watchdog *watchdog, struct error *error);
-/* Rests between two looks at something that has no descriptor. Fails as watchdog_poll() does. */
+/* Sleeps for a millisecond, for a loop that polls something without a descriptor. Fails as
+ * watchdog_poll() does. */
 bool watchdog_pause(const struct watchdog *watchdog, int64_t deadline, struct error *error);
 
 /* Sleeps until `fd` is readable, and shows progress meanwhile: for a wait that may be longer than
@@ -53,7 +55,8 @@ enum {
     WATCHDOG_MAX_FDS = 4
 };
 
-/* Polls `fds`; with `sleep`, until one is ready. Fails with CAUSE_TIMEOUT at the deadline and with
- * CAUSE_INTERRUPTED on an order to stop; the caller adds error_note_wait(). */
+/* Polls up to WATCHDOG_MAX_FDS descriptors; with `sleep`, until one is ready. Fails with
+ * CAUSE_TIMEOUT at the deadline and with CAUSE_INTERRUPTED on an order to stop; the caller adds
+ * error_note_wait(). */
 bool watchdog_poll(const struct watchdog *watchdog, struct pollfd *fds, size_t count,
                    int64_t deadline, bool sleep, struct error *error);

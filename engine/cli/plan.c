@@ -3,19 +3,28 @@
 #include "cli/plan_hosts.h"
 #include "cli/plan_input.h"
 
+/* The case's id, and then the settings that an id leaves out. The caller frees the text. */
+static char *describe_case(const struct test_case *test_case)
+{
+    char *line = case_id(test_case, NULL, 0);
+    for (enum param_id id = 0; id < PARAMS; id++) {
+        if (!test_case->params.given[id] || param_row(id)->role == ROLE_TRAFFIC)
+            continue;
+        char *longer = xasprintf("%s  %s=%s", line, param_row(id)->name,
+                                 param_format(id, test_case->params.value[id]).text);
+        free(line);
+        line = longer;
+    }
+    return line;
+}
+
 static void show_cases(struct terminal *terminal, const struct plan *plan)
 {
     for (const struct test_case *test_case = plan->cases; test_case < plan->cases + plan->count;
          test_case++) {
-        /* What is not in the id, where the scenario sets it. */
-        struct error settings = {0};
-        for (enum param_id id = 0; id < PARAMS; id++)
-            if (test_case->params.given[id] && param_row(id)->role != ROLE_TRAFFIC)
-                error_append(&settings, "  %s=%s", param_row(id)->name,
-                             param_format(id, test_case->params.value[id]).text);
-        char *id = case_id(test_case, NULL, 0);
-        terminal_print_line(terminal, "%s%s", id, settings.message);
-        free(id);
+        char *line = describe_case(test_case);
+        terminal_print_line(terminal, "%s", line);
+        free(line);
     }
     for (size_t i = 0; i < plan->unmet_defaults.count; i++)
         terminal_print_line(terminal, "note: %s", plan->unmet_defaults.items[i]);

@@ -21,65 +21,55 @@ static struct quantity default_of(const struct test_param *param)
                                          : param_format(param->id, param->default_value);
 }
 
-/* Calls `visit` for each flag and each of its options, with its spelling: "-s, --size", "-T echo".
- */
-typedef void flag_visitor(const struct test_flag *flag, const char *name, void *context);
-
-static void visit_flags(const struct test *test, flag_visitor *visit, void *context)
-{
-    char name[64];
-    for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++) {
-        bool both = flag->letter && flag->name;
-        snprintf(name, sizeof(name), "%s%s%s", flag_spell(flag).text, both ? ", --" : "",
-                 both ? flag->name : "");
-        visit(flag, name, context);
-        if (flag->implies)
-            visit(flag->implies, name, context);
-        for (const struct test_flag *option = flag->options; option && !flag_is_end(option);
-             option++) {
-            snprintf(name, sizeof(name), "%s %s", flag_spell(flag).text, option->name);
-            visit(option, name, context);
-        }
-    }
-}
-
+/* Collects a test's stock flags that set one parameter, or that have one of a range of effects. */
 struct flag_list {
-    enum param_id id;
+    enum param_id id; /* PARAMS to select by effect */
     enum flag_effect first, last;
-    struct error text;
+    FILE *out;
 };
 
-static void list_if_it_sets(const struct test_flag *flag, const char *name, void *context)
+/* `effect` is `flag` itself, one of its options, or what it implies. */
+static void add_if_selected(const struct flag_list *list, const struct test_flag *flag,
+                            const struct test_flag *effect, bool is_option)
 {
-    struct flag_list *list = context;
-    if (flag_sets_param(flag) && flag->id == list->id)
-        error_append(&list->text, "%s%s", *list->text.message ? "; " : "", name);
+    bool by_effect = list->id == PARAMS;
+    if (by_effect ? effect->effect < list->first || effect->effect > list->last
+                  : !flag_sets_param(effect) || effect->id != list->id)
+        return;
+    fprintf(list->out, "%s%s", ftell(list->out) ? "; " : "", flag_spell(flag).text);
+    if (is_option)
+        fprintf(list->out, " %s", effect->name);
+    else if (flag->letter && flag->name)
+        fprintf(list->out, ", --%s", flag->name);
+    if (by_effect)
+        fprintf(list->out, " (%s)", effect->value);
 }
 
-static void list_by_effect(const struct test_flag *flag, const char *name, void *context)
+/* Such as "-s, --size; -T echo"; empty if none is selected. The caller frees the text. */
+static char *list_flags(const struct test *test, struct flag_list list)
 {
-    struct flag_list *list = context;
-    if (flag->effect >= list->first && flag->effect <= list->last)
-        error_append(&list->text, "%s%s (%s)", *list->text.message ? "; " : "", name, flag->value);
-}
-
-/* The stock flags that set a parameter; or empty. */
-static struct phrase flag_for(const struct test *test, enum param_id id)
-{
-    struct flag_list list = {.id = id};
-    struct phrase phrase;
-    visit_flags(test, list_if_it_sets, &list);
-    snprintf(phrase.text, sizeof(phrase.text), "%s", list.text.message);
-    return phrase;
+    char *text;
+    size_t size;
+    list.out = or_abort(open_memstream(&text, &size));
+    for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++) {
+        add_if_selected(&list, flag, flag, false);
+        if (flag->implies)
+            add_if_selected(&list, flag, flag->implies, false);
+        for (const struct test_flag *option = flag->options; option && !flag_is_end(option);
+             option++)
+            add_if_selected(&list, flag, option, true);
+    }
+    fclose(list.out);
+    return text;
 }
 
 static void show_other_flags(const struct test *test, enum flag_effect first, enum flag_effect last,
                              const char *heading)
 {
-    struct flag_list list = {.first = first, .last = last};
-    visit_flags(test, list_by_effect, &list);
-    if (*list.text.message)
-        printf("\n%s: %s.\n", heading, list.text.message);
+    char *flags = list_flags(test, (struct flag_list){PARAMS, first, last, NULL});
+    if (*flags)
+        printf("\n%s: %s.\n", heading, flags);
+    free(flags);
 }
 
 static void show_sweep(const struct test *test)
@@ -127,8 +117,10 @@ static void show_test(const struct test *test)
         put_range(id, param->words);
         if (param->default_value != UNSET)
             printf("; default %s", default_of(param).text);
-        if (*flag_for(test, id).text)
-            printf("; stock flag %s", flag_for(test, id).text);
+        char *flags = list_flags(test, (struct flag_list){.id = id});
+        if (*flags)
+            printf("; stock flag %s", flags);
+        free(flags);
         printf("\n      %s", param_row(id)->help);
     }
     putchar('\n');
@@ -150,14 +142,19 @@ static void show_list(void)
     puts("\n'fabcheck tests NAME' shows all of a test's parameters.");
 }
 
+/* A parameter that every test has is in the common table, and here only if a stock flag sets it. */
 static void show_markdown_row(const struct test *test, const struct test_param *param)
 {
-    printf("| `%s%s`", key_prefix(param->id), param_row(param->id)->name);
-    if (param->words) {
-        fputs(": only ", stdout);
-        put_range(param->id, param->words);
+    char *flags = list_flags(test, (struct flag_list){.id = param->id});
+    if (*flags || !suite_shares_param(param->id)) {
+        printf("| `%s%s`", key_prefix(param->id), param_row(param->id)->name);
+        if (param->words) {
+            fputs(": only ", stdout);
+            put_range(param->id, param->words);
+        }
+        printf(" | %s | %s |\n", default_of(param).text, flags);
     }
-    printf(" | %s | %s |\n", default_of(param).text, flag_for(test, param->id).text);
+    free(flags);
 }
 
 static void show_markdown(void)
@@ -186,7 +183,7 @@ static void show_markdown(void)
         puts("\n\n| Key | Default | Stock flag |\n|---|---|---|");
         for (enum param_id id = 0; id < PARAMS; id++) {
             const struct test_param *param = test_param(*test, id);
-            if (param && (!suite_shares_param(id) || *flag_for(*test, id).text))
+            if (param)
                 show_markdown_row(*test, param);
         }
         show_remarks(*test);

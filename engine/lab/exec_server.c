@@ -195,7 +195,7 @@ void exec_serve(struct error *error)
     if (!listener_new(server.loop, &address, on_accepted, &server, error))
         return;
     event_add(or_abort(evsignal_new(server.loop, SIGCHLD, on_child_exit, &server)), NULL);
-    puts("fabcheck lab: listening");
+    puts(GUEST_EXEC_READY);
     fflush(stdout);
     event_base_dispatch(server.loop);
     error_set(error, CAUSE_UNKNOWN, "the event loop failed");

@@ -19,7 +19,7 @@ enum {
 };
 
 /* What the agent and the server for `lab exec` print once they listen. */
-static const char *const ready_lines[] = {"fabcheck agent: listening", "fabcheck lab: listening"};
+static const char *const ready_lines[] = {"fabcheck agent: listening", GUEST_EXEC_READY};
 
 struct guest {
     struct lab_guest facts;
@@ -67,7 +67,7 @@ static _Noreturn void exec_qemu(const struct guest *guest, const struct lab_conf
         management = xasprintf("%s,hostfwd=tcp:127.0.0.1:%d-" GUEST_MANAGEMENT_ADDRESS ":%d",
                                management, guest->facts.ports[forward], FIRST_GUEST_PORT + forward);
     // clang-format off
-    const char *argv[64 + 4 * LAB_MOST_RAILS] = {
+    const char *fixed[] = {
         config->qemu, "-name", guest->facts.name,
         "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-serial", "stdio",
         "-machine", kvm_may_work() ? "accel=kvm:tcg" : "accel=tcg", "-cpu", "max", "-m", "1024",
@@ -82,9 +82,9 @@ static _Noreturn void exec_qemu(const struct guest *guest, const struct lab_conf
         "-device", "virtio-9p-pci,fsdev=lab,mount_tag=lab",
         "-netdev", management};
     // clang-format on
-    const char **next = argv;
-    while (*next)
-        next++;
+    /* Four words for each rail, two for the management interface, and the final NULL. */
+    const char *argv[LENGTH(fixed) + 4 * (size_t)LAB_MOST_RAILS + 3] = {0};
+    const char **next = mempcpy(argv, fixed, sizeof(fixed));
     /* The interfaces are numbered in this order. */
     for (int rail = 0; rail < config->size.rails; rail++) {
         fcntl(fabrics[rail], F_SETFD, 0);
@@ -195,8 +195,9 @@ struct guest *guest_start(struct event_base *loop, const struct lab_config *conf
                           struct error *error)
 {
     struct guest *guest = xcalloc(1, sizeof(*guest));
-    *guest = (struct guest){
-        .held_ports = {-1, -1, -1}, .console = -1, .on_boot = on_boot, .context = context};
+    *guest = (struct guest){.console = -1, .on_boot = on_boot, .context = context};
+    for (int forward = 0; forward < FORWARDED_PORTS; forward++)
+        guest->held_ports[forward] = -1;
     snprintf(guest->facts.name, sizeof(guest->facts.name), "lab%d", number);
     char *log = xasprintf(LOG_NAME, number);
     guest->log = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
@@ -220,6 +221,12 @@ const struct lab_guest *guest_facts(const struct guest *guest)
     return &guest->facts;
 }
 
+static void close_if_open(int fd)
+{
+    if (fd >= 0)
+        close(fd);
+}
+
 void guest_stop(struct guest *guest)
 {
     if (!guest)
@@ -232,11 +239,10 @@ void guest_stop(struct guest *guest)
         event_free(guest->output);
         event_free(guest->deadline);
     }
-    const int fds[] = {guest->console, guest->log, guest->held_ports[FORWARD_AGENT],
-                       guest->held_ports[FORWARD_EXEC], guest->held_ports[FORWARD_SPARE]};
-    for (size_t i = 0; i < LENGTH(fds); i++)
-        if (fds[i] >= 0)
-            close(fds[i]);
+    close_if_open(guest->console);
+    close_if_open(guest->log);
+    for (int forward = 0; forward < FORWARDED_PORTS; forward++)
+        close_if_open(guest->held_ports[forward]);
     free(guest);
 }
 

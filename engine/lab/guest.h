@@ -18,6 +18,8 @@ enum {
 };
 #define GUEST_MANAGEMENT_ADDRESS "10.0.2.15"
 #define GUEST_KEY_PATH "/run/fabcheck/lab/key"
+/* The server for `lab exec` prints this line on the console once it listens. */
+#define GUEST_EXEC_READY "fabcheck lab: listening"
 
 /* How to reach a guest. */
 struct lab_guest {

@@ -128,7 +128,8 @@ static const struct param rows[PARAMS] = {
     [PARAM_VERIFY] = {"verify", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("all", "sample", "off"),
                       .help = "What is compared: every byte, the first and last 64 bytes of each "
                               "message, or nothing."},
-    /* Not those that only say that nothing is known: a failure for these would prove nothing. */
+    /* Vague causes such as unknown and timeout are left out: failing with one of those would not
+       prove that the isolation works. */
     [PARAM_EXPECTED_CAUSE] =
         {"cause", TYPE_CHOICE, ROLE_EXPECT,
          WORDS("unreachable", "rdma-blocked", "pkey-mismatch", "cm-failed", "gid-mismatch",
@@ -183,7 +184,7 @@ bool param_find(const char *name, bool expect, enum param_id *id)
     return false;
 }
 
-/* A share is stored below UNSET, where no amount can be. */
+/* A share is stored as UNSET minus the share, so that it cannot be taken for an amount. */
 int64_t param_share(int64_t value)
 {
     return value < UNSET ? UNSET - value : 0;

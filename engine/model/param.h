@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "model/address.h"
 #include "model/pair_pattern.h"
@@ -135,7 +136,7 @@ enum param_type {
 
 enum param_role {
     ROLE_TRAFFIC, /* shapes the traffic, so it is part of the id */
-    ROLE_RUN,     /* says where and how the case is run */
+    ROLE_RUN,     /* says where and how the case is run; not part of the id */
     ROLE_EXPECT,  /* a key under `expect` */
 };
 
@@ -184,9 +185,6 @@ bool param_allows_word(enum param_id id, uint64_t words, int64_t index);
 /* The canonical text of a value, which param_parse() reads back exactly. */
 struct quantity param_format(enum param_id id, int64_t value);
 
-struct phrase {
-    char text[320];
-};
 /* The values that a parameter accepts, for people: "0 to 31". The caller frees the text. */
 char *param_range(enum param_id id, uint64_t words) NEVER_NULL;
 
@@ -209,7 +207,8 @@ int64_t params_traffic_class(const struct params *params);
 struct quantity params_format(const struct params *params, enum param_id id);
 /* How many of a case's `messages` may be lost. */
 int64_t params_allowed_loss(const struct params *params, int64_t messages);
-/* The `params` of a result: numbers, flags and words, with `expect` as an object. */
+/* The JSON form, as in a result's `params`: numbers, flags and words, with `expect` as an object.
+ */
 cJSON *params_to_json(const struct params *params);
 /* Reads that form back, and checks each value as if it had been typed. */
 bool params_from_json(struct params *params, const cJSON *json, struct error *error);

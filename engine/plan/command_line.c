@@ -7,41 +7,58 @@
 #include <sys/param.h>
 
 enum {
-    MOST_FLAGS = 64,
     /* What getopt_long() returns for the first flag's long form. */
     FIRST_LONG = 256,
     MOST_WORDS = 128
 };
 
-/* A test's flags as getopt_long() wants them. Long names go with '-' and with '_'. */
+/* A test's flags in the form that getopt_long() takes. A long name may have '-' or '_'. */
 struct syntax {
-    char letters[2 * MOST_FLAGS + 3];
-    struct option options[2 * MOST_FLAGS + 1];
-    char alternate_names[MOST_FLAGS][32];
+    char *letters;
+    struct option *options;
+    struct text_list alternate_names; /* `options` points to them */
 };
 
-static void build_syntax(const struct test *test, struct syntax *syntax)
+static const char *add_alternate_name(struct syntax *syntax, const char *name)
+{
+    text_list_add(&syntax->alternate_names, "%s", name);
+    char *alternate = syntax->alternate_names.items[syntax->alternate_names.count - 1];
+    for (char *at = alternate; (at = strpbrk(at, "-_")); at++)
+        *at = *at == '-' ? '_' : '-';
+    return alternate;
+}
+
+static void syntax_init(struct syntax *syntax, const struct test_flag *flags)
 {
     /* '-' keeps the words in their order; ':' tells a missing argument from an unknown flag. */
-    char *letter = stpcpy(syntax->letters, "-:");
+    static const char prefix[] = "-:";
+    size_t count = 0;
+    while (!flag_is_end(&flags[count]))
+        count++;
+    *syntax = (struct syntax){.letters = xcalloc(sizeof(prefix) + 2 * count, 1),
+                              .options = xcalloc(2 * count + 1, sizeof(struct option))};
+    char *letter = stpcpy(syntax->letters, prefix);
     struct option *option = syntax->options;
-    for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++) {
+    for (const struct test_flag *flag = flags; flag < flags + count; flag++) {
         bool takes_argument = flag_takes_argument(flag);
-        int code = FIRST_LONG + (int)(flag - test->flags);
+        int code = FIRST_LONG + (int)(flag - flags);
         if (flag->letter)
             *letter++ = flag->letter;
         if (flag->letter && takes_argument)
             *letter++ = ':';
         if (!flag->name)
             continue;
-        char *other = syntax->alternate_names[flag - test->flags];
-        for (size_t i = 0; flag->name[i]; i++)
-            other[i] = (char)(flag->name[i] == '-'   ? '_'
-                              : flag->name[i] == '_' ? '-'
-                                                     : flag->name[i]);
         *option++ = (struct option){flag->name, takes_argument, NULL, code};
-        *option++ = (struct option){other, takes_argument, NULL, code};
+        *option++ =
+            (struct option){add_alternate_name(syntax, flag->name), takes_argument, NULL, code};
     }
+}
+
+static void syntax_clear(struct syntax *syntax)
+{
+    free(syntax->letters);
+    free(syntax->options);
+    text_list_clear(&syntax->alternate_names);
 }
 
 struct command_line {
@@ -182,8 +199,8 @@ static void divide_total(struct command_line *line, const struct test_flag *flag
 static void read_words(struct command_line *line, char *const *words)
 {
     const struct test *test = line->settings->test;
-    struct syntax syntax = {0};
-    build_syntax(test, &syntax);
+    struct syntax syntax;
+    syntax_init(&syntax, test->flags);
     int count = 0;
     while (words[count])
         count++;
@@ -210,6 +227,19 @@ static void read_words(struct command_line *line, char *const *words)
     }
     for (; optind < count; optind++)
         take_server_name(line, words[optind]);
+    syntax_clear(&syntax);
+}
+
+void command_line_read_for_test(struct settings *settings, char *const *words,
+                                struct position position, struct text_list *notes,
+                                struct input_errors *errors)
+{
+    settings->from_command_line = true;
+    struct command_line line = {settings, position, notes, .errors = errors};
+    read_words(&line, words);
+    for (const struct test_flag *flag = settings->test->flags; !flag_is_end(flag); flag++)
+        if (flag->total)
+            divide_total(&line, flag);
 }
 
 void command_line_read(struct settings *settings, char *const *words, struct position position,
@@ -223,12 +253,7 @@ void command_line_read(struct settings *settings, char *const *words, struct pos
         return;
     }
     settings->test = test;
-    settings->from_command_line = true;
-    struct command_line line = {settings, position, notes, .errors = errors};
-    read_words(&line, words);
-    for (const struct test_flag *flag = test->flags; !flag_is_end(flag); flag++)
-        if (flag->total)
-            divide_total(&line, flag);
+    command_line_read_for_test(settings, words, position, notes, errors);
 }
 
 void command_line_read_text(struct settings *settings, const char *line, struct position position,

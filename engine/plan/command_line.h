@@ -9,6 +9,10 @@
  * added to `notes`. `words` ends with NULL. */
 void command_line_read(struct settings *settings, char *const *words, struct position position,
                        struct text_list *notes, struct input_errors *errors);
-/* The same for a line that is still one text. */
+/* The same for the test that `settings->test` already is. The first word is skipped. */
+void command_line_read_for_test(struct settings *settings, char *const *words,
+                                struct position position, struct text_list *notes,
+                                struct input_errors *errors);
+/* As command_line_read(), for a line that has not been split into words. */
 void command_line_read_text(struct settings *settings, const char *line, struct position position,
                             struct text_list *notes, struct input_errors *errors);

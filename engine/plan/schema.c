@@ -46,9 +46,9 @@ static cJSON *reference(const char *name)
 }
 
 /* A parameter and an expectation may have one name. */
-static struct quantity definition_of(enum param_id id)
+static struct phrase definition_of(enum param_id id)
 {
-    struct quantity name;
+    struct phrase name;
     snprintf(name.text, sizeof(name.text), "%s%s",
              param_row(id)->role == ROLE_EXPECT ? "expect_" : "", param_row(id)->name);
     return name;
