@@ -35,7 +35,7 @@ static const struct {
          "Start a subnet manager on this fabric, on a switch or with opensm."},
     [CAUSE_BAD_GID] = {"bad-gid", STATUS_FAIL,
                        "Give the port's interface an IP address, and leave 'gid_index' out so that "
-                       "each end finds its own. 'ibv_devinfo -v' lists the table."},
+                       "each end finds its own GID. 'ibv_devinfo -v' lists the GID table."},
     [CAUSE_GID_MISMATCH] =
         {"gid-mismatch", STATUS_FAIL,
          "Give both ports an address of the same family, under the same RoCE version."},
@@ -47,7 +47,7 @@ static const struct {
          "Raise the agent's locked-memory limit: ulimit -l unlimited, LimitMEMLOCK=infinity under "
          "systemd, or --ulimit memlock=-1 for a container."},
     [CAUSE_MTU_MISMATCH] = {"mtu-mismatch", STATUS_FAIL,
-                            "Ask for no more than the port carries, or raise the MTU of the "
+                            "Lower 'mtu' to what the port carries, or raise the MTU of the "
                             "interface and of every switch on the path."},
     [CAUSE_PATH_MTU] = {"path-mtu", STATUS_FAIL,
                         "Raise the MTU of every switch and router between the two ports, or lower "
@@ -58,27 +58,30 @@ static const struct {
                             "Let UDP port 4791 through the switches' access lists, and for "
                             "soft-RoCE through both hosts' firewalls. RoCEv1 crosses no router."},
     [CAUSE_CM_FAILED] = {"cm-failed", STATUS_FAIL,
-                         "rdma_cm talks to queue pair 1: look for a filter on that. On InfiniBand, "
+                         "rdma_cm sends its messages to queue pair 1: check that nothing filters "
+                         "them. On InfiniBand, "
                          "check that the subnet manager answers path queries; on RoCE, that "
                          "'cma_roce_mode' is the same on both hosts."},
     [CAUSE_WRONG_INTERFACE] = {"wrong-interface", STATUS_FAIL,
                                "Give each port an address of its own, and check that 'ip route get "
                                "PEER from ADDRESS' leaves by that port."},
-    [CAUSE_PACKET_LOSS] = {"packet-loss", STATUS_FAIL,
-                           "Read the discard and error counters of the ports and of the switches "
-                           "between them; on RoCE, check that this class is lossless on each. "
-                           "Where datagrams may be lost, set 'max_loss' under 'expect'."},
+    [CAUSE_PACKET_LOSS] =
+        {"packet-loss", STATUS_FAIL,
+         "Read the discard and error counters of the ports and of the switches "
+         "between them; on RoCE, check that the traffic class is lossless on each. "
+         "Where datagrams may be lost, set 'max_loss' under 'expect'."},
     [CAUSE_RECEIVER_NOT_READY] = {"receiver-not-ready", STATUS_FAIL,
-                                  "The receives were posted before the send, so look at the "
+                                  "The receives were posted before the send, so check the "
                                   "receiving adapter and its driver."},
     [CAUSE_DATA_CORRUPTION] =
         {"data-corruption", STATUS_FAIL,
          "Take the suspect out of service. The link's CRC did not catch this, so it is an adapter, "
          "its PCIe slot, host memory, or a switch that rewrites packets."},
-    [CAUSE_TOS_REWRITTEN] = {"tos-rewritten", STATUS_FAIL,
-                             "Have every switch port on the path trust DSCP, and check that the "
-                             "sender's driver sets no class for the whole port. If the fabric "
-                             "remarks on purpose, set 'dscp' under 'expect'."},
+    [CAUSE_TOS_REWRITTEN] =
+        {"tos-rewritten", STATUS_FAIL,
+         "Set every switch port on the path to trust DSCP, and check that the sender's driver does "
+         "not force a traffic class on the whole port. If the fabric "
+         "remarks on purpose, set 'dscp' under 'expect'."},
     [CAUSE_BELOW_THRESHOLD] =
         {"below-threshold", STATUS_FAIL,
          "Check the link's rate and width, the endpoints' counters, and other load on the hosts."},
@@ -97,7 +100,7 @@ static const struct {
     [CAUSE_PEER_ABSENT] =
         {"peer-absent", STATUS_ERROR,
          "Start the other side with this address and port, the server first, or give a longer "
-         "--wait. If it has tried, check the path between the two."},
+         "--wait. If the other side did try to connect, check the path between the two."},
     [CAUSE_AGENT_UNREACHABLE] = {"agent-unreachable", STATUS_ERROR,
                                  "Start 'fabcheck agent --key-file F' on the host, with the "
                                  "controller's key, and let its port through the firewall."},

@@ -1,3 +1,4 @@
+/* `fabcheck agent`: serves controllers on this host. */
 #include "agent/agent.h"
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -41,7 +42,7 @@ int command_agent(int argc, char **argv)
         print_error("an agent needs --key-file; 'fabcheck keygen FILE' makes a key");
         return EXIT_USAGE;
     }
-    /* A number alone is a port, though the resolver would take it for an address. */
+    /* A bare number is a port, though the resolver would take it for an address. */
     int64_t port;
     char *text = listen && units_parse_integer(listen, &port) ? xasprintf(":%s", listen)
                                                               : xstrdup(listen ? listen : "");

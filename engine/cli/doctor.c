@@ -1,3 +1,4 @@
+/* `fabcheck doctor`: asks the hosts for their facts, and shows what would stop a test. */
 #include "reporters/doctor.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -50,9 +51,9 @@ static int run_doctor(struct host_selection *selection, bool as_json)
     struct terminal terminal;
     struct error error;
     terminal_init(&terminal);
-    /* Nothing but the JSON goes to standard output. */
-    struct terminal aside = {.fd = fileno(stderr)};
-    if (!host_selection_open(selection, false, as_json ? &aside : &terminal, &error)) {
+    /* With --json, progress goes to standard error, so that standard output is only the JSON. */
+    struct terminal on_stderr = {.fd = fileno(stderr)};
+    if (!host_selection_open(selection, false, as_json ? &on_stderr : &terminal, &error)) {
         print_error("%s", error.message);
         return EXIT_UNPROVEN;
     }
@@ -84,15 +85,16 @@ int command_doctor(int argc, char **argv)
 {
     struct host_selection selection = {0};
     const char *json = NULL;
-    const struct option_row rows[] = {HOST_SELECTION_OPTIONS(selection),
-                                      {"json", NULL, "print it all as JSON", .value = &json}};
+    const struct option_row rows[] = {
+        HOST_SELECTION_OPTIONS(selection),
+        {"json", NULL, "print the facts and the findings as JSON", .value = &json}};
     const struct usage usage = {
         "doctor [WHERE] [--json]",
-        "Shows each host's RDMA ports, and what would stop a test, with the remedy. Without "
-        "WHERE,\n"
-        "this host. It sends no traffic, and disturbs no run.\n\n"
+        "Shows each host's RDMA ports, what would stop a test there, and how to fix that.\n"
+        "It sends no traffic, and disturbs no run.\n"
+        "WHERE is --hosts, --ssh, --slurm, --inventory, --lab or --local (the default).\n\n"
         "Exit status: 0 nothing was found that would stop a test; 1 something was; 2 bad usage;\n"
-        "3 a host could not be asked.",
+        "3 a host could not be reached.",
         rows, .row_count = LENGTH(rows)};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments)) {

@@ -1,4 +1,5 @@
-/* WHERE: the options that say which hosts, and which of their ports, take part. */
+/* The options that choose the hosts of a command and their ports (WHERE in --help), and connecting
+ * to those hosts. */
 #pragma once
 
 #include "cli/options.h"
@@ -9,13 +10,14 @@
 
 /* Ready for use when zeroed. */
 struct host_selection {
-    /* As typed. */
+    /* The options, as typed. */
     const char *hosts, *ssh, *slurm, *inventory, *local, *key_file, *agent_path, *wait;
     const char *lab_size, *lab_rails, *lab_kernel, *lab_pcap;
     struct option_list lab_faults, devices, exclusions;
-    bool offline;             /* no host is to be asked */
-    bool offline_without_key; /* it is, if there is no key for an inventory's agents */
+    bool offline;             /* do not contact the hosts */
+    bool offline_without_key; /* go offline if an inventory's agents have no --key-file */
 
+    /* Set by host_selection_prepare(). */
     struct host_list names;
     struct port_selection ports;
     struct target *targets; /* one for each name */
@@ -25,50 +27,53 @@ struct host_selection {
     struct lab *lab;
     bool network_acquired;
 
-    /* Once it is open: */
-    struct fleet *fleet; /* NULL if it is offline */
+    /* Set by host_selection_open(). */
+    struct fleet *fleet; /* NULL when offline */
     struct host *facts;  /* one for each name */
     struct rails rails;
 };
 
 // clang-format off
 #define HOST_SELECTION_OPTIONS(selection) \
-    {"hosts", "LIST", "standing agents: a,b:7471,gpu[01-16]", .value = &(selection).hosts}, \
-    {"key-file", "FILE", "their key", .value = &(selection).key_file}, \
+    {"hosts", "LIST", "agents that are already running: a,b:7471,gpu[01-16]", .value = &(selection).hosts}, \
+    {"key-file", "FILE", "the key that those agents have", .value = &(selection).key_file}, \
     {"ssh", "LIST", "agents started through your ssh: a,me@b:2222,gpu[01-16]", .value = &(selection).ssh}, \
     {"slurm", NULL, "agents started by srun, on the nodes of this allocation", .value = &(selection).slurm}, \
-    {"agent-path", "PATH", "where fabcheck is on the hosts of ssh or srun", .value = &(selection).agent_path}, \
-    {"inventory", "FILE", "hosts, how each is reached, and its rails", .value = &(selection).inventory}, \
+    {"agent-path", "PATH", "fabcheck's path on the hosts, for --ssh and --slurm", .value = &(selection).agent_path}, \
+    {"inventory", "FILE", "a YAML file of the hosts, how each is reached, and its rails", .value = &(selection).inventory}, \
     {"lab", "[=N]", "N QEMU guests with soft-RoCE (default 2), or the lab that is up", .value = &(selection).lab_size}, \
-    {"lab-rails", "N", "devices in each guest (default 1)", .value = &(selection).lab_rails}, \
+    {"lab-rails", "N", "RDMA devices in each guest (default 1)", .value = &(selection).lab_rails}, \
     {"lab-kernel", "KERNEL", "the guests' kernel: a release such as 6.1, or a vmlinuz", .value = &(selection).lab_kernel}, \
-    {"local", NULL, "this machine, both sides", .value = &(selection).local}, \
-    {"device", "GLOB", "only these ports: mlx5_0, 'mlx5_*', ens3; may be repeated", .list = &(selection).devices}, \
-    {"exclude", "HOST[:DEVICE]", "leave these out; may be repeated", .list = &(selection).exclusions}, \
-    {"wait", "TIME", "for agents that are busy or still starting", .value = &(selection).wait}
+    {"local", NULL, "run both sides on this machine", .value = &(selection).local}, \
+    {"device", "GLOB", "test only these ports: mlx5_0, 'mlx5_*', ens3; may be repeated", .list = &(selection).devices}, \
+    {"exclude", "HOST[:DEVICE]", "leave out these hosts or ports; may be repeated", .list = &(selection).exclusions}, \
+    {"wait", "TIME", "how long to wait for agents that are busy or still starting", .value = &(selection).wait}
 #define LAB_NETWORK_OPTIONS(selection) \
-    {"lab-fault", "FAULT", "a fault on the lab's wire, for this run: see 'lab fault --help'", .list = &(selection).lab_faults}, \
-    {"lab-pcap", "FILE", "capture the lab's wire, for Wireshark", .value = &(selection).lab_pcap}
+    {"lab-fault", "FAULT", "a fault in the lab's network during this run; see 'lab fault --help'", .list = &(selection).lab_faults}, \
+    {"lab-pcap", "FILE", "capture the lab's network, for Wireshark", .value = &(selection).lab_pcap}
 // clang-format on
 
-/* Whether one of the ways to name hosts is; and whether any of these options is. */
+/* Whether an option that names hosts was given, such as --hosts or --lab. */
 bool host_selection_names_hosts(const struct host_selection *selection);
+/* Whether any option of HOST_SELECTION_OPTIONS was given. */
 bool host_selection_is_given(const struct host_selection *selection);
-/* Checks all that can be checked before anything starts: a failure here is bad usage. */
+/* Checks all that can be checked before anything starts. A failure here is bad usage. */
 bool host_selection_prepare(struct host_selection *selection, struct error *error);
-/* Boots the lab if there is to be one, reaches the hosts, and finds their rails. */
+/* Boots the lab if one is needed, connects to the agents, and finds the rails. With `claim`, the
+ * agents reserve their ports for this run. */
 bool host_selection_open(struct host_selection *selection, bool claim, struct terminal *terminal,
                          struct error *error);
-/* Lets the hosts go. Their facts and the rails go too. */
+/* Disconnects from the agents, and frees the facts and the rails. */
 void host_selection_close(struct host_selection *selection);
-/* Writes the options as a shell would need them, each after a space. */
+/* Writes the options for a command that repeats the run, each after a space and quoted for a shell.
+ */
 void host_selection_put_options(const struct host_selection *selection, FILE *out);
 void host_selection_clear(struct host_selection *selection);
 
-/* where_hosts.c and where_lab.c: each fills in the names, the targets and the key. */
+/* For host_selection.c only. The first two fill in the names and the targets. */
 bool host_selection_prepare_agents(struct host_selection *selection, struct error *error);
 bool host_selection_prepare_lab(struct host_selection *selection, struct error *error);
 bool host_selection_open_lab(struct host_selection *selection, struct terminal *terminal,
                              struct error *error);
-/* Once the guests have been reached. */
+/* Applies --lab-fault and --lab-pcap. Call it once the guests' agents have answered. */
 bool host_selection_acquire_network(struct host_selection *selection, struct error *error);

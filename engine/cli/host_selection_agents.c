@@ -1,4 +1,4 @@
-/* The hosts of --hosts, --ssh, --slurm, --inventory and --local. */
+/* Turns --hosts, --ssh, --slurm, --inventory or --local into a list of agents to connect to. */
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -46,10 +46,8 @@ static bool read_inventory(struct host_selection *selection, struct error *error
         free(hosts[i].address);
     }
     free(hosts);
-    bool clean = errors.count == 0;
-    input_errors_print(&errors, selection->inventory, stderr);
-    input_errors_clear(&errors);
-    return clean || FAIL(error, "%s", "");
+    /* The message is empty because the errors have been printed. */
+    return input_errors_report(&errors, selection->inventory) || FAIL(error, "%s", "");
 }
 
 static bool read_allocation(struct host_selection *selection, struct error *error)
@@ -103,7 +101,7 @@ bool host_selection_prepare_agents(struct host_selection *selection, struct erro
         return false;
     if (selection->offline_without_key && selection->inventory && !selection->key_file &&
         uses(selection, LAUNCH_TCP) && !selection->offline) {
-        print_error("note: without --key-file, no host is asked");
+        print_error("note: without --key-file, no host is contacted");
         selection->offline = true;
     }
     if (selection->offline)

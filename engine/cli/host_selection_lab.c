@@ -1,4 +1,5 @@
-/* The hosts of --lab. */
+/* Turns --lab into a list of agents to connect to, boots the lab if need be, and applies the run's
+ * faults and capture. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -8,7 +9,8 @@
 #include "cli/host_selection.h"
 #include "lab/fault.h"
 
-/* The lab that is up serves if it has the guests, the rails and the kernel that are asked for. */
+/* Uses the lab that is already up if it has the guests, the rails and the kernel that are asked
+ * for. Otherwise it prepares a new lab. */
 static bool choose_lab(struct host_selection *selection, struct lab_size *size, struct error *error)
 {
     int64_t guests = 0, rails = 0;
@@ -41,7 +43,8 @@ static bool choose_lab(struct host_selection *selection, struct lab_size *size, 
            lab_config_prepare(&selection->lab_config, *size, selection->lab_kernel, error);
 }
 
-/* The capture's file is made here, and emptied only when the run starts. */
+/* Creates the capture file, to check that it can be written. The file is emptied only when the run
+ * starts. */
 static bool check_network_options(const struct host_selection *selection, struct lab_size size,
                                   struct error *error)
 {
@@ -90,7 +93,7 @@ bool host_selection_open_lab(struct host_selection *selection, struct terminal *
     return selection->config.tls != NULL;
 }
 
-/* Not while the guests serve another run, which the faults would hit. */
+/* Fails while the guests serve another run, since the faults would hit that run too. */
 bool host_selection_acquire_network(struct host_selection *selection, struct error *error)
 {
     if (!selection->lab_pcap && !selection->lab_faults.count)

@@ -1,3 +1,4 @@
+/* `fabcheck keygen`: writes the key that agents and controllers share. */
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "control/key.h"

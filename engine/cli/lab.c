@@ -1,3 +1,5 @@
+/* `fabcheck lab`: starts and ends a lab that outlives one run, runs commands in its guests, and
+ * sets its faults. */
 #include <string.h>
 
 #include "base/text.h"
@@ -6,7 +8,7 @@
 #include "lab/exec.h"
 #include "lab/fault.h"
 
-/* As ssh has it: told apart from most commands' own statuses. */
+/* As in ssh, 255 tells a lost connection from most commands' own statuses. */
 enum {
     EXIT_GUEST_LOST = 255
 };
@@ -46,8 +48,8 @@ static int lab_up(int argc, char **argv)
 {
     const char *size = NULL, *rail_count = NULL, *kernel_name = NULL, *owner_id = NULL;
     const struct option_row rows[] = {
-        {"lab", "[=N]", "the same as N", .value = &size},
-        {"lab-rails", "N", "devices in each guest (default 1)", .value = &rail_count},
+        {"lab", "[=N]", "the number of guests, in place of N", .value = &size},
+        {"lab-rails", "N", "RDMA devices in each guest (default 1)", .value = &rail_count},
         {"lab-kernel", "KERNEL", "the guests' kernel: a release such as 6.1, or a vmlinuz",
          .value = &kernel_name},
         {"owner", "PID", "end the lab when this process ends", .value = &owner_id},
@@ -128,8 +130,8 @@ static int lab_exec(int argc, char **argv)
 static int lab_fault(int argc, char **argv)
 {
     const struct usage usage = {
-        "lab fault FAULT[,LIMIT...]...",
-        "Replaces the faults on the lab's wire. 'run --lab-fault' takes the same.\n\n",
+        "lab fault FAULT[,QUALIFIER...]...",
+        "Replaces the faults in the lab's network. 'run --lab-fault' takes the same faults.\n\n",
         .fewest_words = 1, .most_words = SIZE_MAX, .describe_more = faults_describe};
     struct arguments arguments;
     if (!options_parse(&usage, argc, argv, &arguments))
@@ -155,7 +157,7 @@ static int lab_down(int argc, char **argv)
     return ok ? 0 : usage_error(&error);
 }
 
-/* What a guest runs at boot; not for users. */
+/* A guest runs this at boot. It is not for users, so --help leaves it out. */
 static int lab_serve_guest(int argc, char **argv)
 {
     (void)argc, (void)argv;

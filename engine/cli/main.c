@@ -1,3 +1,4 @@
+/* The program's entry point: prepares the process, and calls the subcommand. */
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
@@ -16,7 +17,7 @@ static const struct {
     {"tests", command_tests, "list the tests, their parameters and defaults"},
     {"doctor", command_doctor, "show each host's ports, and what would stop a test"},
     {"report", command_report, "write the reports again from a run's journal"},
-    {"as", command_as, "play one side opposite a stock program"},
+    {"as", command_as, "be the server or the client for a stock program, such as rping"},
     {"agent", command_agent, "serve controllers on this host"},
     {"keygen", command_keygen, "make the key that agents and controllers share"},
     {"lab", command_lab, "keep a soft-RoCE lab between runs"},
@@ -29,7 +30,9 @@ static void show_help(FILE *out)
           out);
     for (size_t i = 0; i < LENGTH(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].help);
-    fputs("\n'fabcheck COMMAND --help' tells more, and 'fabcheck --version' the release.\n", out);
+    fputs("\n'fabcheck COMMAND --help' describes a command, and 'fabcheck --version' prints the "
+          "release.\n",
+          out);
 }
 
 int main(int argc, char **argv)

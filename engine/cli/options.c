@@ -61,8 +61,8 @@ static const struct option_row *find_row(const struct usage *usage, const char *
     return found;
 }
 
-/* Unlike getopt_long, takes no abbreviations: one that works today would break with a new option.
- */
+/* Unlike getopt_long(), this takes no abbreviations: adding an option could make one ambiguous, and
+ * break a script. */
 static bool take_option(const struct usage *usage, char ***next, struct error *error)
 {
     const char *word = *(*next)++, *equals = strchr(word, '=');
@@ -85,7 +85,8 @@ static bool take_option(const struct usage *usage, char ***next, struct error *e
 
 bool options_parse(const struct usage *usage, int argc, char **argv, struct arguments *arguments)
 {
-    /* The words move down over the subcommand's name, which leaves room for their NULL. */
+    /* The positional words are moved to the front of argv. They overwrite the subcommand's name,
+     * which leaves room for the final NULL. */
     *arguments = (struct arguments){.words = argv, .status = EXIT_USAGE};
     struct error error;
     bool literal = false;

@@ -1,3 +1,4 @@
+/* `fabcheck plan`: checks scenarios and lists their cases, without running them. */
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/plan_hosts.h"
@@ -57,13 +58,14 @@ int command_plan(int argc, char **argv)
     const struct option_row rows[] = {
         HOST_SELECTION_OPTIONS(selection),
         SET_OPTION(overrides),
-        {"offline", NULL, "ask no host: take each to have the ports that are named, or one",
+        {"offline", NULL, "contact no host; assume that each has the named ports, or else one port",
          .value = &offline}};
     const struct usage usage = {
         "plan SCENARIO... [WHERE]\nplan [WHERE] -- TEST [ITS FLAGS]",
         "Checks the scenarios and lists their cases. With WHERE it also asks the hosts for their\n"
-        "ports, and shows the rails and rounds. It runs no test, and disturbs no run.\n\n"
-        "Exit status: 0; 2 bad usage or input; 3 a host could not be asked.",
+        "ports, and shows the rails and rounds. It runs no test, and disturbs no run.\n"
+        "WHERE is --hosts, --ssh, --slurm, --inventory, --lab or --local.\n\n"
+        "Exit status: 0 the plan is valid; 2 bad usage or input; 3 a host could not be reached.",
         rows,
         LENGTH(rows),
         .most_words = SIZE_MAX,

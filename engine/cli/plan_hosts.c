@@ -6,7 +6,8 @@
 #include "diagnosis/endpoint.h"
 #include "plan/case_pairing.h"
 
-/* Of a rail's live ports, and of one pattern's pairs. Dead and untested ports are all shown. */
+/* How many of a rail's live ports, and of a pattern's pairs, are shown. Dead and untested ports are
+ * all shown. */
 enum {
     MOST_PORTS = 64,
     MOST_PAIRS = 512

@@ -1,4 +1,4 @@
-/* The part of `plan` that takes hosts: their rails, and the rounds on them. */
+/* What `fabcheck plan` shows when it is given hosts: their rails, and the pairs of each round. */
 #pragma once
 
 #include "cli/host_selection.h"

@@ -3,14 +3,6 @@
 #include "cli/scenario_path.h"
 #include "plan/scenario.h"
 
-bool input_errors_report(struct input_errors *errors, const char *source)
-{
-    bool clean = errors->count == 0;
-    input_errors_print(errors, source, stderr);
-    input_errors_clear(errors);
-    return clean;
-}
-
 static bool read_scenario(struct plan *plan, const char *name)
 {
     struct input_errors errors = {0};
@@ -47,7 +39,7 @@ static bool check_overrides_apply(const struct plan *plan)
         for (size_t i = 0; !applies && i < plan->count; i++)
             applies = test_param(plan->cases[i].test, id);
         if (!applies)
-            print_error("--set %s: none of these tests has it", param_row(id)->name);
+            print_error("--set %s: none of these tests has that parameter", param_row(id)->name);
         ok &= applies;
     }
     return ok;

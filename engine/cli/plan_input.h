@@ -1,4 +1,5 @@
-/* The plan that the words of `run` and `plan` ask for. */
+/* Builds the plan from the arguments of `run`, `plan` or `as`: scenarios, a stock command line, and
+ * --set. */
 #pragma once
 
 #include "cli/options.h"
@@ -7,18 +8,18 @@
 
 #define SET_OPTION(overrides) \
     { \
-        "set", "KEY=VALUE", "in every test that has KEY; 'none' takes it out; may be repeated", \
+        "set", "KEY=VALUE", \
+            "set a parameter in every test that has it; 'none' unsets it; may be repeated", \
             .list = &(overrides) \
     }
 
-/* Prints every mistake, and returns false if there was one. The plan is then numbered. */
+/* Fills the plan and numbers its repeats. Prints every error in the input, and returns false if
+ * there was one. */
 bool plan_input_read(struct plan *plan, const struct arguments *arguments,
                      const struct option_list *overrides);
-/* The same for `as`. */
+/* The same for `fabcheck as`, which also fills `args`. */
 bool plan_input_read_as_args(struct plan *plan, struct as_args *args, char *const *words,
                              const struct option_list *overrides);
-/* Whether each pair that the plan lists is of these hosts. */
+/* Checks that every pair that the plan lists by name is on these hosts. */
 bool plan_input_check_pairs(const struct plan *plan, const struct host_list *names,
                             struct error *error);
-/* Prints them and clears them. True if there was none. */
-bool input_errors_report(struct input_errors *errors, const char *source);

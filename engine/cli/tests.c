@@ -1,3 +1,5 @@
+/* `fabcheck tests`: prints the tests and their parameters, as text, as the reference page or as a
+ * JSON Schema. */
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "plan/schema.h"
@@ -98,7 +100,7 @@ static void show_remarks(const struct test *test)
     if (test->sweep)
         show_sweep(test);
     show_other_flags(test, FLAG_SETS_LOCATION, FLAG_PICKS_SIDE,
-                     "Stock flags that have no effect, since WHERE decides");
+                     "Stock flags that are ignored, since fabcheck chooses the hosts and devices");
     show_other_flags(test, FLAG_IS_IGNORED, FLAG_SETS_IGNORED,
                      "Stock flags that have no effect on the traffic");
     show_other_flags(test, FLAG_IS_REFUSED, FLAG_SETS_REFUSED, "Stock flags that are refused");

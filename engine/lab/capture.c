@@ -6,7 +6,8 @@
 #include <sys/param.h>
 #include <sys/time.h>
 
-/* From the pcapng specification. Numbers are in this host's order, which the magic tells. */
+/* From the pcapng specification. Numbers are in this host's byte order, which a reader learns from
+ * the magic. */
 enum {
     BLOCK_SECTION = 0x0a0d0d0a,
     BLOCK_INTERFACE = 1,
@@ -39,7 +40,7 @@ static void put(struct capture *capture, const void *data, size_t size)
         capture->failure = errno;
 }
 
-/* With one option of text, unless that is NULL. */
+/* Writes a block with one text option, or with none if `text` is NULL. */
 static void put_block(struct capture *capture, uint32_t type, struct bytes fields,
                       struct bytes data, uint16_t option, const char *text)
 {

@@ -1,5 +1,6 @@
-/* A pcapng file of the wire. Each port is an interface, with the frames as they reach it; a frame
- * that a fault touched has a comment, and so one that was dropped is there too. */
+/* Writes the lab network's frames to a pcapng file. Each guest's port is an interface, with the
+ * frames that were sent to it. A frame that a fault changed or dropped is included, with a comment.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -10,8 +11,8 @@
 struct capture;
 
 struct capture *capture_open(const char *path, struct lab_size size, struct error *error);
-/* `to` counts the ports from 0, a guest at a time. `comment` may be NULL. */
+/* `to` is the destination port's index: (guest - 1) * rails + rail. `comment` may be NULL. */
 void capture_frame(struct capture *capture, int to, const uint8_t *frame, size_t length,
                    const char *comment);
-/* False if anything could not be written. Takes NULL. */
+/* Returns false if anything could not be written. Accepts NULL. */
 bool capture_close(struct capture *capture, struct error *error);

@@ -15,6 +15,7 @@
 #include "control/protocol.h"
 #include "lab/guest.h"
 
+/* The name stays as it is between releases, so that `lab down` finds a lab of an earlier one. */
 #define SOCKET_NAME "keeper"
 
 struct daemon {
@@ -26,18 +27,18 @@ struct daemon {
     int booted;
     bool ready;
     struct error failure;
-    const struct client *network_holder; /* whose run has its own faults or capture on the wire */
+    const struct client *network_holder; /* the client whose faults or capture are in the network */
 };
 
 struct client {
     struct daemon *daemon;
     struct channel *channel;
-    bool owns; /* the lab ends when this one hangs up */
+    bool owns; /* the lab ends when this client disconnects */
 };
 
 struct sockaddr_un daemon_address(int folder)
 {
-    /* The folder's own path may be longer than a socket's can be. */
+    /* The folder's path may be too long for a socket address, so it goes by the descriptor. */
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/" SOCKET_NAME, folder);
     return address;
@@ -91,7 +92,7 @@ static bool acquire_network(struct client *client, const cJSON *request, struct 
     struct network_settings *settings = network_settings(daemon->network);
     const char *path = json_text(request, "capture");
     if (daemon->network_holder)
-        return FAIL(error, "another run has its faults or its capture on the lab's wire");
+        return FAIL(error, "another run has its faults or its capture in the lab's network");
     daemon->network_holder = client;
     return read_faults(daemon, request, &settings->run_faults, error) &&
            (!*path ||
@@ -192,7 +193,8 @@ static bool watch_owner(struct daemon *daemon, struct error *error)
            FAIL(error, "cannot watch the process %d: %s", owner, strerror(errno));
 }
 
-/* Only what a keeper puts there: the folder may be one that the user chose. */
+/* Removes only the daemon's own files, since the user may have chosen a folder that holds others.
+ */
 static void clear_folder(void)
 {
     unlink("key");
@@ -259,10 +261,11 @@ static bool lock_folder(struct daemon *daemon, char *path)
 
 void daemon_run(const struct daemon_options *options, int parent_fd)
 {
-    /* Whoever reads the starter's output must not be left waiting for ours. */
+    /* A program that reads the parent's output through a pipe would otherwise wait for the daemon
+     * to exit. */
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         process_silence(fd);
-    /* The wire's delays need better than the coarse clock. */
+    /* The faults' delays need a more precise timer than libevent's default. */
     struct event_config *loop_config = or_abort(event_config_new());
     event_config_set_flag(loop_config, EVENT_BASE_FLAG_PRECISE_TIMER);
     struct daemon daemon = {.options = options,

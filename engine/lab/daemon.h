@@ -1,5 +1,5 @@
-/* The process that owns a lab: it is the guests' parent and their switch. They are killed when it
- * dies, and it ends when its own owner does. */
+/* The process that owns a lab. It starts the guests, runs the network between them, and answers
+ * requests on a Unix socket. The guests are killed when it dies. */
 #pragma once
 
 #include <sys/socket.h>
@@ -10,14 +10,15 @@
 struct daemon_options {
     const struct lab_config *config;
     const char *folder;
-    bool persistent; /* once booted, it outlives the process that started it */
-    pid_t owner;     /* of a kept lab, or 0 */
+    bool persistent; /* once booted, the lab outlives the process that started it */
+    pid_t owner;     /* a persistent lab ends when this process does; or 0 */
 };
 
-/* Sends the lab's state or a refusal to `parent_fd` once the guests have booted or failed to. */
+/* Runs the daemon. Once the guests have booted or failed to, it sends the lab's state or a refusal
+ * to `parent_fd`. */
 _Noreturn void daemon_run(const struct daemon_options *options, int parent_fd);
 
-/* Where the keeper of that open folder listens. */
+/* The daemon's socket address. `folder` is a descriptor of the lab's folder. */
 struct sockaddr_un daemon_address(int folder);
-/* Tells one build of this program from another. */
+/* A number that differs between builds of this program. */
 int64_t daemon_build_stamp(void);

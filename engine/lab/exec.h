@@ -1,11 +1,12 @@
-/* `fabcheck lab exec`: running a command in a guest. It has a server of its own, which only guests
- * run, because no message may make an agent start a program. */
+/* `fabcheck lab exec`: runs a command in a guest. It has its own server, which only guests run,
+ * because an agent must never start a program on request. */
 #pragma once
 
 #include "lab/lab.h"
 
-/* Carries the standard streams, and yields the exit status as a shell would. */
+/* Runs the command with this process's standard streams. `*status` is its exit status, as a shell
+ * would give it. */
 bool exec_in_guest(const struct lab *lab, const struct lab_guest *guest, const char *const *argv,
                    int *status, struct error *error);
-/* In a guest. Returns only if it cannot start. */
+/* Runs the server, in a guest. Returns only on a failure. */
 void exec_serve(struct error *error);

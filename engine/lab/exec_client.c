@@ -1,3 +1,5 @@
+/* The host's side of `fabcheck lab exec`: sends the command, and relays its streams and exit
+ * status. */
 #include <signal.h>
 #include <unistd.h>
 
@@ -75,7 +77,8 @@ bool exec_in_guest(const struct lab *lab, const struct lab_guest *guest, const c
     call.tls = tls_new(TLS_CLIENT, lab->key_path, error);
     if (!call.tls)
         return false;
-    /* In the background, reading the terminal is then the end of input, and does not stop us. */
+    /* In a background job, reading the terminal then fails like the end of input, instead of
+     * stopping the process. */
     signal(SIGTTIN, SIG_IGN);
     /* Standard input may be a file, which epoll refuses. */
     struct event_config *config = or_abort(event_config_new());

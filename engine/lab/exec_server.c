@@ -1,3 +1,5 @@
+/* The guest's side of `fabcheck lab exec`: runs each command that it is sent, and relays its
+ * streams. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -152,7 +154,8 @@ static void on_closed(void *context, const char *why)
     free(command);
 }
 
-/* Its children may live on with its pipes open, so this takes what a pipe can hold and no more. */
+/* Sends the remaining output, and the exit status. The command's children may keep its pipes open,
+ * so this reads only as much as a pipe can hold. */
 static void finish(struct command *command, int status)
 {
     for (int stream = STDOUT_FILENO; stream < STREAMS; stream++) {

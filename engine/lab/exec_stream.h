@@ -8,8 +8,8 @@ enum {
     STREAMS = 3
 };
 
-/* Reads `fd` once and sends what came, or the end of the stream. Returns how many bytes; -1 if
- * nothing is there yet. */
+/* Reads `fd` once and sends the bytes, or the end of the stream. Returns their number, or -1 if
+ * there is nothing to read yet. */
 ssize_t stream_send(struct channel *channel, int stream, int fd);
 /* The bytes of a "data" message; none at the end of the stream. The caller frees them. */
 uint8_t *stream_bytes(const cJSON *message, size_t *size) NEVER_NULL;

@@ -1,4 +1,4 @@
-/* What each fault does to a frame. */
+/* Applies the faults to a frame of the lab's network. */
 #include "lab/fault.h"
 
 #include <net/ethernet.h>
@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "lab/roce.h"
 
-/* Long enough for an emulated guest to send its next frame. */
+/* How long a reordered frame is held: long enough for an emulated guest to send its next frame. */
 #define OVERTAKING_TIME (5 * MILLISECOND)
 
 static bool port_is_selected(struct lab_port port, struct lab_port limit)
@@ -54,7 +54,7 @@ static bool corrupt(struct fault *fault, const struct roce_packet *packet)
     return true;
 }
 
-/* False if this frame is spared. */
+/* Returns false if the fault leaves this frame alone. */
 static bool apply_fault(struct fault *fault, const struct roce_packet *packet, size_t length,
                         struct frame_effect *effect)
 {

@@ -1,6 +1,6 @@
-/* Faults on the lab's wire. One is written KIND[=VALUE] and then its limits, each after a comma:
- * "loss=2%", "corrupt=5%,from=lab2", "cut,guest=lab3". faults_describe() lists them. Each fault
- * draws its chances from a seed of its own. */
+/* Faults that can be injected into the lab's network. A fault is written KIND[=VALUE], followed by
+ * qualifiers after commas: "loss=2%", "corrupt=5%,from=lab2", "cut,guest=lab3". Each fault has its
+ * own random seed. */
 #pragma once
 
 #include <stdint.h>
@@ -36,36 +36,37 @@ enum frame_class {
 struct fault {
     enum fault_kind kind;
     int64_t value; /* a share, a time, a rate, a DSCP or a size */
-    /* The frames that it touches. */
+    /* The qualifiers, which select the frames that it applies to. */
     struct lab_port from, to, guest; /* guest 0 is any, and so is rail -1 */
     enum frame_class only;
     int dscp; /* -1 is any */
     unsigned short random_state[3];
-    int64_t busy_until; /* of a rate */
+    int64_t busy_until; /* for FAULT_RATE: when its queue will be empty */
 };
 
 enum {
     MOST_FAULTS = 16
 };
 
-/* Zeroed, it is a clean wire. */
+/* Empty when zeroed. */
 struct faults {
     struct fault list[MOST_FAULTS];
     size_t count;
 };
 
-/* What the faults do to one frame. Zeroed, it arrives once and at once. */
+/* What the faults do to one frame. When zeroed, the frame is delivered once, without delay. */
 struct frame_effect {
     bool dropped, doubled;
     int64_t delay;
-    const char *why; /* the last fault that touched it, or NULL */
+    const char *why; /* the name of the last fault that applied, or NULL */
 };
 
-/* fault_syntax.c. "none" adds nothing. */
+/* Parses a fault and adds it. "none" adds nothing. */
 bool faults_add(struct faults *faults, const char *text, struct lab_size size, struct error *error);
+/* Lists the faults and the qualifiers, for --help. */
 void faults_describe(FILE *out);
 const char *fault_name(enum fault_kind kind);
 
-/* fault.c. May change the frame. */
+/* Decides what happens to one frame, and adds that to `effect`. It may change the frame. */
 void faults_apply(struct faults *faults, struct lab_port from, struct lab_port to, uint8_t *frame,
                   size_t length, struct frame_effect *effect);

@@ -1,4 +1,4 @@
-/* Reading a fault as the user types it. */
+/* Parses a fault as the user types it, and describes the syntax for --help. */
 #include <string.h>
 
 #include "base/clock.h"
@@ -27,7 +27,7 @@ static const struct value_type a_share = {"SHARE", "a share of the frames, such 
 static const struct kind {
     const char *name;
     const struct value_type *type; /* NULL if it takes no value */
-    int64_t fallback;              /* -1 if it needs one */
+    int64_t fallback;              /* the default value; -1 if a value is required */
     enum frame_class only;
     const char *help;
 } kinds[FAULT_KINDS] = {
@@ -65,14 +65,14 @@ void faults_describe(FILE *out)
                      optional ? "]" : "");
         fprintf(out, "  %s%-*s %s\n", kind->name, 22 - (int)strlen(kind->name), form, kind->help);
     }
-    fputs("  none                   a clean wire\n\n"
-          "After a fault come its limits, each after a comma, as in loss=2%,from=lab2:\n\n"
+    fputs("  none                   no fault\n\n"
+          "Qualifiers follow a fault, each after a comma, as in loss=2%,from=lab2:\n\n"
           "  guest=GUEST            only that guest's frames, in both directions\n"
           "  from=GUEST, to=GUEST   only that direction\n"
           "                         GUEST is lab2, or one port of it: lab2:rxe1\n"
-          "  only=FRAMES            rdma, cm, data (RDMA but for cm) or multicast\n"
+          "  only=FRAMES            rdma, cm, data (RDMA other than cm) or multicast\n"
           "  class=N                only packets with that DSCP\n"
-          "  seed=N                 other chances",
+          "  seed=N                 the seed of its random choices",
           out);
 }
 
@@ -150,7 +150,7 @@ static bool parse_qualifier(struct fault *fault, const char *name, const char *v
     if (!text_same_word(name, "class"))
         return FAIL(error,
                     "after a fault come guest=, from=, to=, only=, class= and seed=, not '%.40s'; "
-                    "another fault is another word",
+                    "give a second fault as a separate argument",
                     name);
     if (!parse_value("class", &a_dscp, value, &dscp, error))
         return false;
@@ -163,7 +163,7 @@ bool faults_add(struct faults *faults, const char *text, struct lab_size size, s
     if (text_same_word(text, "none"))
         return true;
     if (faults->count == MOST_FAULTS)
-        return FAIL(error, "the wire takes %d faults at most", MOST_FAULTS);
+        return FAIL(error, "the lab takes %d faults at most", MOST_FAULTS);
 
     struct fault fault = {.dscp = -1};
     int64_t seed = (int64_t)faults->count;
@@ -179,8 +179,8 @@ bool faults_add(struct faults *faults, const char *text, struct lab_size size, s
     free(copy);
     if (ok && fault.from.guest && fault.from.guest == fault.to.guest &&
         (size.rails == 1 || (fault.from.rail >= 0 && fault.from.rail == fault.to.rail)))
-        return FAIL(error, "a guest's frames to itself never reach the wire");
-    /* From neighbouring states, the first draws are neighbours too. */
+        return FAIL(error, "a guest's frames to itself never reach the lab's network");
+    /* The seed is hashed, since nrand48() gives similar first numbers for similar states. */
     uint64_t state = ((uint64_t)seed + 1) * UINT64_C(0xbf58476d1ce4e5b9) >> 16;
     memcpy(fault.random_state,
            (unsigned short[]){(uint16_t)state, (uint16_t)(state >> 16), (uint16_t)(state >> 32)},

@@ -33,8 +33,8 @@ struct guest {
     void *context;
 };
 
-/* A socket that is bound but does not listen keeps a free port from others, and QEMU can still
- * bind it: there is no moment at which it could be lost. */
+/* Reserves a free port. A socket that is bound but does not listen keeps others from getting the
+ * port, and QEMU can still bind it, so there is no race. */
 static bool hold_port(int *fd, int *port, struct error *error)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
@@ -85,7 +85,7 @@ static _Noreturn void exec_qemu(const struct guest *guest, const struct lab_conf
     /* Four words for each rail, two for the management interface, and the final NULL. */
     const char *argv[LENGTH(fixed) + 4 * (size_t)LAB_MOST_RAILS + 3] = {0};
     const char **next = mempcpy(argv, fixed, sizeof(fixed));
-    /* The interfaces are numbered in this order. */
+    /* The guest numbers its interfaces in this order, so the management interface comes last. */
     for (int rail = 0; rail < config->size.rails; rail++) {
         fcntl(fabrics[rail], F_SETFD, 0);
         *next++ = "-netdev";
@@ -159,7 +159,7 @@ static void on_deadline(evutil_socket_t fd, short what, void *context)
 static bool launch(struct guest *guest, const struct lab_config *config, int number,
                    struct network *network, struct error *error)
 {
-    /* The guest's ends: of its console, and then of its rails. */
+    /* QEMU's ends of the socket pairs: the console first, then one for each rail. */
     int ends[2], own[1 + LAB_MOST_RAILS] = {0};
     size_t count = 0;
     for (int forward = 0; forward < FORWARDED_PORTS; forward++)

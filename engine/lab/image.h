@@ -4,5 +4,5 @@
 
 #include "lab/kernel.h"
 
-/* The folder's path, which the caller frees. */
+/* Builds the image unless it is cached, and returns its folder. The caller frees the path. */
 char *image_obtain(const struct kernel *kernel, const char *busybox, struct error *error);

@@ -20,7 +20,7 @@ char *cache_folder(void)
     return xasprintf("%s/.cache/fabcheck", user ? user->pw_dir : home ? home : "");
 }
 
-/* ROOT/boot/vmlinuz-RELEASE, as a package installs or unpacks. */
+/* Fills `kernel` from a path of the form ROOT/boot/vmlinuz-RELEASE, as a package lays it out. */
 static bool describe(struct kernel *kernel, const char *path, struct error *error)
 {
     if (!realpath(path, kernel->image) || access(kernel->image, R_OK) != 0)

@@ -13,6 +13,6 @@ struct kernel {
 
 /* fabcheck's folder in the user's cache. The caller frees the path. */
 char *cache_folder(void) NEVER_NULL;
-/* `wanted` is the path of a vmlinuz, a release or the start of one ("6.1"), or NULL. Of several it
- * takes the newest that has soft-RoCE. */
+/* `wanted` is the path of a vmlinuz, a release or the start of one ("6.1"), or NULL for any. If
+ * several kernels match, it takes the newest that has soft-RoCE. */
 bool kernel_find(struct kernel *kernel, const char *wanted, struct error *error);

@@ -15,7 +15,7 @@
 
 #define ANSWER_TIMEOUT (30 * SECOND)
 
-/* Takes the folder's path. */
+/* The lab takes ownership of `folder`. */
 static struct lab *lab_new(char *folder)
 {
     struct lab *lab = xcalloc(1, sizeof(*lab));
@@ -32,7 +32,8 @@ static char *persistent_folder(void)
     return chosen && *chosen ? xstrdup(chosen) : xasprintf("/tmp/fabcheck-lab-%d", getuid());
 }
 
-/* It holds the key, and whoever has that is root in the guests, which read the user's files. */
+/* The folder must be private: it holds the key, which gives root in the guests, and they can read
+ * the user's files. */
 static int open_private_folder(const char *path, struct error *error)
 {
     struct stat status;
@@ -54,7 +55,7 @@ static cJSON *await_daemon(struct lab *lab, int64_t timeout, struct error *error
 {
     cJSON *answer = frame_receive(lab->fd, clock_now() + timeout, error);
     if (!answer) {
-        error_prepend(error, "lost the lab's keeper: ");
+        error_prepend(error, "lost the lab's daemon: ");
     } else if (json_is(answer, "type", "refusal")) {
         json_error(answer, error);
         cJSON_Delete(answer);
@@ -155,7 +156,7 @@ struct lab *lab_attach(struct error *error)
     return NULL;
 }
 
-/* Takes the request. */
+/* Sends the request, frees it, and waits for the answer. */
 static bool ask_daemon(struct lab *lab, cJSON *request, struct error *error)
 {
     cJSON *answer =
@@ -196,7 +197,7 @@ bool lab_end(struct lab *lab, struct error *error)
     frame_send(lab->fd, message_new("end"), error);
     /* The socket closes when the keeper exits, which is after its guests have. */
     cJSON_Delete(frame_receive(lab->fd, clock_now() + ANSWER_TIMEOUT, error));
-    return error->cause != CAUSE_TIMEOUT || FAIL(error, "the lab's keeper does not answer");
+    return error->cause != CAUSE_TIMEOUT || FAIL(error, "the lab's daemon does not answer");
 }
 
 void lab_close(struct lab *lab)

@@ -15,7 +15,7 @@ enum {
     HEADER = 4,
     LARGEST_FRAME = 72 * 1024
 };
-/* The switch is lossless until a guest stops reading. */
+/* The switch drops frames only when a queue is this long, as when a guest has stopped reading. */
 #define LONGEST_QUEUE (64 * MIB)
 
 struct switch_port {
@@ -38,7 +38,7 @@ struct network {
     struct lab_size size;
     struct switch_port ports[LAB_MOST_GUESTS * LAB_MOST_RAILS]; /* by port_index() */
     struct network_settings settings;
-    TAILQ_HEAD(held_frames, held_frame) held; /* the one that is due first, first */
+    TAILQ_HEAD(held_frames, held_frame) held; /* delayed frames, sorted by when they are due */
     size_t held_bytes;
     struct event *release;
     uint8_t copy[LARGEST_FRAME];

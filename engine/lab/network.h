@@ -1,5 +1,5 @@
-/* The lab's fabric: an Ethernet switch between all ports of all rails, which can be told to
- * misbehave. It lasts as long as the keeper. */
+/* The lab's network: one Ethernet switch between all ports of all rails, which applies the faults.
+ * It lives as long as the lab's daemon. */
 #pragma once
 
 #include <event2/event.h>
@@ -7,19 +7,20 @@
 #include "lab/capture.h"
 #include "lab/fault.h"
 
-/* A port's address, from its rail and its guest. */
+/* The MAC address of a guest's port, from its rail and its guest number. */
 #define NETWORK_MAC_FORMAT "52:54:00:fa:%02x:%02x"
 
 struct network;
 
-/* The keeper changes these at any time. */
+/* The daemon may change these at any time. */
 struct network_settings {
-    struct faults lab_faults; /* until they are replaced */
-    struct faults run_faults; /* on top of those, for one run */
+    struct faults lab_faults; /* from `lab fault`; they last until they are replaced */
+    struct faults run_faults; /* from --lab-fault; they apply as well, for one run */
     struct capture *capture;
 };
 
 struct network *network_new(struct event_base *loop, struct lab_size size) NEVER_NULL;
-/* Takes the socket, on which QEMU sends each frame after its length in four big-endian bytes. */
+/* Connects a guest's port, and takes ownership of its socket. On it, QEMU sends each frame after
+ * its length in four big-endian bytes. */
 void network_plug(struct network *network, struct lab_port port, int fd);
 struct network_settings *network_settings(struct network *network);

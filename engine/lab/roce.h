@@ -1,11 +1,11 @@
-/* RoCEv2 packets, as far as the wire's faults need to know them. */
+/* Parses and changes RoCEv2 packets, as far as the lab's faults need to. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Points into the frame. */
+/* A parsed packet. Its pointers point into the frame. */
 struct roce_packet {
     uint8_t *ip; /* NULL in a frame that is not IP */
     size_t ip_header_length;
@@ -18,8 +18,8 @@ struct roce_packet {
 
 /* Takes any Ethernet frame. */
 struct roce_packet roce_parse(uint8_t *frame, size_t length);
-/* Both take any IP packet. The second returns false if that changed nothing. */
+/* Both take any IP packet. The second returns false if the DSCP already had that value. */
 int roce_dscp(const struct roce_packet *packet);
 bool roce_set_dscp(const struct roce_packet *packet, int dscp);
-/* Recomputes the invariant CRC, so that the receiver takes the packet as sound. */
+/* Recomputes the invariant CRC, so that the receiver accepts the changed packet. */
 void roce_update_icrc(const struct roce_packet *packet);

@@ -1,4 +1,4 @@
-/* How large a lab is, and the ports of its wire. */
+/* The size of a lab, and how a guest's port is identified. */
 #pragma once
 
 enum {

@@ -34,8 +34,8 @@ static const struct param rows[PARAMS] = {
         {"buffer_size", TYPE_SIZE, ROLE_TRAFFIC, 4 * KIB, 256 * MIB,
          .help = "The socket's send and receive buffers; each is doubled when it is applied."},
     [PARAM_CLIENTS] = {"clients", TYPE_INTEGER, ROLE_TRAFFIC, 1, MOST_CLIENTS,
-                       .help =
-                           "Clients of the one server, each its own process on the client's port."},
+                       .help = "Clients that connect to the one server; each is a separate process "
+                               "on the client's port."},
     [PARAM_CONNECT] =
         {"connect", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("auto", "verbs", "cm"),
          .help = "How the queue pairs are connected; auto is verbs, but rdma_cm on iWARP."},
@@ -51,13 +51,12 @@ static const struct param rows[PARAMS] = {
                     .help = "The server answers each datagram; without it, they go one way."},
     [PARAM_EVENTS] = {"events", TYPE_FLAG, ROLE_TRAFFIC, 0, 1,
                       .help = "Sleep on completion events instead of polling."},
-    [PARAM_GID_INDEX] =
-        {"gid_index", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
-         .help =
-             "The GID table entry on both ends; left alone, each end finds its own, RoCEv2 first."},
+    [PARAM_GID_INDEX] = {"gid_index", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
+                         .help = "The GID table entry on both ends; by default, each end finds its "
+                                 "own entry, and prefers RoCEv2."},
     [PARAM_GROUP] = {"group", TYPE_GROUP, ROLE_TRAFFIC, .single = true,
-                     .help = "The multicast group, which pairs then use in turn; left alone, one "
-                             "that is made from the sender's address."},
+                     .help = "The multicast group. If it is set, the pairs run one at a time; by "
+                             "default, each pair's group is derived from the sender's address."},
     [PARAM_INLINE] = {"inline", TYPE_SIZE, ROLE_TRAFFIC, 0, KIB,
                       .help =
                           "Send up to this many bytes inline, or as many as the device allows."},
@@ -73,31 +72,32 @@ static const struct param rows[PARAMS] = {
     [PARAM_MODE] = {"mode", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("blocking", "nonblocking", "async"),
                     .help = "How a socket waits: in the call, by trying again, or in poll."},
     [PARAM_MTU] = {"mtu", TYPE_MTU, ROLE_TRAFFIC, 256, 4096,
-                   .help = "The path MTU; left alone, the smaller active MTU of the two ports."},
+                   .help = "The path MTU; by default, the smaller active MTU of the two ports."},
     [PARAM_PAIRS] =
         {"pairs", TYPE_CHOICE, ROLE_RUN,
          .word_at = pair_pattern_word, .hidden_words = BIT(PAIRS_LISTED),
-         .help = "Who talks to whom: one of these patterns, or a list of {server: a, client: b}."},
+         .help =
+             "Which hosts are paired: one of these patterns, or a list of {server: a, client: b}."},
     [PARAM_PKEY] = {"pkey", TYPE_PKEY, ROLE_TRAFFIC, 1, 0xffff,
-                    .help = "The partition, whose index each end looks up; left alone, the first "
-                            "that both share."},
+                    .help = "The partition key. Each end looks up its own index for it; by "
+                            "default, the first partition that both ends share."},
     [PARAM_PORT] = {"port", TYPE_INTEGER, ROLE_TRAFFIC, 1, 65535,
-                    .help = "The server's port; left alone, any free one."},
+                    .help = "The server's port; by default, any free one."},
     [PARAM_PORT_SPACE] = {"port_space", TYPE_CHOICE, ROLE_TRAFFIC,
                           WORDS("tcp", "ib", "udp", "ipoib"), .help = "The rdma_cm port space."},
     [PARAM_RAILS] =
         {"rails", TYPE_CHOICE, ROLE_RUN, WORDS("same", "cross", "all"),
          .help = "Whether the two ports of a pair are on one rail, on different ones, or either."},
     [PARAM_READ_DEPTH] = {"read_depth", TYPE_INTEGER, ROLE_TRAFFIC, 1, 255,
-                          .help = "Reads or atomics that a connection has on the wire at once; "
-                                  "left alone, as many as both devices allow."},
+                          .help = "Reads or atomics that a connection has in flight at once; by "
+                                  "default, as many as both devices allow."},
     [PARAM_REPEAT] = {"repeat", TYPE_INTEGER, ROLE_RUN, 1, 100000, .single = true,
                       .help = "Run each case this many times."},
     [PARAM_REQUIRED] = {"required", TYPE_FLAG, ROLE_RUN, 0, 1, .single = true,
                         .help = "Count a skip as a failure."},
     [PARAM_RESOLVE_TIMEOUT] = {"resolve_timeout", TYPE_TIMEOUT, ROLE_TRAFFIC, MILLISECOND, HOUR,
                                .help = "The time that rdma_cm gets to resolve an address or a "
-                                       "route; left alone, half of timeout."},
+                                       "route; by default, half of timeout."},
     [PARAM_RETRY_COUNT] = {"retry_count", TYPE_INTEGER, ROLE_TRAFFIC, 0, 7,
                            .help = "Retries after an ACK timeout; on soft-RoCE, 7 is for ever."},
     [PARAM_RNR_RETRY] = {"rnr_retry", TYPE_INTEGER, ROLE_TRAFFIC, 0, 7,
@@ -113,13 +113,13 @@ static const struct param rows[PARAMS] = {
     [PARAM_THREADS] =
         {"threads", TYPE_INTEGER, ROLE_TRAFFIC, 1, 64,
          .help =
-             "Threads on each side. Each has a core, and as many connections as are asked for."},
+             "Threads on each side. Each has its own core, and the full number of connections."},
     [PARAM_TOS] = {"tos", TYPE_INTEGER, ROLE_TRAFFIC, 0, 255,
                    .help = "The type of service, or traffic class: DSCP x 4 + ECN."},
     [PARAM_TRANSPORT] =
         {"transport", TYPE_CHOICE, ROLE_TRAFFIC, WORDS("rc", "xrc", "uc", "ud"),
-         .help = "Reliable connections, extended ones that end in a shared receive queue, "
-                 "unreliable ones, or datagrams."},
+         .help = "The queue pair type: reliable connected (rc), extended reliable connected (xrc), "
+                 "unreliable connected (uc) or unreliable datagram (ud)."},
     [PARAM_TX_DEPTH] = {"tx_depth", TYPE_INTEGER, ROLE_TRAFFIC, 1, 16384,
                         .help = "Requests that are outstanding on each connection."},
     [PARAM_UNMAPPED] =
@@ -141,22 +141,23 @@ static const struct param rows[PARAMS] = {
          .help = "An isolation test: the case passes only by failing for this cause."},
     [PARAM_EXPECTED_DSCP] = {"dscp", TYPE_INTEGER, ROLE_EXPECT, 0, 63, .single = true,
                              .help = "The DSCP that should arrive, on a fabric that remarks on "
-                                     "purpose; left alone, the one that was sent."},
+                                     "purpose; by default, the one that was sent."},
     [PARAM_MAX_LATENCY_P50] = {"max_latency_p50", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR,
                                .single = true, .help = "Fail if the median latency is higher."},
     [PARAM_MAX_LATENCY_P99] = {"max_latency_p99", TYPE_LATENCY, ROLE_EXPECT, 1, HOUR,
                                .single = true,
                                .help = "Fail if the 99th percentile of the latency is higher."},
-    [PARAM_MAX_LINK_ERRORS] =
-        {"max_link_errors", TYPE_INTEGER, ROLE_EXPECT, 0, 1000000000000, .single = true,
-         .help = "Fail if the two ports count more link errors; left alone, any are a warning."},
+    [PARAM_MAX_LINK_ERRORS] = {"max_link_errors", TYPE_INTEGER, ROLE_EXPECT, 0, 1000000000000,
+                               .single = true,
+                               .help = "Fail if the two ports count more link errors; by default, "
+                                       "any count above 0 is a warning."},
     [PARAM_MAX_LOSS] = {"max_loss", TYPE_LOSS, ROLE_EXPECT, 0, 1000000000000, .single = true,
-                        .help = "Fail if more messages are lost; left alone, 0. Only unreliable "
+                        .help = "Fail if more messages are lost; by default, 0. Only unreliable "
                                 "transports can lose any and go on."},
-    [PARAM_MAX_RETRANSMITS] =
-        {"max_retransmits", TYPE_INTEGER, ROLE_EXPECT, 0, 1000000000000, .single = true,
-         .help =
-             "Fail if the two ports count more retransmissions; left alone, any are a warning."},
+    [PARAM_MAX_RETRANSMITS] = {"max_retransmits", TYPE_INTEGER, ROLE_EXPECT, 0, 1000000000000,
+                               .single = true,
+                               .help = "Fail if the two ports count more retransmissions; by "
+                                       "default, any count above 0 is a warning."},
     [PARAM_MIN_MTU] = {"min_mtu", TYPE_MTU, ROLE_EXPECT, 256, 4096, .single = true,
                        .help = "Fail if a port's active MTU is smaller."},
     [PARAM_MIN_BANDWIDTH] = {"min_bandwidth", TYPE_BANDWIDTH, ROLE_EXPECT, 1, 100000000000000,
@@ -165,10 +166,10 @@ static const struct param rows[PARAMS] = {
                                      "percentage is of the slower port's rate."},
     [PARAM_MIN_VS_BASELINE] =
         {"min_vs_baseline", TYPE_SHARE, ROLE_EXPECT, 1, WHOLE, .single = true,
-         .help = "Fail if it has less than this share of the speed that it had in --baseline."},
-    [PARAM_MIN_VS_PEERS] =
-        {"min_vs_peers", TYPE_SHARE, ROLE_EXPECT, 1, WHOLE, .single = true,
-         .help = "Fail if it has less than this share of the case's median speed over all pairs."},
+         .help = "Fail if the speed is below this share of the same result's speed in --baseline."},
+    [PARAM_MIN_VS_PEERS] = {"min_vs_peers", TYPE_SHARE, ROLE_EXPECT, 1, WHOLE, .single = true,
+                            .help = "Fail if a pair's speed is below this share of the median over "
+                                    "all pairs of the case."},
 };
 
 const struct param *param_row(enum param_id id)

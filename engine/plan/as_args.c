@@ -25,7 +25,7 @@ static bool fail_unsupported_tool(const struct test *test, struct error *error)
     return false;
 }
 
-/* Of a name's addresses an IPv4 one, since the stock servers listen on no others by default. */
+/* Prefers an IPv4 address, since by default the stock servers listen on no other. */
 static bool look_up(const char *name, int64_t format, struct address *address, struct error *error)
 {
     struct addrinfo *found,
@@ -63,7 +63,8 @@ static bool choose_side(struct as_args *args, const struct test *test, const cha
     }
     args->side = server ? SIDE_SERVER : SIDE_CLIENT;
     args->server = server ? NULL : as_flags[AS_FLAG_SERVER];
-    /* To a program that is the server by its name or a flag, the server's address is its own. */
+    /* Where the tool's name or a flag makes this side the server, the server's address is the one
+     * to bind. */
     if (server && as_flags[AS_FLAG_SERVER])
         as_flags[AS_FLAG_BIND] = as_flags[AS_FLAG_SERVER];
     return true;
@@ -88,7 +89,7 @@ static bool read_addresses(struct as_args *args, const struct settings *settings
             port = typed_value(settings, PARAM_PORT);
     stock->protocol = settings->test->protocol;
     stock->port = port == UNSET ? settings->test->stock_port : (int)port;
-    /* rdma_cm listens on one family, and the kernel's sockets on both. */
+    /* rdma_cm listens on one address family only, while the kernel's sockets listen on both. */
     if (settings->test->spec.shape.setup == SETUP_CM && format != ADDRESS_IPV6)
         stock->own = address_parse("0.0.0.0");
     args->device = as_flags[AS_FLAG_DEVICE];
@@ -102,7 +103,8 @@ static bool read_addresses(struct as_args *args, const struct settings *settings
            (!args->server || look_up(args->server, format, &stock->server, error));
 }
 
-/* What takes a second fabcheck, several hosts or a controller's probes. */
+/* `as` takes only these parameters from --set. The others need fabcheck on both sides, several
+ * hosts, or the probes of a run. */
 static bool check_overrides(const struct settings *overrides, struct error *error)
 {
     static const enum param_id possible[] = {PARAM_TIMEOUT,
@@ -187,7 +189,7 @@ static bool add_cases(struct as_args *args, struct plan *plan, struct settings *
         settings->axes[PARAM_VERIFY].set = false;
         settings->axes[PARAM_VERIFY].count = 0;
     }
-    /* The sweep is the client's. */
+    /* Only a client sweeps; a server takes whatever sizes come. */
     settings->from_command_line = args->server != NULL;
     plan_add(plan, "as", NULL, settings, NULL, (struct position){0}, errors);
     for (size_t i = 0; i < plan->count; i++)

@@ -23,8 +23,8 @@ static int compare_entries(const void *left, const void *right)
     return strcmp(((const struct item *)left)->id, ((const struct item *)right)->id);
 }
 
-/* A result that did not pass hands on its own baseline, so that a slow night sets no new standard.
- */
+/* If a result did not pass, the next run is compared with the older baseline that it carries, not
+ * with the failed figure. */
 static void add_result(struct baseline *baseline, const cJSON *result)
 {
     const char *id = json_text(result, "id");
@@ -74,7 +74,7 @@ static bool read_results(struct baseline *baseline, struct cursor *cursor)
     return skip(cursor, ']');
 }
 
-/* The format; 0 if it is no results.json. */
+/* Returns the format number, or 0 if the file is not a whole results.json. */
 static int64_t read_members(struct baseline *baseline, struct cursor cursor)
 {
     int64_t format = 0;

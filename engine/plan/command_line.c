@@ -6,6 +6,8 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#define HOW_TO_CHOOSE "say where to run with options such as --hosts and --device"
+
 enum {
     /* What getopt_long() returns for the first flag's long form. */
     FIRST_LONG = 256,
@@ -66,11 +68,12 @@ struct command_line {
     struct position position;
     struct text_list *notes;
     struct input_errors *errors;
-    bool locked[PARAMS]; /* no option replaces its value */
-    int names;
+    bool locked[PARAMS]; /* set by a sticky option, which a later option does not replace */
+    int server_names;    /* positional arguments so far */
 };
 
-/* The stock programs compare only a word's start, so "block" and "asynchronous" both do. */
+/* The stock programs compare only the start of an option, so "block" and "asynchronous" are both
+ * accepted. */
 static bool is_option(const struct test_flag *option, const char *word)
 {
     int64_t typed, meant;
@@ -106,7 +109,7 @@ static void report_unknown_option(struct command_line *line, const struct test_f
                      line->settings->test->name, flag_spell(flag).text, word, known.message);
 }
 
-/* Of two options for one parameter the later counts, as in the stock programs. */
+/* If two options set one parameter, the later one wins, as in the stock programs. */
 static void set_param(struct command_line *line, const struct test_flag *flag,
                       const struct test_flag *chosen, const char *argument)
 {
@@ -145,10 +148,11 @@ static void apply(struct command_line *line, const struct test_flag *flag, const
     else if (chosen->as_flag && line->settings->as_flags)
         line->settings->as_flags[chosen->as_flag] = argument;
     else if (chosen->effect == FLAG_SETS_LOCATION || chosen->effect == FLAG_PICKS_SIDE)
-        text_list_add(line->notes, "%s has no effect: WHERE decides %s", typed, chosen->value);
-    else if (chosen->effect == FLAG_IS_IGNORED || chosen->effect == FLAG_SETS_IGNORED)
-        text_list_add(line->notes, "%s has no effect: it is about the stock program's %s", typed,
+        text_list_add(line->notes, "%s has no effect: fabcheck chooses %s; " HOW_TO_CHOOSE, typed,
                       chosen->value);
+    else if (chosen->effect == FLAG_IS_IGNORED || chosen->effect == FLAG_SETS_IGNORED)
+        text_list_add(line->notes, "%s has no effect: it changes only the stock program's %s",
+                      typed, chosen->value);
     else if (flag->letter && flag->name)
         input_errors_add(line->errors, line->position,
                          "%s (--%s) asks for %s, which fabcheck lacks", typed, flag->name,
@@ -164,18 +168,20 @@ static void apply(struct command_line *line, const struct test_flag *flag, const
 static void take_server_name(struct command_line *line, const char *word)
 {
     const struct test *test = line->settings->test;
-    bool taken = test->takes_server_name && line->names++ == 0;
+    bool taken = test->takes_server_name && line->server_names++ == 0;
     if (taken && line->settings->as_flags)
         line->settings->as_flags[AS_FLAG_SERVER] = word;
     else if (taken)
-        text_list_add(line->notes, "%s %.80s has no effect: WHERE decides the server", test->name,
-                      word);
+        text_list_add(line->notes,
+                      "%s %.80s has no effect: fabcheck chooses the server; " HOW_TO_CHOOSE,
+                      test->name, word);
     else
         input_errors_add(line->errors, line->position, "%s does not take the word '%.80s'",
                          test->name, word);
 }
 
-/* A stock count of all connections together becomes one of each. */
+/* Some stock programs count the messages of all connections together, while `count` is for each
+ * connection. This divides the total among them. */
 static void divide_total(struct command_line *line, const struct test_flag *flag)
 {
     struct settings *settings = line->settings;
@@ -265,7 +271,7 @@ void command_line_read_text(struct settings *settings, const char *line, struct 
                          "a command is read, never run by a shell, so '%c' cannot be used", *shell);
         return;
     }
-    /* No flag's value holds a space, so quotes and continued lines only part words. */
+    /* No flag's value holds a space, so quotes and backslashes can be treated as separators. */
     static const char separators[] = " \t\r\n\\'\"";
     char *copy = xstrdup(line), *words[MOST_WORDS + 1] = {0}, *rest;
     size_t count = 0;

@@ -1,12 +1,12 @@
-/* A stock program's command line, read into the same settings as a scenario's keys. It is never
- * executed. */
+/* Parses a stock program's command line into the same settings as a scenario's keys. The command is
+ * never executed. */
 #pragma once
 
 #include "base/text_list.h"
 #include "plan/settings.h"
 
-/* Sets `settings->test` if the first word names one. What is accepted but has no effect here is
- * added to `notes`. `words` ends with NULL. */
+/* Sets `settings->test` if the first word names a test. A flag that is accepted but has no effect
+ * adds a sentence to `notes`. `words` ends with NULL. */
 void command_line_read(struct settings *settings, char *const *words, struct position position,
                        struct text_list *notes, struct input_errors *errors);
 /* The same for the test that `settings->test` already is. The first word is skipped. */

@@ -55,7 +55,7 @@ static bool read_bound(const char **at, long *bound, int *digits)
     return *digits > 0 && *digits <= MOST_DIGITS;
 }
 
-/* "7" or "01-16"; the first bound's width is that of all. */
+/* Reads "7" or "01-16". All numbers are padded to the width of the first. */
 static bool read_range(const char **at, long *low, long *high, int *width)
 {
     if (!read_bound(at, low, width))

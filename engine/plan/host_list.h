@@ -11,14 +11,15 @@ enum {
 struct host_list {
     char **names;
     size_t count;
-    const char *also_allowed; /* characters of a name, beside those of a host's; may be NULL */
-    void *index;
+    const char *also_allowed; /* characters that a name may have besides those of a host name; may
+                                 be NULL */
+    void *index;              /* a tsearch() tree of the names */
 };
 
-/* Appends the names, with their ranges expanded. Refuses one that is already there. */
+/* Appends the names, with their ranges expanded. Refuses a name that is already in the list. */
 bool host_list_add(struct host_list *list, const char *text, struct error *error);
-/* Splits "HOST[:DEVICE]", where a host's own name may hold colons. `*port` is NULL without one.
- * `error` may be NULL. */
+/* Finds the host of "HOST[:DEVICE]" in the list. A host's name may itself hold colons. `*port` is
+ * set to the text after the name, or to NULL. `error` may be NULL. */
 bool host_list_locate(const struct host_list *list, const char *text, size_t *host,
                       const char **port, struct error *error);
 void host_list_clear(struct host_list *list);

@@ -59,6 +59,14 @@ void input_errors_print(struct input_errors *errors, const char *file, FILE *out
     free(name);
 }
 
+bool input_errors_report(struct input_errors *errors, const char *file)
+{
+    bool clean = errors->count == 0;
+    input_errors_print(errors, file, stderr);
+    input_errors_clear(errors);
+    return clean;
+}
+
 void input_errors_clear(struct input_errors *errors)
 {
     for (size_t i = 0; i < errors->count; i++)

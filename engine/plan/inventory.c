@@ -17,7 +17,7 @@ enum {
     KEYS
 };
 
-/* An entry of `hosts`, which may be a range of them. */
+/* An entry of `hosts`. Its name may be a range, which makes the hosts from `first` up to `end`. */
 struct entry {
     struct position position;
     size_t first, end;
@@ -42,7 +42,7 @@ static bool expand(struct reader *reader, struct host_list *list, const struct n
     return false;
 }
 
-/* Without an address, the name is the agent's. */
+/* A host without `agent` or `ssh` has its agent at its own name. */
 static void read_addresses(struct reader *reader, const struct member *keys,
                            const struct entry *entry)
 {
@@ -149,7 +149,7 @@ static void read_all_rails(struct reader *reader, struct port_selection *selecti
     if (selection->rail_count > MOST_RAILS)
         input_errors_add(reader->errors, (struct position){0}, "it is past the limit of %d rails",
                          MOST_RAILS);
-    /* A slip in a rail's name would leave that port without a partner, and untested. */
+    /* A typo in a rail's name would leave that port without a partner, and so untested. */
     for (size_t r = 0; selection->host_count > 1 && r < selection->rail_count; r++) {
         size_t hosts = 0;
         struct position position = {0};

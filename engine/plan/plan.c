@@ -32,13 +32,14 @@ static char *make_id_prefix(const struct test_case *test_case)
     }
     fputs(any ? "]" : "", out);
     fclose(out);
-    /* The stream's buffer is far larger than its text. */
+    /* The stream's buffer is far larger than its text, and a plan keeps many of these. */
     char *fitted = xstrdup(id_prefix);
     free(id_prefix);
     return fitted;
 }
 
-/* The last parameter in the id changes fastest. */
+/* Sets the parameters to one combination of the axes' values. The last parameter in the id changes
+ * fastest. */
 static void set_combination(struct params *params, const struct axis *const *axes,
                             size_t combination)
 {
@@ -55,10 +56,11 @@ static void set_combination(struct params *params, const struct axis *const *axe
         params->value[PARAM_COUNT] = UNSET;
 }
 
+/* One scenario entry while it is expanded into cases. */
 struct entry {
     struct test_case base;
     const struct axis *axes[PARAMS];
-    bool valid; /* each value is good by itself */
+    bool valid; /* each value is valid by itself, so the values can be checked together */
     struct position position;
     struct input_errors *errors;
 };
@@ -82,7 +84,7 @@ static void add_combinations(struct plan *plan, struct entry *entry)
     for (size_t combination = 0; !plan->full && combination < (size_t)combinations; combination++) {
         struct error error;
         set_combination(&base->params, entry->axes, combination);
-        /* A sweep of datagrams stops at the largest that there can be. */
+        /* A sweep of datagrams leaves out the sizes that no datagram can hold. */
         if (base->swept && base->params.value[PARAM_TRANSPORT] == TRANSPORT_UD &&
             base->params.value[PARAM_SIZE] > test_largest_datagram(&base->params))
             continue;
@@ -96,7 +98,8 @@ static void add_combinations(struct plan *plan, struct entry *entry)
     }
 }
 
-/* Each point is as if it had been typed. */
+/* Adds the cases of the stock program's sweep. The sweep's values count as given by the user, so
+ * they are part of the ids. */
 static void add_sweep(struct plan *plan, struct entry *entry, bool every_size)
 {
     struct params point;
@@ -114,7 +117,8 @@ static void add_sweep(struct plan *plan, struct entry *entry, bool every_size)
     memset(entry->axes, 0, sizeof(entry->axes));
 }
 
-/* A value that was refused has been reported, and would only make its neighbours look wrong. */
+/* An invalid value has already been reported. Checking the other values against it would only add
+ * misleading errors. */
 static bool values_are_valid(const struct test *test, enum param_id id, const struct axis *axis)
 {
     for (size_t i = 0; axis && i < axis->count; i++)
@@ -151,13 +155,13 @@ void plan_add(struct plan *plan, const char *scenario, const char *name, const s
                                : !own->axes[PARAM_COUNT].set && !own->axes[PARAM_ITERATIONS].set);
     bool sweep_flag_unused = own->every_size && !sweeps && !plan->overrides.axes[PARAM_SIZE].count;
     if (sweep_flag_unused && test->sweeps_if_asked)
-        input_errors_add(errors, position, "%s -a takes every size, so it takes no other",
+        input_errors_add(errors, position, "%s -a sweeps every size, so it cannot be given a size",
                          test->name);
     else if (sweep_flag_unused)
-        input_errors_add(
-            errors, position,
-            "%s -S all sweeps with counts of its own, so it takes no size, count or iterations",
-            test->name);
+        input_errors_add(errors, position,
+                         "%s -S all sweeps with its own sizes and counts, so it takes no size, "
+                         "count or iterations",
+                         test->name);
     if (sweeps && own->axes[PARAM_ECHO].set)
         text_list_add(&plan->notes,
                       "without a count or a size, %s sweeps both with echo and without",

@@ -22,7 +22,7 @@ static void clear_rail(const struct port_selection *selection, struct named_rail
     free(rail->name);
 }
 
-/* "mlx5_1:2" as a port that is known by nothing but its name. */
+/* Makes a port with no facts but the name and number in "mlx5_1:2". */
 static struct port port_named(const char *text)
 {
     struct port port = {.number = 1, .fabric = FABRIC_OTHER};

@@ -13,7 +13,7 @@ struct keyed_port {
     const struct port *port;
 };
 
-/* Ports sorted by key and then by host, so that each key is one run of the array. */
+/* Ports sorted by key and then by host, so that the ports with one key are adjacent. */
 struct grouping {
     const struct host *hosts;
     const struct port_selection *selection;
@@ -57,7 +57,7 @@ static bool is_on_a_rail(const struct rails *rails, size_t host, const struct po
     return false;
 }
 
-/* Whether a rail may yet be found with it. */
+/* Whether the port passes --device and is on no rail yet. */
 static bool is_free(const struct grouping *grouping, const struct rails *rails, size_t host,
                     const struct port *port)
 {
@@ -95,7 +95,7 @@ static size_t group_length(const struct grouping *grouping, size_t start)
     return end - start;
 }
 
-/* With the ports grouped by name: whether one of this name is active on any host. */
+/* Whether a port of this name is active on any host. `by_name` is grouped by key_by_name(). */
 static bool is_used_anywhere(const struct grouping *by_name, const struct port *port)
 {
     struct key key = key_by_name(port);
@@ -124,7 +124,8 @@ static struct rail *add_rail(struct rails *rails, const struct host *hosts, cons
     return rail;
 }
 
-/* Ports whose name is down on every host are not cabled, and do not count. */
+/* If no host has more than one port, those ports are one rail, whatever their names. A port whose
+ * name is down on every host is taken to be uncabled, and does not count. */
 static bool rail_of_only_ports(struct rails *rails, const struct grouping *by_name)
 {
     struct rail *rail = add_rail(rails, by_name->hosts, "the only port of each host");
@@ -149,8 +150,8 @@ static bool rail_of_only_ports(struct rails *rails, const struct grouping *by_na
     return true;
 }
 
-/* A subnet is a rail if most hosts have a port in it, and none has two. On a routed fabric, where
- * a subnet is a link or a rack, that is not so. */
+/* A subnet is a rail if most hosts have a port in it, and none has two. The subnets of a routed
+ * fabric, which are one cable or one rack each, do not qualify. */
 static bool subnet_is_a_rail(const struct keyed_port *ports, size_t count, size_t hosts)
 {
     for (size_t i = 1; i < count; i++)
@@ -165,8 +166,8 @@ static bool name_is_a_rail(const struct keyed_port *ports, size_t count, size_t 
     return 2 * count >= hosts;
 }
 
-/* Where a host has no port on the rail, its spare one of the same name stands there: one that is
- * dead, or in another rack's subnet. */
+/* A host without a port on the rail gets its unused port of the same name as the others', if it has
+ * one. That port is dead, or in another rack's subnet. */
 static void fill_gaps(const struct rails *rails, struct rail *rail)
 {
     const struct endpoint *example = rail->members;
@@ -218,7 +219,8 @@ static void look_for_rails(struct rails *rails, const struct host *hosts,
     free(grouping.ports);
 }
 
-/* Two names may turn out to be one port. It stays on the first rail, and the other fails. */
+/* Two names may turn out to mean one port. The port stays on the first rail, and counts as missing
+ * on the second. */
 static void add_named_rail(struct rails *rails, const struct host *hosts,
                            const struct named_rail *named)
 {
@@ -233,7 +235,8 @@ static void add_named_rail(struct rails *rails, const struct host *hosts,
     }
 }
 
-/* A port that is gone from its host goes by the name that it has on the others. */
+/* A port that is missing from its host is matched by the name that the rail's port has on another
+ * host. */
 static void exclude(const struct rails *rails, const struct host *host, struct exclusion *exclusion)
 {
     for (const struct rail *rail = rails->list; rail < rails->list + rails->count; rail++) {

@@ -1,5 +1,6 @@
-/* Rails: the ports that correspond across hosts. Every host has a place on every rail, so a dead or
- * missing port cannot drop out quietly. */
+/* Finds the rails. A rail is a set of ports that correspond across hosts, such as every host's
+ * mlx5_0. Every host is a member of every rail, even without a port, so a dead or missing port
+ * cannot drop out unnoticed. */
 #pragma once
 
 #include "plan/port_selection.h"
@@ -7,10 +8,10 @@
 struct rail {
     char name[96];
     struct endpoint *members; /* one for each host, in the hosts' order */
-    bool *left_out; /* likewise: the user has excluded it, or given the host no port here */
+    bool *left_out; /* for each host: the user excluded it, or named no port for it on this rail */
 };
 
-/* Points into the hosts. There is always at least one rail. */
+/* The endpoints point into the hosts' facts. There is always at least one rail. */
 struct rails {
     struct rail *list;
     size_t count, host_count;
@@ -18,7 +19,7 @@ struct rails {
     size_t untested_count;
 };
 
-/* After port_selection_add_missing(). */
+/* Call port_selection_add_missing() first. */
 void rails_find(struct rails *rails, const struct host *hosts, struct port_selection *selection);
 void rails_clear(struct rails *rails);
 

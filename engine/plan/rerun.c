@@ -7,8 +7,8 @@
 #include "plan/case_pairing.h"
 
 struct rerun {
-    struct test_case **sorted; /* by stem, then by ordinal */
-    struct pair_list **pairs;  /* by the case's place in the plan */
+    struct test_case **sorted; /* by id prefix, then by repeat number */
+    struct pair_list **pairs;  /* the pairs to rerun, for each case of the plan; or NULL */
     struct plan *plan;
     struct error *error;
     bool had_baseline;
@@ -56,7 +56,8 @@ static void take_result(const struct journal_record *record, const struct run_su
             pair_list_add(*pairs, server, client);
     } else if (again) {
         error_set(rerun->error, CAUSE_UNKNOWN,
-                  "--rerun: %.500s is of no case here; give the scenarios and --set of that run",
+                  "--rerun: %.500s belongs to no case of this plan; give the same scenarios and "
+                  "--set as in that run",
                   result->id);
     }
     free(id_prefix);

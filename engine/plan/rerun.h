@@ -1,8 +1,9 @@
-/* --rerun: narrowing a plan to an earlier run's failures and errors. */
+/* --rerun: narrows a plan to the cases and pairs that failed or had an error in an earlier run. */
 #pragma once
 
 #include "plan/plan.h"
 
-/* The plan has been numbered. Fails if the folder has none, or one that is of no case of the plan.
- */
+/* Call plan_number_repeats() first. Fails if the run in `folder` has no failure or error, or has
+ * one that belongs to no case of the plan. `*had_baseline` tells whether that run was compared with
+ * a baseline. */
 bool rerun_narrow(struct plan *plan, const char *folder, bool *had_baseline, struct error *error);

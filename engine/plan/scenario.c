@@ -100,7 +100,7 @@ static void read_settings(struct scenario *scenario, struct settings *settings,
     settings_check(settings, scenario->errors);
 }
 
-/* NULL if there is none that can be used. */
+/* Returns NULL if the name is absent or invalid. */
 static const char *read_name(struct scenario *scenario, const struct member *member)
 {
     if (!member_is(scenario->errors, member, NODE_TEXT, "a word or a few"))
@@ -221,7 +221,7 @@ static void read_root(struct scenario *scenario, const struct node *root)
     member_check_version(scenario->errors, &keys[TOP_VERSION], "scenarios", SCENARIO_VERSION);
     const char *name = read_name(scenario, &keys[TOP_NAME]);
     scenario->name = name ? name : scenario->name;
-    /* Defaults whose every line is commented out are no mistake. */
+    /* An empty `defaults`, as when all its lines are commented out, is accepted. */
     const struct member *defaults = &keys[TOP_DEFAULTS], *tests = &keys[TOP_TESTS];
     if (defaults->key && defaults->value->kind != NODE_NULL &&
         member_is(scenario->errors, defaults, NODE_MAP, "a mapping of parameters")) {
@@ -314,7 +314,7 @@ void scenario_read_override(struct plan *plan, const char *text, struct input_er
     else if (settings_find(&plan->overrides, key, expect, (struct position){0}, &id, errors))
         read_override(&(struct scenario){.plan = plan, .errors = errors}, id, key, value);
     settings_check(&plan->overrides, errors);
-    /* Its lines and columns would be those of the value alone. */
+    /* The positions would be relative to the value, which means nothing to the user. */
     for (size_t i = 0; i < errors->count; i++)
         errors->list[i].position = (struct position){0};
     free(copy);

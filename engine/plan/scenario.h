@@ -1,4 +1,5 @@
-/* Reading scenarios into a plan. The plan is fit to run only if no problem was added. */
+/* Reads scenarios, --set and command lines into a plan. The plan may be run only if no error was
+ * added. */
 #pragma once
 
 #include "plan/plan.h"
@@ -12,8 +13,8 @@ enum {
 void scenario_read_text(struct plan *plan, const char *text, size_t size, const char *name,
                         struct input_errors *errors);
 void scenario_read_file(struct plan *plan, const char *path, struct input_errors *errors);
-/* One --set KEY=VALUE, for the scenarios that are read after it. Of two for one key, the later
- * counts. */
+/* Reads one --set KEY=VALUE, which applies to the scenarios that are read after it. If a key is set
+ * twice, the later value wins. */
 void scenario_read_override(struct plan *plan, const char *text, struct input_errors *errors);
-/* A scenario of one test, typed as the stock program's command line. */
+/* Adds the one test that a stock program's command line describes. */
 void scenario_read_command(struct plan *plan, char *const *words, struct input_errors *errors);

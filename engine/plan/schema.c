@@ -7,13 +7,15 @@
 
 #define NUMBER "^ *\\+?[0-9][0-9_]*(\\.[0-9]+)? *"
 
-/* What does not come from the table. Single quotes stand for double ones. */
+/* The part of the schema that does not come from the tables. Single quotes stand for double ones.
+ */
 static const char frame[] =
     "{'$schema': 'http://json-schema.org/draft-07/schema#', 'title': 'fabcheck scenario',"
-    " 'description': 'Made by: fabcheck tests --schema. The last word on a scenario is that of: "
-    "fabcheck plan.',"
+    " 'description': 'Made by: fabcheck tests --schema. It does not check everything: fabcheck "
+    "plan does.',"
     " 'type': 'object', 'required': ['tests'], 'additionalProperties': false,"
-    " 'patternProperties': {'^(x-|\\\\.)': {'description': 'Yours, as a home for anchors.'}},"
+    " 'patternProperties': {'^(x-|\\\\.)': {'description': 'Ignored by fabcheck; use such keys to "
+    "hold YAML anchors.'}},"
     " 'properties': {"
     "  'version': {'enum': [1, '1']},"
     "  'name': {'$ref': '#/definitions/name'},"
@@ -45,7 +47,8 @@ static cJSON *reference(const char *name)
     return json;
 }
 
-/* A parameter and an expectation may have one name. */
+/* The name of the definition. It has a prefix under `expect`, since a key such as dscp exists both
+ * there and outside. */
 static struct phrase definition_of(enum param_id id)
 {
     struct phrase name;
@@ -139,7 +142,7 @@ static cJSON *param_schema(enum param_id id, uint64_t words)
     return schema;
 }
 
-/* The parameters of a test; without one, those of any test. */
+/* The schema of one test's parameters; with NULL, of every parameter. */
 static cJSON *settings_schema(const struct test *test)
 {
     cJSON *schema =
@@ -165,7 +168,7 @@ static cJSON *settings_schema(const struct test *test)
     return schema;
 }
 
-/* An entry whose `key` matches `selector` has that test's parameters. */
+/* The schema of an entry whose `key` matches `selector`, and which takes that test's parameters. */
 static cJSON *entry_schema(const struct test *test, const char *key, cJSON *selector)
 {
     cJSON *schema = settings_schema(test), *properties = json_get(schema, "properties");

@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 
-/* Two ways of saying one thing. Either takes the place of the other where it has more say. */
+/* Parameters that control the same thing, so that only one of each two may be set. Setting one in a
+ * layer with precedence (--set, then the entry, then the defaults) drops the other from the layers
+ * below. */
 static const struct {
     enum param_id one, other;
     const char *why;
@@ -14,7 +16,8 @@ static const struct {
     {PARAM_GID_INDEX, PARAM_ADDRESS_FORMAT, "each chooses the GID"},
 };
 
-/* Longer lists are machine-made; equal values in them only become repeats. */
+/* Only this many values of a list are checked for duplicates, since the check is quadratic. A later
+ * duplicate becomes a repeat of its case. */
 enum {
     LONGEST_CHECKED_LIST = 256
 };
@@ -33,7 +36,7 @@ static void suggest(const struct settings *settings, const char *name, bool expe
         error_append(error, "; it goes %s 'expect'", expect ? "beside" : "under");
         return;
     }
-    /* The stock program's long options, such as iters, lead to our name for the same thing. */
+    /* For a stock program's long option, such as iters, suggest the parameter that it sets. */
     for (const struct test_flag *flag = settings->test ? settings->test->flags : NULL;
          flag && !flag_is_end(flag); flag++)
         if (!expect && flag->name && flag_sets_param(flag) && text_same_word(name, flag->name))
@@ -94,7 +97,8 @@ void settings_check(const struct settings *settings, struct input_errors *errors
     for (size_t i = 0; i < LENGTH(alternatives); i++) {
         const struct axis *one = &settings->axes[alternatives[i].one],
                           *other = &settings->axes[alternatives[i].other];
-        /* For many tests at once, a count serves those that have no duration. */
+        /* Defaults and --set may have both count and duration: the count then applies to the tests
+         * that have no duration. */
         if (one->count && other->count && (settings->test || alternatives[i].one != PARAM_COUNT))
             input_errors_add(
                 errors, one->position.line > other->position.line ? one->position : other->position,

@@ -45,8 +45,8 @@ static bool line_has(const struct reader *reader, yaml_mark_t mark, const char *
     return line && memmem(line, strcspn(line, "\n"), needle, strlen(needle));
 }
 
-/* After a ':' or '-', a no-break space makes text of the line, and the parser objects only later.
- * Returns the last such line up to the mark's, from 1; or 0. */
+/* A no-break space after ':' or '-' turns the line into plain text, and the parser fails only on a
+ * later line. Returns the number of the last line with one, up to the mark's line; or 0. */
 static size_t line_with_no_break_space(const struct reader *reader, yaml_mark_t mark)
 {
     size_t line = 1, found = 0;
@@ -107,7 +107,7 @@ static void free_anchor(void *anchor)
 static struct node *node_new(struct reader *reader, enum node_kind kind, const yaml_event_t *event,
                              const yaml_char_t *anchor_name, const char *text)
 {
-    /* The text lives behind the node: a file may have half a million of them. */
+    /* The text shares the node's allocation, since a file may have half a million nodes. */
     struct node *node = xcalloc(1, sizeof(*node) + strlen(text) + 1);
     *node = (struct node){kind, position_of(event->start_mark), .expanded_size = 1,
                           .text = (char *)(node + 1)};

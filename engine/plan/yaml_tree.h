@@ -14,7 +14,7 @@ enum node_kind {
 struct node {
     enum node_kind kind;
     struct position position;
-    unsigned height, expanded_size; /* levels and nodes, with aliases followed */
+    unsigned height, expanded_size; /* in levels and in nodes, with aliases followed */
     char *text;                     /* "" unless it is NODE_TEXT */
     const struct node **items;      /* of a map: a key, its value, the next key, ... */
     size_t count;
@@ -26,15 +26,15 @@ struct tree {
     size_t node_count;
 };
 
-/* False if the text is no YAML or is past a limit. The tree needs tree_clear() either way. */
+/* Returns false if the text is not YAML or is past a limit. Call tree_clear() in either case. */
 bool tree_parse(struct tree *tree, const char *text, size_t size, struct input_errors *errors);
 void tree_clear(struct tree *tree);
 
 struct member {
     const struct node *key, *value;
-    const struct node *map; /* that it stands in: this one, or one merged with << */
+    const struct node *map; /* the mapping that holds it, which may be one merged with << */
 };
 
-/* A map's members, its own before those merged into it: of equal keys, the first one counts. Equal
- * keys from one `map` are duplicates. The caller frees the array. */
+/* A mapping's members, its own before those merged into it. Of several with one key, the first
+ * applies; two from the same `map` are duplicates. The caller frees the array. */
 struct member *node_members(const struct node *map, size_t *count, struct input_errors *errors);
