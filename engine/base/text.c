@@ -60,12 +60,17 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
     }
 }
 
+static bool is_printable_ascii(unsigned char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
 /* The length of the UTF-8 character at `bytes`, or 0 if it is invalid or unsafe to show. */
 static size_t showable_length(const unsigned char *bytes)
 {
     static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};
     if (bytes[0] < 0x80)
-        return isprint(bytes[0]) || bytes[0] == '\n' || bytes[0] == '\t';
+        return is_printable_ascii(bytes[0]) || bytes[0] == '\n' || bytes[0] == '\t';
     if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
         return 0;
     size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
@@ -83,6 +88,11 @@ static size_t showable_length(const unsigned char *bytes)
 char *text_scrub(char *text)
 {
     for (char *at = text; *at;) {
+        /* Every message and result passes through here, and nearly all of it is plain ASCII. */
+        if (is_printable_ascii((unsigned char)*at)) {
+            at++;
+            continue;
+        }
         size_t length = showable_length((const unsigned char *)at);
         if (length == 0)
             *at++ = '?';

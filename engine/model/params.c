@@ -39,19 +39,25 @@ int64_t params_allowed_loss(const struct params *params, int64_t messages)
     return asked == UNSET ? 0 : asked;
 }
 
-static cJSON *value_to_json(const struct params *params, enum param_id id)
+static void add_value(cJSON *object, const struct params *params, enum param_id id)
 {
+    const struct param *row = param_row(id);
     int64_t value = params->value[id];
-    switch (param_row(id)->type) {
+    switch (row->type) {
     case TYPE_FLAG:
-        return cJSON_CreateBool(value != 0);
+        json_add(object, row->name, cJSON_CreateBool(value != 0));
+        break;
     case TYPE_INTEGER:
     case TYPE_SIZE:
     case TYPE_MTU:
     case TYPE_PKEY:
-        return cJSON_CreateNumber((double)value);
+        json_add_int(object, row->name, value);
+        break;
+    case TYPE_CHOICE:
+        json_add_text(object, row->name, param_word(id, (int)value));
+        break;
     default:
-        return cJSON_CreateString(params_format(params, id).text);
+        json_add(object, row->name, cJSON_CreateString(params_format(params, id).text));
     }
 }
 
@@ -63,8 +69,8 @@ cJSON *params_to_json(const struct params *params)
         if (params->value[id] == UNSET)
             continue;
         if (row->role == ROLE_EXPECT && !expect)
-            expect = json_put(json, "expect", cJSON_CreateObject());
-        json_put(row->role == ROLE_EXPECT ? expect : json, row->name, value_to_json(params, id));
+            expect = json_add(json, "expect", cJSON_CreateObject());
+        add_value(row->role == ROLE_EXPECT ? expect : json, params, id);
     }
     return json;
 }
