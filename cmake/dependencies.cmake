@@ -14,7 +14,7 @@ fabcheck_find(verbs libibverbs>=1.11 libibverbs-dev) # rdma-core 32: ibv_query_g
 fabcheck_find(rdmacm librdmacm librdmacm-dev)
 fabcheck_find(yaml yaml-0.1 libyaml-dev)
 fabcheck_find(cjson libcjson>=1.7.13 libcjson-dev)
-fabcheck_find(event "libevent_core>=2.1;libevent_openssl" libevent-dev)
+fabcheck_find(event libevent_core>=2.1 libevent-dev)
 fabcheck_find(openssl openssl>=1.1.1 libssl-dev)
 fabcheck_find(zlib zlib zlib1g-dev)
 if(BUILD_TESTING)

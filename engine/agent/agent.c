@@ -159,7 +159,7 @@ bool agent_serve(const struct tcp_address *address, const char *key_path, bool o
         serve(&agent, listener);
     }
     listener_free(listener);
-    channel_free_loop(agent.loop);
+    event_base_free(agent.loop);
     tls_free(agent.tls);
     session_spawner_close(&agent.session_spawner);
     return error->cause == CAUSE_NONE;

@@ -1,4 +1,5 @@
-/* The standing agent: a gate that lets holders of the key through to a session of their own. */
+/* The agent's front: it accepts controllers that have the key, starts a session for each, and
+ * relays between the two. */
 #pragma once
 
 #include "control/dial.h"

@@ -49,7 +49,8 @@ static cJSON *ask_holder(struct error *error)
 
 static bool bind_or_find_holder(struct claim *claim, struct event_base *loop, struct error *error)
 {
-    /* A holder that is neither there to answer nor gone is between two system calls. */
+    /* If the name is taken but nobody answers, its holder is between bind() and listen(), or is
+     * exiting. */
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (bind(claim->fd, (const struct sockaddr *)&address, address_length) == 0 &&
             listen(claim->fd, SOMAXCONN) == 0) {

@@ -10,7 +10,8 @@
 
 struct claim;
 
-/* Fails with CAUSE_AGENT_BUSY, naming the holder. Another agent of the same `run` is no rival. */
+/* Fails with CAUSE_AGENT_BUSY, naming the holder. An agent of the same `run` may share the ports.
+ */
 struct claim *claim_take(struct event_base *loop, const char *run, const char *owner,
                          struct error *error);
 void claim_release(struct claim *claim);

@@ -6,6 +6,6 @@
 #include <sys/types.h>
 
 /* As fork(), in the parent. The session speaks over `fd`, and ends when that closes or falls
- * silent, or when its parent dies. Only the controller's `own` works without a claim, or opposite a
- * stock program. */
+ * silent, or when its parent dies. `own` says that the controller has forked it: only such a
+ * session may run workers without a claim on the ports, or opposite a stock program. */
 pid_t session_fork(int fd, bool own);

@@ -19,7 +19,7 @@ enum {
     MOST_SESSIONS = 64
 };
 
-/* The nursery keeps its copy of each session's socket, only to see the agent's end close. */
+/* The spawner keeps its copy of each session's socket, only to see when the agent's end closes. */
 struct session_table {
     struct pollfd fds[FIRST_SESSION + MOST_SESSIONS];
     pid_t pids[FIRST_SESSION + MOST_SESSIONS];

@@ -8,7 +8,7 @@
 
 struct session_spawner {
     pid_t pid;
-    int fd; /* turns readable only if the nursery dies */
+    int fd; /* turns readable only if the spawner dies */
 };
 
 bool session_spawner_open(struct session_spawner *session_spawner, struct error *error);

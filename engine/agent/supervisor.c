@@ -15,6 +15,8 @@
 
 #define TICK (250 * MILLISECOND)
 #define PROGRESS_INTERVAL SECOND
+/* How long a message may wait for those of the host's other workers. */
+#define BATCH_DELAY (10 * MILLISECOND)
 /* A process that SIGKILL has not ended by then is stuck in the kernel. */
 #define KILL_TIMEOUT SECOND
 
@@ -25,36 +27,53 @@ struct worker_handle {
     struct worker_job job;
     pid_t pid;                   /* 0 once reaped */
     struct channel *channel;     /* NULL once closed */
-    cpu_set_t cores;             /* that it is pinned to; may be none */
-    struct heartbeat *heartbeat; /* NULL if it was refused */
+    cpu_set_t cores;             /* that it is pinned to; empty if it is not pinned */
+    struct heartbeat *heartbeat; /* in memory shared with it; NULL if it was never started */
     uint_fast64_t beats;
     int64_t progress_at, reported_at, killed_at;
-    bool waiting; /* for the other sides, so its stillness is not its own */
+    bool waiting; /* at a step, for the other sides: it is not expected to make progress */
     bool end_reported;
-    bool checking_port; /* the announcement waits for the state of its port */
+    bool checking_port; /* "ended" is sent once the state of its port is known */
     struct error error;
 };
 
 struct supervisor {
     struct event_base *loop;
     struct channel *controller;
+    cJSON *test; /* the last "test" message, which holds for each "start" after it */
     LIST_HEAD(, worker_handle) workers;
     struct port_checks *port_checks;
     struct event *tick, *death;
 };
 
-static void send_to_controller(const struct worker_handle *worker, cJSON *message)
+/* Whether a worker will send a message without waiting for one first. */
+static bool any_is_busy(const struct supervisor *supervisor)
+{
+    const struct worker_handle *worker;
+    LIST_FOREACH (worker, &supervisor->workers, others)
+        if (!worker->waiting && !worker->end_reported)
+            return true;
+    return false;
+}
+
+/* A host's workers go through a round's steps at about the same time, so their messages are sent
+ * together once the last has come. A failure is `urgent`: the first one to reach the controller is
+ * taken as the cause. */
+static void send_to_controller(const struct worker_handle *worker, cJSON *message, bool urgent)
 {
     json_put_int(message, "case", worker->case_number);
     json_put_int(message, "side", worker->job.side);
-    channel_send(worker->supervisor->controller, message);
+    if (!urgent && any_is_busy(worker->supervisor))
+        channel_send_within(worker->supervisor->controller, message, BATCH_DELAY);
+    else
+        channel_send(worker->supervisor->controller, message);
 }
 
 static void send_ended(const struct worker_handle *worker)
 {
     cJSON *ended = message_new("ended");
     json_put_error(ended, &worker->error);
-    send_to_controller(worker, ended);
+    send_to_controller(worker, ended, worker->error.cause != CAUSE_NONE);
 }
 
 static void release_if_ended(struct worker_handle *worker);
@@ -71,7 +90,7 @@ static void on_port_state(void *context, const struct error *down)
     release_if_ended(worker);
 }
 
-/* A port that is down may be what holds a worker: soft-RoCE does not let go of a queue pair for
+/* A port that is down may be why a worker is stuck: soft-RoCE does not let go of a queue pair for
  * 50 s while the interface has one of its packets still to send. */
 static void report_end(struct worker_handle *worker)
 {
@@ -85,7 +104,7 @@ static void report_end(struct worker_handle *worker)
         send_ended(worker);
 }
 
-/* A worker has ended once its last words are read and its exit status is known. */
+/* A worker has ended once its last message is read and its exit status is known. */
 static void release_if_ended(struct worker_handle *worker)
 {
     if (worker->pid > 0 || worker->channel)
@@ -105,7 +124,8 @@ static void on_worker_message(void *context, const cJSON *message)
     worker->waiting = json_is(message, "type", "gather") && !atomic_load(&worker->heartbeat->stop);
     worker->progress_at = clock_now();
     if (!worker->end_reported)
-        send_to_controller(worker, cJSON_Duplicate(message, true));
+        send_to_controller(worker, cJSON_Duplicate(message, true),
+                           json_is(message, "type", "failed"));
 }
 
 static void on_worker_closed(void *context, const char *why)
@@ -132,7 +152,7 @@ static void on_death(evutil_socket_t fd, short what, void *context)
     struct supervisor *supervisor = context;
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-        /* A lookout has no ward. */
+        /* A child that is no worker is a port check. */
         struct worker_handle *worker;
         LIST_FOREACH (worker, &supervisor->workers, others)
             if (worker->pid == pid)
@@ -164,7 +184,7 @@ static void check_progress(struct worker_handle *worker, int64_t now)
     if (worker->progress_at > worker->reported_at &&
         now - worker->reported_at >= PROGRESS_INTERVAL) {
         worker->reported_at = now;
-        send_to_controller(worker, message_new("progress"));
+        send_to_controller(worker, message_new("progress"), false);
     }
     int64_t timeout =
         GRACE +
@@ -201,9 +221,10 @@ static bool launch(struct worker_handle *worker, const cJSON *start, struct erro
 {
     static const struct channel_handler handler = {on_worker_message, on_worker_closed,
                                                    .heartbeats = false};
-    const struct test *test = worker_job_from_json(&worker->job, start, error)
-                                  ? worker_accept(&worker->job, error)
-                                  : NULL;
+    const struct test *test =
+        worker_job_from_json(&worker->job, worker->supervisor->test, start, error)
+            ? worker_accept(&worker->job, error)
+            : NULL;
     if (!test)
         return false;
     const struct worker_handle *other;
@@ -247,8 +268,8 @@ static void start(struct supervisor *supervisor, const cJSON *message)
     release_if_ended(worker);
 }
 
-/* A worker takes anything on its socket as the order to stop, unless it is waiting for the others.
- */
+/* A worker that is not waiting at a step takes any message as the order to stop, so it gets no
+ * other. */
 static void forward_to_worker(struct worker_handle *worker, const cJSON *message)
 {
     bool stop = json_is(message, "type", "stop");
@@ -265,6 +286,11 @@ static void forward_to_worker(struct worker_handle *worker, const cJSON *message
 
 void supervisor_handle(struct supervisor *supervisor, const cJSON *message)
 {
+    if (json_is(message, "type", "test")) {
+        cJSON_Delete(supervisor->test);
+        supervisor->test = cJSON_Duplicate(message, true);
+        return;
+    }
     if (json_is(message, "type", "start")) {
         start(supervisor, message);
         return;

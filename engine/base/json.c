@@ -58,7 +58,8 @@ const char *json_text(const cJSON *object, const char *key)
 
 int64_t json_as_int(const cJSON *item, int64_t fallback)
 {
-    if (!item || !cJSON_IsNumber(item) || !(fabs(item->valuedouble) < 0x1p62))
+    if (!item || !(cJSON_IsNumber(item) || cJSON_IsRaw(item)) ||
+        !(fabs(item->valuedouble) < 0x1p62))
         return fallback;
     return (int64_t)item->valuedouble;
 }
@@ -78,6 +79,23 @@ bool json_is(const cJSON *object, const char *key, const char *text)
     return strcmp(json_text(object, key), text) == 0;
 }
 
+/* cJSON prints a number with sprintf() and checks it with sscanf(), which is slow.
+ * A raw item is printed as it is. It keeps its value for json_as_int(). */
+static cJSON *create_int(int64_t number)
+{
+    char digits[24], *first = &digits[sizeof(digits) - 1];
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    *first = '\0';
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--first = '-';
+    cJSON *item = cJSON_CreateRaw(first);
+    item->valuedouble = (double)number;
+    return item;
+}
+
 cJSON *json_put(cJSON *object, const char *key, cJSON *item)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(object, key);
@@ -92,7 +110,7 @@ void json_put_text(cJSON *object, const char *key, const char *text)
 
 void json_put_int(cJSON *object, const char *key, int64_t number)
 {
-    json_put(object, key, cJSON_CreateNumber((double)number));
+    json_put(object, key, create_int(number));
 }
 
 void json_put_flag(cJSON *object, const char *key, bool flag)
@@ -113,7 +131,7 @@ cJSON *json_add(cJSON *object, const char *key, cJSON *item)
 
 void json_add_int(cJSON *object, const char *key, int64_t number)
 {
-    json_add(object, key, cJSON_CreateNumber((double)number));
+    json_add(object, key, create_int(number));
 }
 
 void json_add_count(cJSON *object, const char *key, int64_t count)

@@ -1,25 +1,20 @@
 #include "control/channel.h"
 
-#include <errno.h>
-#include <event2/buffer.h>
-#include <event2/bufferevent.h>
-#include <event2/bufferevent_ssl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <openssl/err.h>
-#include <string.h>
+#include <stdio.h>
 
 #include "control/protocol.h"
+#include "control/stream.h"
 
 struct channel {
-    struct bufferevent *stream;
-    struct event *tick;
+    struct stream stream;
+    struct evbuffer *input, *output;
+    struct event *readable, *writable, *flush, *tick;
     const struct channel_handler *handler;
     void *context;
-    /* Counted in ticks, not read from the clock: if this process is held up, the other is not
-     * blamed. */
+    /* Silence is counted in ticks, and not read from the clock, so that the other end is not blamed
+     * for a time when this process was suspended. */
     int silent_ticks;
-    bool encrypted, heard, closed, delivering, freed;
+    bool closed, delivering, freed;
     char *send_failure;
 };
 
@@ -29,14 +24,16 @@ static void close_with(struct channel *channel, const char *why)
         return;
     channel->closed = true;
     event_del(channel->tick);
-    bufferevent_disable(channel->stream, EV_READ | EV_WRITE);
+    event_del(channel->readable);
+    event_del(channel->writable);
+    event_del(channel->flush);
     channel->handler->closed(channel->context, why);
 }
 
 /* False when there is no whole frame left, or the channel has closed. */
 static bool deliver_one(struct channel *channel)
 {
-    struct evbuffer *input = bufferevent_get_input(channel->stream);
+    struct evbuffer *input = channel->input;
     uint8_t header[FRAME_HEADER];
     struct error error;
     size_t length;
@@ -63,32 +60,46 @@ static bool deliver_one(struct channel *channel)
     return !channel->closed && !channel->freed;
 }
 
-static void on_readable(struct bufferevent *stream, void *context)
+static void flush(struct channel *channel)
 {
-    (void)stream;
+    event_del(channel->flush);
+    stream_write(&channel->stream, channel->output);
+    if (channel->stream.wants_write)
+        event_add(channel->writable, NULL);
+}
+
+static void on_flush(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    flush(context);
+}
+
+/* A TLS read can need the socket to be writable, so both events come here. */
+static void on_socket(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd;
     struct channel *channel = context;
-    channel->silent_ticks = 0;
-    channel->heard = true;
+    bool was_connecting = stream_is_connecting(&channel->stream);
+    if (stream_read(&channel->stream, channel->input))
+        channel->silent_ticks = 0;
+    if (!channel->stream.closed &&
+        (was_connecting || (what & EV_WRITE) || channel->stream.wants_write))
+        flush(channel);
+
     channel->delivering = true;
-    for (bool more = !channel->closed; more;)
+    for (bool more = true; more;)
         more = deliver_one(channel);
+    if (channel->stream.closed && !channel->freed)
+        close_with(channel, channel->stream.closed);
     channel->delivering = false;
     if (channel->freed)
         channel_free(channel);
 }
 
-static void on_event(struct bufferevent *stream, short what, void *context)
+static void send_heartbeat(struct channel *channel)
 {
-    struct channel *channel = context;
-    if (!(what & (BEV_EVENT_EOF | BEV_EVENT_ERROR)))
-        return;
-    const char *why = "the connection was closed";
-    for (unsigned long code; channel->encrypted && (code = bufferevent_get_openssl_error(stream));)
-        if (!channel->heard && ERR_GET_LIB(code) == ERR_LIB_SSL &&
-            !strstr(tls_explain(code), "eof"))
-            why = tls_explain(code);
-    ERR_clear_error();
-    close_with(channel, why);
+    evbuffer_add(channel->output, (uint8_t[FRAME_HEADER]){0}, FRAME_HEADER);
+    flush(channel);
 }
 
 static void on_tick(evutil_socket_t fd, short what, void *context)
@@ -102,7 +113,7 @@ static void on_tick(evutil_socket_t fd, short what, void *context)
     else if (++channel->silent_ticks >= SILENT_SECONDS)
         close_with(channel, why);
     else
-        bufferevent_write(channel->stream, (uint8_t[FRAME_HEADER]){0}, FRAME_HEADER);
+        send_heartbeat(channel);
 }
 
 struct channel *channel_new(struct event_base *loop, int fd, struct tls *tls,
@@ -111,40 +122,51 @@ struct channel *channel_new(struct event_base *loop, int fd, struct tls *tls,
     struct channel *channel = xcalloc(1, sizeof(*channel));
     channel->handler = handler;
     channel->context = context;
-    channel->encrypted = tls != NULL;
-    evutil_make_socket_nonblocking(fd);
-    if (tls) {
-        SSL *session = tls_session(tls);
-        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        channel->stream = or_abort(bufferevent_openssl_socket_new(
-            loop, fd, session,
-            SSL_is_server(session) ? BUFFEREVENT_SSL_ACCEPTING : BUFFEREVENT_SSL_CONNECTING,
-            BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS));
-    } else {
-        channel->stream = or_abort(bufferevent_socket_new(loop, fd, BEV_OPT_CLOSE_ON_FREE));
-    }
-    bufferevent_setcb(channel->stream, on_readable, NULL, on_event, channel);
-    bufferevent_enable(channel->stream, EV_READ | EV_WRITE);
+    stream_init(&channel->stream, fd, tls);
+    channel->input = or_abort(evbuffer_new());
+    channel->output = or_abort(evbuffer_new());
+    channel->readable = or_abort(event_new(loop, fd, EV_READ | EV_PERSIST, on_socket, channel));
+    channel->writable = or_abort(event_new(loop, fd, EV_WRITE, on_socket, channel));
+    channel->flush = or_abort(evtimer_new(loop, on_flush, channel));
+    event_add(channel->readable, NULL);
+    /* A TLS client speaks first. */
+    if (tls)
+        event_add(channel->writable, NULL);
     channel->tick = or_abort(event_new(loop, -1, EV_PERSIST, on_tick, channel));
     if (handler->heartbeats)
         event_add(channel->tick, &(struct timeval){.tv_sec = 1});
     return channel;
 }
 
-void channel_forward(struct channel *channel, const cJSON *message)
+static bool enqueue(struct channel *channel, const cJSON *message)
 {
     if (channel->closed || channel->send_failure)
-        return;
+        return false;
     struct error error;
     size_t size;
     char *frame = frame_encode(message, &size, &error);
-    if (frame) {
-        bufferevent_write(channel->stream, frame, size);
-    } else {
+    if (!frame) {
         channel->send_failure = xstrdup(error.message);
         event_active(channel->tick, EV_TIMEOUT, 0);
+        return false;
     }
+    evbuffer_add(channel->output, frame, size);
     free(frame);
+    return true;
+}
+
+void channel_forward(struct channel *channel, const cJSON *message)
+{
+    if (enqueue(channel, message))
+        event_active(channel->flush, EV_TIMEOUT, 0);
+}
+
+void channel_send_within(struct channel *channel, cJSON *message, int64_t delay)
+{
+    struct timeval interval = clock_timeval(delay);
+    if (enqueue(channel, message) && !evtimer_pending(channel->flush, NULL))
+        evtimer_add(channel->flush, &interval);
+    cJSON_Delete(message);
 }
 
 void channel_send(struct channel *channel, cJSON *message)
@@ -161,14 +183,12 @@ void channel_free(struct channel *channel)
     if (channel->delivering)
         return;
     event_free(channel->tick);
-    bufferevent_free(channel->stream);
+    event_free(channel->readable);
+    event_free(channel->writable);
+    event_free(channel->flush);
+    evbuffer_free(channel->input);
+    evbuffer_free(channel->output);
+    stream_close(&channel->stream);
     free(channel->send_failure);
     free(channel);
-}
-
-void channel_free_loop(struct event_base *loop)
-{
-    /* libevent frees a stream only after its deferred callbacks have run. */
-    event_base_loop(loop, EVLOOP_NONBLOCK);
-    event_base_free(loop);
 }

@@ -20,10 +20,11 @@ struct channel;
 /* Takes the socket. `tls` may be NULL; it and `handler` outlive the channel. */
 struct channel *channel_new(struct event_base *loop, int fd, struct tls *tls,
                             const struct channel_handler *handler, void *context) NEVER_NULL;
-/* Takes the message. Trouble is told later, through `closed`. */
+/* Messages are queued, and all that the running callbacks have queued leave in one write. A failure
+ * is reported later, through `closed`. channel_send() takes the message. */
 void channel_send(struct channel *channel, cJSON *message);
 void channel_forward(struct channel *channel, const cJSON *message);
+/* Takes the message, and lets it wait up to `delay` for others to leave with. */
+void channel_send_within(struct channel *channel, cJSON *message, int64_t delay);
 /* Drops what has not been sent. */
 void channel_free(struct channel *channel);
-/* Frees a loop whose channels have all been freed. */
-void channel_free_loop(struct event_base *loop);

@@ -12,7 +12,7 @@
 cJSON *message_new(const char *type)
 {
     cJSON *message = or_abort(cJSON_CreateObject());
-    json_put_text(message, "type", type);
+    json_add(message, "type", cJSON_CreateString(type));
     return message;
 }
 

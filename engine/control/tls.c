@@ -81,6 +81,15 @@ SSL *tls_session(struct tls *tls)
     return session;
 }
 
+bool tls_is_handshake_failure(unsigned long code)
+{
+#ifdef SSL_R_UNEXPECTED_EOF_WHILE_READING /* since OpenSSL 3.0 */
+    if (ERR_GET_REASON(code) == SSL_R_UNEXPECTED_EOF_WHILE_READING)
+        return false;
+#endif
+    return ERR_GET_LIB(code) == ERR_LIB_SSL;
+}
+
 const char *tls_explain(unsigned long code)
 {
     switch (ERR_GET_REASON(code)) {

@@ -108,6 +108,17 @@ void fleet_send(struct fleet *fleet, const struct host *host, const cJSON *messa
         channel_forward(channel, message);
 }
 
+void fleet_send_test(struct fleet *fleet, const struct host *host, const struct worker_job *job)
+{
+    struct remote *remote = &fleet->remotes[host - fleet->hosts];
+    if (!remote->channel || worker_jobs_share_test(&remote->last_job, job))
+        return;
+    cJSON *message = message_new("test");
+    worker_job_test_to_json(job, message);
+    channel_send(remote->channel, message);
+    remote->last_job = *job;
+}
+
 void fleet_drop(struct fleet *fleet, const struct host *host, const char *why)
 {
     struct remote *remote = &fleet->remotes[host - fleet->hosts];
@@ -127,7 +138,7 @@ void fleet_close(struct fleet *fleet)
     for (size_t i = 0; i < LENGTH(fleet->signals); i++)
         event_free(fleet->signals[i]);
     event_free(fleet->tick);
-    channel_free_loop(fleet->loop);
+    event_base_free(fleet->loop);
     free(fleet->remotes);
     free(fleet->hosts);
     free(fleet);

@@ -9,6 +9,8 @@ bool fleet_afford(const struct target *targets, size_t count, struct error *erro
 struct fleet *fleet_open(const struct fleet_config *config) NEVER_NULL;
 /* Does nothing if the host is lost. */
 void fleet_send(struct fleet *fleet, const struct host *host, const cJSON *message);
+/* Sends the job's test and parameters, unless they are those that the host was sent last. */
+void fleet_send_test(struct fleet *fleet, const struct host *host, const struct worker_job *job);
 /* Gives up on a host whose agent is connected but does not obey. */
 void fleet_drop(struct fleet *fleet, const struct host *host, const char *why);
 void fleet_close(struct fleet *fleet);

@@ -55,7 +55,8 @@ struct remote {
     bool login_dropped; /* sshd closed the connection, as it does under too many logins at once */
     struct dial *dial;
     struct channel *channel;
-    pid_t session; /* of a local host */
+    pid_t session;              /* of a local host */
+    struct worker_job last_job; /* whose test the agent holds; zeroed before the first */
 };
 
 struct fleet {

@@ -83,6 +83,7 @@ static void on_message(void *context, const cJSON *message)
 void remote_greet(struct remote *remote, int fd, struct tls *tls)
 {
     static const struct channel_handler handler = {on_message, on_closed, .heartbeats = true};
+    remote->last_job = (struct worker_job){0};
     remote->channel = channel_new(remote->fleet->loop, fd, tls, &handler, remote);
     channel_forward(remote->channel, remote->fleet->hello);
 }

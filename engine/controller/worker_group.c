@@ -62,9 +62,9 @@ void worker_group_start(struct worker_group *group, struct fleet *fleet, int64_t
         if (group->external)
             job.stock = group->external->stock;
         snprintf(job.test, sizeof(job.test), "%s", group->test->name);
+        fleet_send_test(fleet, evidence->sides[side].end.host, &job);
         cJSON *message = message_new("start");
-        worker_job_to_json(&job, message);
-        cJSON_DeleteItemFromObjectCaseSensitive(message, "side");
+        worker_job_start_to_json(&job, message);
         send_to(group, side, message);
         group->members[side].running = true;
     }

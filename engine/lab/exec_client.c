@@ -94,7 +94,7 @@ bool exec_in_guest(const struct lab *lab, const struct lab_guest *guest, const c
     dial_free(dial);
     channel_free(call.channel);
     event_free(call.input);
-    channel_free_loop(call.loop);
+    event_base_free(call.loop);
     tls_free(call.tls);
     *status = call.status;
     return call.status >= 0;

@@ -20,17 +20,17 @@ const char *side_name(int side)
 
 void route_to_json(const struct route *route, cJSON *message)
 {
-    json_put_text(message, "device", route->device);
-    json_put_int(message, "device_port", route->port);
-    json_put_int(message, "mtu", route->mtu);
-    json_put_text(message, "address", address_show(&route->address).text);
-    json_put_text(message, "interface", route->interface);
-    json_put_text(message, "gid", address_show(&route->gid.address).text);
-    json_put_int(message, "gid_index", route->gid.index);
-    json_put_flag(message, "global", route->global);
-    json_put_int(message, "gid_type", route->gid.type);
-    json_put_int(message, "pkey", route->pkey.value);
-    json_put_int(message, "pkey_index", route->pkey.index);
+    json_add(message, "device", cJSON_CreateString(route->device));
+    json_add_int(message, "device_port", route->port);
+    json_add_int(message, "mtu", route->mtu);
+    json_add(message, "address", cJSON_CreateString(address_show(&route->address).text));
+    json_add(message, "interface", cJSON_CreateString(route->interface));
+    json_add(message, "gid", cJSON_CreateString(address_show(&route->gid.address).text));
+    json_add_int(message, "gid_index", route->gid.index);
+    json_add(message, "global", cJSON_CreateBool(route->global));
+    json_add_int(message, "gid_type", route->gid.type);
+    json_add_int(message, "pkey", route->pkey.value);
+    json_add_int(message, "pkey_index", route->pkey.index);
 }
 
 void route_from_json(struct route *route, const cJSON *message)
@@ -48,23 +48,33 @@ void route_from_json(struct route *route, const cJSON *message)
     route->pkey.index = (uint16_t)json_int(message, "pkey_index", 0);
 }
 
-void worker_job_to_json(const struct worker_job *job, cJSON *message)
+void worker_job_test_to_json(const struct worker_job *job, cJSON *test)
 {
-    json_put_text(message, "test", job->test);
-    json_put(message, "params", params_to_json(&job->params));
-    json_put_int(message, "seed", job->seed);
-    json_put_int(message, "side", job->side);
-    route_to_json(&job->route, message);
+    json_put_text(test, "test", job->test);
+    json_put(test, "params", params_to_json(&job->params));
+}
+
+bool worker_jobs_share_test(const struct worker_job *a, const struct worker_job *b)
+{
+    return strcmp(a->test, b->test) == 0 &&
+           memcmp(a->params.value, b->params.value, sizeof(a->params.value)) == 0 &&
+           address_equal(&a->params.group, &b->params.group);
+}
+
+void worker_job_start_to_json(const struct worker_job *job, cJSON *start)
+{
+    json_add_int(start, "seed", job->seed);
+    route_to_json(&job->route, start);
     if (!job->stock.protocol)
         return;
-    cJSON *stock = json_put(message, "stock", cJSON_CreateObject());
-    json_put_int(stock, "talk", job->stock.protocol);
+    cJSON *stock = json_put(start, "stock", cJSON_CreateObject());
+    json_put_int(stock, "protocol", job->stock.protocol);
     json_put_text(stock, "own", address_show(&job->stock.own).text);
     json_put_text(stock, "server", address_show(&job->stock.server).text);
     json_put_int(stock, "port", job->stock.port);
     json_put_int(stock, "wait_ns", job->stock.wait);
     json_put_int(stock, "total", job->stock.total);
-    json_put_flag(stock, "sized", job->stock.size_given);
+    json_put_flag(stock, "size_given", job->stock.size_given);
 }
 
 /* The names become parts of paths in sysfs. */
@@ -73,23 +83,24 @@ static bool is_plain(const char *name)
     return name[0] != '.' && !strchr(name, '/');
 }
 
-bool worker_job_from_json(struct worker_job *job, const cJSON *message, struct error *error)
+bool worker_job_from_json(struct worker_job *job, const cJSON *test, const cJSON *start,
+                          struct error *error)
 {
     struct route *route = &job->route;
-    JSON_COPY_TEXT(job->test, message, "test");
-    job->seed = (uint32_t)json_int(message, "seed", 0);
-    job->side = (int)json_int(message, "side", -1);
-    route_from_json(route, message);
-    const cJSON *stock = json_get(message, "stock");
-    job->stock = (struct stock){(enum stock_protocol)json_int(stock, "talk", STOCK_NONE),
+    JSON_COPY_TEXT(job->test, test, "test");
+    job->seed = (uint32_t)json_int(start, "seed", 0);
+    job->side = (int)json_int(start, "side", -1);
+    route_from_json(route, start);
+    const cJSON *stock = json_get(start, "stock");
+    job->stock = (struct stock){(enum stock_protocol)json_int(stock, "protocol", STOCK_NONE),
                                 address_parse(json_text(stock, "own")),
                                 address_parse(json_text(stock, "server")),
                                 (uint16_t)json_int(stock, "port", 0),
                                 json_int(stock, "wait_ns", 0),
                                 json_int(stock, "total", 0),
-                                json_flag(stock, "sized")};
+                                json_flag(stock, "size_given")};
 
-    if (!params_from_json(&job->params, json_get(message, "params"), error))
+    if (!params_from_json(&job->params, json_get(test, "params"), error))
         return false;
 
     if (job->side < 0 || job->side > params_clients(&job->params) ||

@@ -1,12 +1,12 @@
-/* One side of one case: all that its worker is told. */
+/* A worker's job: one side of one case, with all that the worker needs to know. */
 #pragma once
 
 #include "model/host.h"
 #include "model/param.h"
 #include "model/stock.h"
 
-/* A pair has two ends. A case has the server, at the first, and from SIDE_CLIENT on its clients,
- * which are all at the second. */
+/* A pair has two ends. The server is side 0, at the first end. Each client is a side from
+ * SIDE_CLIENT on, and all are at the second end. */
 enum {
     SIDE_SERVER,
     SIDE_CLIENT,
@@ -45,6 +45,10 @@ int params_threads(const struct params *params);
 const char *side_name(int side);
 void route_to_json(const struct route *route, cJSON *message);
 void route_from_json(struct route *route, const cJSON *message);
-/* Adds the job's members to a message. */
-void worker_job_to_json(const struct worker_job *job, cJSON *message);
-bool worker_job_from_json(struct worker_job *job, const cJSON *message, struct error *error);
+/* A job travels as two messages. "test" has the test's name and its parameters, and holds for all
+ * later jobs on that host; "start" has the rest. These add the members, but for the side. */
+void worker_job_test_to_json(const struct worker_job *job, cJSON *test);
+void worker_job_start_to_json(const struct worker_job *job, cJSON *start);
+bool worker_jobs_share_test(const struct worker_job *a, const struct worker_job *b);
+bool worker_job_from_json(struct worker_job *job, const cJSON *test, const cJSON *start,
+                          struct error *error);

@@ -55,7 +55,7 @@ static void read_message(const cJSON *message)
     struct worker_job job;
     struct error error;
     struct test_case test_case = {"scenario", "name", .test = NULL};
-    if (worker_job_from_json(&job, message, &error) &&
+    if (worker_job_from_json(&job, message, message, &error) &&
         (test_case.test = worker_accept(&job, &error)))
         test_case.params = job.params;
 

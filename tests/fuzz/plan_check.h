@@ -16,8 +16,10 @@ static inline void plan_check(struct plan *plan, struct input_errors *errors)
         struct error error;
         cJSON *message = cJSON_CreateObject();
         snprintf(sent.test, sizeof(sent.test), "%s", plan->cases[i].test->name);
-        worker_job_to_json(&sent, message);
-        REQUIRE(worker_job_from_json(&received, message, &error) &&
+        worker_job_test_to_json(&sent, message);
+        worker_job_start_to_json(&sent, message);
+        json_put_int(message, "side", sent.side);
+        REQUIRE(worker_job_from_json(&received, message, message, &error) &&
                 worker_accept(&received, &error));
         REQUIRE(memcmp(sent.params.value, received.params.value, sizeof(sent.params.value)) == 0);
         cJSON_Delete(message);

@@ -20,6 +20,7 @@ void sim_agent_end(struct sim_agent *agent)
     event_free(agent->tick);
     event_free(agent->fault_timer);
     channel_free(agent->controller);
+    cJSON_Delete(agent->test);
     free(agent);
 }
 

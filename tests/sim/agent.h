@@ -12,6 +12,7 @@ struct sim_agent {
     struct event_base *loop;
     int fd;
     struct channel *controller;
+    cJSON *test; /* the last "test" message */
     struct event *tick, *fault_timer;
     LIST_HEAD(, sim_worker) workers;
 };

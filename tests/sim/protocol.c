@@ -57,12 +57,18 @@ static void welcome(const struct sim_agent *agent)
     host_clear(&facts);
 }
 
+static void keep_test(struct sim_agent *agent, const cJSON *message)
+{
+    cJSON_Delete(agent->test);
+    agent->test = cJSON_Duplicate(message, true);
+}
+
 static void start(struct sim_agent *agent, const cJSON *message)
 {
     struct worker_job job = {0};
     struct error error;
     int64_t case_number = json_int(message, "case", -1);
-    if (worker_job_from_json(&job, message, &error) &&
+    if (worker_job_from_json(&job, agent->test, message, &error) &&
         sim_worker_start(agent, case_number, &job, &error))
         return;
     error.cause = CAUSE_WORKER_CRASHED;
@@ -92,6 +98,8 @@ void sim_protocol_hear(struct sim_agent *agent, const cJSON *message)
         welcome(agent);
     else if (json_is(message, "type", "bye"))
         sim_agent_end(agent);
+    else if (json_is(message, "type", "test"))
+        keep_test(agent, message);
     else if (json_is(message, "type", "start"))
         start(agent, message);
     else
