@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/json_scanner.h"
+#include "base/json_arena.h"
 #include "model/journal.h"
 
 enum {
@@ -20,30 +20,21 @@ static const char *const kind_names[] = {[RECORD_HOST] = "host",
 
 struct reader {
     FILE *file;
-    struct json_scanner *scanner;
+    struct json_arena arena;
     bool ended;
 
     /* The current line. */
     char *line;
     size_t length, capacity; /* the length is without the newline */
     const cJSON *json;       /* NULL if the line is no JSON object */
-    cJSON *parsed;           /* the same tree, if the scanner declined the line */
-    char *printed;
+    char *printed;           /* its record, if that had to be printed anew */
     struct stored_result result;
 };
-
-static void release_line(struct reader *reader)
-{
-    cJSON_Delete(reader->parsed);
-    free(reader->printed);
-    reader->json = reader->parsed = NULL;
-    reader->printed = NULL;
-}
 
 /* Reads and parses the next line that is not blank. */
 static bool next_line(struct reader *reader)
 {
-    release_line(reader);
+
     ssize_t length;
     do
         length = getline(&reader->line, &reader->capacity, reader->file);
@@ -51,9 +42,7 @@ static bool next_line(struct reader *reader)
     if (length <= 0)
         return false;
     reader->length = (size_t)length - (reader->line[length - 1] == '\n');
-    reader->json = json_scan(reader->scanner, reader->line, reader->length);
-    if (!reader->json)
-        reader->json = reader->parsed = json_parse(reader->line, reader->length);
+    reader->json = json_arena_parse(&reader->arena, reader->line, reader->length);
     return true;
 }
 
@@ -66,12 +55,46 @@ static enum record_kind kind_of(const cJSON *first_member)
     return RECORD_OTHER;
 }
 
-/* A line that the scanner accepted is already as json_print() would write it, so the record's text
- * is cut out of {"KIND":TEXT}. Any other line may be lax JSON or invalid UTF-8, and is printed
- * anew. */
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static bool is_printable(char byte)
+{
+    return byte >= ' ' && byte <= '~';
+}
+
+/* cJSON accepts more than JSON allows: control characters, invalid UTF-8, bad \u escapes, and
+ * numbers such as 01 or -.5. This says whether a line that cJSON has parsed certainly has none of
+ * those, because it is printable ASCII with no \u escape, no space between values, and only plain
+ * integers. */
+static bool is_plain(const char *line, size_t length)
+{
+    for (const char *at = line; at < line + length; at++) {
+        if (*at == '"') {
+            for (at++; *at != '"'; at++)
+                if (!is_printable(*at) || (*at == '\\' && *++at == 'u'))
+                    return false;
+        } else if (is_digit(*at)) {
+            bool zero = *at == '0';
+            while (!zero && is_digit(at[1]))
+                at++;
+            if (at[1] != ',' && at[1] != '}' && at[1] != ']')
+                return false;
+        } else if (!is_printable(*at) || *at == ' ' || *at == '.') {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Printing a record costs more than parsing it, so the text of a plain line's record is cut out of
+ * {"KIND":TEXT}. */
 static void set_text(struct reader *reader, struct journal_record *record)
 {
-    if (reader->parsed || record->json->next) {
+    if (record->json->next || !is_plain(reader->line, reader->length)) {
+        free(reader->printed);
         record->text = reader->printed = json_print(record->json);
         record->text_length = strlen(record->text);
         return;
@@ -135,11 +158,11 @@ bool journal_read(const char *folder, void (*visit)(const struct journal_record 
     bool ok = reader.file || FAIL(error, "cannot read %s: %s", path, strerror(errno));
     if (ok) {
         setvbuf(reader.file, buffer, _IOFBF, sizeof(buffer));
-        reader.scanner = json_scanner_create();
+
         ok = read_records(&reader, path, visit, context, error);
-        release_line(&reader);
+        free(reader.printed);
         stored_result_clear(&reader.result);
-        json_scanner_destroy(reader.scanner);
+        json_arena_clear(&reader.arena);
         free(reader.line);
         fclose(reader.file);
     }

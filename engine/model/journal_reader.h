@@ -19,7 +19,8 @@ struct journal_record {
     enum record_kind kind;
     bool damaged;      /* the line is unreadable, a second header, or after the end */
     const cJSON *json; /* with the members that this release does not know; may be NULL */
-    /* For a host, an untested port and a result: `json` as json_print() writes it. */
+    /* For a host, an untested port and a result: `json` as strict JSON on one line, in valid UTF-8.
+     */
     const char *text;
     size_t text_length;
     const struct stored_result *result; /* for RECORD_RESULT; else NULL */

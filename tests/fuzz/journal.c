@@ -4,34 +4,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/json_scanner.h"
 #include "fuzz.h"
 #include "model/journal.h"
 #include "reporters/reports.h"
 #include "reporters/terminal.h"
-
-/* Whatever the scanner accepts, cJSON must read alike and print back unchanged. */
-static void check_scanner(const char *text, size_t size)
-{
-    struct json_scanner *scanner = json_scanner_create();
-    for (size_t start = 0, length; start < size; start += length + 1) {
-        const char *line = text + start, *newline = memchr(line, '\n', size - start);
-        length = newline ? (size_t)(newline - line) : size - start;
-        const cJSON *scanned = json_scan(scanner, line, length);
-        if (!scanned)
-            continue;
-        cJSON *parsed = json_parse(line, length);
-        REQUIRE(parsed);
-        const cJSON *trees[] = {scanned, parsed};
-        for (size_t i = 0; i < LENGTH(trees); i++) {
-            char *printed = json_print(trees[i]);
-            REQUIRE(strlen(printed) == length && memcmp(printed, line, length) == 0);
-            free(printed);
-        }
-        cJSON_Delete(parsed);
-    }
-    json_scanner_destroy(scanner);
-}
 
 /* Reads a report, which must hold no control character, and removes its file. */
 static char *take_report(const char *folder, const char *name)
@@ -78,7 +54,6 @@ static void check_reports(const char *folder, const struct run_summary *summary)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    check_scanner((const char *)data, size);
 
     char folder[] = "/dev/shm/fabcheck-fuzz-XXXXXX";
     REQUIRE(mkdtemp(folder));
