@@ -32,9 +32,7 @@ void terminal_init(struct terminal *terminal)
 static void queue(struct terminal *terminal, const char *text)
 {
     size_t length = strlen(text);
-    if (length == 0)
-        return;
-    if (terminal->backlog_size + length > terminal->backlog_capacity) {
+    if (!terminal->backlog || terminal->backlog_size + length > terminal->backlog_capacity) {
         terminal->backlog_capacity = 2 * terminal->backlog_size + length + LINE;
         terminal->backlog = or_abort(realloc(terminal->backlog, terminal->backlog_capacity));
     }

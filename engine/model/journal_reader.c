@@ -49,7 +49,7 @@ static bool next_line(struct reader *reader)
 /* A line's kind is the name of its first member. */
 static enum record_kind kind_of(const cJSON *first_member)
 {
-    for (size_t kind = RECORD_HOST; first_member && kind < LENGTH(kind_names); kind++)
+    for (size_t kind = RECORD_HOST; kind < LENGTH(kind_names); kind++)
         if (strcmp(first_member->string, kind_names[kind]) == 0)
             return (enum record_kind)kind;
     return RECORD_OTHER;
@@ -110,6 +110,8 @@ static struct journal_record record_of_line(struct reader *reader)
     struct journal_record record = {.json = reader->json ? reader->json->child : NULL,
                                     .damaged = !reader->json || reader->ended ||
                                                json_get(reader->json, "run")};
+    if (!record.json)
+        return record;
     record.kind = kind_of(record.json);
     if (record.kind == RECORD_RESULT) {
         if (!stored_result_read(&reader->result, record.json))
