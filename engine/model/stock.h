@@ -32,11 +32,6 @@ struct stock {
     bool size_given; /* such a server has been given -S */
 };
 
-/* Before its test begins, a side goes through these. A server tells that it listens. Then each
- * brings the addresses "own" and "peer", if it knows them, and has its route afterwards. */
-#define STEP_WAITING "waiting"
-#define STEP_PLACED "placed"
-
 static inline bool stock_has_side_channel(const struct stock *stock)
 {
     return stock->protocol == STOCK_PINGPONG || stock->protocol == STOCK_SRQ ||

@@ -45,27 +45,19 @@ socklen_t cm_address_own(const struct side *side, int port, struct sockaddr_stor
     return to_socket(side, &side->job->route.address, port, out);
 }
 
-cJSON *cm_address_publish(const struct side *side, int port, struct error *error)
+bool cm_address_publish(const struct side *side, int port, struct socket_address *out,
+                        struct error *error)
 {
-    const struct address *address = &side->job->route.address;
-    char name[NI_MAXHOST] = "";
-    if (side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_NAME && side_is_server(side)) {
-        struct sockaddr_storage own;
-        socklen_t length = address_to_socket(address, 0, &own);
-        int status =
-            getnameinfo((struct sockaddr *)&own, length, name, sizeof(name), NULL, 0, NI_NAMEREQD);
-        if (status) {
-            error_set(error, status == EAI_NONAME ? CAUSE_UNSUPPORTED : CAUSE_UNKNOWN,
-                      "found no host name for %s: %s", address_show(address).text,
-                      gai_strerror(status));
-            return NULL;
-        }
-    }
-    cJSON *server = cJSON_CreateObject();
-    json_put_text(server, "address", address_show(address).text);
-    json_put_text(server, "name", name);
-    json_put_int(server, "port", port);
-    return server;
+    *out = (struct socket_address){side->job->route.address, .port = port};
+    if (side_param(side, PARAM_ADDRESS_FORMAT) != ADDRESS_NAME || !side_is_server(side))
+        return true;
+    struct sockaddr_storage own;
+    socklen_t length = address_to_socket(&out->address, 0, &own);
+    int status = getnameinfo((struct sockaddr *)&own, length, out->name, sizeof(out->name), NULL, 0,
+                             NI_NAMEREQD);
+    return status == 0 || FAIL_AS(error, status == EAI_NONAME ? CAUSE_UNSUPPORTED : CAUSE_UNKNOWN,
+                                  "found no host name for %s: %s", address_show(&out->address).text,
+                                  gai_strerror(status));
 }
 
 /* A host's name may lead to several addresses; the test is of this one. */
@@ -86,11 +78,10 @@ static bool check_name(const char *name, const struct address *address, struct e
                 address_show(address).text);
 }
 
-bool cm_address_resolve(const struct side *side, const cJSON *server, struct sockaddr_storage *out,
-                        struct error *error)
+bool cm_address_resolve(const struct side *side, const struct socket_address *theirs,
+                        struct sockaddr_storage *out, struct error *error)
 {
-    struct address address = address_parse(json_text(server, "address"));
-    to_socket(side, &address, (int)json_int(server, "port", 0), out);
+    to_socket(side, &theirs->address, theirs->port, out);
     return side_param(side, PARAM_ADDRESS_FORMAT) != ADDRESS_NAME || side_is_server(side) ||
-           check_name(json_text(server, "name"), &address, error);
+           check_name(theirs->name, &theirs->address, error);
 }

@@ -156,7 +156,7 @@ static bool start_listening(const struct qp_set *qps, struct error *error)
 {
     /* A stock client sends all its requests at once. */
     uint32_t backlog =
-        4 * CM_IN_FLIGHT + (side_faces_stock(qps->side) ? qps->layout.connections : 0);
+        4 * CM_IN_FLIGHT + (side_peer(qps->side)->skips_steps ? qps->layout.connections : 0);
     return set_tos(qps, qps->bound_id, error) &&
            (rdma_listen(qps->bound_id, (int)backlog) == 0 || FAIL_ERRNO(error, errno, "listen"));
 }
@@ -165,19 +165,14 @@ static bool start_listening(const struct qp_set *qps, struct error *error)
 static bool exchange_server_address(struct qp_set *qps, struct error *error)
 {
     const struct side *side = qps->side;
-    cJSON *mine = NULL;
-    if (side_is_server(side)) {
-        if (!start_listening(qps, error))
-            return false;
-        mine = cm_address_publish(side, be16toh(rdma_get_src_port(qps->bound_id)), error);
-        if (!mine)
-            return false;
-    }
-    cJSON *server = side_exchange(side, STEP_LISTENING, mine, error);
-    bool ok = server &&
-              (side_is_server(side) || cm_address_resolve(side, server, &qps->destination, error));
-    cJSON_Delete(server);
-    return ok;
+    struct step_value mine = {VALUE_SOCKET_ADDRESS, .socket = {.port = 0}};
+    if (side_is_server(side) &&
+        (!start_listening(qps, error) ||
+         !cm_address_publish(side, be16toh(rdma_get_src_port(qps->bound_id)), &mine.socket, error)))
+        return false;
+    const struct step_value *server = side_exchange(side, STEP_LISTENING, &mine, error);
+    return server && (side_is_server(side) ||
+                      cm_address_resolve(side, &server->socket, &qps->destination, error));
 }
 
 bool cm_await_first_client(struct qp_set *qps, struct error *error)
@@ -185,19 +180,15 @@ bool cm_await_first_client(struct qp_set *qps, struct error *error)
     if (!cm_bind(qps, error) || !start_listening(qps, error) ||
         !side_barrier(qps->side, STEP_WAITING, error) || !cm_await_client(qps, error))
         return false;
-    struct address own = address_from_socket(rdma_get_local_addr(qps->connections->id));
-    struct address peer = address_from_socket(rdma_get_peer_addr(qps->connections->id));
-    cJSON *ends = cJSON_CreateObject();
-    json_put_text(ends, "own", address_show(&own).text);
-    json_put_text(ends, "peer", address_show(&peer).text);
-    cJSON *answer_request = side_gather(qps->side, STEP_PLACED, ends, error);
-    bool placed = answer_request != NULL;
-    cJSON_Delete(answer_request);
-    return placed;
+    struct rdma_cm_id *id = qps->connections->id;
+    const struct step_value met = {VALUE_CONTACT,
+                                   .contact = {address_from_socket(rdma_get_local_addr(id)),
+                                               address_from_socket(rdma_get_peer_addr(id))}};
+    return side_gather(qps->side, STEP_PLACED, &met, error) != NULL;
 }
 
 /* The queues are on the device that the first one came to. */
-static bool take_stock_requests(struct qp_set *qps, struct error *error)
+static bool take_remaining_requests(struct qp_set *qps, struct error *error)
 {
     qps->context = qps->connections->id->verbs;
     if (!qp_set_create_queues(qps, error) || !create_qp_on_id(qps, qps->connections, error))
@@ -227,10 +218,11 @@ bool cm_complete_connect(struct qp_set *qps, struct error *error)
 bool cm_connect(struct qp_set *qps, struct error *error)
 {
     if (qps->requests_taken)
-        return take_stock_requests(qps, error);
+        return take_remaining_requests(qps, error);
     if (!cm_prepare(qps, error) || !exchange_server_address(qps, error))
         return false;
     if (side_is_server(qps->side))
         return serve(qps, error);
-    return prepare_client(qps, error) && (side_faces_stock(qps->side) || send_requests(qps, error));
+    return prepare_client(qps, error) &&
+           (side_peer(qps->side)->skips_steps || send_requests(qps, error));
 }

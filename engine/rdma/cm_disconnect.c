@@ -40,9 +40,9 @@ static void disconnect_all(const struct qp_set *qps)
 }
 
 /* It may have hung up already, or be gone. rping's client is the one that does so first. */
-static bool part_from_stock(struct qp_set *qps, struct error *error)
+static bool disconnect_from_unsupervised(struct qp_set *qps, struct error *error)
 {
-    bool first = side_is_server(qps->side) != (qps->side->job->stock.protocol == STOCK_RPING);
+    bool first = side_is_server(qps->side) != side_peer(qps->side)->client_disconnects_first;
     if (first)
         disconnect_all(qps);
     for (struct cm_event event; qps->disconnects < qps->layout.connections; qps->disconnects++) {
@@ -63,6 +63,6 @@ bool cm_disconnect(struct qp_set *qps, struct error *error)
                                               answer_disconnect};
     /* After a migration only the new channel is read, so each event proves that an id has moved. */
     return (side_param(qps->side, PARAM_MIGRATE) <= 0 || migrate(qps, error)) &&
-           (side_faces_stock(qps->side) ? part_from_stock(qps, error)
-                                        : cm_run_step(qps, &disconnect, error));
+           (side_peer(qps->side)->unsupervised ? disconnect_from_unsupervised(qps, error)
+                                               : cm_run_step(qps, &disconnect, error));
 }

@@ -54,18 +54,19 @@ static bool next_event(struct qp_set *qps, int64_t deadline, struct cm_event *co
     return true;
 }
 
-static bool is_from_stock_client(const struct qp_set *qps, struct rdma_cm_id *id)
+/* An untagged client is known only by its address: that of the first request. */
+static bool is_from_untagged_client(const struct qp_set *qps, struct rdma_cm_id *id)
 {
     struct address first = address_from_socket((const struct sockaddr *)&qps->destination);
-    struct address wanted = address_from_socket(rdma_get_peer_addr(id));
-    return side_faces_stock(qps->side) &&
-           (qps->requests_taken == 0 || address_equal(&first, &wanted));
+    struct address from = address_from_socket(rdma_get_peer_addr(id));
+    return side_peer(qps->side)->untagged &&
+           (qps->requests_taken == 0 || address_equal(&first, &from));
 }
 
 static bool is_expected_request(const struct qp_set *qps, const struct cm_event *event)
 {
-    if (side_faces_stock(qps->side))
-        return is_from_stock_client(qps, event->id) &&
+    if (side_peer(qps->side)->untagged)
+        return is_from_untagged_client(qps, event->id) &&
                qps->requests_taken < qps->layout.connections;
     uint32_t index = event->private_data[GREETING_CONNECTION];
     return side_is_server(qps->side) &&
@@ -75,7 +76,7 @@ static bool is_expected_request(const struct qp_set *qps, const struct cm_event 
 
 bool cm_reject(const struct qp_set *qps, struct rdma_cm_id *id, struct error *error)
 {
-    bool too_many = is_from_stock_client(qps, id);
+    bool too_many = is_from_untagged_client(qps, id);
     rdma_reject(id, NULL, 0);
     rdma_destroy_id(id);
     return !too_many ||
@@ -84,8 +85,8 @@ bool cm_reject(const struct qp_set *qps, struct rdma_cm_id *id, struct error *er
 }
 
 /* The reasons are InfiniBand's; iWARP has a negative errno. */
-static bool explain_stock(const struct qp_set *qps, const struct cm_event *event,
-                          struct error *error)
+static bool explain_refusal(const struct qp_set *qps, const struct cm_event *event,
+                            struct error *error)
 {
     enum {
         NO_SUCH_SERVICE = 8,
@@ -99,16 +100,16 @@ static bool explain_stock(const struct qp_set *qps, const struct cm_event *event
     return event->status == BY_THE_PROGRAM
                ? FAIL_AS(error, CAUSE_PEER_MISMATCH, "the server refused a connection")
                : FAIL_AS(error, CAUSE_PEER_ABSENT, "the server's host refused port %d (reason %d)",
-                         qps->side->job->stock.port, event->status);
+                         (int)side_param(qps->side, PARAM_PORT), event->status);
 }
 
 static bool unexpected(struct qp_set *qps, const struct cm_event *event, struct error *error)
 {
     if (!qp_set_check_port(qps, error))
         return false;
-    if (side_faces_stock(qps->side) &&
+    if (side_peer(qps->side)->unsupervised &&
         (event->type == RDMA_CM_EVENT_REJECTED || event->type == RDMA_CM_EVENT_DISCONNECTED))
-        return explain_stock(qps, event, error);
+        return explain_refusal(qps, event, error);
     int number = -event->status;
     if (event->type == RDMA_CM_EVENT_ADDR_ERROR && device_found_no_route(number))
         return FAIL_AS(error, CAUSE_UNREACHABLE, "found no route or neighbour for the server (%s)",
@@ -144,8 +145,7 @@ bool cm_await(struct qp_set *qps, enum rdma_cm_event_type wanted,
 bool cm_await_client(struct qp_set *qps, struct error *error)
 {
     struct cm_event event;
-    if (!side_await_client(qps->side, qps->cm_channel->fd, clock_now() + qps->side->job->stock.wait,
-                           error) ||
+    if (!qps->side->peers->await_client(qps->side->peers, qps->cm_channel->fd, error) ||
         !cm_await(qps, RDMA_CM_EVENT_CONNECT_REQUEST, RDMA_CM_EVENT_CONNECT_REQUEST, &event, error))
         return false;
     qps->connections[qps->requests_taken++].id = event.id;

@@ -36,24 +36,20 @@ static void set_destination(struct qp_set *qps, const struct address *group)
 static bool exchange_group(struct qp_set *qps, struct error *error)
 {
     const struct worker_job *job = qps->side->job;
-    cJSON *mine = NULL;
-    if (side_is_server(qps->side)) {
-        struct address group = job->params.value[PARAM_GROUP] == UNSET
-                                   ? own_group(&job->route.address)
-                                   : job->params.group;
-        mine = cJSON_CreateObject();
-        json_put_text(mine, "group", address_show(&group).text);
-        json_put(mine, "senders", qp_set_list_qpns(qps, false));
+    struct step_value mine = {VALUE_MULTICAST_GROUP, .group = {.count = 0}};
+    if (side_is_server(qps->side))
+        mine.group = (struct multicast_group){
+            job->params.value[PARAM_GROUP] == UNSET ? own_group(&job->route.address)
+                                                    : job->params.group,
+            qps->layout.connections, qp_set_list_addresses(qps, 0)};
+    const struct step_value *all = side_gather(qps->side, "group", &mine, error);
+    if (all) {
+        const struct multicast_group *group = &all[SIDE_SERVER].group;
+        set_destination(qps, &group->address);
+        qp_set_index_qpns(qps, group->senders, group->count);
     }
-    cJSON *all = side_gather(qps->side, "group", mine, error);
-    if (!all)
-        return false;
-    const cJSON *sender = cJSON_GetArrayItem(all, SIDE_SERVER);
-    struct address group = address_parse(json_text(sender, "group"));
-    set_destination(qps, &group);
-    qp_set_index_qpns(qps, json_array(sender, "senders"));
-    cJSON_Delete(all);
-    return true;
+    step_value_clear(&mine);
+    return all != NULL;
 }
 
 static bool join(struct qp_set *qps, struct connection *connection, struct error *error)

@@ -7,14 +7,13 @@ static int compare_numbers(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
-void qp_set_index_qpns(struct qp_set *qps, const cJSON *qpn_index)
+void qp_set_index_qpns(struct qp_set *qps, const struct qp_address *list, uint32_t count)
 {
-    uint32_t count = qps->layout.connections;
-    qps->qpn_index = xcalloc(count, sizeof(*qps->qpn_index));
-    const cJSON *number = qpn_index ? qpn_index->child : NULL;
-    for (uint32_t i = 0; i < count && number; i++, number = number->next)
-        qps->qpn_index[i] = (struct qpn_entry){(uint32_t)json_as_int(number, 0), i};
-    qsort(qps->qpn_index, count, sizeof(*qps->qpn_index), compare_numbers);
+    uint32_t connections = qps->layout.connections;
+    qps->qpn_index = xcalloc(connections, sizeof(*qps->qpn_index));
+    for (uint32_t i = 0; i < connections && i < count; i++)
+        qps->qpn_index[i] = (struct qpn_entry){list[i].recv_qpn, i};
+    qsort(qps->qpn_index, connections, sizeof(*qps->qpn_index), compare_numbers);
 }
 
 static const struct qpn_entry *look_up(const struct qp_set *qps, uint32_t number)
@@ -28,9 +27,9 @@ static const struct qpn_entry *look_up(const struct qp_set *qps, uint32_t number
 static bool identify_on_srq(const struct qp_set *qps, const struct ibv_wc *wc,
                             struct completion *completion, struct error *error)
 {
-    if (qps->layout.connections == 1 && side_faces_stock(qps->side)) {
+    if (qps->layout.connections == 1 && side_peer(qps->side)->untagged) {
         completion->connection = 0;
-    } else if (qps->xrcd && !side_faces_stock(qps->side)) {
+    } else if (qps->xrcd && !side_peer(qps->side)->untagged) {
         completion->connection = wc->wc_flags & IBV_WC_WITH_IMM ? be32toh(wc->imm_data) : 0;
     } else {
         const struct qpn_entry *found = look_up(qps, wc->qp_num);
@@ -64,7 +63,7 @@ static bool identify_lossy(struct qp_set *qps, struct ibv_wc *wc, struct complet
 {
     const struct side *side = qps->side;
     bool known = !qp_set_uses(qps, TRANSPORT_UD) || wc->src_qp == qps->connections->remote_qpn;
-    if (qp_set_is_numbered(qps)) {
+    if (qps->numbered) {
         completion->sequence = be32toh(wc->imm_data) ^ side->job->seed;
         /* A loop that runs for a duration has to tell them apart itself. */
         known =

@@ -125,14 +125,14 @@ bool qp_set_create_ah(struct qp_set *qps, struct connection *connection, struct 
     return FAIL_ERRNO(error, number, "create an address handle");
 }
 
-cJSON *qp_set_list_qpns(const struct qp_set *qps, bool xrc_receivers)
+struct qp_address *qp_set_list_addresses(const struct qp_set *qps, uint32_t psn)
 {
-    cJSON *qpn_index = cJSON_CreateArray();
+    struct qp_address *list = xcalloc(qps->layout.connections, sizeof(*list));
     for (uint32_t i = 0; i < qps->layout.connections; i++) {
         const struct connection *connection = &qps->connections[i];
-        json_push(
-            qpn_index,
-            cJSON_CreateNumber((xrc_receivers ? connection->xrc_recv_qp : connection->qp)->qp_num));
+        uint32_t qpn = connection->qp ? connection->qp->qp_num : 0;
+        list[i] = (struct qp_address){
+            qpn, connection->xrc_recv_qp ? connection->xrc_recv_qp->qp_num : qpn, psn};
     }
-    return qpn_index;
+    return list;
 }

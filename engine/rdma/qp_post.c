@@ -29,7 +29,7 @@ static void set_opcode_and_target(const struct qp_set *qps, const struct request
         wr->opcode = request->operation == OPERATION_READ ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
         wr->wr.rdma.remote_addr = request->remote.address;
         wr->wr.rdma.rkey = request->remote.rkey;
-    } else if (qp_set_is_numbered(qps)) {
+    } else if (qps->numbered) {
         wr->opcode = IBV_WR_SEND_WITH_IMM;
         wr->imm_data = htobe32((uint32_t)request->sequence ^ job->seed);
     } else if (qp_set_uses(qps, TRANSPORT_XRC) && qps->layout.first_connection > 0) {
@@ -79,8 +79,7 @@ static void fill_batch(const struct qp_set *qps, const struct request *request,
     }
     wrs->next = &wrs[1];
     wrs[extra].next = NULL;
-    for (uint32_t i = 1;
-         wrs->opcode == IBV_WR_SEND_WITH_IMM && qp_set_is_numbered(qps) && i <= extra; i++)
+    for (uint32_t i = 1; wrs->opcode == IBV_WR_SEND_WITH_IMM && qps->numbered && i <= extra; i++)
         wrs[i].imm_data = htobe32((uint32_t)(request->sequence + i) ^ qps->side->job->seed);
 }
 

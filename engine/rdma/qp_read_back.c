@@ -47,7 +47,7 @@ static void read_connection(const struct qp_set *qps, uint32_t index)
     int mtu = device_mtu_bytes(qp.path_mtu);
     /* Through rdma_cm the client sets both sides' retries, and each side the other's RNR retries.
      */
-    bool theirs = side_faces_stock(side) && qps->spec.shape.setup == SETUP_CM;
+    bool theirs = side_peer(side)->has_own_options && qps->spec.shape.setup == SETUP_CM;
     const struct setting settings[] = {
         applied_class(side, value_if(path && global, qp.ah_attr.grh.traffic_class)),
         {APPLIED_ACK_TIMEOUT, ack_timeout, value_if(reliable && (path || qp.timeout), qp.timeout),

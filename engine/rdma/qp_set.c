@@ -9,6 +9,7 @@ struct qp_set *qp_set_new(const struct side *side, const struct qp_set_spec *spe
     qps->side = side;
     qps->spec = *spec;
     qps->spec.uses_srq |= qp_set_uses(qps, TRANSPORT_XRC);
+    qps->numbered = shape_is_lossy(&spec->shape) && !side_peer(side)->untagged;
 
     bool multicast = spec->shape.setup == SETUP_MULTICAST;
     uint32_t count =
@@ -62,12 +63,12 @@ static bool exchange_hello(struct qp_set *qps, struct error *error)
 
 bool qp_set_is_numbered(const struct qp_set *qps)
 {
-    return shape_is_lossy(&qps->spec.shape) && !side_faces_stock(qps->side);
+    return qps->numbered;
 }
 
 static bool defers_connect(const struct qp_set *qps)
 {
-    return side_faces_stock(qps->side) && qps->spec.shape.setup == SETUP_CM;
+    return side_peer(qps->side)->skips_steps && qps->spec.shape.setup == SETUP_CM;
 }
 
 static bool record_connections(struct qp_set *qps, struct error *error)
@@ -88,15 +89,16 @@ bool qp_set_open(struct qp_set *qps, uint32_t send_depth, uint32_t receive_depth
     if (!connect[qps->spec.shape.setup](qps, error) ||
         (!defers_connect(qps) && !record_connections(qps, error)))
         return false;
-    if (qps->srq && (!qps->xrcd || side_faces_stock(qps->side))) {
-        cJSON *qpn_index = qp_set_list_qpns(qps, qps->xrcd != NULL);
-        qp_set_index_qpns(qps, qpn_index);
-        cJSON_Delete(qpn_index);
+    if (qps->srq && (!qps->xrcd || side_peer(qps->side)->untagged)) {
+        struct qp_address *own = qp_set_list_addresses(qps, 0);
+        qp_set_index_qpns(qps, own, qps->layout.connections);
+        free(own);
     }
     bool iwarp = qps->context->device->transport_type == IBV_TRANSPORT_IWARP;
     bool server_starts = qps->spec.either_starts ||
                          (qps->spec.shape.server_leads && !shape_fetches(&qps->spec.shape));
-    return !(iwarp && server_starts) || side_faces_stock(qps->side) || exchange_hello(qps, error);
+    return !(iwarp && server_starts) || side_peer(qps->side)->skips_steps ||
+           exchange_hello(qps, error);
 }
 
 bool qp_set_start(struct qp_set *qps, struct error *error)

@@ -33,12 +33,6 @@ struct qp_set_layout {
     uint32_t first_connection; /* the server's number for this side's first */
 };
 
-/* Where a slot is, for the other side's reads and writes. */
-struct remote_slot {
-    uint64_t address;
-    uint32_t rkey;
-};
-
 enum {
     MAX_BATCH = 32
 };

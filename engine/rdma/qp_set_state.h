@@ -36,6 +36,7 @@ struct qp_set {
     struct qp_set_spec spec;
     struct qp_set_layout layout;
     uint32_t message_size;
+    bool numbered; /* see qp_set_is_numbered() */
 
     struct ibv_context *context; /* librdmacm's own, except under SETUP_VERBS */
     struct ibv_port_attr port;
@@ -114,10 +115,10 @@ bool qp_set_create_qp(struct qp_set *qps, struct connection *connection, struct 
 bool qp_set_create_ah(struct qp_set *qps, struct connection *connection, struct ibv_ah_attr *path,
                       struct error *error);
 /* An array of the numbers of the sending queue pairs, or of XRC's receiving ones. */
-cJSON *qp_set_list_qpns(const struct qp_set *qps, bool xrc_receivers);
+struct qp_address *qp_set_list_addresses(const struct qp_set *qps, uint32_t psn);
 
 /* link_arrival.c: prepares `qpn_index` from such an array. */
-void qp_set_index_qpns(struct qp_set *qps, const cJSON *qpn_index);
+void qp_set_index_qpns(struct qp_set *qps, const struct qp_address *list, uint32_t count);
 /* Fills in an arrival's lane, length and sequence. A stranger's leaves COMPLETED_NOTHING. */
 bool qp_set_identify_arrival(struct qp_set *qps, struct ibv_wc *wc, struct completion *completion,
                              struct error *error);

@@ -1,5 +1,4 @@
 /* A link's slots: where they lie, and telling the other side of them. */
-#include <inttypes.h>
 
 #include "rdma/qp_set_state.h"
 
@@ -45,15 +44,10 @@ struct remote_slot qp_set_remote_slot(const struct qp_set *qps, struct remote_sl
 bool qp_set_exchange_slot(const struct qp_set *qps, const char *step, uint32_t slot,
                           struct remote_slot *theirs, struct error *error)
 {
-    /* As text: an address may have more bits than a JSON number keeps. */
-    char text[32], *key;
-    struct remote_slot mine = qp_set_export_slot(qps, slot);
-    snprintf(text, sizeof(text), "%" PRIx64 " %" PRIx32, mine.address, mine.rkey);
-    cJSON *told = side_exchange(qps->side, step, cJSON_CreateString(text), error);
-    if (!told)
+    const struct step_value mine = {VALUE_REMOTE_SLOT, .slot = qp_set_export_slot(qps, slot)};
+    const struct step_value *other = side_exchange(qps->side, step, &mine, error);
+    if (!other)
         return false;
-    theirs->address = strtoull(json_as_text(told), &key, 16);
-    theirs->rkey = (uint32_t)strtoul(key, NULL, 16);
-    cJSON_Delete(told);
+    *theirs = other->slot;
     return true;
 }

@@ -69,7 +69,7 @@ bool qp_set_check_events(struct qp_set *qps, struct error *error)
         if (type == RDMA_CM_EVENT_CONNECT_REQUEST) {
             if (!cm_reject(qps, id, error))
                 return false;
-        } else if (type == RDMA_CM_EVENT_DISCONNECTED && side_faces_stock(qps->side)) {
+        } else if (type == RDMA_CM_EVENT_DISCONNECTED && side_peer(qps->side)->unsupervised) {
             qps->disconnects++;
             note_disconnect(qps);
         } else if (type != RDMA_CM_EVENT_ADDR_CHANGE && type != RDMA_CM_EVENT_TIMEWAIT_EXIT) {
@@ -123,7 +123,7 @@ static enum cause cause_of(const struct qp_set *qps, enum ibv_wc_status status, 
     /* Soft-RoCE calls a message that is too long an operation error. */
     bool too_long = arrival ? status == IBV_WC_LOC_LEN_ERR || status == IBV_WC_LOC_QP_OP_ERR
                             : status == IBV_WC_REM_INV_REQ_ERR || status == IBV_WC_REM_OP_ERR;
-    if (side_faces_stock(qps->side) && (too_long || status == IBV_WC_RNR_RETRY_EXC_ERR))
+    if (side_peer(qps->side)->has_own_options && (too_long || status == IBV_WC_RNR_RETRY_EXC_ERR))
         return CAUSE_PEER_MISMATCH;
     return status == IBV_WC_RNR_RETRY_EXC_ERR ? CAUSE_RECEIVER_NOT_READY : CAUSE_UNKNOWN;
 }
@@ -138,10 +138,10 @@ static bool explain_status(struct qp_set *qps, const struct ibv_wc *wc, bool arr
         (error->cause == CAUSE_PORT_DOWN || wc->status == IBV_WC_WR_FLUSH_ERR))
         return false;
     /* A receive fails by this side's own fault, and a hang-up then only follows from that. */
-    bool by_stock = !arrival && side_faces_stock(qps->side),
-         dying = by_stock && may_be_dying(qps->side, wc->status);
+    bool by_peer = !arrival && side_peer(qps->side)->unsupervised,
+         dying = by_peer && may_be_dying(qps->side, wc->status);
     enum cause cause = dying ? CAUSE_UNKNOWN : cause_of(qps, wc->status, arrival);
-    if (by_stock && cause == CAUSE_UNKNOWN &&
+    if (by_peer && cause == CAUSE_UNKNOWN &&
         disconnects_within(qps, dying ? DYING_PEER_WAIT : NO_TIMEOUT))
         return FAIL_AS(error, CAUSE_PEER_LOST,
                        "the other side disconnected, and a send failed with '%s'",
@@ -176,7 +176,7 @@ static bool take_completion(struct qp_set *qps, struct completion *completion, s
         .slot = (uint32_t)wc->wr_id,
     };
     /* On iWARP the other side's hang-up flushes the spare receives. */
-    if (wc->status == IBV_WC_WR_FLUSH_ERR && arrival && side_faces_stock(qps->side) &&
+    if (wc->status == IBV_WC_WR_FLUSH_ERR && arrival && side_peer(qps->side)->unsupervised &&
         qps->context->device->transport_type == IBV_TRANSPORT_IWARP) {
         note_disconnect(qps);
         completion->kind = COMPLETED_NOTHING;

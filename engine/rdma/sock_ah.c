@@ -113,7 +113,7 @@ bool sock_switch_to_rdma(struct sock *sock, const void *hello, size_t size, stru
                 "this librdmacm does not let fabcheck see whether a datagram goes by RDMA");
         if (!await_peer_ah(sock, hello, size, error) ||
             !side_barrier(sock->side, "handles", error) ||
-            (side_faces_stock(sock->side) && !drop_kernel_arrivals(sock, error)))
+            (side_peer(sock->side)->skips_steps && !drop_kernel_arrivals(sock, error)))
             return false;
         /* The rsocket's descriptor is its kernel socket's. */
         if (shutdown(sock->fd, SHUT_WR) != 0)

@@ -112,11 +112,11 @@ static bool create_and_bind(struct opening *opening, struct error *error)
 static bool exchange_addresses(const struct opening *opening, struct error *error)
 {
     struct sock *sock = opening->sock;
-    cJSON *mine = cm_address_publish(sock->side, opening->port, error);
-    cJSON *theirs = mine ? side_exchange(sock->side, STEP_BOUND, mine, error) : NULL;
-    bool ok = theirs && cm_address_resolve(sock->side, theirs, &sock->peer, error);
-    cJSON_Delete(theirs);
-    return ok;
+    struct step_value mine = {.kind = VALUE_SOCKET_ADDRESS};
+    if (!cm_address_publish(sock->side, opening->port, &mine.socket, error))
+        return false;
+    const struct step_value *theirs = side_exchange(sock->side, STEP_BOUND, &mine, error);
+    return theirs && cm_address_resolve(sock->side, &theirs->socket, &sock->peer, error);
 }
 
 /* An rpoll() that has timed out spoils the next, so this one never waits. */

@@ -102,7 +102,7 @@ static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t 
             return watchdog_note_progress(watchdog, error);
         if (errno != EAGAIN && errno != EINTR && errno != ENOBUFS) {
             sock->side->outcome->symptom = SYMPTOM_BROKEN;
-            bool gone = errno == ECONNREFUSED && side_faces_stock(sock->side);
+            bool gone = errno == ECONNREFUSED && side_peer(sock->side)->unsupervised;
             return FAIL_AS(error, gone ? CAUSE_PEER_LOST : CAUSE_UNKNOWN,
                            "the socket failed with '%s'", strerror(errno));
         }

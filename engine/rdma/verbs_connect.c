@@ -38,19 +38,15 @@ static uint32_t first_psn(const struct qp_set *qps)
     return (qps->side->job->seed >> 4 * side_end(qps->side->job->side)) & PSN_MASK;
 }
 
-static cJSON *describe_end(const struct qp_set *qps)
+static struct qp_addresses own_addresses(const struct qp_set *qps)
 {
-    cJSON *end = cJSON_CreateObject();
-    json_put_int(end, "lid", qps->port.lid);
-    json_put_text(end, "gid", address_show(&qps->side->job->route.gid.address).text);
-    json_put_int(end, "psn", first_psn(qps));
-    json_put_int(end, "queue", qps->srqn);
-    json_put(end, "senders", qp_set_list_qpns(qps, false));
-    json_put(end, "receivers", qp_set_list_qpns(qps, qp_set_uses(qps, TRANSPORT_XRC)));
-    return end;
+    return (struct qp_addresses){qps->port.lid, qps->side->job->route.gid.address, qps->srqn,
+                                 qps->layout.connections,
+                                 qp_set_list_addresses(qps, first_psn(qps))};
 }
 
-static struct ibv_ah_attr path_to(const struct qp_set *qps, const cJSON *peer, int gid_index)
+static struct ibv_ah_attr path_to(const struct qp_set *qps, const struct qp_addresses *peer,
+                                  int gid_index)
 {
     const struct worker_job *job = qps->side->job;
     int64_t traffic_class = params_traffic_class(&job->params);
@@ -60,11 +56,10 @@ static struct ibv_ah_attr path_to(const struct qp_set *qps, const cJSON *peer, i
         .is_global = job->route.global,
     };
     if (qps->port.link_layer != IBV_LINK_LAYER_ETHERNET)
-        path.dlid = (uint16_t)json_int(peer, "lid", 0);
+        path.dlid = peer->lid;
     /* An InfiniBand port may insist on the header even within its subnet. */
     if (path.is_global || (qps->port.flags & IBV_QPF_GRH_REQUIRED)) {
-        struct address gid = address_parse(json_text(peer, "gid"));
-        memcpy(path.grh.dgid.raw, gid.bytes, sizeof(gid.bytes));
+        memcpy(path.grh.dgid.raw, peer->gid.bytes, sizeof(peer->gid.bytes));
         path.is_global = 1;
         path.grh.sgid_index = (uint8_t)gid_index;
         path.grh.hop_limit = HOP_LIMIT;
@@ -73,7 +68,8 @@ static struct ibv_ah_attr path_to(const struct qp_set *qps, const cJSON *peer, i
     return path;
 }
 
-static struct ibv_qp_attr attributes_for(const struct qp_set *qps, const cJSON *peer, int gid_index)
+static struct ibv_qp_attr attributes_for(const struct qp_set *qps, const struct qp_addresses *peer,
+                                         int gid_index)
 {
     const struct side *side = qps->side;
     return (struct ibv_qp_attr){
@@ -82,7 +78,6 @@ static struct ibv_qp_attr attributes_for(const struct qp_set *qps, const cJSON *
         .qkey = QKEY,
         .ah_attr = path_to(qps, peer, gid_index),
         .path_mtu = device_mtu_code(side->job->route.mtu),
-        .rq_psn = json_int(peer, "psn", 0) & PSN_MASK,
         .sq_psn = first_psn(qps),
         .qp_access_flags = qp_set_remote_access(qps),
         .max_dest_rd_atomic = qp_set_read_depth(qps),
@@ -95,7 +90,7 @@ static struct ibv_qp_attr attributes_for(const struct qp_set *qps, const cJSON *
 }
 
 static bool start_qp(struct ibv_qp *qp, const struct masks *masks, struct ibv_qp_attr attr,
-                     const cJSON *peer_number, struct error *error)
+                     uint32_t remote_qpn, struct error *error)
 {
     static const struct {
         enum ibv_qp_state state;
@@ -105,7 +100,7 @@ static bool start_qp(struct ibv_qp *qp, const struct masks *masks, struct ibv_qp
         {IBV_QPS_RTR, "move the queue pair to RTR"},
         {IBV_QPS_RTS, "move the queue pair to RTS"},
     };
-    attr.dest_qp_num = (uint32_t)json_as_int(peer_number, 0);
+    attr.dest_qp_num = remote_qpn;
     for (size_t i = 0; i < LENGTH(steps); i++) {
         attr.qp_state = steps[i].state;
         int status = ETIMEDOUT;
@@ -122,30 +117,24 @@ static bool start_qp(struct ibv_qp *qp, const struct masks *masks, struct ibv_qp
 
 /* Starts `count` connections from `connection` on, all to one peer. */
 static bool start_to_peer(struct qp_set *qps, struct connection *connection, uint32_t count,
-                          const cJSON *peer, int gid_index, struct error *error)
+                          const struct qp_addresses *peer, int gid_index, struct error *error)
 {
-    int first = (int)qps->layout.first_connection;
-    const cJSON *sender = cJSON_GetArrayItem(json_array(peer, "senders"), first);
-    const cJSON *receiver = cJSON_GetArrayItem(json_array(peer, "receivers"), first);
-    /* A stock program has one for each connection. */
-    const cJSON *psn = cJSON_GetArrayItem(json_array(peer, "psns"), first);
     struct ibv_qp_attr attr = attributes_for(qps, peer, gid_index);
-    for (; count > 0; count--, connection++, sender = sender->next, receiver = receiver->next) {
-        if (!sender || !receiver)
+    for (uint32_t i = qps->layout.first_connection, end = i + count; i < end; i++, connection++) {
+        if (i >= peer->count)
             return FAIL(error, "the other side has too few connections");
-        if (psn) {
-            attr.rq_psn = json_as_int(psn, 0) & PSN_MASK;
-            psn = psn->next;
-        }
+        const struct qp_address *remote = &peer->qps[i];
+        attr.rq_psn = remote->psn & PSN_MASK;
         if (qps->spec.probe && connection != qps->connections)
             attr.ah_attr.sl = attr.ah_attr.grh.traffic_class = 0;
-        connection->remote_qpn = (uint32_t)json_as_int(receiver, 0);
+        connection->remote_qpn = remote->recv_qpn;
         connection->remote_qkey = QKEY;
-        connection->remote_srqn = (uint32_t)json_int(peer, "queue", 0);
-        if (!start_qp(connection->qp, &masks_of[qps->spec.shape.transport], attr, receiver, error))
+        connection->remote_srqn = peer->srqn;
+        if (!start_qp(connection->qp, &masks_of[qps->spec.shape.transport], attr, remote->recv_qpn,
+                      error))
             return false;
-        if (connection->xrc_recv_qp &&
-            !start_qp(connection->xrc_recv_qp, &masks_of_xrc_receiver, attr, sender, error))
+        if (connection->xrc_recv_qp && !start_qp(connection->xrc_recv_qp, &masks_of_xrc_receiver,
+                                                 attr, remote->send_qpn, error))
             return false;
         if (qp_set_uses(qps, TRANSPORT_UD) &&
             !qp_set_create_ah(qps, connection, &attr.ah_attr, error))
@@ -156,13 +145,15 @@ static bool start_to_peer(struct qp_set *qps, struct connection *connection, uin
     return true;
 }
 
-static bool start_all(struct qp_set *qps, const cJSON *ends, int gid_index, struct error *error)
+static bool start_all(struct qp_set *qps, const struct step_value *sides, int gid_index,
+                      struct error *error)
 {
     bool server = side_is_server(qps->side);
     uint32_t peers = server ? (uint32_t)params_clients(&qps->side->job->params) : 1;
     uint32_t each = qps->layout.connections / peers;
     for (uint32_t i = 0; i < peers; i++) {
-        const cJSON *peer = cJSON_GetArrayItem(ends, server ? SIDE_CLIENT + (int)i : SIDE_SERVER);
+        const struct qp_addresses *peer =
+            &sides[server ? SIDE_CLIENT + i : SIDE_SERVER].qp_addresses;
         if (!start_to_peer(qps, &qps->connections[i * each], each, peer, gid_index, error))
             return false;
     }
@@ -181,8 +172,9 @@ bool verbs_connect(struct qp_set *qps, struct error *error)
         if (!qp_set_create_qp(qps, &qps->connections[i], error))
             return false;
 
-    cJSON *ends = side_gather(qps->side, STEP_ADDRESSES, describe_end(qps), error);
-    bool ok = ends && start_all(qps, ends, gid_index, error);
-    cJSON_Delete(ends);
+    struct step_value mine = {VALUE_QP_ADDRESSES, .qp_addresses = own_addresses(qps)};
+    const struct step_value *sides = side_gather(qps->side, STEP_ADDRESSES, &mine, error);
+    bool ok = sides && start_all(qps, sides, gid_index, error);
+    step_value_clear(&mine);
     return ok;
 }

@@ -1,3 +1,4 @@
 fabcheck_module(stock
-  SOURCES peers.c pingpong_record.c sockets.c
-  USES model)
+  SOURCES sockets.c contact.c pingpong_record.c pingpong.c rping.c udpong_client.c udpong_server.c
+          protocols.c peers.c
+  USES traffic)

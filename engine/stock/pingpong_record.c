@@ -10,6 +10,10 @@
 static const char plain[] = "xxxx:xxxxxx:xxxxxx:" GID;
 static const char extended[] = "xxxx:xxxxxx:xxxxxx:xxxxxx:xxxxxx:" GID;
 
+enum {
+    SIX_DIGITS = 0xffffff
+};
+
 static size_t record_size(enum stock_protocol protocol)
 {
     return protocol == STOCK_XSRQ ? sizeof(extended) : sizeof(plain);
@@ -20,23 +24,21 @@ size_t records_size(enum stock_protocol protocol)
     return protocol == STOCK_SRQ ? LONGEST_RECORDS : record_size(protocol);
 }
 
-static unsigned number_at(const cJSON *end, const char *list, int index)
+void records_write(enum stock_protocol protocol, const struct qp_addresses *addresses,
+                   uint32_t first, bool global, char *text)
 {
-    return json_as_int(cJSON_GetArrayItem(json_array(end, list), index), 0) & 0xffffff;
-}
-
-void records_write(enum stock_protocol protocol, const cJSON *end, int connection, bool global,
-                   char *text)
-{
-    struct address gid = address_parse(global ? json_text(end, "gid") : "");
-    unsigned lid = (uint16_t)json_int(end, "lid", 0), psn = json_int(end, "psn", 0) & 0xffffff;
-    for (const char *stop = text + records_size(protocol); text < stop; text++, connection++) {
-        text += sprintf(text, "%04x:%06x:", lid, number_at(end, "receivers", connection));
+    struct address gid = global ? addresses->gid : (struct address){0};
+    const struct qp_address filler = {.psn = addresses->qps->psn};
+    const char *stop = text + records_size(protocol);
+    for (uint32_t connection = first; text < stop; text++, connection++) {
+        const struct qp_address *qp =
+            connection < addresses->count ? &addresses->qps[connection] : &filler;
+        text += sprintf(text, "%04x:%06x:", addresses->lid, qp->recv_qpn & SIX_DIGITS);
         if (protocol == STOCK_XSRQ)
-            text += sprintf(text, "%06x:", number_at(end, "senders", connection));
-        text += sprintf(text, "%06x:", psn);
+            text += sprintf(text, "%06x:", qp->send_qpn & SIX_DIGITS);
+        text += sprintf(text, "%06x:", qp->psn & SIX_DIGITS);
         if (protocol == STOCK_XSRQ)
-            text += sprintf(text, "%06x:", (unsigned)json_int(end, "queue", 0) & 0xffffff);
+            text += sprintf(text, "%06x:", addresses->srqn & SIX_DIGITS);
         for (size_t i = 0; i < sizeof(gid.bytes); i++)
             text += sprintf(text, "%02x", gid.bytes[i]);
     }
@@ -56,36 +58,36 @@ bool records_check_start(enum stock_protocol protocol, const char *text, size_t 
     return true;
 }
 
-static double take_field(const char **text)
+static uint32_t take_field(const char **text)
 {
     char *end;
-    double value = (double)strtoul(*text, &end, 16);
+    uint32_t value = (uint32_t)strtoul(*text, &end, 16);
     *text = end + 1;
     return value;
 }
 
 /* One whose queue pair is 0 only fills the 256 up. */
-static void read_record(enum stock_protocol protocol, const char *text, cJSON *end)
+static void read_record(enum stock_protocol protocol, const char *text,
+                        struct qp_addresses *addresses)
 {
-    double lid = take_field(&text), receiver = take_field(&text);
-    if (receiver == 0)
+    uint32_t lid = take_field(&text), recv_qpn = take_field(&text);
+    if (recv_qpn == 0)
         return;
-    json_put_int(end, "lid", (int64_t)lid);
-    json_push(json_get(end, "receivers"), cJSON_CreateNumber(receiver));
-    json_push(json_get(end, "senders"),
-              cJSON_CreateNumber(protocol == STOCK_XSRQ ? take_field(&text) : receiver));
-    json_push(json_get(end, "psns"), cJSON_CreateNumber(take_field(&text)));
+    struct qp_address *qp = &addresses->qps[addresses->count++];
+    addresses->lid = (uint16_t)lid;
+    qp->recv_qpn = recv_qpn;
+    qp->send_qpn = protocol == STOCK_XSRQ ? take_field(&text) : recv_qpn;
+    qp->psn = take_field(&text);
     if (protocol == STOCK_XSRQ)
-        json_put_int(end, "queue", (int64_t)take_field(&text));
-    struct address gid;
-    for (size_t i = 0; i < sizeof(gid.bytes); i++)
-        gid.bytes[i] = (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
-    json_put_text(end, "gid", address_show(&gid).text);
+        addresses->srqn = take_field(&text);
+    for (size_t i = 0; i < sizeof(addresses->gid.bytes); i++)
+        addresses->gid.bytes[i] =
+            (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
 }
 
-static bool check_reach(const cJSON *end, const struct route *route, struct error *error)
+static bool check_reach(struct address gid, const struct route *route, struct error *error)
 {
-    struct address gid = address_parse(json_text(end, "gid"));
+
     enum family own = address_family(&route->gid.address), theirs = address_family(&gid);
     if (route->global && address_is_empty(&gid)) {
         error_set(error, CAUSE_BAD_GID, "the other side tells no GID");
@@ -103,24 +105,17 @@ static bool check_reach(const cJSON *end, const struct route *route, struct erro
     return true;
 }
 
-cJSON *records_read(enum stock_protocol protocol, const char *text, int connections,
-                    const struct route *route, struct error *error)
+bool records_read(enum stock_protocol protocol, const char *text, uint32_t connections,
+                  const struct route *route, struct qp_addresses *addresses, struct error *error)
 {
     if (!records_check_start(protocol, text, records_size(protocol), error))
-        return NULL;
-    cJSON *end = cJSON_CreateObject();
-    json_put(end, "senders", cJSON_CreateArray());
-    json_put(end, "receivers", cJSON_CreateArray());
-    const cJSON *psns = json_put(end, "psns", cJSON_CreateArray());
+        return false;
+    *addresses = (struct qp_addresses){.qps = addresses->qps};
     for (size_t at = 0; at < records_size(protocol); at += record_size(protocol))
-        read_record(protocol, text + at, end);
-    int told = cJSON_GetArraySize(psns);
-    if (told != connections)
-        error_set(error, CAUSE_PEER_MISMATCH,
-                  "the other side has %d queue pair%s, and this side %d", told, PLURAL(told),
-                  connections);
-    else if (check_reach(end, route, error))
-        return end;
-    cJSON_Delete(end);
-    return NULL;
+        read_record(protocol, text + at, addresses);
+    if (addresses->count != connections)
+        return FAIL_AS(error, CAUSE_PEER_MISMATCH,
+                       "the other side has %u queue pair%s, and this side %u", addresses->count,
+                       PLURAL(addresses->count), connections);
+    return check_reach(addresses->gid, route, error);
 }

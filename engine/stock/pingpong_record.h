@@ -1,22 +1,24 @@
-/* The records in which the stock ping-pongs trade addresses: fields of hexadecimal digits, parted
- * by colons, with a NUL after the last. Pure functions. */
+/* The records in which the stock ping-pongs exchange addresses: fields of hexadecimal digits,
+ * separated by colons, with a NUL after the last. These functions are pure. */
 #pragma once
 
-#include "model/worker_job.h"
+#include "model/step_value.h"
 
 enum {
-    LONGEST_RECORDS = 256 * 52
+    MOST_RECORDS = 256, /* ibv_srq_pingpong always sends so many; the others send one */
+    LONGEST_RECORDS = MOST_RECORDS * 52
 };
 
-/* The bytes that one side sends. */
+/* How many bytes one side sends. */
 size_t records_size(enum stock_protocol protocol);
-/* `end` is what verbs_connect.c brings to its meeting. Only with `global` is its GID told. */
-void records_write(enum stock_protocol protocol, const cJSON *end, int connection, bool global,
-                   char *text);
-/* Reads records_size() bytes into such an object, which the caller deletes. Fails unless they are
- * of that many connections, and of an end that `route` can reach. */
-cJSON *records_read(enum stock_protocol protocol, const char *text, int connections,
-                    const struct route *route, struct error *error);
-/* Whether the first `size` bytes could begin them. */
+/* Writes records_size() bytes, for the connections from `first` on. The GID is zero unless
+ * `global`. */
+void records_write(enum stock_protocol protocol, const struct qp_addresses *addresses,
+                   uint32_t first, bool global, char *text);
+/* Reads records_size() bytes into `addresses`, whose `qps` must have room for MOST_RECORDS. Fails
+ * unless they describe that many connections, at a GID that `route` can reach. */
+bool records_read(enum stock_protocol protocol, const char *text, uint32_t connections,
+                  const struct route *route, struct qp_addresses *addresses, struct error *error);
+/* Checks that the first `size` bytes could be the start of such records. */
 bool records_check_start(enum stock_protocol protocol, const char *text, size_t size,
                          struct error *error);

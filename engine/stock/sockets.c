@@ -25,6 +25,17 @@ static void note_ends(int fd, const struct sockaddr_storage *peer, struct contac
                          address_from_socket((const struct sockaddr *)peer), address_port(peer)};
 }
 
+bool stock_await_client(const struct side *side, int fd, int64_t deadline, struct error *error)
+{
+    const struct stock *stock = &side->job->stock;
+    if (watchdog_poll_long(&side->watchdog, fd, deadline, error))
+        return true;
+    if (error->cause == CAUSE_TIMEOUT)
+        error_set(error, CAUSE_PEER_ABSENT, "no client came to port %d in %s", stock->port,
+                  units_duration(stock->wait).text);
+    return false;
+}
+
 int stock_listen(const struct side *side, int type, struct error *error)
 {
     const struct stock *stock = &side->job->stock;
@@ -54,7 +65,7 @@ int stock_listen(const struct side *side, int type, struct error *error)
 int stock_accept(const struct side *side, int listener, int64_t deadline, struct contact *contact,
                  struct error *error)
 {
-    while (side_await_client(side, listener, deadline, error)) {
+    while (stock_await_client(side, listener, deadline, error)) {
         struct sockaddr_storage peer = {0};
         int fd = accept4(listener, (struct sockaddr *)&peer, &(socklen_t){sizeof(peer)},
                          SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -109,7 +120,7 @@ bool stock_await_datagram(const struct side *side, int fd, int64_t deadline,
     struct msghdr message = {&peer, sizeof(peer), .msg_control = control,
                              .msg_controllen = sizeof(control)};
     do {
-        if (!side_await_client(side, fd, deadline, error))
+        if (!stock_await_client(side, fd, deadline, error))
             return false;
     } while (recvmsg(fd, &message, 0) < 0);
     note_ends(fd, &peer, contact);

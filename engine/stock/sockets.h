@@ -10,6 +10,9 @@ struct contact {
     int peer_port;
 };
 
+/* Sleeps until a client makes the server's `fd` readable. At the deadline, the client is absent. */
+bool stock_await_client(const struct side *side, int fd, int64_t deadline, struct error *error);
+
 /* A server's, on the address and port of the job's `stock`. `type` is SOCK_STREAM or SOCK_DGRAM.
  * These return a descriptor, or -1. */
 int stock_listen(const struct side *side, int type, struct error *error);

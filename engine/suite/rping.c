@@ -1,4 +1,5 @@
 #include "suite/suite.h"
+#include "traffic/one_sided.h"
 
 const struct test test_rping = {
     .name = "rping",

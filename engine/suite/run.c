@@ -11,7 +11,8 @@ static bool find_route(const struct traffic_context *context, struct error *erro
                : side_barrier(context->side, STEP_PLACED, error);
 }
 
-void test_run(const struct test *test, const struct side *side, void (*failed)(const struct side *))
+void test_run(const struct test *test, const struct traffic *traffic, const struct side *side,
+              void (*failed)(const struct side *))
 {
     const struct worker_job *job = side->job;
     struct traffic_context context = {.side = side, .spec = test_spec(test, &job->params)};
@@ -19,10 +20,10 @@ void test_run(const struct test *test, const struct side *side, void (*failed)(c
         context.qps = qp_set_new(side, &context.spec);
 
     struct error error;
-    bool ok = !side_faces_stock(side) || find_route(&context, &error);
+    bool ok = !side_peer(side)->must_be_found || find_route(&context, &error);
     bool reads_counters = !suite_find_probe(test->name);
     struct counters before = reads_counters ? counters_read(&job->route) : (struct counters){0};
-    ok = ok && test->traffic->run(&context, &error);
+    ok = ok && traffic->run(&context, &error);
     int64_t quiet_since = qp_set_quiet_since(context.qps);
     if (!ok) {
         side->outcome->error = error;

@@ -1,5 +1,6 @@
 /* The three rsocket tests, and their sweeps. */
 #include "suite/suite.h"
+#include "traffic/datagrams.h"
 
 // clang-format off
 #define COMMON_FLAGS \

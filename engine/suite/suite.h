@@ -79,5 +79,5 @@ struct qp_set_spec test_spec(const struct test *test, const struct params *param
 
 /* Runs one side. `failed` is called on a failure before anything is torn down, so that the other
  * side does not see the teardown first, and report that as the cause. */
-void test_run(const struct test *test, const struct side *side,
+void test_run(const struct test *test, const struct traffic *traffic, const struct side *side,
               void (*failed)(const struct side *));

@@ -7,16 +7,15 @@
 #include "traffic/thread_group.h"
 #include "traffic/timing.h"
 
-static cJSON *account_of(const struct pipeline *pipeline)
+static struct pipeline_totals totals_of(const struct pipeline *pipeline)
 {
-    cJSON *account = cJSON_CreateObject(),
-          *counts = json_put(account, "counts", cJSON_CreateArray());
+    struct pipeline_totals totals = {
+        pipeline->posts ? pipeline->finished_at - pipeline->started_at : 0,
+        pipeline->side->outcome->counts.received, pipeline->connections,
+        xcalloc(pipeline->connections, sizeof(*totals.completed))};
     for (uint32_t i = 0; i < pipeline->connections; i++)
-        json_push(counts, cJSON_CreateNumber((double)pipeline->states[i].completed));
-    json_put_int(account, "elapsed",
-                 pipeline->posts ? pipeline->finished_at - pipeline->started_at : 0);
-    json_put_int(account, "received", pipeline->side->outcome->counts.received);
-    return account;
+        totals.completed[i] = pipeline->states[i].completed;
+    return totals;
 }
 
 enum {
@@ -34,16 +33,16 @@ struct directions {
 };
 
 static void add_directions(struct directions *sum, const struct pipeline *pipeline,
-                           const cJSON *theirs)
+                           const struct pipeline_totals *theirs)
 {
     const struct traffic_counts *counts = &pipeline->side->outcome->counts;
     bool fetches = shape_fetches(pipeline->shape);
-    sum->own.messages += pipeline->lossy ? json_int(theirs, "received", 0)
+    sum->own.messages += pipeline->lossy ? theirs->received
                          : fetches       ? counts->received
                                          : counts->sent;
     sum->own.elapsed = MAX(sum->own.elapsed, pipeline->finished_at - pipeline->started_at);
     sum->other.messages += fetches ? counts->sent : counts->received;
-    sum->other.elapsed = MAX(sum->other.elapsed, json_int(theirs, "elapsed", 0));
+    sum->other.elapsed = MAX(sum->other.elapsed, theirs->elapsed);
 }
 
 static void report_bandwidth(const struct traffic_context *context, const struct directions *sum)
@@ -58,13 +57,13 @@ static void report_bandwidth(const struct traffic_context *context, const struct
                 (own + other) / 8 / side_param(side, PARAM_SIZE));
 }
 
-static bool check_remaining(struct pipeline *pipeline, const cJSON *theirs, struct error *error)
+static bool check_remaining(struct pipeline *pipeline, const struct pipeline_totals *theirs,
+                            struct error *error)
 {
-    const cJSON *counts = json_array(theirs, "counts"), *count = counts ? counts->child : NULL;
-    for (uint32_t i = 0; i < pipeline->connections; i++, count = count->next) {
-        if (!count)
+    for (uint32_t i = 0; i < pipeline->connections; i++) {
+        if (i >= theirs->connections)
             return FAIL(error, "the other side has too few connections");
-        if (!pipeline_check_slots(pipeline, i, json_as_int(count, 0), error) ||
+        if (!pipeline_check_slots(pipeline, i, theirs->completed[i], error) ||
             !watchdog_note_progress(&pipeline->side->watchdog, error))
             return false;
     }
@@ -121,12 +120,13 @@ static bool check_all_alive(const struct pipeline *pipelines, size_t count, stru
 
 static bool finish_one(struct pipeline *pipeline, struct directions *sum, struct error *error)
 {
-    cJSON *theirs = side_exchange(pipeline->side, STEP_DONE, account_of(pipeline), error);
-    bool ok =
-        theirs && check_remaining(pipeline, theirs, error) && qp_set_finish(pipeline->qps, error);
-    add_directions(sum, pipeline, theirs);
-    cJSON_Delete(theirs);
-    return ok;
+    struct step_value mine = {VALUE_PIPELINE_TOTALS, .totals = totals_of(pipeline)};
+    const struct step_value *theirs = side_exchange(pipeline->side, STEP_DONE, &mine, error);
+    bool ok = theirs && check_remaining(pipeline, &theirs->totals, error);
+    if (ok)
+        add_directions(sum, pipeline, &theirs->totals);
+    step_value_clear(&mine);
+    return ok && qp_set_finish(pipeline->qps, error);
 }
 
 static bool run(struct traffic_context *context, struct histogram *round_trips, struct error *error)

@@ -71,7 +71,7 @@ static bool open_qps(struct traffic_context *context, int64_t *window, struct er
                                                      (layout->connections + layout->rx_streams));
     /* A stock program knows no windows, so all the receives that may be are posted. */
     *window = MIN(side_param(context->side, PARAM_COUNT),
-                  side_faces_stock(context->side) ? INT32_MAX : LARGEST_WINDOW);
+                  side_peer(context->side)->skips_steps ? INT32_MAX : LARGEST_WINDOW);
     *window = MIN(*window, MAX(affordable - reserve, 1));
 
     int64_t receives = layout->rx_streams ? (*window + reserve) * layout->rx_streams_per_queue : 1;

@@ -1,50 +1,19 @@
-/* Datagrams on a socket. The client has at most a window of them unanswered. With `echo` that is
- * one, and the answer is a datagram as large, with the same number. Without, it is what the
- * server's buffer holds, and the server sends an uncounted credit for each half window.
- *
- * A datagram's first four bytes are its number, in place of its pattern's. A wrong number makes the
- * rest of the pattern wrong, so they are checked too.
- *
- * A stock server wants a head before the number, echoes the very bytes, and gives no credits: it is
- * asked for its count after each window. */
+#include "traffic/datagrams.h"
+
 #include <endian.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "rdma/sock.h"
-#include "traffic/loss_tracker.h"
 #include "traffic/payload.h"
 #include "traffic/timing.h"
-#include "traffic/traffic.h"
-#include "traffic/udpong.h"
 
 enum {
-    NUMBER_SIZE = sizeof(uint32_t),
-    LARGEST_DATAGRAM = 65536
+    NUMBER_SIZE = sizeof(uint32_t)
 };
 /* In a signal's number. The rest is a credit: one past the highest datagram that has arrived. */
 #define CONTROL_BIT (UINT32_C(1) << 31)
-
-struct datagram_loop {
-    const struct side *side;
-    struct sock sock;
-    struct udpong_server stock;
-    uint8_t header[UDPONG_HEADER];
-    size_t header_size; /* 0 but for a stock server */
-    bool leads, echo;
-    bool paused; /* while the sides look for missing datagrams */
-    int64_t count, window;
-    int64_t cleared; /* how many of the client's have been answered, credited or written off */
-    struct message outgoing, incoming;
-    bool filled;
-    struct arrivals arrivals;
-    int64_t sent_at[ARRIVALS_REMEMBERED]; /* by number; without `echo`, only the first's */
-    int64_t done_at;                      /* when the last credit came */
-    struct histogram round_trips;
-    uint8_t source[LARGEST_DATAGRAM], sink[LARGEST_DATAGRAM];
-};
 
 static void put_number(uint8_t *data, uint32_t number)
 {
@@ -113,9 +82,9 @@ static bool take_datagram(struct datagram_loop *loop, size_t length, struct erro
     uint32_t number;
     memcpy(&number, loop->sink + loop->header_size, NUMBER_SIZE);
     number = be32toh(number);
-    if (loop->header_size && udpong_take_reply(&loop->stock, loop->sink, length))
+    if (loop->take_reply && loop->take_reply(loop, length))
         return true;
-    if (!loop->header_size && length == NUMBER_SIZE + CONTROL_SIZE && (number & CONTROL_BIT))
+    if (!loop->take_reply && length == NUMBER_SIZE + CONTROL_SIZE && (number & CONTROL_BIT))
         return take_credit(loop, number & ~CONTROL_BIT, error);
     if (memcmp(loop->sink, loop->header, loop->header_size) != 0)
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
@@ -150,8 +119,8 @@ static bool may_send(const struct datagram_loop *loop)
            loop->outgoing.sequence < MIN(loop->count, loop->cleared + loop->window);
 }
 
-/* Takes one datagram, if one comes within `timeout`. */
-static bool receive(struct datagram_loop *loop, int64_t timeout, bool *came, struct error *error)
+bool datagram_loop_receive(struct datagram_loop *loop, int64_t timeout, bool *came,
+                           struct error *error)
 {
     size_t length;
     return sock_receive_datagram(&loop->sock, loop->sink, sizeof(loop->sink), timeout, &length,
@@ -167,115 +136,84 @@ static bool exchange_datagrams(void *context, int64_t timeout, struct error *err
     for (bool came = true; came;) {
         if (!loop->paused && (loop->leads ? loop->cleared : counts->received) == loop->count)
             break;
-        if (!(may_send(loop) ? send_next(loop, error) : receive(loop, timeout, &came, error)))
+        if (!(may_send(loop) ? send_next(loop, error)
+                             : datagram_loop_receive(loop, timeout, &came, error)))
             return false;
     }
     return true;
 }
 
-/* Nobody else has both counts. */
-static bool judge_stock_loss(const struct datagram_loop *loop, const struct loss_tracker *tracker,
-                             struct error *error)
+bool datagram_loop_run(struct datagram_loop *loop, struct loss_tracker *tracker,
+                       struct error *error)
 {
-    const struct params *params = &loop->side->job->params;
-    int64_t allowed = params_allowed_loss(params, shape_deliveries(tracker->shape, params));
-    if (tracker->lost < 0)
-        return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
-                       "the server counted more datagrams than were sent");
-    metrics_set(&loop->side->outcome->metrics, METRIC_LOST, tracker->lost);
-    return (tracker->lost <= allowed && tracker->received > 0) ||
-           FAIL_AS(error, CAUSE_PACKET_LOSS,
-                   "%" PRId64 " of %" PRId64 " datagrams were lost; max_loss allows %" PRId64,
-                   tracker->lost, tracker->lost + tracker->received, allowed);
-}
-
-static bool run_all(struct datagram_loop *loop, const struct shape *shape, struct error *error)
-{
-    struct loss_tracker tracker = loss_tracker_new(loop->side, shape);
-    while (!tracker.all_sent && !tracker.over_limit) {
+    while (!tracker->all_sent && !tracker->over_limit) {
         loop->paused = false;
         if (!exchange_datagrams(
-                loop,
-                loop->header_size && !loop->echo ? NO_TIMEOUT : loss_tracker_stall_wait(&tracker),
-                error))
+                loop, loop->without_credits ? NO_TIMEOUT : loss_tracker_stall_wait(tracker), error))
             return false;
         loop->paused = true;
-        if (!loss_tracker_reconcile(&tracker, exchange_datagrams, loop, error))
+        if (!loss_tracker_reconcile(tracker, exchange_datagrams, loop, error))
             return false;
         if (loop->leads)
             loop->cleared = loop->outgoing.sequence;
     }
     /* If the last credit was lost, the time runs to the meeting that found it so. */
-    int64_t met_at = clock_now(), received = tracker.received;
-    if (!loss_tracker_close(&tracker, exchange_datagrams, loop, error) ||
-        (loop->header_size && !judge_stock_loss(loop, &tracker, error)))
+    int64_t compared_at = clock_now(), received = tracker->received;
+    if (!loss_tracker_close(tracker, exchange_datagrams, loop, error))
         return false;
     if (!loop->done_at)
-        loop->done_at = tracker.received > received ? clock_now() : met_at;
+        loop->done_at = tracker->received > received ? clock_now() : compared_at;
+    return true;
+}
+
+bool datagram_loop_finish(struct datagram_loop *loop, const struct loss_tracker *tracker,
+                          struct error *error)
+{
     if (loop->leads && loop->echo) {
         timing_report_bandwidth(loop->side, loop->round_trips.count, loop->round_trips.sum);
         timing_report_latency(loop->side, &loop->round_trips);
     } else if (loop->leads) {
-        timing_report_bandwidth(loop->side, tracker.received, loop->done_at - loop->sent_at[0]);
+        timing_report_bandwidth(loop->side, tracker->received, loop->done_at - loop->sent_at[0]);
     }
     /* A duplicate of the last datagram would be here by now. */
     return exchange_datagrams(loop, NO_TIMEOUT, error);
 }
 
-static bool receive_any(void *loop, int64_t timeout, struct error *error)
-{
-    return receive(loop, timeout, &(bool){false}, error);
-}
-
-static bool play_with_stock(struct datagram_loop *loop, const struct shape *shape,
-                            struct error *error)
-{
-    struct side side = *loop->side;
-    loop->stock =
-        (struct udpong_server){.side = loop->side, &loop->sock, receive_any, loop, loop->echo};
-    loop->header_size = UDPONG_HEADER;
-    loop->incoming.key = loop->outgoing.key;
-    if (!udpong_log_in(&loop->stock, error))
-        return false;
-    loop->header[0] = loop->echo ? OP_ECHO : OP_DATA;
-    loop->header[1] = loop->stock.request.id;
-    side.peers = &loop->stock.peers;
-    loop->side = &side;
-    bool ok = run_all(loop, shape, error);
-    loop->side = loop->stock.side;
-    return ok;
-}
-
-static bool play_with_own(struct datagram_loop *loop, const struct shape *shape,
-                          struct error *error)
-{
-    uint8_t hello[NUMBER_SIZE + CONTROL_SIZE];
-    write_credit(loop, 0, hello);
-    fill(loop);
-    return sock_switch_to_rdma(&loop->sock, hello, sizeof(hello), error) &&
-           side_agree_on_minimum(loop->side, "window", &loop->window, error) &&
-           run_all(loop, shape, error);
-}
-
-static bool run(struct traffic_context *context, struct error *error)
+bool datagram_loop_open(struct datagram_loop *loop, const struct traffic_context *context,
+                        struct error *error)
 {
     const struct side *side = context->side;
     size_t size = (size_t)side_param(side, PARAM_SIZE);
-    struct datagram_loop *loop = xcalloc(1, sizeof(*loop));
     loop->side = side;
     loop->leads = !side_is_server(side);
     loop->echo = !context->spec.shape.one_way;
     loop->count = side_param(side, PARAM_COUNT);
     loop->outgoing = (struct message){payload_outgoing(side, 0), 0, size};
     loop->incoming = (struct message){payload_incoming(side, 0), 0, size};
-
-    bool ok = sock_open(&loop->sock, side, &context->spec.shape, context->qps, false, error);
+    if (!sock_open(&loop->sock, side, &context->spec.shape, context->qps, false, error))
+        return false;
     loop->window = loop->echo ? 1 : loop->sock.capacity;
-    if (side_faces_stock(side) && !loop->leads)
-        ok = ok && udpong_serve(&loop->sock, error);
-    else
-        ok = ok && (side_faces_stock(side) ? play_with_stock
-                                           : play_with_own)(loop, &context->spec.shape, error);
+    return true;
+}
+
+static bool run_open_loop(struct datagram_loop *loop, const struct shape *shape,
+                          struct error *error)
+{
+    uint8_t hello[NUMBER_SIZE + CONTROL_SIZE];
+    write_credit(loop, 0, hello);
+    fill(loop);
+    if (!sock_switch_to_rdma(&loop->sock, hello, sizeof(hello), error) ||
+        !side_agree_on_minimum(loop->side, "window", &loop->window, error))
+        return false;
+    struct loss_tracker tracker = loss_tracker_new(loop->side, shape);
+    return datagram_loop_run(loop, &tracker, error) && datagram_loop_finish(loop, &tracker, error);
+}
+
+static bool run(struct traffic_context *context, struct error *error)
+{
+    struct datagram_loop *loop = xcalloc(1, sizeof(*loop));
+    bool ok = datagram_loop_open(loop, context, error) &&
+              run_open_loop(loop, &context->spec.shape, error);
     sock_abandon(&loop->sock);
     free(loop);
     return ok;

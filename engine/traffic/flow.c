@@ -3,10 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/clock.h"
 #include "traffic/payload.h"
-
-#define STOCK_LAST_LOOK (200 * MILLISECOND)
 
 static uint32_t send_slot(const struct flow *flow, uint32_t connection, int64_t sequence)
 {
@@ -65,8 +62,8 @@ bool flow_open(struct flow *flow, const struct side *side, struct qp_set *qps, u
         .ring = ring,
         .rx_slots = flow_is_ordered(granted) ? ring : granted->receive_depth + 1,
         .first_rx_slot = tx_streams * ring,
-        .count =
-            side->job->stock.total ? side->job->stock.total : MAX(side_param(side, PARAM_COUNT), 0),
+        .count = side_peer(side)->total_messages ? side_peer(side)->total_messages
+                                                 : MAX(side_param(side, PARAM_COUNT), 0),
         .size = (size_t)side_param(side, PARAM_SIZE),
     };
     if (qp_set_is_numbered(qps))
@@ -235,10 +232,7 @@ bool flow_drain(void *context, int64_t timeout, struct error *error)
 
 bool flow_finish(struct flow *flow, struct error *error)
 {
-    /* A stock program with a higher count sends on, and no meeting or disconnect would tell. */
-    int64_t timeout =
-        stock_has_side_channel(&flow->side->job->stock) ? STOCK_LAST_LOOK : NO_TIMEOUT;
-    if (!flow_drain(flow, timeout, error))
+    if (!flow_drain(flow, side_peer(flow->side)->overrun_wait, error))
         return false;
     if (qp_set_finish(flow->qps, error))
         return true;

@@ -43,23 +43,20 @@ static bool exchange_counts(struct loss_tracker *tracker, struct totals *totals,
 {
     const struct side *side = tracker->side;
     const struct params *params = &side->job->params;
-    cJSON *mine = cJSON_CreateObject();
-    json_put_int(mine, "sent", side->outcome->counts.sent);
-    json_put_int(mine, "received", side->outcome->counts.received);
-    cJSON *all = side_gather(side, STEP_COUNTS, mine, error);
+    const struct traffic_counts *own = &side->outcome->counts;
+    const struct step_value mine = {VALUE_COUNTS, .counts = {own->sent, own->received}};
+    const struct step_value *all = side_gather(side, STEP_COUNTS, &mine, error);
     if (!all)
         return false;
 
     *totals = (struct totals){0};
-    const cJSON *brought;
-    cJSON_ArrayForEach (brought, all) {
-        totals->due += json_int(brought, "sent", 0) * shape_copies(tracker->shape, params);
-        totals->received += json_int(brought, "received", 0);
+    for (int i = 0; i < side_count(side); i++) {
+        totals->due += all[i].counts.sent * shape_copies(tracker->shape, params);
+        totals->received += all[i].counts.received;
     }
     int leader = tracker->shape->server_leads ? SIDE_SERVER : SIDE_CLIENT;
-    tracker->all_sent = json_int(cJSON_GetArrayItem(all, leader), "sent", 0) ==
-                        shape_expected_counts(tracker->shape, params, leader).sent;
-    cJSON_Delete(all);
+    tracker->all_sent =
+        all[leader].counts.sent == shape_expected_counts(tracker->shape, params, leader).sent;
     return true;
 }
 

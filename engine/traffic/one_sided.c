@@ -1,17 +1,11 @@
-/* One-sided pings. For each, the client advertises its source and the server reads it; then the
- * client advertises its sink and the server writes there. The server says when it has done each, so
- * nothing is compared before it has landed.
- *
- * With the stock program, the same text goes both ways, and only the client knows size and count.
- */
+#include "traffic/one_sided.h"
+
 #include <endian.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "traffic/payload.h"
-#include "traffic/rping_text.h"
-#include "traffic/traffic.h"
 
 enum {
     SLOT_CONTROL_IN,
@@ -31,6 +25,8 @@ _Static_assert(sizeof(struct advertisement) == CONTROL_SIZE, "both kinds of note
 struct pinger {
     const struct side *side;
     struct qp_set *qps;
+    const struct echoed_payload *echoed; /* may be NULL */
+    bool until_disconnect;               /* this server does not know the count */
     /* The client's, by slot. The server has them from the meeting too, so it can tell a corrupted
      * advertisement from a fault in its own read or write. */
     struct remote_slot buffers[SLOTS];
@@ -83,8 +79,8 @@ static void fill(struct pinger *pinger)
 {
     uint8_t *source = qp_set_slot(pinger->qps, SLOT_SOURCE),
             *sink = qp_set_slot(pinger->qps, SLOT_SINK);
-    if (side_faces_stock(pinger->side)) {
-        rping_text_fill(pinger->outgoing.sequence, source, pinger->outgoing.size);
+    if (pinger->echoed) {
+        pinger->echoed->fill(pinger->outgoing.sequence, source, pinger->outgoing.size);
         memset(sink, UINT8_MAX, pinger->incoming.size);
     } else {
         payload_fill(pinger->side, &pinger->outgoing, source);
@@ -92,11 +88,18 @@ static void fill(struct pinger *pinger)
     }
 }
 
-static bool check_text(const struct pinger *pinger, struct error *error)
+static bool check_echo(const struct pinger *pinger, struct error *error)
 {
-    return rping_text_check(qp_set_slot(pinger->qps, SLOT_SOURCE),
-                            qp_set_slot(pinger->qps, SLOT_SINK), pinger->incoming.size, error) ||
-           payload_name_in_error(pinger->incoming.sequence, 0, error);
+    const uint8_t *expected = qp_set_slot(pinger->qps, SLOT_SOURCE),
+                  *data = qp_set_slot(pinger->qps, SLOT_SINK);
+    for (size_t i = 0; i < pinger->incoming.size; i++) {
+        if (data[i] != expected[i]) {
+            error_set(error, CAUSE_DATA_CORRUPTION, "at offset %zu expected 0x%02x and got 0x%02x",
+                      i, expected[i], data[i]);
+            return payload_name_in_error(pinger->incoming.sequence, 0, error);
+        }
+    }
+    return true;
 }
 
 static bool check_sink(struct pinger *pinger, struct error *error)
@@ -105,9 +108,9 @@ static bool check_sink(struct pinger *pinger, struct error *error)
     const uint8_t *sink = qp_set_slot(pinger->qps, SLOT_SINK);
     if (!payload_count(pinger->side, message, 0, message->size, error))
         return false;
-    if (!side_faces_stock(pinger->side))
+    if (!pinger->echoed)
         return payload_verify(pinger->side, message, 0, sink, error);
-    bool same = check_text(pinger, error);
+    bool same = check_echo(pinger, error);
     pinger->side->outcome->counts.bytes_verified += same ? (int64_t)message->size : 0;
     return same;
 }
@@ -119,7 +122,7 @@ static bool advertise(struct pinger *pinger, uint32_t slot, struct error *error)
     return send_control(pinger, error) &&
            await(pinger, true, slot == SLOT_SOURCE ? "the server's read" : "the server's write",
                  error) &&
-           (side_faces_stock(pinger->side) ||
+           (side_peer(pinger->side)->untagged ||
             control_message_verify(pinger->side, control_number(pinger, slot),
                                    qp_set_slot(pinger->qps, SLOT_CONTROL_IN), error));
 }
@@ -139,12 +142,13 @@ static bool learn_buffer(struct pinger *pinger, uint32_t slot, struct error *err
     pinger->buffers[slot] = (struct remote_slot){be64toh(told.address), be32toh(told.rkey)};
     if (slot == SLOT_SINK)
         return true;
-    size_t size = be32toh(told.size), largest = pinger->outgoing.size;
+    size_t size = be32toh(told.size), smallest = pinger->echoed ? pinger->echoed->min_size : 1,
+           largest = pinger->outgoing.size;
     pinger->outgoing.size = pinger->incoming.size = size;
-    return (size >= RPING_MIN_SIZE && size <= largest) ||
+    return (size >= smallest && size <= largest) ||
            FAIL_AS(error, CAUSE_PEER_MISMATCH,
-                   "the client's pings have %zu bytes, and this side takes %d to %zu", size,
-                   RPING_MIN_SIZE, largest);
+                   "the client's pings have %zu bytes, and this side takes %zu to %zu", size,
+                   smallest, largest);
 }
 
 /* A stock client compares what was written only with -V, and never says what it found. */
@@ -157,7 +161,7 @@ static bool read_back(struct pinger *pinger, struct request write, struct error 
     pinger->requests++;
     if (!qp_set_post(pinger->qps, &read, error) || !await(pinger, false, "the second read", error))
         return false;
-    if (check_text(pinger, error))
+    if (check_echo(pinger, error))
         return true;
     error_prepend(error, "written to the client and read back: ");
     return false;
@@ -167,7 +171,7 @@ static bool read_back(struct pinger *pinger, struct request write, struct error 
 static bool serve_advertisement(struct pinger *pinger, uint32_t slot, struct error *error)
 {
     bool reads = slot == SLOT_SOURCE;
-    if (side_faces_stock(pinger->side) && pinger->outgoing.sequence == 0 &&
+    if (side_peer(pinger->side)->skips_steps && pinger->outgoing.sequence == 0 &&
         !learn_buffer(pinger, slot, error))
         return false;
     struct advertisement expected = advertisement_of(pinger, slot);
@@ -186,7 +190,7 @@ static bool serve_advertisement(struct pinger *pinger, uint32_t slot, struct err
     if (!qp_set_post(pinger->qps, &request, error) ||
         !await(pinger, false, reads ? "the read" : "the write", error) ||
         (reads && !check_sink(pinger, error)) ||
-        (!reads && side_faces_stock(pinger->side) && !read_back(pinger, request, error)))
+        (!reads && pinger->echoed && !read_back(pinger, request, error)))
         return false;
     control_message_fill(pinger->side, control_number(pinger, slot),
                          qp_set_slot(pinger->qps, SLOT_CONTROL_OUT));
@@ -198,7 +202,7 @@ static bool answer(struct pinger *pinger, bool *over, struct error *error)
 {
     if (!await(pinger, true, "an advertisement", error))
         return *over = error->cause == CAUSE_PEER_LOST && pinger->outgoing.sequence > 0 &&
-                       !pinger->side->job->stock.total;
+                       pinger->until_disconnect;
     return serve_advertisement(pinger, SLOT_SOURCE, error) &&
            await(pinger, true, "an advertisement", error) &&
            serve_advertisement(pinger, SLOT_SINK, error);
@@ -210,7 +214,7 @@ static bool start(struct pinger *pinger, struct error *error)
     if (server && !qp_set_post_recv(pinger->qps, 0, SLOT_CONTROL_IN, error))
         return false;
     struct remote_slot clients = qp_set_export_slot(pinger->qps, 0), theirs = {0};
-    if (!(side_faces_stock(pinger->side)
+    if (!(side_peer(pinger->side)->skips_steps
               ? qp_set_start(pinger->qps, error)
               : qp_set_exchange_slot(pinger->qps, STEP_START, 0, &theirs, error)))
         return false;
@@ -223,7 +227,8 @@ static bool finish(struct pinger *pinger, struct error *error)
 {
     struct completion extra;
     /* A stock client either hangs up or goes on. */
-    int64_t timeout = pinger->side->job->stock.total ? pinger->side->watchdog.timeout : NO_TIMEOUT;
+    int64_t timeout =
+        side_peer(pinger->side)->total_messages ? pinger->side->watchdog.timeout : NO_TIMEOUT;
     if (!side_barrier(pinger->side, STEP_DONE, error) ||
         !qp_set_wait(pinger->qps, pinger->controls ? NO_TIMEOUT : timeout, &extra, error))
         return false;
@@ -233,12 +238,17 @@ static bool finish(struct pinger *pinger, struct error *error)
     return qp_set_finish(pinger->qps, error);
 }
 
-static bool run(struct traffic_context *context, struct error *error)
+bool one_sided_run(struct traffic_context *context, const struct echoed_payload *echoed,
+                   struct error *error)
 {
     const struct side *side = context->side;
     size_t size = (size_t)side_param(side, PARAM_SIZE);
     struct pinger pinger = {.side = side,
                             .qps = context->qps,
+                            .echoed = echoed,
+                            .until_disconnect = side_is_server(side) &&
+                                                side_peer(side)->has_own_options &&
+                                                !side_peer(side)->total_messages,
                             .outgoing = {payload_outgoing(side, 0), 0, size},
                             .incoming = {payload_incoming(side, 0), 0, size}};
     if (!qp_set_open(context->qps, 1, 1, error) ||
@@ -246,9 +256,7 @@ static bool run(struct traffic_context *context, struct error *error)
         !start(&pinger, error))
         return false;
     bool server = side_is_server(side), over = false;
-    int64_t count = server && side_faces_stock(side) && !side->job->stock.total
-                        ? INT64_MAX
-                        : side_param(side, PARAM_COUNT);
+    int64_t count = pinger.until_disconnect ? INT64_MAX : side_param(side, PARAM_COUNT);
     for (int64_t sequence = 0; sequence < count && !over; sequence++) {
         pinger.outgoing.sequence = pinger.incoming.sequence = sequence;
         if (!(server ? answer(&pinger, &over, error) : ping(&pinger, error)))
@@ -256,6 +264,11 @@ static bool run(struct traffic_context *context, struct error *error)
         side->outcome->counts.sent += !over;
     }
     return finish(&pinger, error);
+}
+
+static bool run(struct traffic_context *context, struct error *error)
+{
+    return one_sided_run(context, NULL, error);
 }
 
 const struct traffic traffic_one_sided = {run, .measures = 0};

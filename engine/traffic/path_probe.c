@@ -20,10 +20,7 @@ enum {
 struct batch {
     int count, plain_from;
     int sizes[LARGEST_PROBE_BATCH];
-    /* As the other side tells: */
-    uint32_t arrived; /* a bit for each */
-    int dscp;
-    int64_t delay;
+    struct probe_receipt receipt; /* from the other side */
 };
 
 struct prober {
@@ -32,7 +29,7 @@ struct prober {
     int64_t batches;
 };
 
-static bool receive_batch(const struct prober *prober, int64_t count, cJSON *heard,
+static bool receive_batch(const struct prober *prober, int64_t count, struct probe_receipt *receipt,
                           struct error *error)
 {
     const struct side *side = prober->side;
@@ -41,25 +38,25 @@ static bool receive_batch(const struct prober *prober, int64_t count, cJSON *hea
     int dscp = -1;
     /* One that comes twice counts once, and cannot keep the wait going. */
     for (int64_t deadline = since + side->watchdog.timeout; __builtin_popcount(arrived) < count;) {
-        struct probe_arrival probe_arrival;
-        if (!prober->transport->receive(prober->transport, MAX(deadline - clock_now(), 0),
-                                        &probe_arrival, error))
+        struct probe_arrival arrival;
+        if (!prober->transport->receive(prober->transport, MAX(deadline - clock_now(), 0), &arrival,
+                                        error))
             return false;
-        if (probe_arrival.tag == UNSET)
+        if (arrival.tag == UNSET)
             break;
-        int64_t index = probe_arrival.tag - prober->batches * TAGS_PER_BATCH;
+        int64_t index = arrival.tag - prober->batches * TAGS_PER_BATCH;
         if (index < 0 || index >= count || (arrived >> index & 1))
             continue;
         if (!arrived)
-            json_put_int(heard, "delay", clock_now() - since);
+            receipt->delay = clock_now() - since;
         arrived |= UINT32_C(1) << index;
         deadline = clock_now() + QUIET;
         /* Any change counts, even of a single datagram. */
         if (index < CLASSED_DATAGRAMS && (dscp < 0 || dscp == sent_dscp))
-            dscp = probe_arrival.dscp;
+            dscp = arrival.dscp;
     }
-    json_put_int(heard, "arrived", arrived);
-    json_put_int(heard, "dscp", dscp);
+    receipt->arrived = arrived;
+    receipt->dscp = dscp;
     return true;
 }
 
@@ -70,22 +67,16 @@ static bool exchange_batch(struct prober *prober, struct batch *batch, struct er
         if (!prober->transport->send(prober->transport, prober->batches * TAGS_PER_BATCH + i,
                                      batch->sizes[i], i >= batch->plain_from, error))
             return false;
-    cJSON *coming = side_exchange(side, "sent", cJSON_CreateNumber(batch->count), error);
-    cJSON *heard = cJSON_CreateObject();
-    bool ok = coming &&
-              receive_batch(prober, MIN(json_as_int(coming, 0), LARGEST_PROBE_BATCH), heard, error);
-    cJSON_Delete(coming);
-    if (!ok) {
-        cJSON_Delete(heard);
+    struct step_value sent = {VALUE_NUMBER, .number = batch->count},
+                      heard = {VALUE_PROBE_RECEIPT, .receipt = {0}};
+    const struct step_value *theirs = side_exchange(side, "sent", &sent, error);
+    if (!theirs ||
+        !receive_batch(prober, MIN(theirs->number, LARGEST_PROBE_BATCH), &heard.receipt, error))
         return false;
-    }
-    cJSON *told = side_exchange(side, "heard", heard, error);
-    if (!told)
+    theirs = side_exchange(side, "heard", &heard, error);
+    if (!theirs)
         return false;
-    batch->arrived = (uint32_t)json_int(told, "arrived", 0);
-    batch->dscp = (int)json_int(told, "dscp", -1);
-    batch->delay = json_int(told, "delay", 0);
-    cJSON_Delete(told);
+    batch->receipt = theirs->receipt;
     prober->batches++;
     return true;
 }
@@ -97,10 +88,10 @@ static bool probe_small(struct prober *prober, struct probe_result *result, stru
         batch.sizes[i] = SMALL_DATAGRAM;
     if (!exchange_batch(prober, &batch, error))
         return false;
-    result->plain = __builtin_popcount(batch.arrived >> CLASSED_DATAGRAMS);
-    result->classed = __builtin_popcount(batch.arrived) - result->plain;
-    result->dscp = batch.dscp;
-    result->delay = batch.delay;
+    result->plain = __builtin_popcount(batch.receipt.arrived >> CLASSED_DATAGRAMS);
+    result->classed = __builtin_popcount(batch.receipt.arrived) - result->plain;
+    result->dscp = batch.receipt.dscp;
+    result->delay = batch.receipt.delay;
     return true;
 }
 
@@ -128,7 +119,7 @@ static struct batch next_batch(const struct search *search)
 static void narrow(struct search *search, const struct batch *batch, int largest)
 {
     for (int i = 0; i < SIZE_STEPS; i++)
-        if (batch->arrived >> i & 1)
+        if (batch->receipt.arrived >> i & 1)
             search->low = MAX(search->low, batch->sizes[i]);
     for (int i = 0; i < SIZE_STEPS; i++)
         if (batch->sizes[i] > search->low)

@@ -22,7 +22,7 @@ struct probe_transport {
     bool (*send)(struct probe_transport *transport, int64_t tag, int size, bool plain,
                  struct error *error);
     bool (*receive)(struct probe_transport *transport, int64_t timeout,
-                    struct probe_arrival *probe_arrival, struct error *error);
+                    struct probe_arrival *arrival, struct error *error);
     int largest; /* payload */
 };
 

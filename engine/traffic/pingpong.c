@@ -102,7 +102,8 @@ static bool exchange_messages(void *context, int64_t timeout, struct error *erro
     struct pingpong *loop = context;
     struct flow *flow = loop->flow;
     const struct traffic_counts *counts = &flow->side->outcome->counts;
-    int64_t all = flow->count * (flow->side->job->stock.total ? 1 : flow->layout.connections);
+    int64_t all =
+        flow->count * (side_peer(flow->side)->total_messages ? 1 : flow->layout.connections);
     while (counts->sent < all || counts->received < all) {
         struct completion completion;
         if (!flow_wait(flow, timeout, &completion, error))
@@ -147,7 +148,7 @@ static bool run_reliable(struct pingpong *loop, struct error *error)
     while (round_trip_goal_extend(&goal, loop->flow->side, error)) {
         if (goal.over)
             return true;
-        if (!loop->flow->side->job->stock.total)
+        if (!side_peer(loop->flow->side)->total_messages)
             loop->flow->count = goal.count;
         if (!send_on_all(loop, error) || !exchange_messages(loop, FULL_TIMEOUT, error))
             return false;
@@ -203,7 +204,9 @@ static bool run(struct traffic_context *context, int measures, struct error *err
 
     struct pingpong *loop = xcalloc(1, sizeof(*loop));
     loop->flow = flow;
-    loop->unsent = context->side->job->stock.total ? context->side->job->stock.total : INT64_MAX;
+    loop->unsent = side_peer(context->side)->total_messages
+                       ? side_peer(context->side)->total_messages
+                       : INT64_MAX;
     loop->leads = shape_leads(&context->spec.shape, context->side->job->side);
     loop->repost_first =
         qp_set_granted(context->qps)->receive_depth <= flow->layout.rx_streams_per_queue;

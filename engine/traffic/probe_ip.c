@@ -52,7 +52,7 @@ static bool send_datagram(struct probe_transport *transport, int64_t tag, int si
     return watchdog_note_progress(&self->side->watchdog, error);
 }
 
-static bool read_datagram(const struct udp_transport *self, struct probe_arrival *probe_arrival)
+static bool read_datagram(const struct udp_transport *self, struct probe_arrival *arrival)
 {
     uint32_t data[2] = {0};
     _Alignas(struct cmsghdr) uint8_t control[CMSG_SPACE(sizeof(int))];
@@ -62,25 +62,25 @@ static bool read_datagram(const struct udp_transport *self, struct probe_arrival
                              .msg_controllen = sizeof(control)};
     if (recvmsg(self->fd, &message, 0) < 0 || be32toh(data[0]) != self->side->job->seed)
         return false;
-    *probe_arrival = (struct probe_arrival){be32toh(data[1]), -1};
+    *arrival = (struct probe_arrival){be32toh(data[1]), -1};
     const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
     if (header) {
         /* IPv4 tells a byte, and IPv6 an int. */
         int class = *CMSG_DATA(header);
         if (self->options == &ipv6)
             memcpy(&class, CMSG_DATA(header), sizeof(class));
-        probe_arrival->dscp = class / 4;
+        arrival->dscp = class / 4;
     }
     return true;
 }
 
 static bool receive_datagram(struct probe_transport *transport, int64_t timeout,
-                             struct probe_arrival *probe_arrival, struct error *error)
+                             struct probe_arrival *arrival, struct error *error)
 {
     struct udp_transport *self = (struct udp_transport *)transport;
-    *probe_arrival = (struct probe_arrival){UNSET, -1};
+    *arrival = (struct probe_arrival){UNSET, -1};
     for (int64_t deadline = clock_now() + timeout;
-         !read_datagram(self, probe_arrival) && clock_now() < deadline;)
+         !read_datagram(self, arrival) && clock_now() < deadline;)
         if (!watchdog_poll(&self->side->watchdog,
                            &(struct pollfd){.fd = self->fd, .events = POLLIN}, 1, deadline, true,
                            error))
@@ -107,15 +107,13 @@ static bool bind_socket(struct udp_transport *self, int *port, struct error *err
 static bool exchange_addresses(struct udp_transport *self, int port, struct address *peer,
                                struct error *error)
 {
-    cJSON *mine = cJSON_CreateObject();
-    json_put_text(mine, "address", address_show(&self->side->job->route.address).text);
-    json_put_int(mine, "port", port);
-    cJSON *theirs = side_exchange(self->side, STEP_BOUND, mine, error);
+    const struct step_value mine = {VALUE_SOCKET_ADDRESS,
+                                    .socket = {self->side->job->route.address, .port = port}};
+    const struct step_value *theirs = side_exchange(self->side, STEP_BOUND, &mine, error);
     if (!theirs)
         return false;
-    *peer = address_parse(json_text(theirs, "address"));
-    self->peer_length = address_to_socket(peer, (int)json_int(theirs, "port", 0), &self->peer);
-    cJSON_Delete(theirs);
+    *peer = theirs->socket.address;
+    self->peer_length = address_to_socket(peer, theirs->socket.port, &self->peer);
     return true;
 }
 
@@ -133,6 +131,15 @@ static int route_mtu(const struct udp_transport *self)
     return MIN(mtu, LARGEST_PACKET);
 }
 
+static const char *exchange_text(const struct side *side, const char *step, const char *text,
+                                 struct error *error)
+{
+    struct step_value mine = {.kind = VALUE_TEXT};
+    snprintf(mine.text, sizeof(mine.text), "%s", text);
+    const struct step_value *theirs = side_exchange(side, step, &mine, error);
+    return theirs ? theirs->text : NULL;
+}
+
 /* Each side knows where its frames are addressed, and only the other whose address that is. */
 static bool find_wrong_interfaces(const struct side *side, const struct address *peer,
                                   struct probe_result *result, struct error *error)
@@ -142,17 +149,14 @@ static bool find_wrong_interfaces(const struct side *side, const struct address 
     memcpy(result->leaves_by, hop.other_interface, sizeof(result->leaves_by));
     result->by_gateway = hop.is_gateway;
 
-    cJSON *addressed =
-        side_exchange(side, "neighbour", cJSON_CreateString(hop.hardware_address), error);
+    const char *addressed = exchange_text(side, "neighbour", hop.hardware_address, error);
     if (!addressed)
         return false;
-    struct interface_name owner = next_hop_other_owner(route, json_as_text(addressed));
-    cJSON_Delete(addressed);
-    cJSON *told = side_exchange(side, "owner", cJSON_CreateString(owner.text), error);
-    snprintf(result->arrives_at, sizeof(result->arrives_at), "%s", json_as_text(told));
-    bool ok = told != NULL;
-    cJSON_Delete(told);
-    return ok;
+    struct interface_name owner = next_hop_other_owner(route, addressed);
+    const char *arrives_at = exchange_text(side, "owner", owner.text, error);
+    if (arrives_at)
+        snprintf(result->arrives_at, sizeof(result->arrives_at), "%s", arrives_at);
+    return arrives_at != NULL;
 }
 
 static bool run(struct traffic_context *context, struct error *error)

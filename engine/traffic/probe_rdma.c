@@ -50,13 +50,13 @@ static bool send_datagram(struct probe_transport *transport, int64_t tag, int si
 }
 
 static bool receive_datagram(struct probe_transport *transport, int64_t timeout,
-                             struct probe_arrival *probe_arrival, struct error *error)
+                             struct probe_arrival *arrival, struct error *error)
 {
     struct ud_transport *self = (struct ud_transport *)transport;
     if (self->taken == self->count && !take(self, timeout, &(struct completion){0}, error))
         return false;
-    *probe_arrival = self->taken < self->count ? self->inbox[self->taken++ % INBOX]
-                                               : (struct probe_arrival){UNSET, -1};
+    *arrival = self->taken < self->count ? self->inbox[self->taken++ % INBOX]
+                                         : (struct probe_arrival){UNSET, -1};
     return true;
 }
 

@@ -35,8 +35,6 @@ extern const struct traffic traffic_pingpong;
 extern const struct traffic traffic_send_latency;
 /* The leader sends all its messages without waiting for an answer; then the other does. */
 extern const struct traffic traffic_burst;
-/* The server reads each message from the client's memory, and writes its answer there. */
-extern const struct traffic traffic_one_sided;
 
 /* Each side writes into the other's memory as soon as the other's write has landed. */
 extern const struct traffic traffic_write_latency;
@@ -49,8 +47,6 @@ extern const struct traffic traffic_fetch_latency;
 extern const struct traffic traffic_stream;
 /* The same, written straight into the other side's memory. */
 extern const struct traffic traffic_mapped_stream;
-/* On a datagram socket, the client sends; the server echoes, or only confirms now and then. */
-extern const struct traffic traffic_datagrams;
 
 /* The probes: see sounding.h. Each side's metrics are a struct crossing. */
 extern const struct traffic traffic_probe_rdma, traffic_probe_ip;

@@ -78,12 +78,12 @@ static int null_poll_cq(struct ibv_cq *cq, int room, struct ibv_wc *wc)
     return count;
 }
 
-static cJSON *null_gather(struct peers *peers, const char *step, cJSON *mine, struct error *error)
+static const struct step_value *null_gather(struct peers *peers, const char *step,
+                                            const struct step_value *mine, struct error *error)
 {
     (void)peers, (void)step, (void)error;
-    cJSON *both = cJSON_CreateArray();
-    json_push(both, cJSON_Duplicate(mine, true));
-    json_push(both, mine);
+    static struct step_value both[ENDS];
+    both[SIDE_SERVER] = both[SIDE_CLIENT] = *mine;
     return both;
 }
 
@@ -160,7 +160,7 @@ int main(int argc, char **argv)
     static struct outcome outcome = {0};
     static struct heartbeat heartbeat;
     static struct side side = {&job, NULL, {10 * SECOND, &heartbeat, -1}, &outcome};
-    static struct peers peers = {null_gather};
+    static struct peers peers = {.gather = null_gather};
     side.peers = &peers;
     job.side = receives ? SIDE_SERVER : SIDE_CLIENT;
     test_defaults(test, &job.params);
