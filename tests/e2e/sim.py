@@ -5,10 +5,9 @@ import re
 import shlex
 from pathlib import Path
 
-from harness import FABCHECK, fabcheck, scenario
+from harness import FABCHECK, fabcheck, scenario, verdicts
 
 SIMULATOR = str(Path(FABCHECK).with_name("fabcheck-sim"))
-PASS = ("pass", None)
 SLOW = ("fail", "below-threshold")
 GBPS = 1e9
 # The payload's part of the bits on the wire, in packets of 4,096 bytes.
@@ -28,7 +27,7 @@ class Run:
 
     @property
     def verdicts(self):
-        return [(result["status"], result["cause"]) for result in self.results]
+        return verdicts(self.results)
 
     @property
     def failed(self):

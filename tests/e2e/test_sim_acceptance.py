@@ -1,6 +1,7 @@
 """The shipped acceptance, with no option, on clusters of real size."""
 
-from sim import PASS, World
+from harness import PASS
+from sim import World
 from sim_score import RIGHT, score
 
 HOSTS, RAILS = 64, 8

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+from harness import PASS
 from pytest import approx
-from sim import EFFICIENCY, GBPS, PASS, SLOW, WRITE, World, pairs
+from sim import EFFICIENCY, GBPS, SLOW, WRITE, World, pairs
 
 PEERS = {**WRITE, "pairs": "all", "expect": {"min_vs_peers": "93%"}}
 BASELINE = {**WRITE, "expect": {"min_vs_baseline": "93%"}}
@@ -104,3 +105,14 @@ def test_a_baseline_may_have_been_saved_by_an_editor_but_not_cut_short():
     assert world.run(BASELINE, options=["--baseline", "b.json"], status=1).verdicts == [SLOW]
     Path("b.json").write_text(text[:-9])
     world.fabcheck("run", "s.yaml", "--baseline", "b.json", status=2)
+
+
+def test_a_skip_fails_under_strict_and_where_the_baseline_passed():
+    world, entries = World(hosts=2), [WRITE, {"test": "rping", "rails": "cross"}]
+    failed = [PASS, ("fail", "unsupported")]
+    assert world.run(*entries, options=["--strict"], status=1).verdicts == failed
+    run = world.run(*entries)
+    assert run.verdicts == [PASS, ("skip", "unsupported")]
+    run.results[1]["status"] = "pass"
+    Path("b.json").write_text(json.dumps(run.report))
+    assert world.run(*entries, options=["--baseline", "b.json"], status=1).verdicts == failed

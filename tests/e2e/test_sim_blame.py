@@ -30,8 +30,11 @@ def test_one_bad_port_is_confirmed_and_no_other(fault, cause, pattern):
 
 @pytest.mark.parametrize("direction", ["from", "to"])
 def test_a_port_that_corrupts_in_one_direction_is_confirmed(direction):
-    run = World({"fault": "corrupting", direction: "h2:d0"}).run({**ALL, "pairs": "ring"}, status=1)
+    run = World({"fault": "corrupting", direction: "h2:d0"}).run(
+        {**WRITE, "pairs": "ring"}, status=1
+    )
     assert len(run.failed) == 1 and run.suspects == [("h2:d0", CORRUPTION, True)]
+    assert run.stdout.split("\n\n")[1].startswith(f"SUSPECT h2:d0:1: {CORRUPTION}")
 
 
 def test_several_bad_ports_each_get_their_own_cause():

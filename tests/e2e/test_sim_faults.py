@@ -1,8 +1,9 @@
 """The simulator's faults: each kind, place and schedule, and the score of a verdict."""
 
 import pytest
+from harness import PASS
 from pytest import approx
-from sim import PASS, WRITE, World, between, pairs, speed, two_leaves
+from sim import WRITE, World, between, pairs, speed, two_leaves
 from sim_score import RIGHT, Score, score
 
 VERIFIED = {**WRITE, "verify": "all"}
@@ -101,6 +102,11 @@ def test_a_sample_misses_rare_corruption_and_the_truth_knows():
     assert score(world.run(VERIFIED, status=1)) == RIGHT
 
 
+def test_corruption_against_the_data_is_found_only_in_the_receivers_grants_of_room():
+    world = World({"fault": "corrupting", "from": "h1"}, hosts=2)
+    assert causes(world.run(WRITE, VERIFIED, status=1)) == [None, "data-corruption"]
+
+
 def test_a_fault_too_rare_to_strike_is_not_missed():
     run = World({"fault": "corrupting", "one_in": 10**15}, hosts=2).run(VERIFIED)
     assert not run.truth["faults"][0]["struck"] and score(run) == RIGHT
@@ -136,7 +142,7 @@ WAYS = ["h1+h2", "h2+h1", "h1+h3", "h3+h1", "h3+h4"]
 def test_a_fault_meets_the_flows_that_cross_its_place(place, hit):
     faults = [{"fault": "corrupting", **place}, {"fault": "slow", "rate": "1Gb/s", **place}]
     expected = sorted(way.replace("+", ":d0+") + ":d0" for way in hit)
-    entry = {**VERIFIED, "pairs": between(*WAYS)}
+    entry = {**WRITE, "pairs": between(*WAYS)}
     assert pairs(two_leaves(faults[0]).run(entry, status=1).failed) == expected
     assert pairs(each for each in two_leaves(faults[1]).run(entry).results if speed(each) < 2) == (
         expected

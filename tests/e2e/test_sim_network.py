@@ -1,9 +1,9 @@
 """The simulator's healthy network: its counts, how flows share it, and the paths that they take."""
 
 import pytest
-from harness import reports
+from harness import PASS, reports
 from pytest import approx
-from sim import PASS, WRITE, World, between, pairs, speed, two_leaves
+from sim import WRITE, World, between, pairs, speed, two_leaves
 
 SHIPPED = ["smoke", "man-pages", "qos", "ack-timeouts", "burn-in"]
 
@@ -108,7 +108,7 @@ def test_ecmp_keeps_a_flow_on_one_cable_and_spreads_many(layout):
 
 def test_a_bad_uplink_of_four_meets_a_quarter_of_the_flows():
     world = two_leaves({"fault": "corrupting", "link": "leaf1-spine3"}, hosts=2, spines=4)
-    run = world.run({**WRITE, "verify": "all", "repeat": 200}, status=1)
+    run = world.run({**WRITE, "repeat": 200}, status=1)
     assert 30 <= len(run.failed) <= 70
 
 

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from harness import fabcheck
-from sim import PASS, SLOW, WRITE, World, pairs, two_leaves
+from harness import PASS, fabcheck
+from sim import SLOW, WRITE, World, pairs, two_leaves
 
 ALL = {**WRITE, "pairs": "all", "expect": {"min_bandwidth": "85%"}}
 SLOW_PORT = {"fault": "slow", "rate": "100Gb/s", "port": "h2:d0"}

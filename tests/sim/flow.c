@@ -106,8 +106,13 @@ void sim_flow_assess(struct sim_flow *flow, bool orphaned, int64_t now)
     flow->blocked = is_reliable(flow) && (try_fails >= 1 || round_trip > retry_time(traffic));
     limit_demand(flow, (double)round_trip, now);
 
-    double found = traffic->verifies_last ? 0 : flow->out.corruption * verified_share(flow);
+    double found = flow->out.corruption * verified_share(flow);
     flow->corrupt_at = draw_message(flow, flow->out.loss < 1 ? found : 0);
+    flow->bad_credit_at =
+        traffic->credit_step == 0
+            ? INFINITY
+            : floor(flow->done) + (double)traffic->credit_step *
+                                      sim_random_geometric(&flow->random, flow->acks.corruption);
     flow->broken_at = draw_message(
         flow, traffic->retries == UNSET ? 0 : pow(try_fails, (double)traffic->retries + 1));
 }
@@ -162,7 +167,7 @@ static double last_message(const struct sim_flow *flow, int64_t now)
     double planned = flow->traffic->messages == UNSET
                          ? fmax(flow->done + speed(flow) * (double)left, 1)
                          : (double)flow->traffic->messages;
-    return fmin(planned, fmin(flow->corrupt_at, flow->broken_at));
+    return fmin(fmin(planned, flow->broken_at), fmin(flow->corrupt_at, flow->bad_credit_at));
 }
 
 static int64_t time_of_end(const struct sim_flow *flow, int64_t now)
@@ -208,6 +213,13 @@ static void carry_reliably(struct sim_flow *flow, int64_t messages, int64_t now)
         flow->path.destination->counts.gaps += lost;
 }
 
+/* Whether any of so many messages gets a wrong byte where it is not compared on arrival. */
+static bool corrupts_unseen(struct sim_flow *flow, int64_t messages)
+{
+    return sim_random_binomial(&flow->random, messages * flow->traffic->packets,
+                               flow->out.corruption * (1 - verified_share(flow))) > 0;
+}
+
 static void carry(struct sim_flow *flow, int64_t messages, int64_t now)
 {
     const struct sim_traffic *traffic = flow->traffic;
@@ -222,17 +234,8 @@ static void carry(struct sim_flow *flow, int64_t messages, int64_t now)
         flow->path.source->counts.sent += messages * traffic->packets;
         flow->path.destination->counts.received += (messages - lost) * traffic->packets;
     }
-    double unseen = flow->out.corruption * (traffic->verifies_last ? 1 : 1 - verified_share(flow));
-    if (sim_random_binomial(&flow->random, (messages - lost) * traffic->packets, unseen) > 0)
+    if (corrupts_unseen(flow, messages - lost))
         sim_mark_struck(flow->world, SIM_CORRUPTING, &flow->path, traffic->packet, now);
-}
-
-static bool finds_corruption_at_end(struct sim_flow *flow)
-{
-    const struct sim_traffic *traffic = flow->traffic;
-    int64_t packets = MIN((int64_t)flow->done - flow->lost, traffic->window) * traffic->packets;
-    return traffic->verifies_last &&
-           sim_random_binomial(&flow->random, packets, flow->out.corruption * verified_share(flow));
 }
 
 static void finish(struct sim_flow *flow, int64_t now)
@@ -243,9 +246,13 @@ static void finish(struct sim_flow *flow, int64_t now)
         count_retransmits(flow, flow->traffic->retries + 1);
         sim_mark_struck(flow->world, SIM_LOSSY, &flow->path, flow->traffic->packet, now);
         sim_mark_struck(flow->world, SIM_LOSSY, &flow->back, flow->traffic->ack, now);
-    } else if (flow->done >= flow->corrupt_at || finds_corruption_at_end(flow)) {
+    } else if (flow->done >= flow->corrupt_at ||
+               corrupts_unseen(flow, MIN((int64_t)flow->done, flow->traffic->verified_last))) {
         flow->state = SIM_CORRUPTED;
         sim_mark_struck(flow->world, SIM_CORRUPTING, &flow->path, flow->traffic->packet, now);
+    } else if (flow->done >= flow->bad_credit_at) {
+        flow->state = SIM_CREDIT_CORRUPTED;
+        sim_mark_struck(flow->world, SIM_CORRUPTING, &flow->back, flow->traffic->ack, now);
     }
 }
 

@@ -9,7 +9,8 @@
 enum sim_flow_state {
     SIM_FLOWING,
     SIM_FINISHED,
-    SIM_CORRUPTED, /* its receiver found wrong bytes */
+    SIM_CORRUPTED,        /* its receiver found wrong bytes */
+    SIM_CREDIT_CORRUPTED, /* its sender did, in a grant of room */
     SIM_RETRIES_EXCEEDED,
     SIM_TIMED_OUT
 };
@@ -32,9 +33,9 @@ struct sim_flow {
     struct sim_demand demand;
     struct sim_effects out, acks;
     double wait_per_message;
-    double corrupt_at, broken_at; /* the message with which that will happen */
-    bool blocked;                 /* nothing gets through, and it waits for an acknowledgement */
-    int64_t stalled_at;           /* SIM_NEVER while it moves */
+    double corrupt_at, bad_credit_at, broken_at; /* the message with which that will happen */
+    bool blocked;       /* nothing gets through, and it waits for an acknowledgement */
+    int64_t stalled_at; /* SIM_NEVER while it moves */
 };
 
 void sim_flow_start(struct sim_flow *flow, int64_t now);

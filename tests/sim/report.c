@@ -7,6 +7,11 @@
 
 #define LOCAL_STEP_TIME (20 * MICROSECOND)
 
+enum {
+    DEVICE_READ_DEPTH = 16,
+    RSOCKET_INLINE = 64
+};
+
 struct delivery {
     int64_t sent, arrived;
 };
@@ -29,7 +34,7 @@ void sim_report_counts(const struct sim_transfer *transfer, int side, struct out
     const struct sim_traffic *traffic = &transfer->traffic;
     /* In a multicast group one send reaches every connection of every client. */
     bool multicast = traffic->shape.setup == SETUP_MULTICAST;
-    int64_t retransmits = 0;
+    int64_t size = MAX(traffic->params.value[PARAM_SIZE], 0), retransmits = 0;
     for (size_t i = 0; i < transfer->flow_count; i++) {
         const struct sim_flow *flow = &transfer->flows[i];
         struct delivery delivery = delivery_of(transfer, i);
@@ -40,10 +45,11 @@ void sim_report_counts(const struct sim_transfer *transfer, int side, struct out
         }
         if (flow->receiver != side)
             continue;
-        traffic_counts_receive(&outcome->counts, arrived,
-                               (size_t)MAX(traffic->params.value[PARAM_SIZE], 0));
-        outcome->counts.bytes_verified +=
-            traffic->verified * (traffic->verifies_last ? MIN(arrived, traffic->window) : arrived);
+        traffic_counts_receive(&outcome->counts, arrived, (size_t)size);
+        outcome->counts.bytes_verified += traffic->verified * arrived;
+        if (flow->state == SIM_FINISHED)
+            outcome->counts.bytes_verified +=
+                (size - traffic->verified) * MIN(arrived, traffic->verified_last);
     }
     if (traffic->shape.setup == SETUP_KERNEL && !shape_is_lossy(&traffic->shape))
         outcome->counters.of[COUNTER_SOCKET_RETRANSMITS] = reading_of(retransmits);
@@ -117,7 +123,10 @@ void sim_report_speed(const struct sim_transfer *transfer, int side, struct outc
         return;
     if (traffic->measures & MEASURES_BANDWIDTH)
         report_bandwidth(transfer, &outcome->metrics);
-    if ((traffic->measures & MEASURES_LATENCY) && traffic->window == 1)
+    /* The messages of one turn of a stream overlap. */
+    bool overlap = traffic->window > 1 || (traffic->params.value[PARAM_ITERATIONS] != UNSET &&
+                                           traffic->params.value[PARAM_COUNT] > 1);
+    if ((traffic->measures & MEASURES_LATENCY) && !overlap)
         report_latency(transfer, &outcome->metrics);
 }
 
@@ -146,6 +155,15 @@ static void apply_as_asked(const struct params *params, struct applied *applied)
             applied_set(applied, settings[i].id, params->value[settings[i].param]);
 }
 
+static void apply_to_rsocket(const struct route *route, bool datagrams, struct applied *applied)
+{
+    applied_set(applied, APPLIED_INLINE, RSOCKET_INLINE);
+    if (datagrams)
+        applied_set(applied, APPLIED_GID_INDEX, route->gid.index);
+    else
+        applied_set(applied, APPLIED_MTU, route->mtu);
+}
+
 void sim_report_applied(const struct sim_traffic *traffic, const struct route *route,
                         struct outcome *outcome)
 {
@@ -153,6 +171,12 @@ void sim_report_applied(const struct sim_traffic *traffic, const struct route *r
     struct applied *applied = &outcome->applied;
     bool datagrams = traffic->shape.transport == TRANSPORT_UD,
          sockets = traffic->shape.setup == SETUP_RSOCKET || traffic->shape.setup == SETUP_KERNEL;
+    if (traffic->shape.setup == SETUP_RSOCKET)
+        apply_to_rsocket(route, datagrams, applied);
+    if (shape_fetches(&traffic->shape)) {
+        applied_set(applied, APPLIED_READ_DEPTH, DEVICE_READ_DEPTH);
+        applied_set(applied, APPLIED_TX_DEPTH, traffic->window);
+    }
     apply_as_asked(&traffic->params, applied);
     if (datagrams || !sockets)
         applied_set(applied, APPLIED_TOS,

@@ -14,7 +14,8 @@ enum {
     BURST_WINDOW = 16,
     CM_ACK_EXPONENT = 17, /* what rdma_cm chooses by itself */
     RSOCKET_RETRIES = 7,
-    SAMPLED_BYTES = 128
+    SAMPLED_BYTES = 128,
+    CREDITS_PER_ROOM = 4
 };
 
 static void size_packets(struct sim_traffic *traffic, int mtu)
@@ -64,6 +65,24 @@ static void time_retries(struct sim_traffic *traffic)
     }
 }
 
+/* A write does not announce itself, so a sample of writes is of the last ones only. */
+static void plan_checks(struct sim_traffic *traffic)
+{
+    const int64_t *value = traffic->params.value;
+    bool sends = traffic->pipelined && traffic->shape.operation == OPERATION_SEND,
+         writes = traffic->pipelined && traffic->shape.operation == OPERATION_WRITE;
+    int64_t room = sends ? value[PARAM_RX_DEPTH] : traffic->window;
+    if (value[PARAM_VERIFY] == VERIFY_ALL)
+        traffic->verified = value[PARAM_SIZE];
+    else if (value[PARAM_VERIFY] == VERIFY_SAMPLE && !writes)
+        traffic->verified = MIN(value[PARAM_SIZE], SAMPLED_BYTES);
+    if (value[PARAM_VERIFY] == VERIFY_SAMPLE && traffic->pipelined &&
+        !shape_is_lossy(&traffic->shape))
+        traffic->verified_last = room;
+    if (sends || (writes && value[PARAM_VERIFY] == VERIFY_ALL))
+        traffic->credit_step = howmany(room, CREDITS_PER_ROOM);
+}
+
 struct sim_traffic sim_traffic_of(const struct test *test, const struct worker_job *job,
                                   const struct sim_port *port)
 {
@@ -75,13 +94,7 @@ struct sim_traffic sim_traffic_of(const struct test *test, const struct worker_j
                                             : port->mtu);
     count_messages(&traffic);
     time_retries(&traffic);
-
-    int64_t size = job->params.value[PARAM_SIZE], verify = job->params.value[PARAM_VERIFY];
-    traffic.verified = verify == VERIFY_ALL      ? size
-                       : verify == VERIFY_SAMPLE ? MIN(size, SAMPLED_BYTES)
-                                                 : 0;
-    traffic.verifies_last =
-        verify == VERIFY_SAMPLE && traffic.pipelined && traffic.shape.operation == OPERATION_WRITE;
+    plan_checks(&traffic);
     return traffic;
 }
 

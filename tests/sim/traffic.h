@@ -24,8 +24,10 @@ struct sim_traffic {
     int64_t retries;      /* UNSET where only the case's timeout ends them */
     int64_t resend_time;  /* after which a lost message is sent again, or written off */
 
-    int64_t verified;   /* bytes of each message that is compared */
-    bool verifies_last; /* only the messages that are still in memory at the end are compared */
+    int64_t verified; /* bytes of each message that are compared as it arrives */
+    int64_t
+        verified_last;   /* messages that are still in memory at the end, and then compared whole */
+    int64_t credit_step; /* messages after which the receiver grants more room; 0 if it does not */
 };
 
 struct sim_traffic sim_traffic_of(const struct test *test, const struct worker_job *job,

@@ -96,6 +96,10 @@ static void take_failure(struct sim_transfer *transfer, const struct sim_flow *f
         return;
     }
     transfer->failed_side = sim_flow_requester(flow);
+    if (flow->state == SIM_CREDIT_CORRUPTED) {
+        error_set(error, CAUSE_DATA_CORRUPTION, "a control message is not the one that was sent");
+        return;
+    }
     if (flow->state == SIM_RETRIES_EXCEEDED) {
         transfer->symptom = SYMPTOM_BROKEN;
         error_set(error, CAUSE_UNKNOWN,
