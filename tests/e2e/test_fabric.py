@@ -1,12 +1,18 @@
-"""A whole fabric, and the ports that its faults are pinned on."""
+"""A whole fabric in the lab, and the ports that its faults are pinned on.
 
+Each run is made in a simulated world too, which must give the same verdict. So the simulator
+cannot drift from the real workers, and the finer points of blame are tested in test_sim_*.py.
+"""
+
+import json
 import shlex
+from pathlib import Path
 
-import pytest
-from fabric import RESULTS, accept, fabric_lab, pairs, suspects  # noqa: F401
-from harness import PASS, fabcheck, reports, run, verdicts
+from fabric import ACCEPTANCE, RESULTS, fabric_lab, run_both, simulated_report  # noqa: F401
+from harness import PASS, fabcheck, reports, scenario, verdicts
+from sim import SLOW, pairs, suspects
 
-SLOW = ("fail", "below-threshold")
+CORRUPTION = "data-corruption"
 
 
 def port_up(rail):
@@ -19,92 +25,133 @@ def port_up(rail):
 
 
 def test_a_clean_fabric_is_accepted_through_standing_agents(lab):
-    _, report = accept(*lab.where(*lab.agent.values()))
+    hosts = [{"name": name, "agent": agent} for name, agent in lab.agent.items()]
+    Path("i.yaml").write_text(json.dumps({"hosts": hosts}))
+    report = run_both(*ACCEPTANCE, where=["--inventory", "i.yaml", "--key-file", lab.key])
     assert verdicts(report["results"]) == [PASS] * RESULTS and report["suspects"] == []
 
 
+def test_simulated_workers_report_the_counts_and_members_that_real_ones_do():
+    def outline(result):
+        metrics = result["metrics"]
+        counts = [metrics[key] for key in ["messages", "bytes", "bytes_verified", "connections"]]
+        # Simulated workers run on no core.
+        applied = [set(end["applied"]) - {"cpu"} for end in result["endpoints"]]
+        return result["id"], counts, set(metrics), applied, [p["probe"] for p in result["probes"]]
+
+    few = {"count": 4, "size": 1000}
+    tests = "ucmatose udaddy rping ibv_rc_pingpong ibv_uc_pingpong ibv_ud_pingpong rstream udpong"
+    tests += " ib_send_bw ib_write_bw ib_read_bw ib_send_lat ib_read_lat"
+    entries = [{"test": test, **few} for test in tests.split()]
+    entries += [{"test": "mckey", "clients": 2, "connections": 2, **few}]
+    entries += [{"test": "cmtime", "connections": 2}, {"test": "rdma_client", "dscp": 26}]
+    real = run_both(scenario(*entries), "--device=rxe0", guests=2)
+    assert list(map(outline, simulated_report()["results"])) == list(map(outline, real["results"]))
+
+
 def test_the_port_that_corrupts_is_named_and_no_other():
-    shown, report = accept("--lab", "--lab-fault=corrupt,from=lab3:rxe1", status=1)
-    assert suspects(report) == [("lab3", "rxe1", "data-corruption")]
-    assert shown.split("\n\n")[1].startswith("SUSPECT lab3:rxe1:1: data-corruption")
+    faults = [{"fault": "corrupting", "from": "lab3:rxe1"}]
+    lab_faults = ["corrupt,from=lab3:rxe1"]
+    # Such a server sends nothing but grants of room, and a slow lab may need none in 200 ms.
+    unsure = "integrity-(send|write).*/lab3:rxe1"
+    report = run_both(*ACCEPTANCE, lab_faults=lab_faults, faults=faults, unsure=unsure, status=1)
+    assert suspects(report) == [("lab3:rxe1", CORRUPTION, True)]
 
 
-@pytest.mark.slow
 def test_the_port_that_is_slow_is_named_and_its_command_repeats_that():
-    only = ["--only", "acceptance/line-rate*"]
-    fault = "--lab-fault=rate=600kb/s,guest=lab2:rxe0"
-    _, report = accept("--lab", fault, *only, status=1)
-    assert suspects(report) == [("lab2", "rxe0", "below-threshold")]
+    both = {
+        "lab_faults": ["rate=600kb/s,guest=lab2:rxe0"],
+        "faults": [{"fault": "slow", "rate": "600kb/s", "shared": True, "port": "lab2:rxe0"}],
+        "status": 1,
+    }
+    report = run_both(*ACCEPTANCE, "--only", "acceptance/line-rate*", **both)
+    assert suspects(report) == [("lab2:rxe0", "below-threshold", True)]
     failed = [result for result in report["results"] if result["status"] == "fail"]
     assert pairs(failed) == ["lab1:rxe0+lab2:rxe0", "lab2:rxe0+lab3:rxe0", "lab4:rxe0+lab2:rxe0"]
-    assert any("this is of the pair alone" in each for each in failed[0]["warnings"])
-    accept("--lab", fault, "--rerun", "fabcheck-results", "--out", "again", status=1)
-    assert verdicts(reports("again")["results"]) == [SLOW] * 3
+    # The warning has the figure of its round, and the result that of the pair alone.
+    assert any("min_vs_peers" in each for each in failed[0]["warnings"])
+    Path("fabcheck-results").rename("first")
+    assert verdicts(run_both(*ACCEPTANCE, "--rerun", "first", **both)["results"]) == [SLOW] * 3
     fabcheck(*shlex.split(failed[0]["reproduce"])[1:], status=1)
     assert verdicts(reports()["results"]) == [SLOW]
 
 
-@pytest.mark.slow
 def test_a_weak_spine_fails_the_bisection_though_each_pair_is_fast_alone():
     entry = {"test": "ib_write_bw", "pairs": "bisection", "size": "4k", "tx_depth": 2}
     entry |= {"duration": "500ms", "ack_timeout": 19, "expect": {"min_bandwidth": "600kb/s"}}
-    results = run(entry, where=["--lab", "--lab-fault=rate=1200kb/s,only=data"], status=1)
-    assert verdicts(results) == [SLOW] * 4
-    assert suspects(reports()) == [(None, None, "below-threshold")] * 2
-    assert all("fast alone" in each["message"] for each in reports()["suspects"])
-    fabcheck(*shlex.split(results[0]["reproduce"])[1:], status=1)
+    faults = [{"fault": "slow", "rate": "1200kb/s", "shared": True, "only": "data"}]
+    lab_faults = ["rate=1200kb/s,only=data"]
+    report = run_both(scenario(entry), lab_faults=lab_faults, faults=faults, status=1)
+    assert verdicts(report["results"]) == [SLOW] * 4
+    assert suspects(report) == [("rail", "below-threshold", False)] * 2
+    fabcheck(*shlex.split(report["results"][0]["reproduce"])[1:], status=1)
     assert verdicts(reports()["results"]) == [SLOW] * 4
 
 
-@pytest.mark.slow
+def test_four_faults_that_stop_traffic_each_get_their_cause():
+    lab_faults = ["cut,guest=lab1:rxe0", "block-rdma,guest=lab3:rxe0"]
+    lab_faults += ["mtu=900,guest=lab1:rxe1", "block-cm,guest=lab3:rxe1"]
+    faults = [
+        {"fault": "dead", "port": "lab1:rxe0"},
+        {"fault": "dead", "only": "rdma", "port": "lab3:rxe0"},
+        {"fault": "small-mtu", "mtu": 900, "port": "lab1:rxe1"},
+        {"fault": "dead", "only": "cm", "port": "lab3:rxe1"},
+    ]
+    path = scenario({"test": "ucmatose", "size": 1000, "timeout": "1s"})
+    report = run_both(path, lab_faults=lab_faults, faults=faults, status=1)
+    causes = {result["cause"] for result in report["results"]}
+    assert causes == {"unreachable", "rdma-blocked", "path-mtu", "cm-failed"}
+
+
 def test_the_port_that_is_down_is_named_until_it_is_excluded(change):
     change("lab4", "ip link set eth1 down", port_up(1))
-    _, report = accept("--lab", status=1)
-    assert suspects(report) == [("lab4", "rxe1", "port-down")]
+    faults = [{"fault": "down", "port": "lab4:rxe1"}]
+    rings = run_both(*ACCEPTANCE, "--only", "acceptance/integrity-write*", faults=faults, status=1)
+    assert suspects(rings) == [("lab4:rxe1", "port-down", True)]
 
-    before = run("rdma_client", status=1)
-    assert {"lab3:rxe1+lab4:rxe1", "lab1:rxe1+lab3:rxe1"} < set(pairs(before))
-    after = run("rdma_client", where=["--lab", "--exclude", "lab4:rxe1"])
-    assert pairs(after) == [pair for pair in pairs(before) if "lab4:rxe1" not in pair]
-    assert reports()["untested"][0]["state"] == "excluded"
+    path = scenario("rdma_client")
+    before = pairs(run_both(path, faults=faults, status=1)["results"])
+    assert {"lab3:rxe1+lab4:rxe1", "lab1:rxe1+lab3:rxe1"} < set(before)
+    after = run_both(path, "--exclude", "lab4:rxe1", faults=faults)
+    assert pairs(after["results"]) == [pair for pair in before if "lab4:rxe1" not in pair]
+    assert after["untested"][0]["state"] == "excluded"
 
 
-@pytest.mark.slow
 def test_a_port_whose_only_partner_is_excluded_is_listed_as_untested():
-    assert len(run("rdma_client", where=["--lab=2", "--exclude", "lab2:rxe1"])) == 1
-    untested = [(each["host"], each["device"], each["state"]) for each in reports()["untested"]]
+    report = run_both(scenario("rdma_client"), "--exclude", "lab2:rxe1", guests=2)
+    assert len(report["results"]) == 1
+    untested = [(each["host"], each["device"], each["state"]) for each in report["untested"]]
     assert untested == [("lab2", "rxe1", "excluded"), ("lab1", "rxe1", "no partner")]
 
 
-@pytest.mark.slow
 def test_a_fault_of_one_path_blames_neither_end_and_one_of_all_paths_the_rail():
-    entry = {"test": "ucmatose", "pairs": "all"}
-    where = ["--lab", "--device=rxe0"]
-    run(entry, where=[*where, "--lab-fault=corrupt,from=lab1,to=lab2"], status=1)
-    (suspect,) = reports()["suspects"]
-    assert suspect["host"] is None and [end["host"] for end in suspect["between"]] == [
-        "lab1",
-        "lab2",
-    ]
-    run(entry, where=[*where, "--lab-fault=corrupt"], status=1)
-    (suspect,) = reports()["suspects"]
+    words = [scenario({"test": "ucmatose", "pairs": "all"}), "--device=rxe0"]
+    faults = [{"fault": "corrupting", "from": "lab1", "to": "lab2"}]
+    report = run_both(*words, lab_faults=["corrupt,from=lab1,to=lab2"], faults=faults, status=1)
+    assert suspects(report) == [("lab1:rxe0+lab2:rxe0", CORRUPTION, False)]
+    report = run_both(*words, lab_faults=["corrupt"], faults=[{"fault": "corrupting"}], status=1)
+    (suspect,) = report["suspects"]
     assert (suspect["host"], suspect["rail"], suspect["failures"]) == (None, "rxe0", 6)
 
 
-@pytest.mark.slow
 def test_other_rails_an_incast_and_a_list():
     entry = {"test": "ib_write_bw", "count": 5, "size": 100}
     listed = [{"server": "lab3", "client": "lab1:eth1"}]
-    results = run(
-        {**entry, "rails": "cross"}, {**entry, "pairs": "incast"}, {**entry, "pairs": listed}
-    )
+    entries = [
+        {**entry, "rails": "cross"},
+        {**entry, "pairs": "incast"},
+        {**entry, "pairs": listed},
+    ]
+    results = run_both(scenario(*entries))["results"]
     assert pairs(results[:4])[:2] == ["lab1:rxe0+lab2:rxe1", "lab1:rxe1+lab2:rxe0"]
     assert {result["endpoints"][0]["host"] for result in results[4:10]} == {"lab1"}
     assert pairs(results[10:]) == ["lab3:rxe1+lab1:rxe1"]
 
 
-@pytest.mark.slow
 def test_a_round_starts_together_however_long_one_pair_takes_to_connect():
-    entry = {"test": "ucmatose", "count": 1, "size": 77}
-    where = ["--lab", "--lab-fault=delay=300ms,guest=lab4,only=cm", "--device=rxe0"]
-    assert all(result["duration_ns"] > 600e6 for result in run(entry, where=where))
+    path = scenario({"test": "ucmatose", "count": 1, "size": 77})
+    faults = [{"fault": "delaying", "delay": "300ms", "host": "lab4", "only": "cm"}]
+    lab_faults = ["delay=300ms,guest=lab4,only=cm"]
+    real = run_both(path, "--device=rxe0", lab_faults=lab_faults, faults=faults)
+    for report in [real, simulated_report()]:
+        assert [result["duration_ns"] > 600e6 for result in report["results"]] == [True] * 2
