@@ -30,6 +30,10 @@ add_test(NAME host.file_order
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/cmake/file_order.cmake")
 set_tests_properties(host.file_order PROPERTIES LABELS host TIMEOUT 120)
 
+# For ci/bench-scale.
+add_library(bench_loopback_rails MODULE bench/loopback_rails.c)
+target_link_libraries(bench_loopback_rails PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
+
 # For ci/bench.
 foreach(subject null_device payload)
   add_executable(bench_${subject} bench/${subject}.c)
