@@ -116,7 +116,7 @@ static void table_clear(struct table *table)
 
 static struct table_entry *enter_case(struct table *cases, const struct stored_result *result)
 {
-    char *stem = or_abort(strndup(result->id, id_stem_length(result->id)));
+    char *stem = or_abort(strndup(result->id, id_prefix_length(result->id)));
     struct key key = {{stem, "", ""}, result->size};
     struct table_entry *entry = table_find(cases, &key);
     if (!entry) {

@@ -10,11 +10,11 @@
 #include "control/listener.h"
 #include "control/protocol.h"
 
-/* Past this many connections that have not shown the key, the oldest makes room. */
+/* Past this many connections that have not proved the key, the oldest is closed. */
 enum {
     MOST_UNAUTHENTICATED = 128
 };
-/* How long an agent for one run waits for it. */
+/* How long an agent that serves only one run waits for its controller. */
 enum {
     ONCE_SECONDS = 120
 };
@@ -125,7 +125,7 @@ static void serve(struct agent *agent, const struct listener *listener)
         event_add(agent->idle_timeout, &(struct timeval){.tv_sec = ONCE_SECONDS});
         printf(AGENT_READY "%s\n", strrchr(listener_name(listener), ':') + 1);
     } else {
-        printf("fabcheck agent: listening on %s\n", listener_name(listener));
+        printf(AGENT_LISTENING " on %s\n", listener_name(listener));
     }
     fflush(stdout);
 
@@ -146,7 +146,8 @@ bool agent_serve(const struct tcp_address *address, const char *key_path, bool o
     struct agent agent = {.once = once, .error = error};
     TAILQ_INIT(&agent.connections);
     error->cause = CAUSE_NONE;
-    /* Before the key is read, so that no session or worker has ever had it in memory. */
+    /* The spawner is forked before the key is read, so no session or worker ever has it in memory.
+     */
     if (!session_spawner_open(&agent.session_spawner, error))
         return false;
 

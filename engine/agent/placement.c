@@ -26,8 +26,8 @@ void placement_choose(const char *device, const int load[CPU_SETSIZE], int count
     cpu_set_t spare, near = cores_near(device);
     if (sched_getaffinity(0, sizeof(spare), &spare) != 0)
         return;
-    /* From the top, since the lowest cores take most of a system's chores. A core to itself is
-     * worth more to a polling worker than a near one. */
+    /* The highest cores are tried first, since the lowest take most interrupts and system work. For
+     * a polling worker, an unused core is better than a shared one near the device. */
     for (; count > 0 && CPU_COUNT(&spare) > 0; count--) {
         int best = 0, least = INT_MAX;
         for (int core = CPU_SETSIZE - 1; core >= 0; core--) {

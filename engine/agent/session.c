@@ -81,8 +81,8 @@ pid_t session_fork(int fd, bool own)
     struct session session = {.loop = or_abort(event_base_new()), .own = own};
     session.controller = channel_new(session.loop, fd, NULL, &handler, &session);
     event_base_dispatch(session.loop);
-    /* The controller takes the close to mean that the ports are free, so the claim goes first.
-     * Any workers die with this process. */
+    /* The controller takes the closed socket to mean that the ports are free, so the claim is
+     * released first. Any workers die with this process. */
     claim_release(session.claim);
     _exit(0);
 }

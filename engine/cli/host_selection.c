@@ -80,6 +80,12 @@ bool host_selection_prepare(struct host_selection *selection, struct error *erro
     return selection->offline || fleet_afford(selection->targets, selection->names.count, error);
 }
 
+static void show_waiting(int64_t wait, size_t busy, size_t unreached)
+{
+    print_error("waiting up to %s for the hosts: %zu busy, %zu not reached",
+                units_duration(wait).text, busy, unreached);
+}
+
 static bool connect_to_agents(struct host_selection *selection, bool claim,
                               struct terminal *terminal, struct error *error)
 {
@@ -88,6 +94,7 @@ static bool connect_to_agents(struct host_selection *selection, bool claim,
     terminal_progress(terminal, "Reaching %zu host%s", selection->names.count,
                       PLURAL(selection->names.count));
     selection->config.claim = claim;
+    selection->config.waiting = show_waiting;
     selection->fleet = fleet_open(&selection->config);
     selection->facts = selection->fleet->hosts;
     terminal_flush(terminal);

@@ -10,7 +10,8 @@
 #define LOOKUP_POLL (5 * MILLISECOND)
 #define CONNECT_TIMEOUT (5 * SECOND)
 
-/* The resolver's thread writes here, so it is apart from the dial, which may go first. */
+/* The resolver's thread writes here. It is allocated apart from the dial, which may be freed first.
+ */
 struct lookup {
     struct gaicb request;
     struct addrinfo hints;

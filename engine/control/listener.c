@@ -38,7 +38,7 @@ static void on_readable(evutil_socket_t fd, short what, void *context)
         name_address(&peer, length, name);
         listener->accepted(listener->context, accepted, name);
     } else if (errno == EMFILE || errno == ENFILE) {
-        /* The connection stays queued, so without a rest this would spin. */
+        /* A connection that cannot be accepted stays queued, so without a pause this would spin. */
         event_del(listener->readable);
         event_add(listener->rested, &(struct timeval){.tv_sec = 1});
     }

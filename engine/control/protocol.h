@@ -24,3 +24,5 @@ enum {
 /* An agent that a controller has started says this, and one more word, on a line of standard
  * output. */
 #define AGENT_READY "fabcheck agent: ready "
+/* A standing agent prints this, and its address, once it accepts connections. */
+#define AGENT_LISTENING "fabcheck agent: listening"

@@ -83,7 +83,8 @@ void stream_write(struct stream *stream, struct evbuffer *output)
             return;
         }
         if (written <= 0) {
-            /* Whatever came next would not be whole, so the other end must see the end here. */
+            /* Bytes are dropped here, so nothing may follow them: the other end must see the end of
+             * the stream. */
             shutdown(stream->fd, SHUT_WR);
             if (stream->tls)
                 ERR_clear_error();

@@ -13,7 +13,7 @@ struct stream {
     SSL *tls;           /* NULL without */
     bool wants_write;   /* the last call must be repeated once the socket is writable */
     const char *closed; /* why it has ended; else NULL */
-    bool received;      /* any bytes, so a TLS handshake has succeeded */
+    bool received;      /* it has read data, so a TLS handshake has succeeded */
 };
 
 /* Takes the socket. `tls` may be NULL. */

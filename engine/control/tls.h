@@ -17,7 +17,7 @@ struct tls *tls_new(enum tls_role role, const char *key_path, struct error *erro
 struct tls *tls_new_with(enum tls_role role, const struct key *key, struct error *error);
 /* The caller owns the session; `tls` outlives it. */
 SSL *tls_session(struct tls *tls) NEVER_NULL;
-/* Whether that OpenSSL error says more than that the other end has closed the connection. */
+/* False for an OpenSSL error that only says that the other end has closed the connection. */
 bool tls_is_handshake_failure(unsigned long code);
 /* Why a handshake failed, from OpenSSL's error code. */
 const char *tls_explain(unsigned long code);

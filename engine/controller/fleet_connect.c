@@ -95,8 +95,7 @@ void fleet_connect_all(struct fleet *fleet)
         if (busy + absent == 0)
             break;
         if (first)
-            print_error("waiting up to %s for the hosts: %zu busy, %zu not reached",
-                        units_duration(fleet->config.wait).text, busy, absent);
+            fleet->config.waiting(fleet->config.wait, busy, absent);
         if (busy)
             remotes_release(fleet);
         int64_t again = clock_now() + SECOND + clock_now() % MILLISECOND * 1000;

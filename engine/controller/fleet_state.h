@@ -28,6 +28,8 @@ struct fleet_config {
     const char *agent_path; /* on the hosts; NULL to look for it */
     bool claim;             /* the hosts' RDMA ports, until fleet_close(); else no case can start */
     int64_t wait;           /* for agents that are busy or cannot be reached */
+    /* Called once, when that wait begins, with the number of each kind. */
+    void (*waiting)(int64_t wait, size_t busy, size_t unreached);
 };
 
 /* By the time that `lost` is called, the host's `problem` has the reason. */

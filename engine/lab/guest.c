@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/units.h"
+#include "control/protocol.h"
 
 #define LOG_NAME "lab%d.log"
 enum {
@@ -19,7 +20,7 @@ enum {
 };
 
 /* What the agent and the server for `lab exec` print once they listen. */
-static const char *const ready_lines[] = {"fabcheck agent: listening", GUEST_EXEC_READY};
+static const char *const ready_lines[] = {AGENT_LISTENING, GUEST_EXEC_READY};
 
 struct guest {
     struct lab_guest facts;

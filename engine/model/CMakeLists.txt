@@ -1,4 +1,10 @@
 fabcheck_module(model
-  SOURCES address.c applied.c counter.c probe_result.c host.c worker_job.c journal.c journal_record.c journal_reader.c run_summary.c metrics.c outcome.c pair_pattern.c param.c
-          params.c step_value.c peers.c reading.c result.c shape.c
+  FILES
+    # Hosts, and what a case asks for
+    address.c host.c id.h pair_pattern.c param.c params.c stock.h worker_job.c pair.h shape.c
+    # What a worker reports, and how it meets the other sides
+    reading.c applied.c counter.c metrics.c speed.h probe_result.c outcome.c step_value.c
+    peers.c
+    # Results, and the journal that holds them
+    probe_record.h result.c journal.c journal_record.c journal_reader.c run_summary.c
   USES base)

@@ -110,7 +110,7 @@ socklen_t address_to_socket(const struct address *address, int port, struct sock
 
 int address_port(const struct sockaddr_storage *socket_address)
 {
-    /* It is at the same place in both. */
+    /* The port is at the same offset in sockaddr_in and sockaddr_in6. */
     struct sockaddr_in ipv4;
     memcpy(&ipv4, socket_address, sizeof(ipv4));
     return ntohs(ipv4.sin_port);

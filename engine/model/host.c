@@ -262,7 +262,7 @@ bool endpoints_share_device(const struct endpoint *a, const struct endpoint *b)
                        (*a->host->boot_id && strcmp(a->host->boot_id, b->host->boot_id) == 0);
     if (!a->port || !b->port)
         return a->host == b->host;
-    /* An adapter switches between its virtual functions itself. */
+    /* Traffic between two virtual functions of one adapter does not leave it. */
     return one_machine &&
            (strcmp(a->port->device, b->port->device) == 0 ||
             (*a->port->function && strcmp(a->port->function, b->port->function) == 0));

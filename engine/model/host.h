@@ -1,4 +1,4 @@
-/* What a host tells of itself and its RDMA ports when a run starts. */
+/* The facts that a host reports about itself and its RDMA ports when a run starts. */
 #pragma once
 
 #include "base/json.h"
@@ -38,7 +38,7 @@ struct pkey {
     int index, value;
 };
 
-/* An error that is kept for long. Zeroed, there is none. */
+/* A struct error on the heap, which is much smaller. Zeroed, there is no error. */
 struct stored_error {
     enum cause cause;
     char *message, *advice;
@@ -74,8 +74,8 @@ struct host {
     char version[32], rdma_core[32]; /* of fabcheck, and of libibverbs; may be empty */
     int64_t memlock;                 /* its agent's limit in bytes, or -1 for none */
     char boot_id[40];                /* the same for containers on one machine */
-    struct address
-        dialled; /* at which the controller reached it; not among the facts that it tells */
+    /* The address at which the controller reached it. The host does not report this one. */
+    struct address dialled;
     struct port *ports;
     size_t port_count;
     /* Why it has no port to test: its agent is out of reach, or its kernel has no device. */

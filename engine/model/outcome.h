@@ -24,7 +24,7 @@ static inline void traffic_counts_receive(struct traffic_counts *counts, int64_t
 
 void traffic_counts_add(struct traffic_counts *sum, const struct traffic_counts *more);
 
-/* What a failure was, where its cause does not say that and the path may be to blame. */
+/* The kind of a failure whose cause is still unknown. It decides which probes are made. */
 enum symptom {
     SYMPTOM_NONE,
     SYMPTOM_BROKEN,     /* a reliable connection gave up */

@@ -1,5 +1,5 @@
-/* What a probe finds out about one direction of a path: the fate of the datagrams that one side
- * sent. */
+/* What a probe finds out about one direction of a path: which of the datagrams that one side sent
+ * arrived, and how. */
 #pragma once
 
 #include "base/json.h"
@@ -15,11 +15,11 @@ struct probe_result {
     int classed, plain; /* how many arrived */
     int dscp;           /* that the classed ones arrived with; -1 if unknown */
     int64_t delay;      /* the first took at least this long */
-    /* Bytes of payload. If large datagrams vanish, `limit` is the most that crosses; else it is 0.
-     */
+    /* In bytes of payload: the largest datagram sent; and, if large ones vanish, the largest that
+     * arrived, else 0. */
     int largest, limit;
-    int overhead; /* what makes a payload an IP packet; 0 on other fabrics */
-    /* Interfaces that are not the endpoints' own; else empty. */
+    int overhead; /* the bytes that an IP packet adds to a payload; 0 on InfiniBand */
+    /* Each is set only if the traffic takes another interface than the endpoint's own. */
     char leaves_by[16];  /* the sender's, by its route */
     char arrives_at[16]; /* the receiver's, by the sender's neighbour entry */
     bool by_gateway;

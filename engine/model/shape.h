@@ -1,12 +1,12 @@
 /* The shape of a case's traffic: who sends to whom, over what. The controller chooses routes and
- * checks the counts by it, and the workers build their links from it. */
+ * checks the counts by it, and the workers set up their queue pairs by it. */
 #pragma once
 
 #include "model/worker_job.h"
 
 enum setup {
-    SETUP_VERBS,     /* the sides trade addresses as peers, and move their queue pairs themselves */
-    SETUP_CM,        /* rdma_cm connects them */
+    SETUP_VERBS, /* the sides exchange addresses, and move their queue pairs through the states */
+    SETUP_CM,    /* rdma_cm connects them */
     SETUP_MULTICAST, /* each joins a group through rdma_cm */
     SETUP_RSOCKET,
     SETUP_KERNEL, /* TCP or UDP */
@@ -53,7 +53,7 @@ static inline bool shape_receives(const struct shape *shape, int side)
     return !shape->one_way || !shape_leads(shape, side);
 }
 
-/* Whether its data travels against its requests. */
+/* Whether the data travels from the responder to the requester, as with reads and atomics. */
 static inline bool shape_fetches(const struct shape *shape)
 {
     return shape->operation == OPERATION_READ || shape->operation == OPERATION_ATOMIC;

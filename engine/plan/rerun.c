@@ -40,7 +40,7 @@ static void take_result(const struct journal_record *record, const struct run_su
         return;
     bool again = result->status == STATUS_FAIL || result->status == STATUS_ERROR;
     rerun->had_baseline |= result->passed_in_baseline;
-    char *id_prefix = xstrdup(result->id), *repeat = id_prefix + id_stem_length(id_prefix);
+    char *id_prefix = xstrdup(result->id), *repeat = id_prefix + id_prefix_length(id_prefix);
     strsep(&repeat, "/");
     const char *server = strsep(&repeat, "+"), *client = strsep(&repeat, "#");
     int64_t repeat_number = repeat ? strtoll(repeat, NULL, 10) : 1;
