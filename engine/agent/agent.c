@@ -39,8 +39,8 @@ struct agent {
 
 static void close_connection(struct connection *connection, const char *why)
 {
-    print_error("%s %s: %s", connection->session ? "the run ended for" : "turned away",
-                connection->peer, why);
+    log_error("%s %s: %s", connection->session ? "the run ended for" : "turned away",
+              connection->peer, why);
     if (connection->session && connection->agent->once)
         event_base_loopbreak(connection->agent->loop);
     TAILQ_REMOVE(&connection->agent->connections, connection, others);
@@ -72,7 +72,7 @@ static void from_controller(void *context, const cJSON *message)
             close_connection(connection, error.message);
             return;
         }
-        print_error("serving %s", connection->peer);
+        log_error("serving %s", connection->peer);
         event_del(agent->idle_timeout);
         connection->session = channel_new(agent->loop, fd, NULL, &handler, connection);
     }

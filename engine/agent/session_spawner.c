@@ -85,7 +85,7 @@ static void reap(struct session_table *session_table)
             if (session_table->pids[i] != pid)
                 continue;
             if (status != 0)
-                print_error("a run's process %s", process_exit_text(status).text);
+                log_error("a run's process %s", process_exit_text(status).text);
             release(session_table, i);
         }
     }

@@ -57,7 +57,7 @@ const char *error_advice(const struct error *error)
     return *error->advice ? error->advice : cause_advice(error->cause);
 }
 
-void print_error(const char *format, ...)
+void log_error(const char *format, ...)
 {
     char line[4096];
     va_list arguments;

@@ -26,4 +26,4 @@ const char *error_advice(const struct error *error);
 #define FAIL(error, ...) FAIL_AS(error, CAUSE_UNKNOWN, __VA_ARGS__)
 
 /* Prints one line on standard error, after the program's name, with control characters replaced. */
-void print_error(const char *format, ...) PRINTF_LIKE(1, 2);
+void log_error(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -84,7 +84,7 @@ void process_exec(const char *const *argv)
 {
     signal(SIGPIPE, SIG_DFL);
     execvp(argv[0], (char *const *)argv);
-    print_error("cannot start %s: %s", argv[0], strerror(errno));
+    log_error("cannot start %s: %s", argv[0], strerror(errno));
     _exit(127);
 }
 

@@ -30,7 +30,7 @@ int command_agent(int argc, char **argv)
     struct error error;
     struct tcp_address address;
     if ((stdio || once) && (key_path || listen || (stdio && once))) {
-        print_error("--%s takes no other option", stdio ? "stdio" : "once");
+        log_error("--%s takes no other option", stdio ? "stdio" : "once");
         return EXIT_USAGE;
     }
     if (stdio)
@@ -39,7 +39,7 @@ int command_agent(int argc, char **argv)
         return agent_serve(&(struct tcp_address){"", 0}, "-", true, &error) ? 0
                                                                             : usage_error(&error);
     if (!key_path) {
-        print_error("an agent needs --key-file; 'fabcheck keygen FILE' makes a key");
+        log_error("an agent needs --key-file; 'fabcheck keygen FILE' makes a key");
         return EXIT_USAGE;
     }
     /* A bare number is a port, though the resolver would take it for an address. */

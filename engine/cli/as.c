@@ -57,9 +57,8 @@ static int prepare_and_run(struct invocation *invocation, struct plan *plan)
     struct as_args args;
     if (!plan_input_read_as_args(plan, &args, invocation->arguments.words,
                                  &invocation->overrides)) {
-        print_error(
-            "the options of 'as' go before the tool's name; 'fabcheck tests TOOL' lists the "
-            "tool's");
+        log_error("the options of 'as' go before the tool's name; 'fabcheck tests TOOL' lists the "
+                  "tool's");
         return EXIT_USAGE;
     }
     struct host_selection selection = {.local = ""};

@@ -54,7 +54,7 @@ static int run_doctor(struct host_selection *selection, bool as_json)
     /* With --json, progress goes to standard error, so that standard output is only the JSON. */
     struct terminal on_stderr = {.fd = fileno(stderr)};
     if (!host_selection_open(selection, false, as_json ? &on_stderr : &terminal, &error)) {
-        print_error("%s", error.message);
+        log_error("%s", error.message);
         return EXIT_UNPROVEN;
     }
     cJSON *report = cJSON_CreateObject();

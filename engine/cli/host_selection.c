@@ -82,8 +82,8 @@ bool host_selection_prepare(struct host_selection *selection, struct error *erro
 
 static void show_waiting(int64_t wait, size_t busy, size_t unreached)
 {
-    print_error("waiting up to %s for the hosts: %zu busy, %zu not reached",
-                units_duration(wait).text, busy, unreached);
+    log_error("waiting up to %s for the hosts: %zu busy, %zu not reached",
+              units_duration(wait).text, busy, unreached);
 }
 
 static bool connect_to_agents(struct host_selection *selection, bool claim,
@@ -118,8 +118,8 @@ bool host_selection_open(struct host_selection *selection, bool claim, struct te
     for (size_t i = 0; i < selection->ports.exclusion_count; i++) {
         const struct exclusion *exclusion = &selection->ports.exclusions[i];
         if (!exclusion->used)
-            print_error("warning: --exclude %s:%s matches no port",
-                        selection->names.names[exclusion->host], exclusion->port);
+            log_error("warning: --exclude %s:%s matches no port",
+                      selection->names.names[exclusion->host], exclusion->port);
     }
     return true;
 }
@@ -159,7 +159,7 @@ void host_selection_clear(struct host_selection *selection)
     struct error error;
     host_selection_close(selection);
     if (selection->network_acquired && !lab_release_network(selection->lab, &error))
-        print_error("warning: %s", error.message);
+        log_error("warning: %s", error.message);
     free(selection->lab_faults.words);
     free(selection->devices.words);
     free(selection->exclusions.words);

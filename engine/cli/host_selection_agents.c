@@ -101,7 +101,7 @@ bool host_selection_prepare_agents(struct host_selection *selection, struct erro
         return false;
     if (selection->offline_without_key && selection->inventory && !selection->key_file &&
         uses(selection, LAUNCH_TCP) && !selection->offline) {
-        print_error("note: without --key-file, no host is contacted");
+        log_error("note: without --key-file, no host is contacted");
         selection->offline = true;
     }
     if (selection->offline)

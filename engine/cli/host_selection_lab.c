@@ -24,7 +24,7 @@ static bool choose_lab(struct host_selection *selection, struct lab_size *size, 
 
     selection->lab = lab_attach(error);
     if (!selection->lab && error->cause)
-        print_error("warning: %s", error->message);
+        log_error("warning: %s", error->message);
     if (selection->lab && guests <= selection->lab->guest_count &&
         (!rails || rails == selection->lab->rails) &&
         (!selection->lab_kernel || strcmp(kernel.image, selection->lab->kernel_image) == 0)) {
@@ -33,7 +33,7 @@ static bool choose_lab(struct host_selection *selection, struct lab_size *size, 
         return true;
     }
     if (selection->lab)
-        print_error(
+        log_error(
             "note: the lab that is up has fewer guests, other rails or another kernel, so this "
             "run boots its own");
     lab_close(selection->lab);

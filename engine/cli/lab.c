@@ -38,7 +38,7 @@ static int boot_persistent(struct lab_size size, const char *kernel, pid_t owner
     else
         status = EXIT_UNPROVEN;
     if (status)
-        print_error("%s", error.message);
+        log_error("%s", error.message);
     lab_close(lab);
     lab_config_clear(&lab_config);
     return status;
@@ -88,7 +88,7 @@ static int lab_up(int argc, char **argv)
     if (same)
         show_lab(lab);
     else
-        print_error("another lab is up; 'fabcheck lab down' ends it");
+        log_error("another lab is up; 'fabcheck lab down' ends it");
     lab_close(lab);
     return same ? 0 : EXIT_USAGE;
 }
@@ -115,12 +115,12 @@ static int lab_exec(int argc, char **argv)
             guest = &lab->guests[i];
     int status = EXIT_USAGE;
     if (!guest) {
-        print_error("there is no guest '%s'; the lab has lab1 to lab%d", arguments.words[0],
-                    lab->guest_count);
+        log_error("there is no guest '%s'; the lab has lab1 to lab%d", arguments.words[0],
+                  lab->guest_count);
     } else if (!*command) {
-        print_error("a command must follow the '--'");
+        log_error("a command must follow the '--'");
     } else if (!exec_in_guest(lab, guest, (const char *const *)command, &status, &error)) {
-        print_error("%s", error.message);
+        log_error("%s", error.message);
         status = EXIT_GUEST_LOST;
     }
     lab_close(lab);

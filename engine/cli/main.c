@@ -65,7 +65,7 @@ int main(int argc, char **argv)
             return commands[i].run(argc - 1, argv + 1);
         suggestion_offer(&suggestion, commands[i].name);
     }
-    print_error("there is no command '%s'; did you mean '%s'?", argv[1],
-                suggestion.best ? suggestion.best : "--help");
+    log_error("there is no command '%s'; did you mean '%s'?", argv[1],
+              suggestion.best ? suggestion.best : "--help");
     return EXIT_USAGE;
 }

@@ -117,7 +117,7 @@ bool options_parse(const struct usage *usage, int argc, char **argv, struct argu
 int usage_error(const struct error *error)
 {
     if (*error->message)
-        print_error("%s", error->message);
+        log_error("%s", error->message);
     return EXIT_USAGE;
 }
 

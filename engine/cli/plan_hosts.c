@@ -95,7 +95,7 @@ int plan_show_hosts(struct terminal *terminal, const struct plan *plan,
 {
     struct error error;
     if (!host_selection_open(selection, false, terminal, &error)) {
-        print_error("%s", error.message);
+        log_error("%s", error.message);
         return EXIT_UNPROVEN;
     }
     terminal->nonblocking = true;

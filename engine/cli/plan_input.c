@@ -9,7 +9,7 @@ static bool read_scenario(struct plan *plan, const char *name)
     struct error error;
     char *path = scenario_path_find(name, &error);
     if (!path) {
-        print_error("%s", error.message);
+        log_error("%s", error.message);
         return false;
     }
     scenario_read_file(plan, path, &errors);
@@ -39,7 +39,7 @@ static bool check_overrides_apply(const struct plan *plan)
         for (size_t i = 0; !applies && i < plan->count; i++)
             applies = test_param(plan->cases[i].test, id);
         if (!applies)
-            print_error("--set %s: none of these tests has that parameter", param_row(id)->name);
+            log_error("--set %s: none of these tests has that parameter", param_row(id)->name);
         ok &= applies;
     }
     return ok;
@@ -80,7 +80,7 @@ static bool finish_plan(struct plan *plan, bool ok)
     ok = ok && check_overrides_apply(plan);
     plan_number_repeats(plan);
     for (size_t i = 0; ok && i < plan->notes.count; i++)
-        print_error("note: %s", plan->notes.items[i]);
+        log_error("note: %s", plan->notes.items[i]);
     return ok;
 }
 
@@ -99,9 +99,8 @@ bool plan_input_read(struct plan *plan, const struct arguments *arguments,
 {
     bool has_command = arguments->rest && *arguments->rest, ok = true;
     if (has_command == (arguments->count > 0)) {
-        print_error(
-            "name a scenario, such as 'smoke', or give one test's command line after '--'%s",
-            has_command ? ", not both" : "");
+        log_error("name a scenario, such as 'smoke', or give one test's command line after '--'%s",
+                  has_command ? ", not both" : "");
         return false;
     }
     if (!read_overrides(plan, overrides))

@@ -57,7 +57,7 @@ void recording_end(struct recording *recording, int64_t results, const struct er
     cJSON_Delete(end);
     if (!recording->ended) {
         terminal_flush(terminal);
-        print_error("%s", error.message);
+        log_error("%s", error.message);
     }
 }
 

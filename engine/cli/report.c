@@ -21,11 +21,11 @@ enum exit_status report_folder(const char *folder, struct terminal *terminal)
                 terminal, "Reports: %s/report.html, with summary.md, results.json and junit.xml",
                 folder);
         else
-            print_error("%s", error.message);
+            log_error("%s", error.message);
         if (!written && status == EXIT_PASSED)
             status = EXIT_UNPROVEN;
     } else {
-        print_error("%s", error.message);
+        log_error("%s", error.message);
     }
     run_summary_clear(&summary);
     return status;

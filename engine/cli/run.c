@@ -58,7 +58,7 @@ static int run_and_report(struct run_config *run, struct invocation *invocation,
     host_selection_close(&invocation->selection);
     terminal_flush(terminal);
     if (complete && totals.results == 0 && run->only)
-        print_error(
+        log_error(
             "--only '%s' matches no id; 'fabcheck plan' lists them, and '*' stands for any text",
             run->only);
     if (complete && !run->only && !invocation->rerun)
@@ -82,7 +82,7 @@ static bool prepare(struct run_config *run, struct invocation *invocation, struc
         wants_baseline |= plan->cases[i].params.value[PARAM_MIN_VS_BASELINE] != UNSET;
     }
     if (wants_baseline && !invocation->baseline)
-        print_error("note: without --baseline, min_vs_baseline is not checked");
+        log_error("note: without --baseline, min_vs_baseline is not checked");
     return recording_choose_seed(&invocation->recording, invocation->seed, error) &&
            (!invocation->lasts ||
             option_duration("--for", invocation->lasts, &run->lasts, error)) &&

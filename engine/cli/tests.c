@@ -216,7 +216,7 @@ int command_tests(int argc, char **argv)
     if (!options_parse(&usage, argc, argv, &arguments))
         return arguments.status;
     if (arguments.count + (schema != NULL) + (markdown != NULL) > 1) {
-        print_error("give one of NAME, --schema and --markdown");
+        log_error("give one of NAME, --schema and --markdown");
         return EXIT_USAGE;
     }
     struct error error;

@@ -63,6 +63,6 @@ bool key_load(struct key *key, const char *path, struct error *error)
 
     struct stat status;
     if (ok && stat(path, &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IROTH))
-        print_error("warning: every user can read the key %s", path);
+        log_error("warning: every user can read the key %s", path);
     return ok;
 }

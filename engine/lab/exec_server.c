@@ -80,7 +80,7 @@ static _Noreturn void exec_command(const cJSON *request, const int *streams)
 
     file_write_all(caches, "2", 1);
     if (chdir(json_text(request, "folder")) != 0)
-        print_error("warning: the guest has no folder %s", json_text(request, "folder"));
+        log_error("warning: the guest has no folder %s", json_text(request, "folder"));
 
     const cJSON *words = json_array(request, "argv"), *word;
     const char **argv = xcalloc(cJSON_GetArraySize(words) + 2, sizeof(*argv)), **next = argv;

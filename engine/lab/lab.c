@@ -83,8 +83,8 @@ static bool read_state(struct lab *lab, int64_t timeout, struct error *error)
                 (int)json_as_int(cJSON_GetArrayItem(json_array(entry, "ports"), forward), 0);
     }
     if (json_int(state, "build", 0) != daemon_build_stamp())
-        print_error("warning: the lab's guests run another build of fabcheck; 'fabcheck lab down' "
-                    "ends them");
+        log_error("warning: the lab's guests run another build of fabcheck; 'fabcheck lab down' "
+                  "ends them");
     cJSON_Delete(state);
     return true;
 }

@@ -59,9 +59,9 @@ void known_failures_warn_unused(const struct known_failures *known)
 {
     for (size_t i = 0; i < known->count; i++)
         if (!known->list[i].matched)
-            print_error("warning: the known failure '%s' matches no id; it must match a whole one, "
-                        "and '*' stands for any text",
-                        known->list[i].id_glob);
+            log_error("warning: the known failure '%s' matches no id; it must match a whole one, "
+                      "and '*' stands for any text",
+                      known->list[i].id_glob);
 }
 
 void known_failures_clear(struct known_failures *known)

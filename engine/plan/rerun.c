@@ -90,8 +90,8 @@ bool rerun_narrow(struct plan *plan, const char *folder, bool *had_baseline, str
     bool ok = run_summary_read(&summary, folder, take_result, &rerun, error) &&
               (!stray.cause || FAIL(error, "%s", stray.message));
     if (ok && run_summary_why_incomplete(&summary))
-        print_error("note: the run in %s is incomplete, and --rerun leaves out what it never ran",
-                    folder);
+        log_error("note: the run in %s is incomplete, and --rerun leaves out what it never ran",
+                  folder);
     *had_baseline = rerun.had_baseline;
     keep_failed_cases(plan, rerun.pairs);
     run_summary_clear(&summary);

@@ -174,7 +174,7 @@ int main(int argc, char **argv)
     bool ok = pipeline_open(&null.pipeline, &context, 1, STEP_START, &error);
     null.pipeline.started_at = clock_now();
     if (!ok || !pipeline_run(&null.pipeline, &error)) {
-        print_error("%s", error.message);
+        log_error("%s", error.message);
         return 1;
     }
     printf("%.1f\n", (double)(clock_now() - null.pipeline.started_at) / (double)null.count);
