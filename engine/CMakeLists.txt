@@ -1,4 +1,4 @@
-# From the lowest folder to the highest; docs/architecture.md says what each is for.
+# From the lowest folder to the highest; docs/design.md says what each is for.
 foreach(folder base model rdma traffic suite stock control lab agent diagnosis plan controller cli)
   add_subdirectory(${folder})
 endforeach()

@@ -3,7 +3,7 @@
 #
 #   fabcheck run acceptance --ssh 'gpu[01-64]'
 #
-# The lab is far too slow for these bounds, and its speed varies. There:
+# The lab is far too slow for these bounds, and its speed varies. To try the scenario there:
 #
 #   fabcheck run acceptance --lab=4 --lab-rails 2 --set duration=200ms --set size=8k \
 #       --set tx_depth=4 --set ack_timeout=19 --set min_bandwidth=none --set min_vs_peers=20%
@@ -15,10 +15,10 @@ defaults:
   duration: 10s
   expect: {max_link_errors: 0}
 tests:
-  # As applications connect. On InfiniBand without IPoIB, it is skipped.
+  # Connects through rdma_cm, as most applications do. On InfiniBand without IPoIB, it is skipped.
   - test: rdma_client
 
-  # Every byte, by each operation. Comparing holds the senders up, so their speed is not judged.
+  # These compare every byte, for each operation. That slows the senders, so speed is not judged.
   - name: integrity-write
     test: ib_write_bw
     verify: all
@@ -33,15 +33,16 @@ tests:
     test: ib_send_lat
     expect: {min_vs_baseline: 70%}
 
-  # Each port with every other of its rail. Several connections take several paths.
+  # Each port with every other of its rail. Four connections can take different paths.
+  # This and the next compare only a sample of the payload.
   - name: line-rate
     test: ib_write_bw
     pairs: all
     connections: 4
     expect: {min_bandwidth: 85%, min_vs_peers: 93%, min_vs_baseline: 93%}
 
-  # Half of the hosts against the other half, both ways: what the spine carries. Lower the bound
-  # if yours is oversubscribed by design.
+  # Half of the hosts exchange data with the other half, which loads the spine switches. Lower the
+  # bound if your spine is oversubscribed by design.
   - name: bisection
     test: ib_write_bw
     pairs: bisection

@@ -1,9 +1,10 @@
-# Does the fabric stay sound under hours of full load? It looks for wrong bytes, link errors and links
-# that flap, not for speed. One pass takes about 20 minutes; --for repeats it.
+# Does the fabric stay sound under hours of full load? It looks for wrong bytes, link errors and
+# links that flap, not for speed. One pass takes about 20 minutes; --for repeats it.
 #
 #   fabcheck run burn-in --ssh 'gpu[01-64]' --for 12h
 #
-# The lab takes seconds to carry what these have in flight, so its acknowledgements are late. There:
+# The lab needs seconds to carry what these tests have in flight, so acknowledgements come too late.
+# To try the scenario there:
 #
 #   fabcheck run burn-in --lab --set duration=200ms --set tx_depth=4 --set ack_timeout=19 --for 30s
 version: 1
@@ -23,12 +24,12 @@ tests:
   - test: ib_send_bw
     size: [256, 64KiB]
 
-  # Nothing holds these senders up, so the links and the adapters run at their hottest.
+  # With verify: sample the senders never wait for a comparison, so this is the highest load.
   - name: full-load
     test: ib_write_bw
     verify: sample
     duration: 5m
 
-  # Connections come and go too.
+  # Opens and closes connections.
   - test: cmtime
     connections: 32

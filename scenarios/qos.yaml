@@ -1,5 +1,5 @@
-# Does each traffic class cross the fabric, and arrive as it was sent? A class that a switch drops,
-# or remarks, fails here and nowhere else. Put your own classes in the lists.
+# Does each traffic class cross the fabric, and arrive as it was sent? Tests in the default class
+# miss a class that a switch drops or remarks. Put your own classes in the lists.
 #
 #   fabcheck run qos --hosts gpu[01-16] --key-file fabric.key
 version: 1
@@ -13,7 +13,7 @@ tests:
   - test: ibv_rc_pingpong
     dscp: *classes
     count: 50
-  # Datagrams are never sent again, so a class that is not lossless shows its losses.
+  # Datagrams are not retransmitted, so a class that is not lossless shows its losses.
   - test: udaddy
     dscp: *classes
     count: 100
