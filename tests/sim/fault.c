@@ -1,5 +1,7 @@
 #include "sim/fault.h"
 
+#include <sys/param.h>
+
 #include "model/param.h"
 
 const char *sim_fault_name(enum sim_fault_kind kind)
@@ -50,7 +52,7 @@ static unsigned hops_in_direction(const struct sim_fault *fault, const struct si
 {
     unsigned hops = 0;
     bool ahead = !fault->to;
-    for (int i = path->hop_count - 1; i >= 0; i--) {
+    for (int i = MIN(path->hop_count, SIM_MOST_HOPS) - 1; i >= 0; i--) {
         const struct sim_hop *hop = path->hops[i];
         bool enters = fault->to && fault->to[hop->to->index];
         ahead |= enters;

@@ -45,9 +45,9 @@ static int64_t probe_direction(const struct direction *direction, struct probe_r
          has_ip = by_ip || source->fabric == FABRIC_ROCE;
     int overhead = by_ip ? UDP_OVERHEAD : has_ip ? ROCE_OVERHEAD : 0;
     struct sim_packet packet = {traffic->packet.kind, SMALL_DATAGRAM + overhead, 0};
-    struct sim_effects effects;
+    struct sim_effects plain, effects;
     *result = (struct probe_result){.overhead = overhead};
-    result->plain = send_batch(direction, &direction->plain, packet, PLAIN_DATAGRAMS, &effects);
+    result->plain = send_batch(direction, &direction->plain, packet, PLAIN_DATAGRAMS, &plain);
     packet.dscp = traffic->packet.dscp;
     result->classed =
         send_batch(direction, &direction->classed, packet, CLASSED_DATAGRAMS, &effects);
@@ -55,7 +55,7 @@ static int64_t probe_direction(const struct direction *direction, struct probe_r
     int arrived = result->classed + result->plain;
     if (arrived == 0)
         return traffic->params.value[PARAM_TIMEOUT];
-    result->delay = effects.delay;
+    result->delay = result->classed ? effects.delay : plain.delay;
 
     int largest =
         (int)MIN(traffic->params.value[PARAM_SIZE], sim_interface_mtu(source) - overhead) / GRAIN *
@@ -64,7 +64,7 @@ static int64_t probe_direction(const struct direction *direction, struct probe_r
         result->largest = largest;
     if (effects.mtu && result->largest + overhead > effects.mtu)
         result->limit = (effects.mtu - overhead) / GRAIN * GRAIN;
-    return effects.delay + (arrived < CLASSED_DATAGRAMS + PLAIN_DATAGRAMS ? QUIET : 0) +
+    return result->delay + (arrived < CLASSED_DATAGRAMS + PLAIN_DATAGRAMS ? QUIET : 0) +
            (result->limit ? SEARCH_BATCHES * QUIET : 0);
 }
 
