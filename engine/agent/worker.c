@@ -7,6 +7,7 @@
 #include "control/frame.h"
 #include "control/protocol.h"
 #include "stock/peers.h"
+#include "suite/run.h"
 
 struct worker {
     struct side side; /* first, so that a pointer to it is one to the worker */

@@ -1,6 +1,12 @@
 fabcheck_module(rdma
-  SOURCES missing_device.c applied.c cm_address.c cm_events.c cm_ids.c cm_connect.c verbs_connect.c
-          counters.c device.c cm_disconnect.c qp_set.c qp_arrival.c qp_create.c qp_post.c
-          qp_queues.c qp_slots.c qp_wait.c memory.c cm_multicast.c next_hop.c qp_read_back.c
-          sock_calls.c sock_ah.c sock_open.c sock_limits.c sock_transfer.c host_facts.c
+  FILES # The host and its ports
+        device.c memory.c missing_device.c host_facts.c counters.c next_hop.c applied.c
+        wait_timeout.h cm_address.c ah_intercept.c
+        # The parts of a QP set
+        qp_types.h qp_set_state.h qp_slots.c qp_queues.c qp_create.c qp_post.c qp_arrival.c
+        qp_read_back.c cm_events.c qp_errors.c qp_wait.c
+        # Connecting one
+        cm_step.c cm_ids.c cm_connect.c cm_disconnect.c cm_multicast.c verbs_connect.c qp_set.c
+        # Sockets
+        sock_calls.c sock.h sock_timer.c sock_limits.c sock_rdma_switch.c sock_transfer.c sock_open.c
   USES model PkgConfig::verbs PkgConfig::rdmacm ${CMAKE_DL_LIBS})

@@ -1,10 +1,16 @@
-/* Connecting through rdma_cm. The client takes all its connections through one step before the
- * next, so that each step can be timed. */
+#include "rdma/cm_connect.h"
+
 #include <errno.h>
 
 #include "base/clock.h"
-#include "rdma/cm.h"
 #include "rdma/cm_address.h"
+#include "rdma/cm_events.h"
+#include "rdma/cm_ids.h"
+#include "rdma/cm_step.h"
+#include "rdma/device.h"
+#include "rdma/qp_create.h"
+#include "rdma/qp_queues.h"
+#include "rdma/qp_set_state.h"
 
 /* A client's is set before its route is resolved. A server inherits it, except on iWARP, where it
  * takes its listener's. */

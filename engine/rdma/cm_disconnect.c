@@ -1,7 +1,11 @@
-/* Ending connections that rdma_cm made. The server hangs up, and the client answers. */
+#include "rdma/cm_disconnect.h"
+
 #include <errno.h>
 
-#include "rdma/cm.h"
+#include "rdma/cm_events.h"
+#include "rdma/cm_step.h"
+#include "rdma/device.h"
+#include "rdma/qp_set_state.h"
 
 static bool migrate(struct qp_set *qps, struct error *error)
 {

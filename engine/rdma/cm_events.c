@@ -1,11 +1,11 @@
-/* Waiting for rdma_cm's events, each with a deadline. */
+#include "rdma/cm_events.h"
+
 #include <errno.h>
 #include <string.h>
-#include <sys/param.h>
 
-#include "base/clock.h"
 #include "base/text.h"
-#include "rdma/cm.h"
+#include "rdma/device.h"
+#include "rdma/qp_queues.h"
 
 bool cm_open_channel(struct qp_set *qps, struct error *error)
 {
@@ -150,28 +150,5 @@ bool cm_await_client(struct qp_set *qps, struct error *error)
         return false;
     qps->connections[qps->requests_taken++].id = event.id;
     qps->destination = event.id->route.addr.dst_storage;
-    return true;
-}
-
-bool cm_run_step(struct qp_set *qps, const struct cm_step *step, struct error *error)
-{
-    int64_t since = clock_now();
-    uint32_t count = qps->layout.connections;
-    for (uint32_t started = 0, ended = 0; ended < count; ended++) {
-        while (started < MIN(count, ended + CM_IN_FLIGHT))
-            if (!step->start(qps, &qps->connections[started++], error) ||
-                !watchdog_note_progress(&qps->side->watchdog, error))
-                return false;
-        if (!step->awaited)
-            continue;
-        struct cm_event event;
-        if (!cm_await(qps, step->event, step->event, &event, error)) {
-            error_note_wait(error, "%s %u of %u", step->awaited, ended + 1, count);
-            return false;
-        }
-        if (step->finish && !step->finish(qps, &event, error))
-            return false;
-    }
-    qp_set_record_step_time(qps, step->metric, since);
     return true;
 }

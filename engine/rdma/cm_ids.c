@@ -1,10 +1,13 @@
-/* Creating rdma_cm ids, and binding them to this side's port. */
+#include "rdma/cm_ids.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "rdma/cm.h"
 #include "rdma/cm_address.h"
+#include "rdma/device.h"
+#include "rdma/qp_create.h"
+#include "rdma/qp_queues.h"
 
 bool cm_check_device(const struct qp_set *qps, const struct rdma_cm_id *id, struct error *error)
 {

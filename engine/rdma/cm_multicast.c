@@ -1,9 +1,16 @@
-/* Joining a multicast group through rdma_cm. The server is the sender. */
+#include "rdma/cm_multicast.h"
+
 #include <errno.h>
 #include <infiniband/ib.h>
 #include <string.h>
 
-#include "rdma/cm.h"
+#include "rdma/cm_events.h"
+#include "rdma/cm_ids.h"
+#include "rdma/cm_step.h"
+#include "rdma/device.h"
+#include "rdma/qp_arrival.h"
+#include "rdma/qp_create.h"
+#include "rdma/qp_set_state.h"
 
 /* The kernel's own code for "not supported", which has no name in user space. */
 enum {

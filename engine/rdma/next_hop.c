@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "rdma/device.h"
 
-struct request {
+struct netlink_request {
     struct nlmsghdr header;
     union {
         struct rtmsg route;
@@ -32,7 +32,7 @@ static const uint8_t *bytes_of(const struct lookup *lookup, const struct address
     return address->bytes + sizeof(address->bytes) - lookup->address_size;
 }
 
-static void add_address(struct request *request, unsigned short type, const uint8_t *bytes,
+static void add_address(struct netlink_request *request, unsigned short type, const uint8_t *bytes,
                         size_t size)
 {
     uint8_t *end = (uint8_t *)request + request->header.nlmsg_len;
@@ -55,7 +55,7 @@ static const struct rtattr *attribute_of(const struct nlmsghdr *reply, unsigned 
 }
 
 /* The kernel has its answer ready when a call returns, so this never waits. */
-static void query_netlink(const struct request *request, struct lookup *lookup,
+static void query_netlink(const struct netlink_request *request, struct lookup *lookup,
                           void (*take)(struct lookup *, const struct nlmsghdr *))
 {
     int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_ROUTE);
@@ -106,16 +106,16 @@ struct next_hop next_hop_find(const struct route *route, const struct address *p
         return lookup.hop;
     unsigned char family = ipv4 ? AF_INET : AF_INET6,
                   bits = (unsigned char)(8 * lookup.address_size);
-    struct request request = {{NLMSG_LENGTH(sizeof(struct ndmsg)), RTM_GETNEIGH,
-                               .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
-                              .neighbour = {.ndm_family = family}};
+    struct netlink_request request = {{NLMSG_LENGTH(sizeof(struct ndmsg)), RTM_GETNEIGH,
+                                       .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
+                                      .neighbour = {.ndm_family = family}};
     query_netlink(&request, &lookup, take_neighbour);
 
     /* An interface in a VRF has routes that this question would not see. */
     char master[32];
     if (file_line(master, sizeof(master), SYSFS_NET "/%s/master/ifindex", route->interface))
         return lookup.hop;
-    request = (struct request){
+    request = (struct netlink_request){
         {NLMSG_LENGTH(sizeof(struct rtmsg)), RTM_GETROUTE, .nlmsg_flags = NLM_F_REQUEST},
         .route = {.rtm_family = family, .rtm_dst_len = bits, .rtm_src_len = bits}};
     add_address(&request, RTA_DST, bytes_of(&lookup, peer), lookup.address_size);

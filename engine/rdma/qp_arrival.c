@@ -1,5 +1,9 @@
-/* Telling whose message a completed receive holds. */
+#include "rdma/qp_arrival.h"
+
+#include "rdma/qp_create.h"
+#include "rdma/qp_post.h"
 #include "rdma/qp_set_state.h"
+#include "rdma/qp_slots.h"
 
 static int compare_numbers(const void *left, const void *right)
 {

@@ -1,9 +1,10 @@
-/* Creating a connection's queue pairs, within what the device grants. */
+#include "rdma/qp_create.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "rdma/qp_set_state.h"
+#include "rdma/device.h"
 
 static const struct {
     enum ibv_qp_type type;

@@ -1,8 +1,11 @@
-/* Posting work on a link's slots. */
+#include "rdma/qp_post.h"
+
 #include <errno.h>
 #include <string.h>
 
+#include "rdma/device.h"
 #include "rdma/qp_set_state.h"
+#include "rdma/qp_slots.h"
 
 /* The immediate data says what qp_set_identify_arrival() could not tell from the completion alone.
  */

@@ -1,9 +1,10 @@
-/* A link's port, and the queues that its connections share, within what the device grants. */
+#include "rdma/qp_queues.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
 
-#include "rdma/qp_set_state.h"
+#include "rdma/device.h"
 
 enum {
     SOFT_ROCE_VENDOR = 0xffffff

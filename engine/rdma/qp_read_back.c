@@ -1,7 +1,7 @@
-/* Asking the driver what it made of a connection's settings. */
+#include "rdma/qp_read_back.h"
 
 #include "rdma/applied.h"
-#include "rdma/qp_set_state.h"
+#include "rdma/device.h"
 
 static int64_t value_if(bool known, int64_t value)
 {

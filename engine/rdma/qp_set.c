@@ -1,6 +1,19 @@
-/* A link's life. */
+#include "rdma/qp_set.h"
+
 #include "base/clock.h"
+#include "rdma/cm_connect.h"
+#include "rdma/cm_disconnect.h"
+#include "rdma/cm_multicast.h"
+#include "rdma/cm_step.h"
+#include "rdma/memory.h"
+#include "rdma/qp_arrival.h"
+#include "rdma/qp_create.h"
+#include "rdma/qp_errors.h"
+#include "rdma/qp_post.h"
+#include "rdma/qp_read_back.h"
 #include "rdma/qp_set_state.h"
+#include "rdma/qp_wait.h"
+#include "rdma/verbs_connect.h"
 
 struct qp_set *qp_set_new(const struct side *side, const struct qp_set_spec *spec)
 {
@@ -151,7 +164,7 @@ void qp_set_free(struct qp_set *qps)
         watchdog_note_progress(&qps->side->watchdog, &(struct error){0});
     }
     if (!qps->side->outcome->error.cause)
-        qp_set_record_step_time(qps, METRIC_STEP_DESTROY, since);
+        cm_record_step_time(qps, METRIC_STEP_DESTROY, since);
 
     if (qps->srq)
         ibv_destroy_srq(qps->srq);
@@ -175,11 +188,4 @@ void qp_set_free(struct qp_set *qps)
     free(qps->qpn_index);
     free(qps->connections);
     free(qps);
-}
-
-void qp_set_record_step_time(const struct qp_set *qps, enum metric_id metric, int64_t since)
-{
-    if (qps->spec.timed_steps && qps->layout.connections > 0 && !side_is_server(qps->side))
-        metrics_set(&qps->side->outcome->metrics, metric,
-                    (clock_now() - since) / qps->layout.connections);
 }

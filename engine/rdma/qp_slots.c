@@ -1,5 +1,6 @@
-/* A link's slots: where they lie, and telling the other side of them. */
+#include "rdma/qp_slots.h"
 
+#include "rdma/memory.h"
 #include "rdma/qp_set_state.h"
 
 /* A whole cache line, so that the message behind it starts on one. */

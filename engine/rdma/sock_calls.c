@@ -1,8 +1,7 @@
-/* The two families of socket calls. */
+#include "rdma/sock_calls.h"
+
 #include <fcntl.h>
 #include <rdma/rsocket.h>
-
-#include "rdma/sock_private.h"
 
 const struct socket_calls rsocket_calls = {
     rsocket,     rbind,  rlisten, raccept, rconnect,  rgetsockname, rsetsockopt,

@@ -1,7 +1,10 @@
-/* Asking a device what an rsocket would get. librdmacm does not ask: it fails where the inline
- * limit is low, overfills a queue that was shrunk, and does not tell which device it took. */
-#include "rdma/cm.h"
-#include "rdma/sock_private.h"
+#include "rdma/sock_limits.h"
+
+#include "rdma/cm_ids.h"
+#include "rdma/memory.h"
+#include "rdma/qp_create.h"
+#include "rdma/qp_queues.h"
+#include "rdma/qp_set_state.h"
 
 bool sock_query_limits(struct qp_set *qps, uint32_t depth, size_t buffers,
                        struct sock_limits *limits, struct error *error)

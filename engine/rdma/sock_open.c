@@ -1,5 +1,5 @@
-/* Opening a socket and connecting it. That is done without blocking in every mode: librdmacm takes
- * an interrupted connect for a failed one, so a blocking one could have no deadline. */
+#include "rdma/sock_open.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/ib.h>
@@ -12,7 +12,11 @@
 #include "rdma/cm_address.h"
 #include "rdma/device.h"
 #include "rdma/memory.h"
-#include "rdma/sock_private.h"
+#include "rdma/qp_set.h"
+
+#include "rdma/ah_intercept.h"
+#include "rdma/sock_limits.h"
+#include "rdma/sock_timer.h"
 
 enum {
     /* librdmacm's own: its queues' depth, and what it doubles each buffer's size by. */
@@ -237,7 +241,7 @@ static bool query_device(struct opening *opening, struct qp_set *qps, struct err
         return false;
     opening->granted = qp_set_granted(qps);
     if (opening->sock->datagrams)
-        sock_intercept_ahs(side, limits.gid_index);
+        ah_intercept_start(side, limits.gid_index);
     if (side_is_server(side) && side_param(side, PARAM_ADDRESS_FORMAT) == ADDRESS_GID)
         opening->port = limits.free_port;
     return true;

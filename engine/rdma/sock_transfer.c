@@ -1,12 +1,9 @@
-/* Moving bytes through a socket, in each mode, with a deadline.
- *
- * An rsocket has no time-outs, and after an rpoll() has timed out, Debian 12's ignores the next
- * one's. So calls are left to block, and a timer's signal interrupts them. */
+#include "rdma/sock_transfer.h"
+
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <rdma/rsocket.h>
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -14,9 +11,8 @@
 #include "base/clock.h"
 #include "rdma/device.h"
 #include "rdma/memory.h"
-#include "rdma/sock_private.h"
+#include "rdma/sock_timer.h"
 
-#define TICK (50 * MILLISECOND)
 /* A nonblocking wait on an rsocket makes no system call until it has been idle for this long. Each
  * try on a kernel socket is one already. */
 #define PURE_SPIN MILLISECOND
@@ -32,34 +28,9 @@ struct transfer {
     struct sockaddr_storage from;
 };
 
-static void on_tick(int number)
-{
-    (void)number;
-}
-
-static void mask_ticks(int how)
-{
-    sigset_t ticks;
-    sigemptyset(&ticks);
-    sigaddset(&ticks, SIGALRM);
-    pthread_sigmask(how, &ticks, NULL);
-}
-
-void sock_timer_block(void)
-{
-    mask_ticks(SIG_BLOCK);
-}
-
-void sock_timer_start(void)
-{
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_tick}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){clock_timeval(TICK), clock_timeval(TICK)}, NULL);
-    mask_ticks(SIG_UNBLOCK);
-}
-
 void sock_abandon(struct sock *sock)
 {
-    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    sock_timer_stop();
     struct tcp_info info;
     if (sock->calls == &kernel_calls && !sock->datagrams &&
         getsockopt(sock->fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof(info)}) == 0)
@@ -176,9 +147,9 @@ bool sock_finish(struct sock *sock, struct error *error)
     if (!side_barrier(sock->side, STEP_DONE, error))
         return false;
     /* rshutdown() would ask the keep-alive thread, and does not expect that to be interrupted. */
-    mask_ticks(SIG_BLOCK);
+    sock_timer_block();
     sock->calls->setsockopt(sock->fd, SOL_SOCKET, SO_KEEPALIVE, &(int){0}, sizeof(int));
-    mask_ticks(SIG_UNBLOCK);
+    sock_timer_unblock();
 
     /* One side shuts down and the other sees it; an rsocket that does both at once may lose the
      * news. */

@@ -1,8 +1,12 @@
-/* Connecting without rdma_cm: the sides trade addresses, and move their queue pairs to RTS. */
+#include "rdma/verbs_connect.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "rdma/device.h"
+#include "rdma/qp_create.h"
+#include "rdma/qp_queues.h"
 #include "rdma/qp_set_state.h"
 
 enum {

@@ -5,8 +5,11 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "rdma/sock_rdma_switch.h"
+#include "rdma/sock_transfer.h"
 #include "stock/udpong_protocol.h"
 #include "traffic/datagrams.h"
+#include "traffic/loss_tracker.h"
 
 #define ASK_AGAIN (200 * MILLISECOND)
 

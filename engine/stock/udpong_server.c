@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "rdma/sock.h"
+#include "rdma/sock_open.h"
+#include "rdma/sock_rdma_switch.h"
+#include "rdma/sock_transfer.h"
 #include "stock/udpong_protocol.h"
 
 #define SILENCE (2 * SECOND)

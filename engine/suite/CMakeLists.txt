@@ -1,4 +1,8 @@
 fabcheck_module(suite
-  SOURCES cm_datagrams.c cmtime.c ibv_pingpongs.c perftest.c probes.c rdma_client.c rping.c run.c
-          sockets.c suite.c test.c ucmatose.c
+  FILES flag.h test.c descriptors.h
+        # The descriptors
+        cm_datagrams.c cmtime.c ibv_pingpongs.c perftest.c probes.c rdma_client.c rping.c sockets.c
+        ucmatose.c
+        # The list of them, and running one
+        suite.c run.c
   USES traffic)

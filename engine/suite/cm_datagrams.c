@@ -1,5 +1,6 @@
 /* The two tests of datagrams through rdma_cm. */
-#include "suite/suite.h"
+#include "suite/descriptors.h"
+#include "traffic/burst.h"
 
 #define DATAGRAM_SPACES (BIT(PORT_SPACE_UDP) | BIT(PORT_SPACE_IPOIB))
 

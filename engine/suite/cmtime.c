@@ -1,4 +1,5 @@
-#include "suite/suite.h"
+#include "suite/descriptors.h"
+#include "traffic/pingpong.h"
 
 const struct test test_cmtime = {
     .name = "cmtime",

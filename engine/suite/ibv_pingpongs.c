@@ -1,7 +1,8 @@
 /* The five ping-pongs that are set up by verbs alone. */
 #include <inttypes.h>
 
-#include "suite/suite.h"
+#include "suite/descriptors.h"
+#include "traffic/pingpong.h"
 
 // clang-format off
 #define COMMON_FLAGS \

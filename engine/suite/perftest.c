@@ -1,5 +1,8 @@
 /* The bandwidth and latency tests. */
-#include "suite/suite.h"
+#include "suite/descriptors.h"
+#include "traffic/bandwidth.h"
+#include "traffic/pingpong.h"
+#include "traffic/write_pingpong.h"
 
 // clang-format off
 #define OPTION(word, param) {0, word, FLAG_TURNS_ON, .id = (param), .value = (word)}

@@ -1,6 +1,9 @@
 /* The probes: tests that only the controller starts, to find out why a case failed. */
-#include "suite/suite.h"
+#include "suite/descriptors.h"
 #include "traffic/path_probe.h"
+#include "traffic/pingpong.h"
+#include "traffic/probe_ip.h"
+#include "traffic/probe_rdma.h"
 
 const struct test test_probe_rdma = {
     .name = "probe-rdma",

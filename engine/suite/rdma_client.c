@@ -1,5 +1,7 @@
 /* The two smallest rdma_cm tests. */
-#include "suite/suite.h"
+#include "suite/descriptors.h"
+#include "traffic/burst.h"
+#include "traffic/pingpong.h"
 
 const struct test test_rdma_client = {
     .name = "rdma_client",

@@ -1,4 +1,4 @@
-#include "suite/suite.h"
+#include "suite/descriptors.h"
 #include "traffic/one_sided.h"
 
 const struct test test_rping = {

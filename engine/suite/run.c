@@ -1,6 +1,9 @@
-/* One side of a case, from its first counter to its last. */
+#include "suite/run.h"
+
+#include "rdma/cm_connect.h"
 #include "rdma/counters.h"
 #include "rdma/device.h"
+#include "rdma/qp_set.h"
 #include "suite/suite.h"
 
 /* Where a stock program is, and so which port is this side's. */

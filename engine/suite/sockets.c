@@ -1,6 +1,7 @@
 /* The three rsocket tests, and their sweeps. */
-#include "suite/suite.h"
+#include "suite/descriptors.h"
 #include "traffic/datagrams.h"
+#include "traffic/stream.h"
 
 // clang-format off
 #define COMMON_FLAGS \

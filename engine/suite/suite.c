@@ -1,4 +1,3 @@
-/* The list of the tests, and finding one by name. */
 #include "suite/suite.h"
 
 #include "base/text.h"

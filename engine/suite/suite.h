@@ -1,83 +1,13 @@
-/* The tests. Each is a descriptor: its parameters, its stock flags, and which traffic runs over
- * which link. */
+/* The list of the tests, and finding a test or a probe by name. */
 #pragma once
 
-#include "suite/flag.h"
-#include "traffic/traffic.h"
-
-struct test_param {
-    enum param_id id;
-    int64_t default_value; /* the default, or UNSET */
-    uint64_t words;        /* a bit for each word of a choice that this test takes; 0 for all */
-};
-
-#define PARAM_LIST(...) \
-    (const struct test_param[]) \
-    { \
-        __VA_ARGS__, \
-        { \
-            PARAMS, UNSET, 0 \
-        } \
-    }
-
-// clang-format off
-#define CLASS_PARAMS {PARAM_TOS, UNSET, 0}, {PARAM_DSCP, UNSET, 0}, {PARAM_EXPECTED_DSCP, UNSET, 0}
-// clang-format on
-
-struct test {
-    const char *name, *alias;
-    const char *summary;
-    const char *differences; /* from the stock program, and why */
-    struct qp_set_spec spec; /* before the parameters have their say: see test_spec() */
-    const struct traffic *traffic;
-    const struct test_param *params; /* besides those that go with its spec and its traffic */
-    const struct test_flag *flags;
-    bool takes_server_name; /* as a positional argument */
-    bool pinned;            /* its workers each get a core near their device */
-    bool sweeps_if_asked;   /* else a command line without a size or a count sweeps */
-    enum stock_protocol
-        protocol;   /* of the stock program; STOCK_NONE if `as` cannot play opposite it */
-    int stock_port; /* its default */
-    /* Both may be NULL. Refuses values that cannot go together. */
-    bool (*check)(const struct params *params, struct error *error);
-    /* Sets the parameters of one case of the stock sweep, from 0 on; false past the last. */
-    bool (*sweep)(size_t index, bool every_size, struct params *point);
-};
-
-/* Soft-RoCE retries for ever at 7, and so does every device after an RNR. */
-enum {
-    FINITE_RETRIES = 6,
-    LARGEST_MTU = 4096
-};
-
-extern const struct test test_rdma_client, test_rdma_xclient, test_ucmatose, test_ibv_rc_pingpong,
-    test_ibv_uc_pingpong, test_ibv_ud_pingpong, test_ibv_srq_pingpong, test_ibv_xsrq_pingpong,
-    test_udpong, test_rstream, test_riostream, test_udaddy, test_mckey, test_rping, test_cmtime,
-    test_ib_send_bw, test_ib_write_bw, test_ib_read_bw, test_ib_atomic_bw, test_ib_send_lat,
-    test_ib_write_lat, test_ib_read_lat, test_ib_atomic_lat;
-
-/* They are not in the list, and no scenario can name them. */
-extern const struct test test_probe_rdma, test_probe_ip, test_probe_cm;
-const struct test *suite_find_probe(const char *name);
+#include "suite/descriptors.h"
 
 /* Ends with NULL. */
 extern const struct test *const suite[];
 const struct test *suite_find(const char *name);
+const struct test *suite_find_probe(const char *name);
 /* Fails with a message that suggests a name. */
 const struct test *suite_require(const char *name, struct error *error);
 /* Whether every test has the parameter, with one default. */
 bool suite_shares_param(enum param_id id);
-
-/* NULL if the test does not have the parameter. */
-const struct test_param *test_param(const struct test *test, enum param_id id);
-void test_defaults(const struct test *test, struct params *params);
-/* Whether the test has exactly these parameters, and their values can go together. */
-bool test_check(const struct test *test, const struct params *params, struct error *error);
-/* By verbs, on any port. */
-int64_t test_largest_datagram(const struct params *params);
-struct qp_set_spec test_spec(const struct test *test, const struct params *params);
-
-/* Runs one side. `failed` is called on a failure before anything is torn down, so that the other
- * side does not see the teardown first, and report that as the cause. */
-void test_run(const struct test *test, const struct traffic *traffic, const struct side *side,
-              void (*failed)(const struct side *));

@@ -1,8 +1,8 @@
-/* What follows from a test's descriptor: its parameters, and its link. */
+#include "suite/test.h"
+
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "suite/suite.h"
 
 static const struct test_param *const of_every_test = PARAM_LIST(
     {PARAM_VERIFY, VERIFY_ALL, 0}, {PARAM_TIMEOUT, 10 * SECOND, 0}, {PARAM_REPEAT, 1, 0},

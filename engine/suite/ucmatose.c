@@ -1,4 +1,5 @@
-#include "suite/suite.h"
+#include "suite/descriptors.h"
+#include "traffic/burst.h"
 
 const struct test test_ucmatose = {
     .name = "ucmatose",

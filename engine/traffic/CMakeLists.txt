@@ -1,5 +1,14 @@
 fabcheck_module(traffic
-  SOURCES arrivals.c bandwidth.c burst.c thread_group.c datagrams.c flow.c multicast_wait.c loss_tracker.c credits.c
-          one_sided.c round_trip_goal.c pattern.c payload.c pingpong.c pipeline.c pipeline_data.c
-          pipeline_open.c probe_ip.c probe_rdma.c path_probe.c stream.c timing.c pattern_loops.c write_pingpong.c
+  FILES # The payload
+        pattern_loops.h pattern_loops_vector.h pattern_loops.c pattern.c payload.c
+        # What the loops share
+        arrivals.c loss_tracker.c timing.c round_trip_goal.c flow.c multicast_wait.c
+        traffic.h
+        # The loops
+        pingpong.c burst.c write_pingpong.c one_sided.c stream.c datagrams.c
+        # The bandwidth tests
+        credits.c thread_group.c pipeline_state.h pipeline_data.c pipeline_open.c pipeline.c
+        bandwidth.c
+        # The probes
+        path_probe.c probe_ip.c probe_rdma.c
   USES rdma Threads::Threads)

@@ -1,9 +1,14 @@
-/* The tests that are a pipeline for each thread, from its first request to its figures. */
+#include "traffic/bandwidth.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_wait.h"
 #include "traffic/pipeline.h"
+#include "traffic/pipeline_data.h"
+#include "traffic/pipeline_open.h"
 #include "traffic/thread_group.h"
 #include "traffic/timing.h"
 

@@ -1,12 +1,13 @@
-/* Bursts. Every message in flight has a slot of its own, and a sender never outruns its receivers:
- * a burst that does not fit the queues or the memory goes in windows, and the sides meet between
- * them. */
+#include "traffic/burst.h"
+
 #include <sys/param.h>
 
 #include "rdma/memory.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_slots.h"
+#include "rdma/wait_timeout.h"
 #include "traffic/loss_tracker.h"
 #include "traffic/multicast_wait.h"
-#include "traffic/traffic.h"
 
 enum {
     LARGEST_WINDOW = 1024,

@@ -3,6 +3,11 @@
 #include <endian.h>
 #include <string.h>
 
+#include "rdma/qp_post.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_slots.h"
+#include "rdma/qp_wait.h"
+
 /* A side tells of each quarter of a window, in each direction, and of each stall: 14 at most can be
  * unread. */
 enum {

@@ -6,6 +6,9 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "rdma/sock_open.h"
+#include "rdma/sock_rdma_switch.h"
+#include "rdma/sock_transfer.h"
 #include "traffic/payload.h"
 #include "traffic/timing.h"
 

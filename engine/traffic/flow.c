@@ -3,6 +3,10 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "rdma/qp_post.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_slots.h"
+#include "rdma/qp_wait.h"
 #include "traffic/payload.h"
 
 static uint32_t send_slot(const struct flow *flow, uint32_t connection, int64_t sequence)

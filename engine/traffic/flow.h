@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "rdma/qp_set.h"
+#include "rdma/qp_types.h"
 #include "traffic/arrivals.h"
 
 /* Messages so far. */

@@ -3,6 +3,8 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "rdma/qp_post.h"
+#include "rdma/qp_wait.h"
 
 #define FIRST_WAIT (10 * MILLISECOND)
 #define LONGEST_WAIT (200 * MILLISECOND)

@@ -5,6 +5,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "rdma/qp_post.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_slots.h"
+#include "rdma/qp_wait.h"
 #include "traffic/payload.h"
 
 enum {

@@ -1,16 +1,15 @@
-/* Ping-pong. Payloads are written and compared outside the round trip that the leader times: the
- * leader does both between round trips, and the other side after it has answered.
- *
- * A lossy link has one connection. There an answer has the number of its message, so that a late
- * one is timed from its own send. */
+#include "traffic/pingpong.h"
+
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "rdma/memory.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_slots.h"
+#include "rdma/wait_timeout.h"
 #include "traffic/loss_tracker.h"
 #include "traffic/round_trip_goal.h"
 #include "traffic/timing.h"
-#include "traffic/traffic.h"
 
 /* One message in flight, and the one before it being compared. */
 enum {

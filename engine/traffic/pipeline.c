@@ -1,11 +1,14 @@
-/* Keeping a pipeline full. */
 #include "traffic/pipeline.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "rdma/qp_post.h"
+#include "rdma/qp_slots.h"
+#include "rdma/qp_wait.h"
 #include "traffic/payload.h"
+#include "traffic/pipeline_data.h"
 
 /* While two links are watched, the wait on the likelier one grows from the first to the second. */
 #define SHORTEST_WAIT (10 * MICROSECOND)

@@ -1,14 +1,11 @@
-/* What a pipeline carries.
- *
- * Under `verify: sample`, only the ends of a message are written as it is sent. Its middle was
- * written before the start, once for each slot, and is compared after the end, in the messages that
- * are still there. What a read fetches is written before the start too, whatever `verify` is. */
+#include "traffic/pipeline_data.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "rdma/qp_slots.h"
 #include "traffic/payload.h"
-#include "traffic/pipeline.h"
 
 /* It changes every byte, and is not its own mirror image. */
 #define ADDEND UINT64_C(0x0123456789abcdef)

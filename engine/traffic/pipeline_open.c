@@ -1,11 +1,15 @@
-/* Setting a pipeline up, as deep as both devices and both memlock limits allow. */
+#include "traffic/pipeline_open.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "rdma/applied.h"
 #include "rdma/memory.h"
+#include "rdma/qp_post.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_slots.h"
 #include "traffic/payload.h"
-#include "traffic/pipeline.h"
+#include "traffic/pipeline_data.h"
 
 #define MAX_BATCH_BYTES (256 * KIB)
 

@@ -1,4 +1,5 @@
-/* Sounding a path with the kernel's UDP, and asking the kernel which way that goes. */
+#include "traffic/probe_ip.h"
+
 #include <errno.h>
 #include <netinet/in.h>
 #include <string.h>
@@ -9,7 +10,6 @@
 #include "rdma/device.h"
 #include "rdma/next_hop.h"
 #include "traffic/path_probe.h"
-#include "traffic/traffic.h"
 
 enum {
     UDP_HEADER = 8,

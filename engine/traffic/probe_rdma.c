@@ -1,6 +1,11 @@
-/* Sounding a path with RDMA datagrams, set up by verbs alone. */
+#include "traffic/probe_rdma.h"
+
+#include "rdma/qp_arrival.h"
+#include "rdma/qp_post.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_slots.h"
+#include "rdma/qp_wait.h"
 #include "traffic/path_probe.h"
-#include "traffic/traffic.h"
 
 enum {
     SEND_SLOT = LARGEST_PROBE_BATCH,

@@ -1,18 +1,14 @@
-/* Turns on a stream socket. A side compares the last messages that it got only after its own turn,
- * so with one message a turn, no payload is written or compared inside the client's round trip.
- *
- * A mapped stream writes each message into a slot of the other side's memory. Nothing tells when a
- * write has landed, but a send that follows it does: so a signal closes each window of writes. The
- * slots hold two windows, one to be compared while the other is written. */
+#include "traffic/stream.h"
+
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "rdma/memory.h"
-#include "rdma/sock.h"
+#include "rdma/sock_open.h"
+#include "rdma/sock_transfer.h"
 #include "traffic/payload.h"
 #include "traffic/timing.h"
-#include "traffic/traffic.h"
 
 enum {
     LARGEST_WINDOW = 1024

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "rdma/qp_set.h"
 
 #define SUPERVISE_INTERVAL (100 * MILLISECOND)
 /* Odd, so that no two members have one seed. */

@@ -26,27 +26,3 @@ struct traffic {
     bool (*run)(struct traffic_context *context, struct error *error);
     int measures;
 };
-
-/* The leader sends, the other answers, and one message is in flight on each connection. */
-extern const struct traffic traffic_exchange;
-/* The same, timed by the leader. */
-extern const struct traffic traffic_pingpong;
-/* The same, for its latency alone. */
-extern const struct traffic traffic_send_latency;
-/* The leader sends all its messages without waiting for an answer; then the other does. */
-extern const struct traffic traffic_burst;
-
-/* Each side writes into the other's memory as soon as the other's write has landed. */
-extern const struct traffic traffic_write_latency;
-/* Requests of the shape's operation, as many at once as may be: see pipeline.h. */
-extern const struct traffic traffic_bandwidth;
-/* The same with one at a time, each timed. */
-extern const struct traffic traffic_fetch_latency;
-
-/* On a stream socket, the client and the server take turns at sending `count` messages. */
-extern const struct traffic traffic_stream;
-/* The same, written straight into the other side's memory. */
-extern const struct traffic traffic_mapped_stream;
-
-/* The probes: see sounding.h. Each side's metrics are a struct crossing. */
-extern const struct traffic traffic_probe_rdma, traffic_probe_ip;

@@ -1,12 +1,15 @@
-/* Ping-pong by writes. A side knows that a message has come when its last byte changes. Payloads
- * are written and compared outside the round trip, as in pingpong.c. */
+#include "traffic/write_pingpong.h"
+
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "rdma/qp_post.h"
+#include "rdma/qp_set.h"
+#include "rdma/qp_slots.h"
+#include "rdma/qp_wait.h"
 #include "traffic/payload.h"
 #include "traffic/round_trip_goal.h"
 #include "traffic/timing.h"
-#include "traffic/traffic.h"
 
 /* The first slots are sent from, and the next written to: one of each is in flight, and one is
  * being filled or compared. */

@@ -8,10 +8,15 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "rdma/memory.h"
+#include "rdma/qp_set.h"
 #include "rdma/qp_set_state.h"
-#include "suite/suite.h"
+#include "suite/descriptors.h"
+#include "suite/test.h"
+#include "traffic/credits.h"
 #include "traffic/pattern_loops.h"
 #include "traffic/pipeline.h"
+#include "traffic/pipeline_open.h"
 
 enum {
     SIZE = 4096,

@@ -1,0 +1,71 @@
+/* A pipeline: one side's continuous requests of one operation on each connection, and the other
+ * side's if it posts too. The side that a request reaches is its target.
+ *
+ * Request n uses its own side's slot n modulo `window`, and the target's slot n modulo
+ * `target_depth`. A target that must see every message, as with sends and with writes under
+ * `verify: all`, frees its slots by credits. Any other target does nothing until the end. */
+#pragma once
+
+#include "base/histogram.h"
+#include "traffic/credits.h"
+
+struct connection_state {
+    /* This side's requests. */
+    int64_t posted, completed;
+    int64_t goal; /* INT64_MAX while a duration lasts */
+    /* The other side's. */
+    int64_t consumed; /* on a lossy link: one past the latest that came or was written off */
+    int64_t arrived;  /* on a lossy link */
+    struct arrivals *arrivals; /* likewise */
+    int64_t reached;           /* likewise: one past the latest that really came */
+    struct credit received_credit, sent_credit;
+    bool over;
+    uint64_t outgoing, incoming; /* the pattern's streams */
+};
+
+struct pipeline {
+    const struct side *side;
+    const struct shape *shape;
+    struct qp_set *qps;
+    struct credit_channel *credits; /* NULL unless the target attends */
+    bool posts, is_target, lossy;
+    size_t size, stride;
+    uint32_t connections, window, target_depth;
+    uint32_t max_batch;        /* of requests that are posted together */
+    struct remote_slot remote; /* the first that this side's requests reach */
+    struct connection_state *states;
+
+    uint32_t posting, open; /* pipes with requests to complete; with anything left to do */
+    int64_t in_flight;
+    int64_t started_at, finished_at; /* of this side's requests */
+    struct histogram *round_trips;   /* NULL unless each request is timed */
+    int64_t posted_at;
+    bool swapped_results; /* the device returns atomics' results in the other byte order */
+    char padding[64];     /* so that two threads' pipelines share no cache line */
+};
+
+static inline uint32_t pipeline_own_slot(const struct pipeline *pipeline, uint32_t connection,
+                                         int64_t sequence)
+{
+    return connection * pipeline->window + (uint32_t)(sequence % pipeline->window);
+}
+
+/* Counted from the first target slot, on either side. */
+static inline uint32_t pipeline_target_index(const struct pipeline *pipeline, uint32_t connection,
+                                             int64_t sequence)
+{
+    return connection * pipeline->target_depth + (uint32_t)(sequence % pipeline->target_depth);
+}
+
+/* How many requests from that one on lie in a row, on this side and on the other. */
+static inline int64_t pipeline_contiguous(const struct pipeline *pipeline, int64_t sequence)
+{
+    int64_t here = pipeline->window - sequence % pipeline->window,
+            there = pipeline->target_depth - sequence % pipeline->target_depth;
+    return here < there ? here : there;
+}
+
+static inline uint32_t pipeline_first_target(const struct pipeline *pipeline)
+{
+    return pipeline->posts ? pipeline->connections * pipeline->window : 0;
+}
