@@ -103,10 +103,12 @@ static bool check_loss(const struct loss_tracker *tracker, struct error *error)
         return FAIL_AS(error, CAUSE_DATA_CORRUPTION,
                        "the server counted more datagrams than were sent");
     metrics_set(&tracker->side->outcome->metrics, METRIC_LOST, tracker->lost);
-    return (tracker->lost <= allowed && tracker->received > 0) ||
+    const struct loss_counts counts = {tracker->lost + tracker->received, tracker->received,
+                                       .all_sent = true};
+    return (!loss_is_over_limit(&counts, allowed) && tracker->received > 0) ||
            FAIL_AS(error, CAUSE_PACKET_LOSS,
                    "%" PRId64 " of %" PRId64 " datagrams were lost; max_loss allows %" PRId64,
-                   tracker->lost, tracker->lost + tracker->received, allowed);
+                   tracker->lost, counts.due, allowed);
 }
 
 static bool run_open_loop(struct udpong_client *client, const struct shape *shape,

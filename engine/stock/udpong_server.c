@@ -9,6 +9,7 @@
 #include "rdma/sock_rdma_switch.h"
 #include "rdma/sock_transfer.h"
 #include "stock/udpong_protocol.h"
+#include "traffic/loss.h"
 
 #define SILENCE (2 * SECOND)
 /* The client repeats itself every millisecond, and a second answer would have it repeat an old
@@ -32,7 +33,8 @@ static bool check_count(struct udpong_server *server, struct error *error)
         return true;
     server->lost += lost;
     metrics_set(&server->sock.side->outcome->metrics, METRIC_LOST, lost < 0 ? 0 : server->lost);
-    if (lost >= 0 && lost <= params_allowed_loss(&job->params, expected))
+    const struct loss_counts counts = {expected, server->count, .all_sent = true};
+    if (lost >= 0 && !loss_is_over_limit(&counts, params_allowed_loss(&job->params, expected)))
         return true;
     error_set(error, lost < 0 ? CAUSE_PEER_MISMATCH : CAUSE_PACKET_LOSS,
               "%" PRId64 " datagrams arrived, and the count is %" PRId64, server->count, expected);

@@ -2,7 +2,7 @@ fabcheck_module(traffic
   FILES # The payload
         pattern_loops.h pattern_loops_vector.h pattern_loops.c pattern.c payload.c
         # What the loops share
-        arrivals.c loss_tracker.c timing.c round_trip_goal.c flow.c multicast_wait.c
+        arrivals.c loss.c loss_tracker.c timing.c round_trip_goal.c flow.c multicast_wait.c
         traffic.h
         # The loops
         pingpong.c burst.c write_pingpong.c one_sided.c stream.c datagrams.c

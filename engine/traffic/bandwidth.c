@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "rdma/qp_set.h"
 #include "rdma/qp_wait.h"
+#include "traffic/loss.h"
 #include "traffic/pipeline.h"
 #include "traffic/pipeline_data.h"
 #include "traffic/pipeline_open.h"
@@ -22,11 +23,6 @@ static struct pipeline_totals totals_of(const struct pipeline *pipeline)
         totals.completed[i] = pipeline->states[i].completed;
     return totals;
 }
-
-enum {
-    /* In a row, at any loss that a user would allow. */
-    LOST_BEYOND_CHANCE = 16
-};
 
 /* What one side's requests delivered, from the first post to the last completion. */
 struct direction {
@@ -96,31 +92,26 @@ static void align_starts(struct pipeline *pipelines, size_t count)
         pipelines[i].started_at = first;
 }
 
-/* To miss more than its room, a connection must lose all in flight, and again after the stall. */
-static bool fell_silent(const struct pipeline *pipeline, const struct connection_state *state)
-{
-    int64_t missed = state->received_credit.completed - state->reached;
-    return state->reached > 0 && missed > pipeline->target_depth && missed >= LOST_BEYOND_CHANCE;
-}
-
 /* A dead connection gets little room, so its share of the loss would be tiny. If none ever
  * delivers, the controller asks why. */
 static bool check_all_alive(const struct pipeline *pipelines, size_t count, struct error *error)
 {
-    size_t all = count * pipelines->connections, reached = 0;
+    size_t all = count * pipelines->connections, alive = 0;
     for (size_t i = 0; i < all; i++) {
         const struct pipeline *pipeline = &pipelines[i / pipelines->connections];
         const struct connection_state *state = &pipeline->states[i % pipelines->connections];
-        if (fell_silent(pipeline, state))
+        int64_t reached = state->arrivals ? state->arrivals->next : 0;
+        if (loss_connection_has_died(reached, state->received_credit.completed,
+                                     pipeline->target_depth))
             return FAIL_AS(error, CAUSE_PACKET_LOSS,
                            "nothing arrived on connection %zu after message %" PRId64
                            " of %" PRId64,
-                           i + 1, state->reached, state->received_credit.completed);
-        reached += state->reached > 0;
+                           i + 1, reached, state->received_credit.completed);
+        alive += reached > 0;
     }
-    return reached == 0 || reached == all ||
+    return alive == 0 || alive == all ||
            FAIL_AS(error, CAUSE_PACKET_LOSS, "nothing arrived on %zu of its %zu connections",
-                   all - reached, all);
+                   all - alive, all);
 }
 
 static bool finish_one(struct pipeline *pipeline, struct directions *sum, struct error *error)

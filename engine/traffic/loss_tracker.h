@@ -5,6 +5,7 @@
 
 #include "model/peers.h"
 #include "model/shape.h"
+#include "traffic/loss.h"
 
 struct loss_tracker {
     const struct side *side;
@@ -13,7 +14,7 @@ struct loss_tracker {
     int64_t received, lost;
     bool all_sent;   /* by the leader */
     bool over_limit; /* more is lost than `max_loss` allows, so the loops stop */
-    int64_t moved_at;
+    struct loss_progress progress;
 };
 
 struct loss_tracker loss_tracker_new(const struct side *side, const struct shape *shape);

@@ -7,15 +7,13 @@
 #include "rdma/qp_post.h"
 #include "rdma/qp_slots.h"
 #include "rdma/qp_wait.h"
+#include "traffic/loss.h"
 #include "traffic/payload.h"
 #include "traffic/pipeline_data.h"
 
 /* While two links are watched, the wait on the likelier one grows from the first to the second. */
 #define SHORTEST_WAIT (10 * MICROSECOND)
 #define LONGEST_WAIT (4 * MILLISECOND)
-/* On a lossy link, how long what was sent is waited for: to go on, and to end. */
-#define STALL_TIMEOUT (100 * MILLISECOND)
-#define LAST_TIMEOUT SECOND
 
 enum {
     /* As perftest has it. */
@@ -142,7 +140,6 @@ static bool take_lossy(struct pipeline *pipeline, struct completion *arrival, st
         return payload_name_in_error(arrival->sequence, arrival->connection, error);
     state->consumed = MAX(state->consumed, arrival->sequence + 1);
     state->arrived++;
-    state->reached = MAX(state->reached, arrival->sequence + 1);
     return pipeline_check_arrival(pipeline, arrival, error);
 }
 
@@ -217,11 +214,15 @@ static bool take_data(struct pipeline *pipeline, int64_t timeout, bool *busy, st
 /* What was announced and has not come in all this silence is lost. The controller judges that. */
 static bool write_off(struct pipeline *pipeline, int64_t silence, struct error *error)
 {
-    for (uint32_t i = 0; silence >= STALL_TIMEOUT && i < pipeline->connections; i++) {
+    int64_t timeout = pipeline->side->watchdog.timeout;
+    if (silence < loss_wait(LOSS_STALL, 0, timeout))
+        return true;
+    /* The final wait has to end well before the case counts as stalled. */
+    bool final = silence >= loss_wait(LOSS_FINAL, 0, timeout / 2);
+    for (uint32_t i = 0; i < pipeline->connections; i++) {
         struct connection_state *state = &pipeline->states[i];
         state->consumed = MAX(state->consumed, state->received_credit.completed);
-        if (state->received_credit.last &&
-            silence >= MIN(LAST_TIMEOUT, pipeline->side->watchdog.timeout / 2))
+        if (state->received_credit.last && final)
             state->arrived = MAX(state->arrived, state->received_credit.completed);
         if (!advance(pipeline, i, error))
             return false;
@@ -233,7 +234,8 @@ static bool run_with_credits(struct pipeline *pipeline, struct error *error)
 {
     const struct traffic_counts *counts = &pipeline->side->outcome->counts;
     bool gets_sends = pipeline->is_target && pipeline->shape->operation == OPERATION_SEND;
-    int64_t timeout = NO_TIMEOUT, idle_since = 0, moved_at = 0, moved = -1;
+    int64_t timeout = NO_TIMEOUT, idle_since = 0;
+    struct loss_progress progress = {.count = -1};
     while (pipeline->open > 0 || !credits_all_acknowledged(pipeline->credits)) {
         bool busy = false, data_is_next = pipeline->in_flight > 0 || gets_sends;
         if (!take_credits(pipeline, data_is_next ? NO_TIMEOUT : timeout, &busy, error) ||
@@ -247,11 +249,8 @@ static bool run_with_credits(struct pipeline *pipeline, struct error *error)
         idle_since = timeout == NO_TIMEOUT ? now : idle_since;
         timeout = MIN(MAX(2 * timeout, SHORTEST_WAIT), LONGEST_WAIT);
         /* Notes of messages that never come are no progress. */
-        if (moved != counts->sent + counts->received) {
-            moved = counts->sent + counts->received;
-            moved_at = now;
-        }
-        if (now - moved_at > pipeline->side->watchdog.timeout)
+        if (loss_has_stalled(&progress, counts->sent + counts->received, now,
+                             pipeline->side->watchdog.timeout))
             return watchdog_expired(&pipeline->side->watchdog, error);
         if (pipeline->lossy && !write_off(pipeline, now - idle_since, error))
             return false;

@@ -17,7 +17,6 @@ struct connection_state {
     int64_t consumed; /* on a lossy link: one past the latest that came or was written off */
     int64_t arrived;  /* on a lossy link */
     struct arrivals *arrivals; /* likewise */
-    int64_t reached;           /* likewise: one past the latest that really came */
     struct credit received_credit, sent_credit;
     bool over;
     uint64_t outgoing, incoming; /* the pattern's streams */
