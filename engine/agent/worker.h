@@ -1,11 +1,12 @@
-/* The process that runs one side of one case, and meets the others through its supervisor. */
+/* The worker: the process that runs one side of one case, and talks to the other sides through its
+ * supervisor. */
 #pragma once
 
 #include <sched.h>
 
 #include "suite/suite.h"
 
-/* The job's test, if the job has all that the test needs and nothing else. */
+/* Returns the job's test, if the job has all the parameters that the test needs and no others. */
 const struct test *worker_accept(const struct worker_job *job, struct error *error);
 /* `fd` leads to the supervisor; `cores` may be empty. Exits with 0 once it has reported, whatever
  * the outcome. */

@@ -1,10 +1,11 @@
-/* A case whose other side is an unmodified stock program: see `fabcheck as`. */
+/* The options of a case whose other side is a stock program, such as the upstream rping: see
+ * `fabcheck as`. */
 #pragma once
 
 #include "base/json.h"
 #include "model/address.h"
 
-/* What the program says besides its traffic. */
+/* What the program exchanges besides its traffic. */
 enum stock_protocol {
     STOCK_NONE,     /* the other side is fabcheck */
     STOCK_CM,       /* nothing but what rdma_cm does */
@@ -22,14 +23,14 @@ enum {
 
 struct stock {
     enum stock_protocol protocol;
-    struct address own;    /* to bind; a wildcard if it is not known */
-    struct address server; /* of a client */
-    int port;              /* the server's */
-    int64_t wait;          /* of a server, for its client */
-    /* The messages of all connections together, where the program counts so: srq's, and the -C of a
-     * server whose client decides. Else 0. */
+    struct address own;    /* the address to bind; a wildcard if it is not known */
+    struct address server; /* where a client finds its server */
+    int port;              /* the server's port number */
+    int64_t wait;          /* how long a server waits for its client */
+    /* The messages of all connections together, where the program counts so: ibv_srq_pingpong's -n,
+     * and the -C of a server whose client decides the count. Else 0. */
     int64_t total;
-    bool size_given; /* such a server has been given -S */
+    bool size_given; /* a server whose client decides the size was given -S */
 };
 
 static inline bool stock_has_side_channel(const struct stock *stock)

@@ -6,13 +6,13 @@
 
 #include "rdma/device.h"
 
-/* The library's call has no argument that could lead here. A worker has one socket. The peer's
- * handle is made by the library's thread. */
+/* This is global, since ibv_create_ah() has no argument that could lead to it. A worker has only
+ * one socket. The peer's address handle is created by a thread of librdmacm. */
 static struct {
     const struct side *side;
     int gid_index; /* UNSET on InfiniBand */
     atomic_int created;
-    atomic_int failure, traffic_class; /* of the last */
+    atomic_int failure, traffic_class; /* of the last address handle */
 } intercepted;
 
 void ah_intercept_start(const struct side *side, int gid_index)

@@ -1,4 +1,5 @@
-/* Recording the settings that were applied beside those that were asked for. */
+/* Recording a setting as the driver applied it, with a warning if that is not what was asked for.
+ */
 #pragma once
 
 #include "model/peers.h"
@@ -6,11 +7,11 @@
 struct setting {
     enum applied_id id;
     int64_t asked;    /* UNSET if it was left to the driver */
-    int64_t reported; /* UNSET if the driver does not tell */
+    int64_t reported; /* UNSET if the driver does not report it */
     int64_t ignored;  /* bits that may differ */
 };
 
 struct setting applied_class(const struct side *side, int64_t reported);
-/* A difference is a warning. The first connection's value is kept, unless a later one is not what
- * was asked for. */
+/* `first` is true for the first connection. Its value is kept, unless a later connection's is not
+ * what was asked for. */
 void applied_record(struct outcome *outcome, struct setting setting, bool first);

@@ -20,7 +20,8 @@ static socklen_t to_socket(const struct side *side, const struct address *addres
                            struct sockaddr_storage *out)
 {
     socklen_t length = address_to_socket(address, port, out);
-    /* On InfiniBand, rdma_cm's TOS option serves IPv4 only: the others' class is in the address. */
+    /* On InfiniBand, rdma_cm's TOS option works for IPv4 only. For the other families, the traffic
+     * class goes in the address. */
     int64_t class =
         side->job->route.gid.type == GID_IB ? params_traffic_class(&side->job->params) : UNSET;
     uint32_t flow = htobe32(class == UNSET ? 0 : (uint32_t) class << 20);
@@ -60,7 +61,7 @@ bool cm_address_publish(const struct side *side, int port, struct socket_address
                                   gai_strerror(status));
 }
 
-/* A host's name may lead to several addresses; the test is of this one. */
+/* A host name may resolve to several addresses, and one of them must be the address under test. */
 static bool check_name(const char *name, const struct address *address, struct error *error)
 {
     struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM};

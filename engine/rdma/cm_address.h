@@ -8,8 +8,7 @@
 enum rdma_port_space cm_port_space(const struct side *side);
 /* This side's address; port 0 is any free one. */
 socklen_t cm_address_own(const struct side *side, int port, struct sockaddr_storage *out);
-/* What a side tells the other, and the address that the other makes of it. Only a server goes by
- * its name. */
+/* The address that this side gives the other. Only a server adds its host name. */
 bool cm_address_publish(const struct side *side, int port, struct socket_address *out,
                         struct error *error);
 bool cm_address_resolve(const struct side *side, const struct socket_address *theirs,

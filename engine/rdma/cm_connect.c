@@ -12,16 +12,16 @@
 #include "rdma/qp_queues.h"
 #include "rdma/qp_set_state.h"
 
-/* A client's is set before its route is resolved. A server inherits it, except on iWARP, where it
- * takes its listener's. */
+/* A client's TOS is set before its route is resolved. A server inherits the client's, except on
+ * iWARP, where it takes its listener's. */
 static bool set_tos(const struct qp_set *qps, struct rdma_cm_id *id, struct error *error)
 {
     return cm_set_option(id, RDMA_OPTION_ID_TOS, params_traffic_class(&qps->side->job->params),
                          "set the TOS", error);
 }
 
-/* The ACK timeout is not negotiated, so each side sets its own; only now, since before the route
- * is resolved it would change the packet lifetime too. XRC's receiving side has none. */
+/* The ACK timeout is not negotiated, so each side sets its own. It is set this late because, before
+ * the route is resolved, it would change the packet lifetime too. XRC's receiving side has none. */
 static bool create_qp_on_id(struct qp_set *qps, struct connection *connection, struct error *error)
 {
     return cm_check_device(qps, connection->id, error) &&
@@ -46,7 +46,8 @@ static struct rdma_conn_param conn_param_of(const struct qp_set *qps, const uint
     };
 }
 
-/* By default within the case's timeout, so that a missing neighbour is told as such. */
+/* The default is half the case's timeout, so that a missing neighbour is reported as that and not
+ * as a timeout. */
 static int resolve_timeout_ms(const struct qp_set *qps)
 {
     int64_t asked = side_param(qps->side, PARAM_RESOLVE_TIMEOUT);
@@ -84,7 +85,8 @@ static bool take_answer(struct qp_set *qps, const struct cm_event *event, struct
            cm_set_datagram_destination(qps, connection, &event->datagram, error);
 }
 
-/* Many connections take longer to prepare than the server would wait for the first. */
+/* A client with many connections takes longer to prepare them than the server would wait for the
+ * first. */
 static bool wait_until_prepared(const struct qp_set *qps, struct error *error)
 {
     return qps->layout.connections <= CM_IN_FLIGHT || side_barrier(qps->side, "prepared", error);
@@ -114,7 +116,7 @@ static bool send_requests(struct qp_set *qps, struct error *error)
     return wait_until_prepared(qps, error) && cm_run_step(qps, &connect, error);
 }
 
-/* The answer's private data is the number of XRC's shared queue. */
+/* On XRC, the private data of the answer is the number of the server's SRQ. */
 static bool accept_one(struct qp_set *qps, struct connection *connection, struct error *error)
 {
     uint32_t srqn = htobe32(qps->srqn);
@@ -129,7 +131,7 @@ static bool answer_request(struct qp_set *qps, const struct cm_event *event, str
     connection->remote_qkey = RDMA_UDP_QKEY;
     if (!create_qp_on_id(qps, connection, error))
         return false;
-    /* In the port space ipoib, the key is the broadcast group's. */
+    /* In the port space ipoib, the Q_Key is the broadcast group's. */
     struct ibv_qp_attr attr;
     if (qp_set_uses(qps, TRANSPORT_UD) &&
         ibv_query_qp(connection->qp, &attr, IBV_QP_QKEY, &(struct ibv_qp_init_attr){0}) == 0 &&
@@ -152,7 +154,7 @@ static bool serve(struct qp_set *qps, struct error *error)
         bool requested = event.type == RDMA_CM_EVENT_CONNECT_REQUEST;
         if (requested && !answer_request(qps, &event, error))
             return false;
-        /* A datagram's server hears nothing after its answer. */
+        /* A datagram server gets no ESTABLISHED event after its answer. */
         made += !requested || qp_set_uses(qps, TRANSPORT_UD);
     }
     return true;
@@ -160,7 +162,7 @@ static bool serve(struct qp_set *qps, struct error *error)
 
 static bool start_listening(const struct qp_set *qps, struct error *error)
 {
-    /* A stock client sends all its requests at once. */
+    /* A client that skips steps sends all its requests at once. */
     uint32_t backlog =
         4 * CM_IN_FLIGHT + (side_peer(qps->side)->skips_steps ? qps->layout.connections : 0);
     return set_tos(qps, qps->bound_id, error) &&
@@ -193,7 +195,8 @@ bool cm_await_first_client(struct qp_set *qps, struct error *error)
     return side_gather(qps->side, STEP_PLACED, &met, error) != NULL;
 }
 
-/* The queues are on the device that the first one came to. */
+/* Goes on after cm_await_first_client(). The queues are created on the device that the first
+ * request came to. */
 static bool take_remaining_requests(struct qp_set *qps, struct error *error)
 {
     qps->context = qps->connections->id->verbs;

@@ -43,7 +43,7 @@ static void disconnect_all(const struct qp_set *qps)
         rdma_disconnect(qps->connections[i].id);
 }
 
-/* It may have hung up already, or be gone. rping's client is the one that does so first. */
+/* Such a peer may have disconnected already, or have exited. */
 static bool disconnect_from_unsupervised(struct qp_set *qps, struct error *error)
 {
     bool first = side_is_server(qps->side) != side_peer(qps->side)->client_disconnects_first;

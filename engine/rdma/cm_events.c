@@ -23,7 +23,8 @@ static void copy_event(const struct qp_set *qps, const struct rdma_cm_event *eve
                        struct cm_event *copy)
 {
     *copy = (struct cm_event){.type = event->event, .status = event->status, .id = event->id};
-    /* For a failure of its own, the library passes on its -1. */
+    /* For a failure of its own, librdmacm puts its -1 in the status and leaves the reason in errno.
+     */
     if (copy->status == -1 && errno > 0 && errno != EAGAIN)
         copy->status = -errno;
     if (qp_set_uses(qps, TRANSPORT_UD))
@@ -84,7 +85,8 @@ bool cm_reject(const struct qp_set *qps, struct rdma_cm_id *id, struct error *er
                    qps->requests_taken, PLURAL(qps->requests_taken));
 }
 
-/* The reasons are InfiniBand's; iWARP has a negative errno. */
+/* Explains why an unsupervised peer rejected or ended a connection. The reject reasons are
+ * InfiniBand's; iWARP gives a negative errno value. */
 static bool explain_refusal(const struct qp_set *qps, const struct cm_event *event,
                             struct error *error)
 {

@@ -53,7 +53,7 @@ static bool explain_bind(const struct qp_set *qps, int number, int port, struct 
                 port, strerror(number));
 }
 
-/* XRC's ids are made when they are bound. */
+/* An XRC id is created later, by bind_id(). */
 static bool create_id(const struct qp_set *qps, struct rdma_cm_id **id, struct error *error)
 {
     return qp_set_uses(qps, TRANSPORT_XRC) ||

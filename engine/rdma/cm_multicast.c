@@ -17,8 +17,8 @@ enum {
     KERNEL_ENOTSUPP = 524
 };
 
-/* Administratively scoped, and as unique as the low bits of the sender's address: so pairs that run
- * together do not hear each other. */
+/* The default group is administratively scoped, and ends with the low bits of the sender's address,
+ * so that pairs which run together do not hear each other. */
 static struct address own_group(const struct address *sender)
 {
     bool ipv4 = address_family(sender) == FAMILY_IPV4;

@@ -13,7 +13,7 @@
 #include "rdma/device.h"
 
 enum {
-    DEEPEST_STACK = 4 /* of interfaces */
+    DEEPEST_STACK = 4 /* of interfaces on top of each other */
 };
 
 static void read_counter(const char *folder, enum counter_id id, struct counters *counters)
@@ -55,7 +55,8 @@ static void read_crc_errors(const char *interface, struct counters *counters)
             read_counter(path, COUNTER_RX_CRC_ERRORS, counters);
             return;
         }
-        /* Of several, as under a bond, it is not known which carries the traffic. */
+        /* With several lower interfaces, as under a bond, it is not known which carries the
+         * traffic. */
         bool single = glob(path, 0, NULL, &lower) == 0 && lower.gl_pathc == 1;
         if (single)
             snprintf(path, sizeof(path), "%s", lower.gl_pathv[0]);
@@ -65,7 +66,8 @@ static void read_crc_errors(const char *interface, struct counters *counters)
     }
 }
 
-/* Those that no cache holds up. An Ethernet port's link is its interface's. */
+/* Reads the counters that the kernel does not cache. An Ethernet port's link counters are those of
+ * its interface. */
 static struct counters read_uncached(const struct route *route)
 {
     struct counters counters = {0};
@@ -113,7 +115,8 @@ void counters_since(const struct route *route, const struct counters *before, in
         int64_t start = reading_value(before->of[id]), end = reading_value(after.of[id]);
         if (start == UNSET || end == UNSET)
             continue;
-        /* mlx5's are 32 bits wide. From lower down, a fall is a reset, and tells nothing. */
+        /* mlx5's counters are 32 bits wide, and wrap. A fall from a lower value is a reset, and
+         * tells nothing. */
         if (end < start && start > INT32_MAX && start <= UINT32_MAX)
             end += INT64_C(1) << 32;
         if (start == end && end == counter_ceiling(id)) {

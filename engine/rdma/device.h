@@ -1,4 +1,4 @@
-/* Finding and opening a device, and libibverbs' encodings in the model's terms. */
+/* Finding, opening and checking an RDMA device, and converting libibverbs' encodings and errors. */
 #pragma once
 
 #include <infiniband/verbs.h>
@@ -21,10 +21,10 @@ struct ibv_context *device_open_by_name(const char *name, struct error *error);
 
 /* Whether this process can open rdma_cm's device node. */
 bool device_check_cm_node(struct error *error);
-/* For a node that the kernel has and /dev does not. Returns false. */
+/* Sets the error for a device node that the kernel has and /dev lacks. Returns false. */
 bool device_node_is_missing(const char *owner, const char *node, struct error *error);
 
-/* Both fail with CAUSE_PORT_DOWN unless the port is active. A route may have none. */
+/* Both fail with CAUSE_PORT_DOWN unless the port is active. A route without a device passes. */
 bool device_check_port(struct ibv_context *context, int port, struct ibv_port_attr *attr,
                        struct error *error);
 bool device_check_route(const struct route *route, struct error *error);
@@ -38,7 +38,7 @@ enum ibv_mtu device_mtu_code(int bytes);
 /* Whether an errno value says "not supported". That makes a skip only where the call asked for
  * something optional: from any other call it is a failure. */
 bool device_lacks_feature(int number);
-/* Whether it says, of a path, that there is no route or no neighbour. */
+/* Whether an errno value says that there is no route or no neighbour. */
 bool device_found_no_route(int number);
 /* Reports that `action` ("create a queue pair") failed with the errno value `number`. */
 void device_error(struct error *error, int number, const char *action);

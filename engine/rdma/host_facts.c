@@ -29,7 +29,7 @@ static enum fabric fabric_of(const struct ibv_context *context, const struct ibv
     return attr->link_layer == IBV_LINK_LAYER_ETHERNET ? FABRIC_ROCE : FABRIC_INFINIBAND;
 }
 
-/* Whether the interface's hardware address holds these bytes at that place. */
+/* Whether the interface's hardware address ends with these bytes, from offset `at` on. */
 static bool hardware_address_has(const char *interface, size_t at, const uint8_t *bytes,
                                  size_t count)
 {
@@ -77,7 +77,7 @@ static void read_addresses(struct port *port, const struct tables *tables)
         if (!entry->ifa_addr || !entry->ifa_netmask)
             continue;
         struct port_address found = {.address = address_from_socket(entry->ifa_addr)};
-        /* An alias, as in eth0:1, is no interface of its own. */
+        /* An alias, such as eth0:1, counts as its parent interface. */
         snprintf(found.interface, sizeof(found.interface), "%.*s",
                  (int)strcspn(entry->ifa_name, ":"), entry->ifa_name);
         if (address_is_empty(&found.address) ||
@@ -146,7 +146,8 @@ static void read_identity(struct port *port, const struct ibv_device_attr *devic
         file_line(port->driver, sizeof(port->driver), SYSFS_RDMA "/%s/node_desc", port->device);
 }
 
-/* A software device names its parent. An adapter's interfaces count their ports from 0. */
+/* A software device names its parent interface. An adapter's interfaces number their ports from 0.
+ */
 static void read_interface(struct port *port)
 {
     char path[PATH_MAX], line[16];

@@ -48,7 +48,7 @@ size_t memory_stride(size_t message_size)
     return roundup(message_size, CACHE_LINE);
 }
 
-/* Queues count against the limit too. */
+/* Asks the kernel, since queues count against the limit as well as registered memory. */
 static int64_t pinned_so_far(void)
 {
     size_t size;

@@ -14,15 +14,16 @@ struct memory {
 
 #define MEMORY_FULL_BUDGET (64 * MIB)
 
-/* To the hard limit: Slurm, for one, hands a job the soft limit of the shell that submitted it. */
+/* Raises the memlock limit to the hard limit. Slurm, for one, gives a job the soft limit of the
+ * shell that submitted it. */
 void memory_raise_limit(void);
-/* INT64_MAX where no limit applies. */
+/* The memlock limit in bytes, or INT64_MAX where none applies. */
 int64_t memory_locked_limit(void);
 /* How many bytes a test may register for messages in flight without nearing the memlock limit. */
 int64_t memory_budget(void);
 size_t memory_stride(size_t message_size);
-/* `access` is what others may do to it; without `pd` it is not registered. `memory` is zeroed, and
- * needs memory_close() even after a failure. */
+/* Allocates the slots, and registers them unless `pd` is NULL. `access` is what the other side may
+ * do to them. `memory` must be zeroed, and needs memory_close() even after a failure. */
 bool memory_open(struct memory *memory, struct ibv_pd *pd, size_t slots, size_t message_size,
                  int access, struct error *error);
 void memory_close(struct memory *memory);

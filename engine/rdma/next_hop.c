@@ -42,7 +42,7 @@ static void add_address(struct netlink_request *request, unsigned short type, co
     request->header.nlmsg_len += (uint32_t)RTA_SPACE(size);
 }
 
-/* Both kinds of answer have a header of one size. */
+/* A route's and a neighbour's reply have headers of the same size, so this reads both. */
 static const struct rtattr *attribute_of(const struct nlmsghdr *reply, unsigned short type)
 {
     _Static_assert(sizeof(struct rtmsg) == sizeof(struct ndmsg), "see above");
@@ -54,7 +54,7 @@ static const struct rtattr *attribute_of(const struct nlmsghdr *reply, unsigned 
     return NULL;
 }
 
-/* The kernel has its answer ready when a call returns, so this never waits. */
+/* The kernel has its reply ready when send() returns, so this never waits. */
 static void query_netlink(const struct netlink_request *request, struct lookup *lookup,
                           void (*take)(struct lookup *, const struct nlmsghdr *))
 {
@@ -111,7 +111,7 @@ struct next_hop next_hop_find(const struct route *route, const struct address *p
                                       .neighbour = {.ndm_family = family}};
     query_netlink(&request, &lookup, take_neighbour);
 
-    /* An interface in a VRF has routes that this question would not see. */
+    /* An interface in a VRF has routes that this request would not see. */
     char master[32];
     if (file_line(master, sizeof(master), SYSFS_NET "/%s/master/ifindex", route->interface))
         return lookup.hop;

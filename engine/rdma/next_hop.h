@@ -1,13 +1,15 @@
-/* Where the kernel sends the packets from a route's address. What cannot be found out is empty. */
+/* Asking the kernel where it sends IP packets from a route's address. What cannot be found out is
+ * left empty. */
 #pragma once
 
 #include "model/worker_job.h"
 
 struct next_hop {
-    char other_interface[16]; /* by which they leave, if that is not the address's own */
+    /* The interface by which they leave, if it is not the one that has the address. */
+    char other_interface[16];
     bool is_gateway;
-    char hardware_address[64]; /* in the neighbour entry of the address's own interface, as sysfs
-                                  spells it */
+    /* The peer's, from the neighbour entry of the address's own interface, as sysfs spells it. */
+    char hardware_address[64];
 };
 
 struct next_hop next_hop_find(const struct route *route, const struct address *peer);

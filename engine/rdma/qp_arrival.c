@@ -27,7 +27,7 @@ static const struct qpn_entry *look_up(const struct qp_set *qps, uint32_t number
 }
 
 /* Which queue pair an XRC completion names is the driver's choice, so each client but the first
- * says who it is. A stock one does not. */
+ * sends its number as immediate data. An untagged peer does not. */
 static bool identify_on_srq(const struct qp_set *qps, const struct ibv_wc *wc,
                             struct completion *completion, struct error *error)
 {
@@ -43,7 +43,8 @@ static bool identify_on_srq(const struct qp_set *qps, const struct ibv_wc *wc,
            FAIL_AS(error, CAUSE_DATA_CORRUPTION, "a message arrived on an unknown connection");
 }
 
-/* rdma_cm tells a datagram server nothing of its client, so the first arrival has to. */
+/* rdma_cm tells a datagram server nothing about its client, so the address is taken from the first
+ * arrival. */
 static bool learn_sender(struct qp_set *qps, struct connection *connection, struct ibv_wc *wc,
                          uint32_t slot, struct error *error)
 {
@@ -52,7 +53,7 @@ static bool learn_sender(struct qp_set *qps, struct connection *connection, stru
     if (ibv_init_ah_from_wc(qps->context, (uint8_t)qps->side->job->route.port, wc, header, &path) !=
         0)
         return FAIL(error, "cannot tell from a datagram's header where it came from");
-    /* The answer has the case's class, whatever became of it on the way here. */
+    /* The answer gets the case's traffic class, even if the network rewrote that of the arrival. */
     int64_t traffic_class = params_traffic_class(&qps->side->job->params);
     if (traffic_class != UNSET)
         path.grh.traffic_class = (uint8_t)traffic_class;
@@ -60,8 +61,9 @@ static bool learn_sender(struct qp_set *qps, struct connection *connection, stru
     return qp_set_create_ah(qps, connection, &path, error);
 }
 
-/* Anyone can send to a datagram queue pair: another job in the group, or an earlier case, late.
- * Their immediate data was not made with this case's seed. */
+/* Anyone can send to a datagram queue pair: another job in the multicast group, or an earlier case
+ * whose messages come late. Their immediate data was not made with this case's seed, so they are
+ * dropped. */
 static bool identify_lossy(struct qp_set *qps, struct ibv_wc *wc, struct completion *completion,
                            struct error *error)
 {
@@ -69,7 +71,8 @@ static bool identify_lossy(struct qp_set *qps, struct ibv_wc *wc, struct complet
     bool known = !qp_set_uses(qps, TRANSPORT_UD) || wc->src_qp == qps->connections->remote_qpn;
     if (qps->numbered) {
         completion->sequence = be32toh(wc->imm_data) ^ side->job->seed;
-        /* A loop that runs for a duration has to tell them apart itself. */
+        /* Under a duration any sequence may be valid, so the loop has to drop foreign messages
+         * itself. */
         known =
             (wc->wc_flags & IBV_WC_WITH_IMM) &&
             (completion->sequence < side_param(side, PARAM_COUNT) ||
@@ -107,7 +110,7 @@ bool qp_set_identify_arrival(struct qp_set *qps, struct ibv_wc *wc, struct compl
 
 int qp_set_arrived_dscp(const struct qp_set *qps, const struct completion *arrival)
 {
-    /* An IPv4 header takes the end of the room. */
+    /* An IPv4 header is at the end of the room for the GRH. */
     const struct gid *gid = &qps->side->job->route.gid;
     const uint8_t *ip = qp_set_slot(qps, arrival->slot) - address_header_size(&gid->address);
     if (gid->type != GID_ROCE_V2)

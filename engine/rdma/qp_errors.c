@@ -8,7 +8,7 @@
 #include "rdma/qp_queues.h"
 #include "rdma/wait_timeout.h"
 
-/* From the loss of a dying program's memory to its hang-up. */
+/* The longest time from the loss of a dying program's memory to its disconnect. */
 #define DYING_PEER_WAIT (2 * SECOND)
 
 static bool check_device_event(const struct qp_set *qps, const struct ibv_async_event *event,
@@ -68,7 +68,8 @@ bool qp_set_check_events(struct qp_set *qps, struct error *error)
     return true;
 }
 
-/* As the driver told them, else as they were asked for. */
+/* Adds the retries and the ACK timeout to the error: as the driver reported them, or else as they
+ * were asked for. */
 static void explain_retries(const struct side *side, struct error *error)
 {
     int64_t retries = reading_or(side->outcome->applied.of[APPLIED_RETRY_COUNT],
@@ -84,8 +85,8 @@ static void explain_retries(const struct side *side, struct error *error)
     side->outcome->symptom = SYMPTOM_BROKEN;
 }
 
-/* A program that dies may lose its memory before its connections. It then refuses a request of a
- * length, or to an address, that has been right so far. */
+/* A program that dies may lose its memory before its connections. It then refuses a request whose
+ * length or address has been right so far. */
 static bool may_be_dying(const struct side *side, enum ibv_wc_status status)
 {
     const struct traffic_counts *counts = &side->outcome->counts;
@@ -120,13 +121,14 @@ static enum cause cause_of(const struct qp_set *qps, enum ibv_wc_status status, 
 bool qp_set_explain_status(struct qp_set *qps, const struct ibv_wc *wc, bool arrival,
                            struct error *error)
 {
-    /* What became of the port says more than the request that it took with it. */
+    /* A port that has gone down explains more than the request that failed with it. */
     if (!qp_set_check_port(qps, error))
         return false;
     if (!check_device_events(qps, error) &&
         (error->cause == CAUSE_PORT_DOWN || wc->status == IBV_WC_WR_FLUSH_ERR))
         return false;
-    /* A receive fails by this side's own fault, and a hang-up then only follows from that. */
+    /* A receive fails by this side's own fault. If the peer then disconnects, that is a consequence
+     * and not the cause. */
     bool by_peer = !arrival && side_peer(qps->side)->unsupervised,
          dying = by_peer && may_be_dying(qps->side, wc->status);
     enum cause cause = dying ? CAUSE_UNKNOWN : cause_of(qps, wc->status, arrival);

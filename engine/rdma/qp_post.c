@@ -7,8 +7,8 @@
 #include "rdma/qp_set_state.h"
 #include "rdma/qp_slots.h"
 
-/* The immediate data says what qp_set_identify_arrival() could not tell from the completion alone.
- */
+/* The immediate data carries what qp_set_identify_arrival() could not tell from the completion
+ * alone: the message's number, or which XRC client sent it. */
 static void set_opcode_and_target(const struct qp_set *qps, const struct request *request,
                                   struct ibv_send_wr *wr)
 {
@@ -63,7 +63,8 @@ static void fill_wr(const struct qp_set *qps, const struct request *request, str
     set_opcode_and_target(qps, request, wr);
 }
 
-/* The rest differ from the first only in where and which they are. */
+/* Derives the batch's other work requests from the first. They differ only in their slots and
+ * sequences. */
 static void fill_batch(const struct qp_set *qps, const struct request *request,
                        struct ibv_send_wr *wrs, struct ibv_sge *sges)
 {
@@ -71,7 +72,7 @@ static void fill_batch(const struct qp_set *qps, const struct request *request,
                    remote_stride = request->operation == OPERATION_SEND ? 0 : stride;
     const uint32_t extra = request->extra;
     for (uint32_t i = 1; i <= extra; i++) {
-        /* What follows is for operations that no link has. */
+        /* The members from bind_mw on are for operations that are never posted here. */
         memcpy(&wrs[i], wrs, offsetof(struct ibv_send_wr, bind_mw));
         wrs[i].wr_id += i;
         wrs[i].next = &wrs[i + 1];

@@ -30,7 +30,7 @@ static bool gid_is_at(const struct qp_set *qps, int index)
     return gid.type == route->gid.type && address_equal(&gid.address, &route->gid.address);
 }
 
-/* The table is rebuilt when an interface goes down and up, so the GID may have moved. */
+/* The GID table is rebuilt when an interface goes down and up, so the GID may have moved. */
 bool qp_set_locate_gid(const struct qp_set *qps, int *index, struct error *error)
 {
     const struct route *route = &qps->side->job->route;
@@ -89,7 +89,8 @@ static bool fit_depths(struct qp_set *qps, struct error *error)
     return fit_reads(qps, &device, error);
 }
 
-/* A side that only sends opens one too: that is how a device is asked whether it has XRC. */
+/* A side that only sends opens an XRC domain too, since that is how a device is asked whether it
+ * has XRC. */
 static bool open_xrcd(struct qp_set *qps, struct error *error)
 {
     struct ibv_xrcd_init_attr private = {.comp_mask =

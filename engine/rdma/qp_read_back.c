@@ -8,7 +8,7 @@ static int64_t value_if(bool known, int64_t value)
     return known ? value : UNSET;
 }
 
-/* A datagram's path is in its address handle, which cannot be asked. */
+/* A datagram's path is in its address handle, which cannot be queried. */
 static void read_datagram(const struct qp_set *qps, uint32_t index)
 {
     const struct side *side = qps->side;
@@ -34,8 +34,8 @@ static void read_connection(const struct qp_set *qps, uint32_t index)
                      &created) != 0)
         qp = (struct ibv_qp_attr){0};
 
-    /* A driver leaves zero in what it does not report. A zero is believed only beside a neighbour
-     * that shows the driver to fill in that part. */
+    /* A driver leaves zero in what it does not report. So a zero is believed only if a related
+     * attribute shows that the driver fills in that group. */
     int64_t ack_timeout = side_param(side, PARAM_ACK_TIMEOUT);
     bool global = qp.ah_attr.is_global, addressed = global || qp.ah_attr.dlid;
     bool path = addressed && (reliable ? qp.timeout || ack_timeout == 0
@@ -45,8 +45,8 @@ static void read_connection(const struct qp_set *qps, uint32_t index)
     bool sl_kept = qp.ah_attr.sl || side_param(side, PARAM_SL) <= 0 ||
                    qps->port.link_layer != IBV_LINK_LAYER_ETHERNET;
     int mtu = device_mtu_bytes(qp.path_mtu);
-    /* Through rdma_cm the client sets both sides' retries, and each side the other's RNR retries.
-     */
+    /* Through rdma_cm, the client sets both sides' retries, and each side sets the other's RNR
+     * retries. So a peer with its own options decides some of ours. */
     bool theirs = side_peer(side)->has_own_options && qps->spec.shape.setup == SETUP_CM;
     const struct setting settings[] = {
         applied_class(side, value_if(path && global, qp.ah_attr.grh.traffic_class)),
@@ -83,7 +83,7 @@ bool qp_set_read_back(const struct qp_set *qps, struct error *error)
         applied_record(qps->side->outcome,
                        (struct setting){APPLIED_INLINE, UNSET, qps->spec.inline_size, 0}, true);
     int64_t rx_depth = side_param(qps->side, PARAM_RX_DEPTH);
-    /* A pipeline records what it really keeps posted. */
+    /* A pipeline, which has a tx_depth, records the receive depth that it really keeps posted. */
     if (rx_depth != UNSET && side_param(qps->side, PARAM_TX_DEPTH) == UNSET)
         applied_record(qps->side->outcome,
                        (struct setting){APPLIED_RX_DEPTH, rx_depth, qps->spec.receive_depth, 0},

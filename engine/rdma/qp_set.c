@@ -124,7 +124,7 @@ bool qp_set_start(struct qp_set *qps, struct error *error)
 bool qp_set_finish(struct qp_set *qps, struct error *error)
 {
     qps->quiet_since = clock_now();
-    /* The meeting keeps one side's disconnect from flushing what another is still checking. */
+    /* The barrier keeps one side's disconnect from flushing what another side is still checking. */
     if (!qp_set_check_events(qps, error) || !side_barrier(qps->side, "checked", error))
         return false;
     if (qps->spec.shape.setup == SETUP_MULTICAST)

@@ -81,7 +81,8 @@ static inline bool qp_set_receives(const struct qp_set *qps)
     return shape_receives(&qps->spec.shape, qps->side->job->side);
 }
 
-/* What the other side may do. On iWARP, even the local buffer of a read must be open to writes. */
+/* The access flags for the other side. On iWARP, even the local buffer of a read must be open to
+ * remote writes. */
 static inline int qp_set_remote_access(const struct qp_set *qps)
 {
     if (!qps->spec.remote_access)
@@ -95,7 +96,7 @@ static inline uint8_t qp_set_read_depth(const struct qp_set *qps)
     return qps->spec.read_depth ? (uint8_t)qps->spec.read_depth : 1;
 }
 
-/* A work request's id: whether it is a receive, its connection or queue, and its slot. It is all
+/* A wr_id holds whether the request is a receive, its connection or queue, and its slot. It is all
  * that a failed completion is sure to tell. */
 static inline uint64_t make_wr_id(bool receive, uint32_t connection, uint32_t slot)
 {

@@ -3,7 +3,8 @@
 #include "rdma/memory.h"
 #include "rdma/qp_set_state.h"
 
-/* A whole cache line, so that the message behind it starts on one. */
+/* The room for a datagram's GRH is a whole cache line, so that the message behind it starts on one.
+ */
 static size_t headroom(const struct qp_set *qps)
 {
     return qp_set_uses(qps, TRANSPORT_UD) ? memory_stride(GRH_SIZE) : 0;

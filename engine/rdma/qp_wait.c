@@ -19,9 +19,11 @@ enum {
 #define PURE_SPIN MILLISECOND
 /* Soft-RoCE's own work may be waiting for this core. */
 #define SOFT_ROCE_SPIN (20 * MICROSECOND)
-/* Longer than a quarter of a window takes at an adapter's rate. */
+/* Under `spins_first`. It is longer than a quarter of a pipeline's window takes at an adapter's
+ * rate. */
 #define BRIEF_SPIN (200 * MICROSECOND)
-/* A stock program hangs up as soon as it is done, maybe before our last completions are in. */
+/* An unsupervised peer disconnects as soon as it is done, maybe before our last completions are in.
+ * They are waited for this long. */
 #define AFTER_DISCONNECT (250 * MILLISECOND)
 
 static uint32_t take_batch(struct qp_set *qps, const struct ibv_wc *first)
@@ -45,7 +47,7 @@ static bool take_completion(struct qp_set *qps, struct completion *completion, s
         .connection = (uint32_t)(wc->wr_id >> 32) & INT32_MAX,
         .slot = (uint32_t)wc->wr_id,
     };
-    /* On iWARP the other side's hang-up flushes the spare receives. */
+    /* On iWARP, the other side's disconnect flushes the spare receives. */
     if (wc->status == IBV_WC_WR_FLUSH_ERR && arrival && side_peer(qps->side)->unsupervised &&
         qps->context->device->transport_type == IBV_TRANSPORT_IWARP) {
         qp_set_note_disconnect(qps);
@@ -61,7 +63,8 @@ static bool take_completion(struct qp_set *qps, struct completion *completion, s
     return !arrival || qp_set_identify_arrival(qps, wc, completion, error);
 }
 
-/* Looks at everything but the completion queue; with `sleep`, waits until something happens. */
+/* Checks the completion channel, the device's events and rdma_cm's. With `sleep`, waits until one
+ * of them has something. */
 static bool poll_descriptors(struct qp_set *qps, int64_t deadline, bool sleep, struct error *error)
 {
     struct pollfd fds[] = {
@@ -86,13 +89,14 @@ static bool poll_descriptors(struct qp_set *qps, int64_t deadline, bool sleep, s
 
 struct wait {
     int64_t timeout;
-    int64_t since;                /* when it was first found idle, or 0 */
+    int64_t since;                /* when the wait first found nothing, or 0 */
     const volatile uint8_t *byte; /* may be NULL */
     uint8_t before;
     bool over; /* the time is up: the next poll is the last */
 };
 
-/* What a wait does after a poll that brought nothing of its own; `empty` if nothing at all. */
+/* Spins, arms the CQ, yields or sleeps after a poll that had nothing for the caller. `empty` if it
+ * had no completion at all. */
 static bool idle(struct qp_set *qps, struct wait *wait, bool empty, struct error *error)
 {
     int64_t now = clock_now();

@@ -20,7 +20,7 @@ bool sock_query_limits(struct qp_set *qps, uint32_t depth, size_t buffers,
                        "the port requires a global route header, which librdmacm's datagrams lack");
     *limits = (struct sock_limits){UNSET, be16toh(rdma_get_src_port(qps->bound_id))};
 
-    /* All of it would stand in the rsocket's way. */
+    /* The memory, the queue pair and the port number would all be in the rsocket's way. */
     memory_close(&qps->memory);
     ibv_destroy_qp(qps->connections->qp);
     rdma_destroy_id(qps->bound_id);

@@ -19,7 +19,8 @@
 #include "rdma/sock_timer.h"
 
 enum {
-    /* librdmacm's own: its queues' depth, and what it doubles each buffer's size by. */
+    /* librdmacm's default depth of its queues, and the factor by which it multiplies a buffer's
+     * size. */
     RSOCKET_DEPTH = 384,
     DOUBLED = 2,
     /* A network driver may charge a socket for a page for each frame. */
@@ -123,7 +124,7 @@ static bool exchange_addresses(const struct opening *opening, struct error *erro
     return theirs && cm_address_resolve(sock->side, &theirs->socket, &sock->peer, error);
 }
 
-/* An rpoll() that has timed out spoils the next, so this one never waits. */
+/* An rpoll() that has timed out breaks the next one, so this one never waits. */
 static bool await_ready(const struct sock *sock, short events, int64_t deadline,
                         struct error *error)
 {
@@ -137,8 +138,8 @@ static bool await_ready(const struct sock *sock, short events, int64_t deadline,
     return true;
 }
 
-/* A stranger's connection is left open and unread. librdmacm cuts an AF_IB address short of its
- * port. */
+/* A connection from any other address is left open and unread. librdmacm cuts an AF_IB address
+ * short of its port, so that cannot be compared. */
 static bool accept_client(struct sock *sock, struct error *error)
 {
     for (int64_t deadline = watchdog_deadline(&sock->side->watchdog);
@@ -191,7 +192,8 @@ static int64_t datagram_capacity(const struct sock *sock)
 {
     if (sock->rdma)
         return get_option(sock, SOL_RDMA, RDMA_RQSIZE) - SPARE_RECEIVES;
-    /* The kernel gives back what has been read only a quarter of the buffer at a time. */
+    /* The kernel frees the room of datagrams that were read only a quarter of the buffer at a time.
+     */
     int64_t frames =
         MIN(get_option(sock, SOL_SOCKET, SO_RCVBUF) * 3 / 4 / CHARGE_PER_FRAME, MOST_FRAMES);
     return frames / howmany(side_param(sock->side, PARAM_SIZE), FRAME_BYTES);

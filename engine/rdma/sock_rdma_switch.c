@@ -39,8 +39,8 @@ static bool await_peer_ah(struct sock *sock, const void *hello, size_t size, str
     return true;
 }
 
-/* A stock program would go on by kernel UDP if it had no address handle, and that must not count.
- */
+/* A peer that skips steps may have no address handle, and would then go on by kernel UDP. Those
+ * datagrams must not count. */
 static bool drop_kernel_arrivals(const struct sock *sock, struct error *error)
 {
     struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);

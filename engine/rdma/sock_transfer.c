@@ -60,7 +60,8 @@ static ssize_t try_once(const struct sock *sock, struct transfer *transfer, bool
     return call(sock, transfer, may_wait && sock->mode == MODE_BLOCKING ? 0 : MSG_DONTWAIT);
 }
 
-/* Moves what one call will. `*moved` is SOCK_NOTHING if `timeout` ran out. */
+/* Moves as many bytes as one successful call does. `*moved` is SOCK_NOTHING if `timeout` ran out.
+ */
 static bool attempt(const struct sock *sock, struct transfer *transfer, int64_t timeout,
                     size_t *moved, struct error *error)
 {
@@ -151,8 +152,8 @@ bool sock_finish(struct sock *sock, struct error *error)
     sock->calls->setsockopt(sock->fd, SOL_SOCKET, SO_KEEPALIVE, &(int){0}, sizeof(int));
     sock_timer_unblock();
 
-    /* One side shuts down and the other sees it; an rsocket that does both at once may lose the
-     * news. */
+    /* The client shuts down and the server sees it. If both did so at once, an rsocket could miss
+     * the other's shutdown. */
     uint8_t extra;
     size_t moved = 0;
     if (!side_is_server(sock->side)) {

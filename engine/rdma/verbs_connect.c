@@ -12,7 +12,7 @@
 enum {
     MIN_RNR_TIMER = 12, /* 0.64 ms */
     PSN_MASK = 0xffffff,
-    QKEY = 0x11111111, /* with its top bit set, it would take a privilege */
+    QKEY = 0x11111111, /* one with its top bit set would need a privilege */
 };
 
 enum {
@@ -36,7 +36,8 @@ static const struct masks masks_of[] = {
 static const struct masks masks_of_xrc_receiver = {
     {TO_INIT | IBV_QP_ACCESS_FLAGS, CONNECTED | RESPONDER, IBV_QP_SQ_PSN | IBV_QP_TIMEOUT}};
 
-/* Differs from case to case, so that a late packet of the last case fits no new queue pair. */
+/* The first PSN differs from case to case, so that a late packet of the last case fits no new queue
+ * pair. */
 static uint32_t first_psn(const struct qp_set *qps)
 {
     return (qps->side->job->seed >> 4 * side_end(qps->side->job->side)) & PSN_MASK;

@@ -5,7 +5,8 @@
 
 #include "base/text.h"
 
-/* LID, queue pair, PSN, GID; and LID, receiving and sending queue pair, PSN, shared queue, GID. */
+/* The plain record has LID, QPN, PSN and GID. XRC's has LID, receiving QPN, sending QPN, PSN, SRQ
+ * number and GID. */
 #define GID "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
 static const char plain[] = "xxxx:xxxxxx:xxxxxx:" GID;
 static const char extended[] = "xxxx:xxxxxx:xxxxxx:xxxxxx:xxxxxx:" GID;
@@ -66,7 +67,7 @@ static uint32_t take_field(const char **text)
     return value;
 }
 
-/* One whose queue pair is 0 only fills the 256 up. */
+/* A record whose QPN is 0 only fills up ibv_srq_pingpong's 256. */
 static void read_record(enum stock_protocol protocol, const char *text,
                         struct qp_addresses *addresses)
 {

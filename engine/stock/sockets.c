@@ -125,7 +125,7 @@ bool stock_await_datagram(const struct side *side, int fd, int64_t deadline,
     } while (recvmsg(fd, &message, 0) < 0);
     note_ends(fd, &peer, contact);
 
-    /* Which of this host's addresses it went to. */
+    /* The packet info says which of this host's addresses the datagram went to. */
     const struct cmsghdr *info = CMSG_FIRSTHDR(&message);
     if (info && info->cmsg_level == IPPROTO_IP)
         memcpy(contact->own.bytes + sizeof(contact->own) - sizeof(struct in_addr),

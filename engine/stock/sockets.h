@@ -1,5 +1,5 @@
-/* The kernel's sockets to a stock program, each wait with a deadline. The worker's exit closes what
- * is left open. */
+/* The kernel's TCP and UDP sockets to a stock program. Every wait has a deadline. The worker's exit
+ * closes what is left open. */
 #pragma once
 
 #include "model/peers.h"
@@ -13,12 +13,13 @@ struct contact {
 /* Sleeps until a client makes the server's `fd` readable. At the deadline, the client is absent. */
 bool stock_await_client(const struct side *side, int fd, int64_t deadline, struct error *error);
 
-/* A server's, on the address and port of the job's `stock`. `type` is SOCK_STREAM or SOCK_DGRAM.
- * These return a descriptor, or -1. */
+/* Opens a server's socket, on the address and port of the job's `stock`. `type` is SOCK_STREAM or
+ * SOCK_DGRAM. This and the next two return a descriptor, or -1. */
 int stock_listen(const struct side *side, int type, struct error *error);
 int stock_accept(const struct side *side, int listener, int64_t deadline, struct contact *contact,
                  struct error *error);
-/* A client's. One of SOCK_DGRAM sends nothing, but tells which address would be used. */
+/* Connects a client. With SOCK_DGRAM nothing is sent, but `contact` gets the address that would be
+ * used. */
 int stock_connect(const struct side *side, int type, struct contact *contact, struct error *error);
 /* Waits for any datagram, and throws it away. */
 bool stock_await_datagram(const struct side *side, int fd, int64_t deadline,

@@ -12,15 +12,15 @@
 #include "traffic/loss.h"
 
 #define SILENCE (2 * SECOND)
-/* The client repeats itself every millisecond, and a second answer would have it repeat an old
- * request. So a repeat is answered only if the first answer may be lost. */
+/* The client repeats a request every millisecond, and a second answer would make it repeat an old
+ * one. So a repeat is answered only after this long, when the first answer may be lost. */
 #define ANSWER_AGAIN (100 * MILLISECOND)
 
 struct udpong_server {
     struct sock sock;
-    uint64_t last, before_last; /* requests */
+    uint64_t last, before_last; /* the last two requests, to tell repeats */
     int64_t answered_at;
-    int64_t count, lost; /* of this test; of all */
+    int64_t count, lost; /* datagrams of the current test; lost in all tests */
     bool ended;
     uint8_t datagram[65536];
 };
@@ -90,8 +90,8 @@ static bool take_datagram(struct udpong_server *server, size_t length, struct er
 static bool serve(struct udpong_server *server, struct error *error)
 {
     metrics_set(&server->sock.side->outcome->metrics, METRIC_LOST, UNSET);
-    /* The first login was spent on finding the client, and its answer makes both address handles.
-     */
+    /* The client's first login was used up in finding the client. This answers it, which also makes
+     * librdmacm create both address handles. */
     struct udpong_control login = {.operation = OP_LOGIN};
     server->answered_at = clock_now();
     if (!sock_send(&server->sock, &login, sizeof(login), error) ||
@@ -100,7 +100,8 @@ static bool serve(struct udpong_server *server, struct error *error)
     for (size_t length;;) {
         if (!sock_receive_datagram(&server->sock, server->datagram, sizeof(server->datagram),
                                    server->ended ? SILENCE : FULL_TIMEOUT, &length, error)) {
-            /* A late answer has found its socket closed. */
+            /* The client has exited after its last test, and a late answer has found its socket
+             * closed. */
             if (server->ended && error->cause == CAUSE_PEER_LOST)
                 return check_count(server, error);
             error_note_wait(error, "datagram %" PRId64 " or the end", server->count + 1);

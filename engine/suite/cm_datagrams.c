@@ -1,4 +1,4 @@
-/* The two tests of datagrams through rdma_cm. */
+/* The descriptors of udaddy and mckey, which send datagrams through rdma_cm. */
 #include "suite/descriptors.h"
 #include "traffic/burst.h"
 

@@ -1,3 +1,4 @@
+/* The descriptor of cmtime. */
 #include "suite/descriptors.h"
 #include "traffic/pingpong.h"
 

@@ -10,5 +10,5 @@ extern const struct test test_rdma_client, test_rdma_xclient, test_ucmatose, tes
     test_ib_send_bw, test_ib_write_bw, test_ib_read_bw, test_ib_atomic_bw, test_ib_send_lat,
     test_ib_write_lat, test_ib_read_lat, test_ib_atomic_lat;
 
-/* They are not in the list, and no scenario can name them. */
+/* The probes are not in the list of tests, and no scenario can name them. */
 extern const struct test test_probe_rdma, test_probe_ip, test_probe_cm;

@@ -4,22 +4,23 @@
 #include "model/param.h"
 
 enum flag_effect {
-    FLAG_SETS,          /* its argument is the parameter's value, unless it is one of `options` */
-    FLAG_TURNS_ON,      /* it takes no argument, and sets the parameter to `value` */
-    FLAG_CHOOSES,       /* its argument is one of `options` */
-    FLAG_ALL_SIZES,     /* the sweep takes every size */
-    FLAG_SETS_LOCATION, /* its argument names a host, device or port, which WHERE decides */
-    FLAG_PICKS_SIDE,    /* likewise, without an argument */
-    FLAG_IS_IGNORED,    /* it changes only how the stock program prints or times */
-    FLAG_SETS_IGNORED,  /* likewise, with an argument */
-    FLAG_IS_REFUSED,    /* fabcheck lacks the feature: it is refused */
-    FLAG_SETS_REFUSED,  /* likewise, with an argument */
+    FLAG_SETS,      /* its argument is the parameter's value, unless it is one of `options` */
+    FLAG_TURNS_ON,  /* it takes no argument, and sets the parameter to `value` */
+    FLAG_CHOOSES,   /* its argument is one of `options` */
+    FLAG_ALL_SIZES, /* it makes the sweep take every size */
+    /* its argument names a host, device or port, which fabcheck chooses itself */
+    FLAG_SETS_LOCATION,
+    FLAG_PICKS_SIDE,   /* the same without an argument, such as which side to play */
+    FLAG_IS_IGNORED,   /* it changes only how the stock program prints or times */
+    FLAG_SETS_IGNORED, /* likewise, with an argument */
+    FLAG_IS_REFUSED,   /* fabcheck lacks the feature: it is refused */
+    FLAG_SETS_REFUSED, /* likewise, with an argument */
 };
 
-/* What such a flag means to `fabcheck as`. */
+/* What a FLAG_SETS_LOCATION or FLAG_PICKS_SIDE flag means to `fabcheck as`, which does obey it. */
 enum as_flag {
     AS_FLAG_NONE,
-    AS_FLAG_SERVER, /* its address */
+    AS_FLAG_SERVER, /* the server's address */
     AS_FLAG_BIND,
     AS_FLAG_TCP_PORT,
     AS_FLAG_DEVICE,
@@ -29,17 +30,20 @@ enum as_flag {
     AS_FLAGS
 };
 
-/* A list of them ends with a zeroed one. An option is a flag too: a letter, or a word. */
+/* One flag. A list of flags ends with a zeroed one. The words and letters that a flag's argument
+ * can be are `options`, and are flags too. */
 struct test_flag {
     char letter;      /* 0 for one that has only a long form */
     const char *name; /* the long form, or NULL */
     enum flag_effect effect;
     enum param_id id;
-    const char *value; /* of FLAG_TURNS_ON; from FLAG_SETS_LOCATION on, what the flag is about */
-    const char *unit;  /* of an argument that is a bare number */
+    /* What FLAG_TURNS_ON sets. From FLAG_SETS_LOCATION on, what the flag is about, for messages. */
+    const char *value;
+    const char *unit; /* of an argument that is a bare number */
     const struct test_flag *options;
     const struct test_flag *implies;
-    int64_t total; /* the default of an argument that counts all connections together; else 0 */
+    /* Nonzero if the argument counts all connections together: then it is the default. */
+    int64_t total;
     enum as_flag as_flag;
     bool sticky; /* a later option does not replace its value */
 };
@@ -79,7 +83,7 @@ static inline struct quantity flag_spell(const struct test_flag *flag)
     return spelled;
 }
 
-/* Those that many programs share. */
+/* Flags that many programs share. */
 // clang-format off
 #define FLAG_SERVER {'s', NULL, FLAG_SETS_LOCATION, .value = "the server's address", .as_flag = AS_FLAG_SERVER}
 #define FLAG_BIND {'b', NULL, FLAG_SETS_LOCATION, .value = "the address to bind", .as_flag = AS_FLAG_BIND}

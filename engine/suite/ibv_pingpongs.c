@@ -1,4 +1,4 @@
-/* The five ping-pongs that are set up by verbs alone. */
+/* The descriptors of the five ibv_*_pingpong tests, which connect without rdma_cm. */
 #include <inttypes.h>
 
 #include "suite/descriptors.h"

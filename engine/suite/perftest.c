@@ -1,4 +1,4 @@
-/* The bandwidth and latency tests. */
+/* The descriptors of perftest's bandwidth and latency tests. */
 #include "suite/descriptors.h"
 #include "traffic/bandwidth.h"
 #include "traffic/pingpong.h"

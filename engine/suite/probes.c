@@ -1,4 +1,5 @@
-/* The probes: tests that only the controller starts, to find out why a case failed. */
+/* The descriptors of the probes: tests that only the controller starts, to find out why a case
+ * failed. */
 #include "suite/descriptors.h"
 #include "traffic/path_probe.h"
 #include "traffic/pingpong.h"

@@ -1,4 +1,4 @@
-/* The two smallest rdma_cm tests. */
+/* The descriptors of rdma_client and rdma_xclient, the two smallest rdma_cm tests. */
 #include "suite/descriptors.h"
 #include "traffic/burst.h"
 #include "traffic/pingpong.h"

@@ -1,3 +1,4 @@
+/* The descriptor of rping. */
 #include "suite/descriptors.h"
 #include "traffic/one_sided.h"
 

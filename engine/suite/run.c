@@ -6,7 +6,7 @@
 #include "rdma/qp_set.h"
 #include "suite/suite.h"
 
-/* Where a stock program is, and so which port is this side's. */
+/* Finds a peer whose address is not known in advance, which decides this side's port and route. */
 static bool find_route(const struct traffic_context *context, struct error *error)
 {
     return context->spec.shape.setup == SETUP_CM && side_is_server(context->side)

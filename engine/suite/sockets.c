@@ -1,4 +1,4 @@
-/* The three rsocket tests, and their sweeps. */
+/* The descriptors of udpong, rstream and riostream, the three rsocket tests, and their sweeps. */
 #include "suite/descriptors.h"
 #include "traffic/datagrams.h"
 #include "traffic/stream.h"

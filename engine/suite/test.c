@@ -141,7 +141,7 @@ bool test_check(const struct test *test, const struct params *params, struct err
         (params->value[PARAM_PORT] != UNSET || params->value[PARAM_GROUP] != UNSET))
         return FAIL(error,
                     "the pairs of an incast run at once, so they cannot share a port or a group");
-    /* Its byte counts must fit, with room to spare. */
+    /* The case's byte counts must fit a JSON number, with room to spare. */
     double bytes = (double)params->value[PARAM_SIZE] * (double)params->value[PARAM_COUNT] *
                    (double)llabs(params->value[PARAM_ITERATIONS]) *
                    (double)llabs(params->value[PARAM_CONNECTIONS]) * params_threads(params);

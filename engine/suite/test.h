@@ -7,7 +7,7 @@
 
 struct test_param {
     enum param_id id;
-    int64_t default_value; /* the default, or UNSET */
+    int64_t default_value; /* or UNSET */
     uint64_t words;        /* a bit for each word of a choice that this test takes; 0 for all */
 };
 
@@ -27,20 +27,21 @@ struct test_param {
 struct test {
     const char *name, *alias;
     const char *summary;
-    const char *differences; /* from the stock program, and why */
-    struct qp_set_spec spec; /* before the parameters have their say: see test_spec() */
+    const char *differences; /* from the stock program, and their reasons */
+    struct qp_set_spec spec; /* before the parameters change it: see test_spec() */
     const struct traffic *traffic;
-    const struct test_param *params; /* besides those that go with its spec and its traffic */
+    const struct test_param *params; /* besides those that its spec and its traffic imply */
     const struct test_flag *flags;
     bool takes_server_name; /* as a positional argument */
     bool pinned;            /* its workers each get a core near their device */
     bool sweeps_if_asked;   /* else a command line without a size or a count sweeps */
     enum stock_protocol
         protocol;   /* of the stock program; STOCK_NONE if `as` cannot play opposite it */
-    int stock_port; /* its default */
-    /* Both may be NULL. Refuses values that cannot go together. */
+    int stock_port; /* the stock program's default port number */
+    /* Refuses values that cannot go together. May be NULL. */
     bool (*check)(const struct params *params, struct error *error);
-    /* Sets the parameters of one case of the stock sweep, from 0 on; false past the last. */
+    /* Sets the parameters of case `index` of the stock program's sweep, and returns false past the
+     * last. May be NULL. */
     bool (*sweep)(size_t index, bool every_size, struct params *point);
 };
 
@@ -55,6 +56,6 @@ const struct test_param *test_param(const struct test *test, enum param_id id);
 void test_defaults(const struct test *test, struct params *params);
 /* Whether the test has exactly these parameters, and their values can go together. */
 bool test_check(const struct test *test, const struct params *params, struct error *error);
-/* By verbs, on any port. */
+/* The largest UD message that these parameters allow on any port. */
 int64_t test_largest_datagram(const struct params *params);
 struct qp_set_spec test_spec(const struct test *test, const struct params *params);

@@ -1,3 +1,4 @@
+/* The descriptor of ucmatose. */
 #include "suite/descriptors.h"
 #include "traffic/burst.h"
 

@@ -1,11 +1,13 @@
-/* Which of a stream's numbered messages have arrived, where they may come late or never. */
+/* Recording which of a connection's numbered messages have arrived, on a transport where they may
+ * come late, twice or never. */
 #pragma once
 
 #include <stdint.h>
 
 #include "base/error.h"
 
-/* Far more than are ever in flight: a message that is later than this is stale. */
+/* How many sequence numbers are remembered: far more than are ever in flight. A message from before
+ * those is stale. */
 enum {
     ARRIVALS_REMEMBERED = 4096
 };

@@ -82,7 +82,7 @@ static bool run_one(void *pipelines, size_t thread, struct error *error)
     return pipeline_run(pipeline, error);
 }
 
-/* The threads' figure is of the time from the first one's start. */
+/* The bandwidth of all threads is measured from the start of the earliest. */
 static void align_starts(struct pipeline *pipelines, size_t count)
 {
     int64_t first = INT64_MAX;
@@ -92,8 +92,9 @@ static void align_starts(struct pipeline *pipelines, size_t count)
         pipelines[i].started_at = first;
 }
 
-/* A dead connection gets little room, so its share of the loss would be tiny. If none ever
- * delivers, the controller asks why. */
+/* Fails if some connections of a lossy transport are dead while others deliver. A dead connection
+ * gets few credits and so sends little, and its loss could hide within `max_loss`. If no connection
+ * delivers at all, the controller's probes find out why. */
 static bool check_all_alive(const struct pipeline *pipelines, size_t count, struct error *error)
 {
     size_t all = count * pipelines->connections, alive = 0;

@@ -35,7 +35,7 @@ static bool receive_window(struct flow *flow, int64_t done, int64_t window, int6
 {
     struct completion completion = {.kind = COMPLETED_ARRIVAL};
     const struct traffic_counts *counts = &flow->side->outcome->counts;
-    /* A stock program's first answers may have come while our sends were completing. */
+    /* A peer that skips steps may have answered while our sends were still completing. */
     int64_t before = flow->arrivals ? counts->received : done * flow->layout.rx_streams;
     while (counts->received < before + window * flow->layout.rx_streams &&
            completion.kind != COMPLETED_NOTHING)
@@ -61,16 +61,17 @@ static bool burst(struct flow *flow, struct loss_tracker *tracker, bool sending,
     return loss_tracker_close(tracker, flow_drain, flow, error);
 }
 
-/* Opens the link, and agrees on how many messages of a connection may be in flight. */
+/* Opens the QP set, and agrees on how many messages of a connection may be in flight. */
 static bool open_qps(struct traffic_context *context, int64_t *window, struct error *error)
 {
     const struct qp_set_layout *layout = qp_set_layout(context->qps);
-    /* A late probe of a group takes a receive too. */
+    /* A multicast probe that comes late takes a receive too. */
     int64_t reserve = context->spec.shape.setup == SETUP_MULTICAST;
     size_t stride = qp_set_slot_stride(context->qps, (size_t)side_param(context->side, PARAM_SIZE));
     int64_t affordable = memory_budget() / (int64_t)((stride + QUEUE_BYTES) *
                                                      (layout->connections + layout->rx_streams));
-    /* A stock program knows no windows, so all the receives that may be are posted. */
+    /* A peer that skips steps does not wait between windows, so as many receives as possible are
+     * posted. */
     *window = MIN(side_param(context->side, PARAM_COUNT),
                   side_peer(context->side)->skips_steps ? INT32_MAX : LARGEST_WINDOW);
     *window = MIN(*window, MAX(affordable - reserve, 1));

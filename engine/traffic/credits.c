@@ -8,8 +8,8 @@
 #include "rdma/qp_slots.h"
 #include "rdma/qp_wait.h"
 
-/* A side tells of each quarter of a window, in each direction, and of each stall: 14 at most can be
- * unread. */
+/* A side sends a credit for each quarter of a window, in each direction, and for each stall. So at
+ * most 14 can be unread. */
 enum {
     DEPTH = 24
 };
@@ -20,7 +20,8 @@ struct wire_credit {
 };
 
 struct credit_channel {
-    /* The second link's own side: it has a port of its own, and its settings are not the case's. */
+    /* The credits' QP set has a side of its own: it listens on another port, and its settings and
+     * counts are not the case's. */
     struct worker_job job;
     struct outcome outcome;
     struct side side;
@@ -68,7 +69,8 @@ struct credit_channel *credits_open(struct traffic_context *context, struct erro
     credits->job.params.value[PARAM_PORT] = UNSET;
     credits->side = (struct side){&credits->job, context->side->peers, context->side->watchdog,
                                   &credits->outcome};
-    /* The target of writes waits for nothing else, and a software driver may need its core. */
+    /* The target of writes waits for nothing but credits, and a software driver may need its core.
+     * So this wait sleeps. */
     const struct qp_set_spec spec = {{context->spec.shape.setup, .transport = TRANSPORT_RC},
                                      .events = true,
                                      .spins_first = !context->spec.events,

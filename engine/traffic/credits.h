@@ -1,27 +1,29 @@
-/* Notes: how far each side of a pipeline has come, on each connection. They go over reliable
- * connections of their own, so they take none of the data's receives and are never lost. */
+/* Credits: the flow control of a pipeline. Each says how far one side has come on one connection.
+ * They go over reliable connections of their own, so they take none of the data's receives and are
+ * never lost. */
 #pragma once
 
 #include "traffic/traffic.h"
 
-/* Counts from the start, so each note outdates the last. */
+/* Its counts are from the start, so each credit replaces the one before. */
 struct credit {
-    int64_t completed; /* of its sender's requests */
-    int64_t consumed;  /* of the other side's, whose slots are free again */
+    int64_t completed; /* requests of the side that sends the credit */
+    int64_t consumed;  /* messages of the other side, whose slots are free again */
     bool last;         /* `completed` is final */
 };
 
 struct credit_channel;
 
-/* Makes the rig's second link, whose side lives in the notes: they last as long as the worker. */
+/* Creates the context's `credit_qps`. That refers to the channel, which therefore lasts as long as
+ * the worker. */
 struct credit_channel *credits_open(struct traffic_context *context, struct error *error);
-/* Sends it, unless the connection's queue is full: then `*sent` is false. */
+/* Sends the credit. If the connection's send queue is full, it does not, and `*sent` is false. */
 bool credits_send(struct credit_channel *credits, uint32_t connection, const struct credit *credit,
                   bool *sent, struct error *error);
-/* Takes over the rig's watch, which is another while a thread runs it. credits_wait() does too. */
+/* Copies the context's watchdog, which is a different one while a thread runs the pipeline.
+ * credits_wait() does so too. */
 void credits_sync_watchdog(struct credit_channel *credits);
-/* As qp_set_wait(). An arrival's note is put in `*note`. */
+/* As qp_set_wait(). For an arrival, it fills in `credit`. */
 bool credits_wait(struct credit_channel *credits, int64_t timeout, struct completion *completion,
                   struct credit *credit, struct error *error);
-/* Whether every note has been acknowledged. */
 bool credits_all_acknowledged(const struct credit_channel *credits);

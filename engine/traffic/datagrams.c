@@ -15,7 +15,8 @@
 enum {
     NUMBER_SIZE = sizeof(uint32_t)
 };
-/* In a signal's number. The rest is a credit: one past the highest datagram that has arrived. */
+/* Set in the number of a control message. The other bits are a credit: one past the highest
+ * datagram that has arrived. */
 #define CONTROL_BIT (UINT32_C(1) << 31)
 
 static void put_number(uint8_t *data, uint32_t number)
@@ -131,7 +132,7 @@ bool datagram_loop_receive(struct datagram_loop *loop, int64_t timeout, bool *ca
            (!(*came = length != SOCK_NOTHING) || take_datagram(loop, length, error));
 }
 
-/* Until the last datagram, or until nothing has come for `timeout`. */
+/* Runs until the last datagram, or until nothing has come for `timeout`. */
 static bool exchange_datagrams(void *context, int64_t timeout, struct error *error)
 {
     struct datagram_loop *loop = context;
@@ -160,7 +161,8 @@ bool datagram_loop_run(struct datagram_loop *loop, struct loss_tracker *tracker,
         if (loop->leads)
             loop->cleared = loop->outgoing.sequence;
     }
-    /* If the last credit was lost, the time runs to the meeting that found it so. */
+    /* If the last credit was lost, the time runs until the exchange of counts that showed the
+     * datagrams to have arrived. */
     int64_t compared_at = clock_now(), received = tracker->received;
     if (!loss_tracker_close(tracker, exchange_datagrams, loop, error))
         return false;

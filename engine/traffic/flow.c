@@ -19,7 +19,7 @@ static uint32_t receive_slot(const struct flow *flow, uint32_t queue, int64_t se
     return flow->first_rx_slot + queue * flow->rx_slots + (uint32_t)(sequence % flow->rx_slots);
 }
 
-/* The server's number for the connection that a lane comes from. */
+/* The server's number for the connection that an rx stream comes from. */
 static uint32_t connection_of(const struct flow *flow, uint32_t rx_stream)
 {
     return flow->layout.first_connection + rx_stream % MAX(flow->layout.connections, 1);
@@ -240,7 +240,8 @@ bool flow_finish(struct flow *flow, struct error *error)
         return false;
     if (qp_set_finish(flow->qps, error))
         return true;
-    /* One that does not disconnect may have sent more meanwhile. */
+    /* A peer that does not disconnect may have a higher count. If it has sent more meanwhile, that
+     * is the better error. */
     struct error late;
     if (!flow_drain(flow, NO_TIMEOUT, &late) && late.cause == CAUSE_PEER_MISMATCH)
         *error = late;

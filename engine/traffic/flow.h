@@ -1,5 +1,5 @@
-/* The numbered, checked messages of a link. It keeps the counts and the receive queues full, so
- * that a traffic loop only decides who sends when.
+/* A flow sends and receives numbered, verified messages on a QP set. It keeps the counts, and keeps
+ * the receive queues full, so that a traffic loop only decides who sends when.
  *
  * Message n of a connection is sent from slot n modulo the length of its ring. Where a queue's
  * messages come from one sender and in order, they land in such a ring too, however many receives
@@ -10,10 +10,10 @@
 #include "rdma/qp_types.h"
 #include "traffic/arrivals.h"
 
-/* Messages so far. */
+/* The messages that one connection has written, posted and completed so far. */
 struct tx_stream {
     int64_t filled, sent, completed;
-    int64_t number_offset; /* a message's number, less its place among those that were sent */
+    int64_t number_offset; /* a message's number, minus how many were sent before it */
     uint64_t key;
 };
 
@@ -24,7 +24,7 @@ struct rx_stream {
 
 struct rx_queue {
     int64_t posted;
-    uint32_t spare; /* the slot that is not posted, where each has its own */
+    uint32_t spare; /* the one slot that is not posted, unless the flow is `ordered` */
 };
 
 struct flow {
@@ -33,42 +33,46 @@ struct flow {
     struct qp_set_layout layout;
     struct tx_stream *tx_streams; /* by connection; NULL on a side that only receives */
     struct rx_stream *rx_streams;
-    struct arrivals *arrivals;  /* by lane, on a lossy link */
+    struct arrivals *arrivals;  /* by rx stream; NULL unless messages are numbered */
     struct rx_queue *rx_queues; /* by queue */
     bool ordered;
     uint32_t ring, rx_slots, first_rx_slot;
-    int64_t count; /* messages on each connection and lane */
+    int64_t count; /* messages on each connection and rx stream */
     size_t size;
     int64_t sending; /* sends that have not completed */
 };
 
-/* Whether such a link's receives share a ring of slots. */
+/* Whether messages arrive in order from one sender, so that the receives can share a ring of slots.
+ */
 bool flow_is_ordered(const struct qp_set_spec *granted);
-/* At most `ring` messages of a connection are in use at once. Posts the receives. The flow is
- * zeroed, and needs flow_close() even after a failure. */
+/* Maps the slots and posts the receives. At most `ring` messages of a connection are in use at
+ * once. The flow must be zeroed, and needs flow_close() even after a failure. */
 bool flow_open(struct flow *flow, const struct side *side, struct qp_set *qps, uint32_t ring,
                struct error *error);
 void flow_close(struct flow *flow);
 
-/* Writes the next message, whose slot must be free; sends the oldest that is written. */
+/* flow_fill() writes the next message, whose slot must be free. flow_send() posts the oldest that
+ * is written. */
 void flow_fill(struct flow *flow, uint32_t connection);
 bool flow_send(struct flow *flow, uint32_t connection, struct error *error);
-/* On a lossy link: gives the next message to be sent that number. It may need writing again. */
+/* Where messages are numbered, gives the next one that number. It may then need flow_fill() again.
+ */
 void flow_renumber(struct flow *flow, uint32_t connection, int64_t number);
 /* Waits for a completion and counts it; an arrival gets its sequence. While a send is outstanding,
- * patience does not run out. A failure says what was awaited. */
+ * `timeout` does not apply. A failure says what was awaited. */
 bool flow_wait(struct flow *flow, int64_t timeout, struct completion *completion,
                struct error *error);
 
-/* Each arrival needs both before the next wait. A restock may come first only if the ring has room
- * for another message. */
+/* Each arrival needs both before the next wait. flow_repost() may come first only if the ring has
+ * room for another message. */
 bool flow_verify(struct flow *flow, const struct completion *arrival, struct error *error);
 bool flow_repost(struct flow *flow, const struct completion *arrival, struct error *error);
-/* Waits, and does both for an arrival. */
+/* flow_wait(), and for an arrival flow_verify() and flow_repost(). */
 bool flow_process(struct flow *flow, int64_t timeout, struct completion *completion,
                   struct error *error);
-/* Takes until nothing has come for `timeout`. `context` is the flow. */
+/* Processes completions until none has come for `timeout`. `context` is the flow. */
 bool flow_drain(void *context, int64_t timeout, struct error *error);
 
-/* Once the sides have met after their last messages: checks that no more came, and disconnects. */
+/* Checks that no message too many has come, and disconnects. The sides must have passed a step
+ * after their last messages. */
 bool flow_finish(struct flow *flow, struct error *error);

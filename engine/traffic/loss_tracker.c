@@ -56,7 +56,7 @@ static bool check_progress(struct loss_tracker *tracker, const struct loss_count
     return false;
 }
 
-/* All sides see the same totals, so all take the same turns through this loop. */
+/* All sides see the same totals, so all go round this loop equally often. */
 static bool reconcile(struct loss_tracker *tracker, bool closing, loss_tracker_drain *drain,
                       void *context, struct error *error)
 {

@@ -21,7 +21,8 @@ static bool send_probes(struct flow *flow, struct error *error)
     return true;
 }
 
-/* Counts `unheard` lanes down, and takes in what else is there. */
+/* Takes the probes that have come, and lowers `*unheard` for each rx stream that is heard for the
+ * first time. */
 static bool listen_for_probes(struct flow *flow, bool *heard, uint32_t *unheard, int64_t timeout,
                               struct error *error)
 {

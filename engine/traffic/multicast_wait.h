@@ -1,4 +1,5 @@
-/* Switches learn of a multicast group's members some time after they have joined. */
+/* Waiting until a multicast group delivers. Switches learn of its members only some time after they
+ * have joined. */
 #pragma once
 
 #include "traffic/flow.h"

@@ -31,11 +31,11 @@ struct pinger {
     struct qp_set *qps;
     const struct echoed_payload *echoed; /* may be NULL */
     bool until_disconnect;               /* this server does not know the count */
-    /* The client's, by slot. The server has them from the meeting too, so it can tell a corrupted
-     * advertisement from a fault in its own read or write. */
+    /* The client's buffers, by slot. The server has them from STEP_START too, so it can tell a
+     * corrupted advertisement from a fault in its own read or write. */
     struct remote_slot buffers[SLOTS];
     struct message outgoing, incoming;
-    int64_t requests, controls; /* outstanding; arrived and not yet read */
+    int64_t requests, controls; /* requests outstanding; control messages not yet read */
 };
 
 static struct advertisement advertisement_of(const struct pinger *pinger, uint32_t slot)
@@ -45,7 +45,8 @@ static struct advertisement advertisement_of(const struct pinger *pinger, uint32
                                   htobe32((uint32_t)pinger->outgoing.size)};
 }
 
-/* Until every request has completed, and with `control`, until one has arrived. */
+/* Waits until every request has completed and, with `control`, until a control message has arrived.
+ */
 static bool await(struct pinger *pinger, bool control, const char *what, struct error *error)
 {
     while (pinger->requests > 0 || (control && pinger->controls == 0)) {
@@ -138,7 +139,8 @@ static bool ping(struct pinger *pinger, struct error *error)
            check_sink(pinger, error);
 }
 
-/* A stock client's first two are taken on trust. */
+/* A client that skips steps has not told its buffers before, so its first two advertisements are
+ * taken on trust. */
 static bool learn_buffer(struct pinger *pinger, uint32_t slot, struct error *error)
 {
     struct advertisement told;
@@ -155,7 +157,8 @@ static bool learn_buffer(struct pinger *pinger, uint32_t slot, struct error *err
                    smallest, largest);
 }
 
-/* A stock client compares what was written only with -V, and never says what it found. */
+/* Reads back an echo that was written to the client. Such a client may not compare it, and never
+ * says what it found. */
 static bool read_back(struct pinger *pinger, struct request write, struct error *error)
 {
     struct request read = write;
@@ -201,7 +204,8 @@ static bool serve_advertisement(struct pinger *pinger, uint32_t slot, struct err
     return send_control(pinger, error) && await(pinger, false, "an acknowledgement", error);
 }
 
-/* Without a count of its own, it is `over` when a stock client hangs up between two pings. */
+/* Serves one ping. A server that does not know the count sets `*over` when the client disconnects
+ * between two pings. */
 static bool answer(struct pinger *pinger, bool *over, struct error *error)
 {
     if (!await(pinger, true, "an advertisement", error))
@@ -230,7 +234,8 @@ static bool start(struct pinger *pinger, struct error *error)
 static bool finish(struct pinger *pinger, struct error *error)
 {
     struct completion extra;
-    /* A stock client either hangs up or goes on. */
+    /* A client with its own count either disconnects now, or goes on because its count is higher.
+     */
     int64_t timeout =
         side_peer(pinger->side)->total_messages ? pinger->side->watchdog.timeout : NO_TIMEOUT;
     if (!side_barrier(pinger->side, STEP_DONE, error) ||

@@ -4,13 +4,14 @@
 
 #include "base/clock.h"
 
-/* Once a volley has begun to arrive, this much silence ends it. */
+/* Once a batch has begun to arrive, this much silence ends it. */
 #define QUIET (100 * MILLISECOND)
 
 enum {
     TAGS_PER_BATCH = 32,
     SIZE_STEPS = 12,
-    /* Small ones after the others, so that the receiver need not wait in vain. */
+    /* Small datagrams follow the large ones, so that the receiver need not wait in vain if those
+     * vanish. */
     TRAILERS = 3,
     /* Packets are padded to this. */
     SIZE_UNIT = 4,
@@ -36,7 +37,7 @@ static bool receive_batch(const struct prober *prober, int64_t count, struct pro
     int64_t since = clock_now(), sent_dscp = MAX(params_traffic_class(&side->job->params), 0) / 4;
     uint32_t arrived = 0;
     int dscp = -1;
-    /* One that comes twice counts once, and cannot keep the wait going. */
+    /* A datagram that comes twice counts once, and cannot keep the wait going. */
     for (int64_t deadline = since + side->watchdog.timeout; __builtin_popcount(arrived) < count;) {
         struct probe_arrival arrival;
         if (!prober->transport->receive(prober->transport, MAX(deadline - clock_now(), 0), &arrival,
@@ -51,7 +52,7 @@ static bool receive_batch(const struct prober *prober, int64_t count, struct pro
             receipt->delay = clock_now() - since;
         arrived |= UINT32_C(1) << index;
         deadline = clock_now() + QUIET;
-        /* Any change counts, even of a single datagram. */
+        /* A rewritten DSCP is reported even if only one datagram has it. */
         if (index < CLASSED_DATAGRAMS && (dscp < 0 || dscp == sent_dscp))
             dscp = arrival.dscp;
     }
@@ -95,11 +96,12 @@ static bool probe_small(struct prober *prober, struct probe_result *result, stru
     return true;
 }
 
-/* `low` has crossed and `high` has not. A size is believed to vanish only after a whole volley of
- * it has, so that chance losses only make the search longer. */
+/* The search for the largest size that arrives: `low` has arrived, and `high` has not. A size is
+ * believed to vanish only after a whole batch of it has, so that chance losses only make the search
+ * longer. */
 struct search {
     int low, high;
-    bool stepping; /* the next volley is a ladder between the two */
+    bool stepping; /* the next batch has sizes in even steps between the two */
     bool over;
 };
 
@@ -135,7 +137,7 @@ static void narrow(struct search *search, const struct batch *batch, int largest
 static bool probe_sizes(struct prober *prober, struct probe_result *result, struct error *error)
 {
     int largest = prober->transport->largest / SIZE_UNIT * SIZE_UNIT;
-    /* On a very lossy path, a size can vanish by chance. */
+    /* There is no search on a very lossy path, where a size could vanish by chance. */
     struct search search = {SMALL_DATAGRAM, largest,
                             .over = largest <= SMALL_DATAGRAM ||
                                     4 * result->classed < 3 * CLASSED_DATAGRAMS};

@@ -1,6 +1,7 @@
-/* The loop of the probes. Both sides send volleys of datagrams and tell each other which came:
- * first small ones; then, if `size` is larger and those crossed, large ones, and if these vanish,
- * ever closer sizes. The case's `timeout` is how long a volley's first datagram is waited for. */
+/* The loop of the path probes. Both sides send batches of datagrams and tell each other which
+ * arrived. They start with small ones. If those arrive and `size` is larger, they send large ones,
+ * and if these vanish, they search for the largest size that arrives. The case's `timeout` is how
+ * long a batch's first datagram is waited for. */
 #pragma once
 
 #include "model/peers.h"
@@ -17,15 +18,16 @@ struct probe_arrival {
     int dscp;    /* -1 if it cannot be told */
 };
 
-/* What carries the datagrams. It can hold a whole volley unread. */
+/* What carries the datagrams: UD queue pairs, or a UDP socket. It can hold a whole batch unread. A
+ * `plain` datagram has no traffic class or SL. */
 struct probe_transport {
     bool (*send)(struct probe_transport *transport, int64_t tag, int size, bool plain,
                  struct error *error);
     bool (*receive)(struct probe_transport *transport, int64_t timeout,
                     struct probe_arrival *arrival, struct error *error);
-    int largest; /* payload */
+    int largest; /* the largest payload, in bytes */
 };
 
-/* Fills in the counts, the class and the sizes of what this side sent. */
+/* Fills in what became of the datagrams that this side sent: their counts, DSCP and sizes. */
 bool path_probe_run(const struct side *side, struct probe_transport *transport,
                     struct probe_result *result, struct error *error);

@@ -54,7 +54,7 @@ static bool matches(const struct message *message, const uint8_t *data, size_t f
     return difference == 0;
 }
 
-/* Says so if the bytes at `at` are those of another message of the same stream. */
+/* Adds to the error if the bytes at `at` belong to another message of the same connection. */
 static void name_misplaced_message(const struct message *message, const uint8_t *data, size_t at,
                                    size_t to, struct error *error)
 {

@@ -1,5 +1,5 @@
-/* The inner loops of the payload: runs of little-endian 64-bit words, each WORD_STEP more than the
- * last. There is one set for each kind of vector unit. */
+/* The inner loops that write and compare the pattern: little-endian 64-bit words, each WORD_STEP
+ * more than the last. There is one set of loops for each kind of vector unit. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,7 +10,8 @@
 #define MESSAGE_STEP UINT64_C(0xd1342543de82ef95)
 #define SAMPLE_WORDS 8
 
-/* Short runs, `stride` bytes apart. Each begins MESSAGE_STEP higher than the one before. */
+/* Samples of SAMPLE_WORDS words, `stride` bytes apart. Each begins MESSAGE_STEP higher than the one
+ * before. */
 struct samples {
     uint8_t *data;
     size_t stride, count;
@@ -25,6 +26,6 @@ struct pattern_loops {
     bool (*match_samples)(const struct samples *samples, uint64_t first);
 };
 
-/* Those that this processor can run, the fastest first and the portable ones last; NULL past them.
- */
+/* The sets of loops that this processor can run, the fastest first and the portable one last. NULL
+ * past the last. */
 const struct pattern_loops *pattern_loops_get(size_t index);

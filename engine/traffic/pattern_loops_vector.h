@@ -1,6 +1,6 @@
-/* The loops of words.c for one width of vector. That file defines VECTOR_BYTES, VECTOR_TARGET and
- * NAMED(), and includes this once for each. Four vectors are in flight, so that no addition waits
- * for the one before. */
+/* The pattern's loops for one width of vector. pattern_loops.c defines VECTOR_BYTES, VECTOR_TARGET
+ * and NAMED(), and includes this file once for each width. Four vectors are in flight, so that no
+ * addition waits for the one before. */
 
 typedef uint64_t NAMED(vector) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 

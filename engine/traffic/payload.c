@@ -4,11 +4,12 @@
 
 #include "base/clock.h"
 
-/* On iWARP, a write completes when it is on its way. */
+/* How long a write's bytes may take to land. On iWARP, a write completes as soon as it is on its
+ * way. */
 #define LANDING_TIME (500 * MILLISECOND)
 
 enum {
-    CONTROL_CONNECTION = 0xffffff /* no case has so many */
+    CONTROL_CONNECTION = 0xffffff /* no case has so many connections */
 };
 
 uint64_t payload_outgoing(const struct side *side, uint32_t connection)

@@ -4,33 +4,36 @@
 #include "model/peers.h"
 #include "traffic/pattern.h"
 
-/* The pattern's streams on a connection, by the server's number for it. */
+/* The pattern's keys for the two directions of a connection. `connection` is the server's number
+ * for it. */
 uint64_t payload_outgoing(const struct side *side, uint32_t connection);
 uint64_t payload_incoming(const struct side *side, uint32_t connection);
 
 void payload_fill(const struct side *side, const struct message *message, uint8_t *data);
-/* Adds what it compared to the side's tally. An error names the message and `connection`. */
+/* Compares a message, and adds the bytes compared to the side's counts. An error names the message
+ * and `connection`. */
 bool payload_verify(const struct side *side, const struct message *message, uint32_t connection,
                     const uint8_t *data, struct error *error);
 /* The same for a write, whose bytes may still be landing when it is known to have come. */
 bool payload_verify_written(const struct side *side, const struct message *message,
                             uint32_t connection, const uint8_t *data, struct error *error);
-/* As payload_fill(); and as payload_count() and payload_verify(), for arrivals of `length` bytes.
- */
+/* payload_fill() for a batch; and payload_count() and payload_verify() for a batch of arrivals of
+ * `length` bytes. */
 void payload_fill_batch(const struct side *side, const struct message_batch *batch);
 bool payload_receive_batch(const struct side *side, const struct message_batch *batch,
                            uint32_t connection, size_t length, struct error *error);
-/* The bytes that a sample leaves out, if `verify` is that. */
+/* Under `verify: sample`, these write and compare the bytes between the two samples. Otherwise they
+ * do nothing. */
 void payload_fill_middle(const struct side *side, const struct message *message, uint8_t *data);
 bool payload_verify_middle(const struct side *side, const struct message *message,
                            const uint8_t *data, struct error *error);
 /* Counts an arrival of `length` bytes, which must be the message's size. */
 bool payload_count(const struct side *side, const struct message *message, uint32_t connection,
                    size_t length, struct error *error);
-/* Puts the message's name before an error's text. Returns false. */
+/* Puts "message N on connection M: " before the error's text. Returns false. */
 bool payload_name_in_error(int64_t sequence, uint32_t connection, struct error *error);
 
-/* A signal is a message that only steers a loop. It is compared in full, and never counted. */
+/* A control message only steers a loop. It is compared in full, and never counted. */
 enum {
     CONTROL_SIZE = 16
 };

@@ -11,7 +11,8 @@
 #include "traffic/round_trip_goal.h"
 #include "traffic/timing.h"
 
-/* One message in flight, and the one before it being compared. */
+/* A connection has two slots: for the message in flight, and for the one before it, which is being
+ * compared. */
 enum {
     RING = 2
 };
@@ -22,11 +23,11 @@ struct pingpong {
     bool paused; /* while the sides look for a missing message */
     bool
         repost_first; /* an answer could bring the next message before a receive is posted for it */
-    int64_t unsent;   /* of a stock total, which any connection may use up */
+    int64_t unsent;   /* how many of the peer's total_messages are left, for any connection */
     int64_t *sent_at; /* of each connection's unanswered message, or 0 */
     struct histogram round_trips;
-    /* On a lossy link, by each message's place: when the leader sent it, or its number as it came
-     * to the other side. */
+    /* Where messages are numbered, by the order of sending: on the leader, when it sent each; on
+     * the other side, the number that each came with. */
     int64_t history[ARRIVALS_REMEMBERED];
 };
 
@@ -95,7 +96,7 @@ static bool follow(struct pingpong *loop, const struct completion *completion, s
     return true;
 }
 
-/* Until the last message, or until nothing has come for `timeout`. */
+/* Runs until the last message, or until nothing has come for `timeout`. */
 static bool exchange_messages(void *context, int64_t timeout, struct error *error)
 {
     struct pingpong *loop = context;
@@ -167,7 +168,8 @@ static bool run_all(struct pingpong *loop, const struct shape *shape, int measur
     if (qp_set_is_numbered(flow->qps) ? !run_lossy(loop, shape, error) : !run_reliable(loop, error))
         return false;
 
-    /* The round trips of several connections overlap, so their sum is no time. */
+    /* The round trips of several connections overlap, so their sum is not the time that they took.
+     */
     const struct histogram *trips = &loop->round_trips;
     if (loop->leads && (measures & MEASURES_BANDWIDTH))
         timing_report_bandwidth(flow->side, trips->count,

@@ -11,12 +11,14 @@
 #include "traffic/payload.h"
 #include "traffic/pipeline_data.h"
 
-/* While two links are watched, the wait on the likelier one grows from the first to the second. */
+/* With credits, two QP sets are polled in turn. The wait on the one that is likelier to complete
+ * next doubles from the shortest to the longest. */
 #define SHORTEST_WAIT (10 * MICROSECOND)
 #define LONGEST_WAIT (4 * MILLISECOND)
 
 enum {
-    /* As perftest has it. */
+    /* Up to this size, only the last request of a batch is signalled. perftest has the same limit.
+     */
     LARGEST_UNSIGNALLED = 8192,
     COMPLETIONS_PER_TURN = 32
 };
@@ -26,7 +28,8 @@ static int64_t send_limit(const struct pipeline *pipeline, const struct connecti
     return pipeline->credits ? state->received_credit.consumed + pipeline->target_depth : INT64_MAX;
 }
 
-/* The last of a run is signalled, so nothing is ever left waiting for a completion. */
+/* Posts as many requests as the window and the credits allow. The last of each batch is signalled,
+ * so no request is left without a completion. */
 static bool post_requests(struct pipeline *pipeline, uint32_t connection, struct error *error)
 {
     struct connection_state *state = &pipeline->states[connection];
@@ -35,7 +38,8 @@ static bool post_requests(struct pipeline *pipeline, uint32_t connection, struct
     while (state->posted < limit) {
         int64_t count = MIN(MIN(limit - state->posted, pipeline->max_batch),
                             pipeline_contiguous(pipeline, state->posted));
-        /* Else the runs that a ring's end has cut would stay short, and be cut again. */
+        /* Wait for room for a whole batch. Otherwise a batch that the ring's end has cut short
+         * would stay short, and be cut again. */
         if (count == limit - state->posted && count < pipeline->max_batch && limit < state->goal &&
             state->posted - state->completed > pipeline->window / 2)
             break;
@@ -68,7 +72,7 @@ static bool send_credit_if_due(const struct pipeline *pipeline, uint32_t connect
                             pipeline->posts && state->completed == state->goal};
     int64_t step = howmany(pipeline->target_depth, 4),
             unannounced = credit.completed - state->sent_credit.completed;
-    /* A reliable send announces itself. */
+    /* A reliable send needs no credit to announce it, since the target sees it complete. */
     bool due =
         credit.last != state->sent_credit.last ||
         (!state->received_credit.last && credit.consumed - state->sent_credit.consumed >= step) ||
@@ -94,7 +98,8 @@ static bool is_over(const struct pipeline *pipeline, const struct connection_sta
                                                  state->received_credit.completed)));
 }
 
-/* After anything has happened on a connection. */
+/* Posts, sends a credit and notes the end, as far as each is due. Called after every event on a
+ * connection. */
 static bool advance(struct pipeline *pipeline, uint32_t connection, struct error *error)
 {
     struct connection_state *state = &pipeline->states[connection];
@@ -127,7 +132,8 @@ static bool take_own(struct pipeline *pipeline, const struct completion *done, s
     return pipeline_check_completed(pipeline, done->connection, count, error);
 }
 
-/* Only the low bits of a message's number travel. One that has no credit is a stranger's. */
+/* Only the low 32 bits of a message's number travel. A number that no credit has allowed yet is
+ * from outside the case, and is dropped. */
 static bool take_lossy(struct pipeline *pipeline, struct completion *arrival, struct error *error)
 {
     struct connection_state *state = &pipeline->states[arrival->connection];
@@ -160,7 +166,8 @@ static bool take_completion(struct pipeline *pipeline, struct completion *done, 
     return ok && advance(pipeline, done->connection, error);
 }
 
-/* A write is taken once a note says that it has completed. */
+/* The target learns of a write only from a credit that says it has completed, and compares it then.
+ */
 static bool take_credit(struct pipeline *pipeline, uint32_t connection, const struct credit *credit,
                         struct error *error)
 {
@@ -178,7 +185,8 @@ static bool take_credit(struct pipeline *pipeline, uint32_t connection, const st
     return true;
 }
 
-/* Waits only for the first of either kind. `*busy` is set if there was any. */
+/* take_credits() and take_data() wait only for their first completion, and set `*busy` if there was
+ * any. */
 static bool take_credits(struct pipeline *pipeline, int64_t timeout, bool *busy,
                          struct error *error)
 {
@@ -211,7 +219,8 @@ static bool take_data(struct pipeline *pipeline, int64_t timeout, bool *busy, st
     return true;
 }
 
-/* What was announced and has not come in all this silence is lost. The controller judges that. */
+/* After a long enough silence, gives up on the messages that the credits have announced and that
+ * have not come. The controller judges the loss. */
 static bool write_off(struct pipeline *pipeline, int64_t silence, struct error *error)
 {
     int64_t timeout = pipeline->side->watchdog.timeout;
@@ -248,7 +257,7 @@ static bool run_with_credits(struct pipeline *pipeline, struct error *error)
         int64_t now = clock_now();
         idle_since = timeout == NO_TIMEOUT ? now : idle_since;
         timeout = MIN(MAX(2 * timeout, SHORTEST_WAIT), LONGEST_WAIT);
-        /* Notes of messages that never come are no progress. */
+        /* Credits that announce messages which never come are no progress. */
         if (loss_has_stalled(&progress, counts->sent + counts->received, now,
                              pipeline->side->watchdog.timeout))
             return watchdog_expired(&pipeline->side->watchdog, error);

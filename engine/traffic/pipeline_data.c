@@ -7,7 +7,7 @@
 #include "rdma/qp_slots.h"
 #include "traffic/payload.h"
 
-/* It changes every byte, and is not its own mirror image. */
+/* What each atomic adds. It changes every byte, and differs in the other byte order. */
 #define ADDEND UINT64_C(0x0123456789abcdef)
 
 static uint8_t *target_of(const struct pipeline *pipeline, uint32_t connection, int64_t sequence)
@@ -21,8 +21,8 @@ static uint8_t *own_of(const struct pipeline *pipeline, uint32_t connection, int
     return qp_set_slot(pipeline->qps, pipeline_own_slot(pipeline, connection, sequence));
 }
 
-/* After so many atomics. It starts as its own mirror image, so it is the same number to a device
- * that takes memory for big-endian. */
+/* The target word after so many atomics. It starts as a value that is the same in both byte orders,
+ * for devices that take memory for big-endian. */
 static uint64_t counter_after(uint64_t key, int64_t atomics)
 {
     return ((key & UINT32_MAX) | __builtin_bswap64(key & UINT32_MAX)) + (uint64_t)atomics * ADDEND;
@@ -45,7 +45,8 @@ void pipeline_prepare(const struct pipeline *pipeline, uint32_t connection)
                                 own_of(pipeline, connection, message.sequence));
 }
 
-/* What a read fetches is the message of its slot there, whatever its own sequence is. */
+/* A read fetches the message that was prepared in its target slot, whatever the read's own sequence
+ * is. */
 static struct message_batch own_batch(const struct pipeline *pipeline, uint32_t connection,
                                       int64_t sequence, uint32_t count)
 {
@@ -168,7 +169,8 @@ static bool check_counter(const struct pipeline *pipeline, uint32_t connection, 
                    atomics, connection + 1, expected, found);
 }
 
-/* Writes that nobody attended are counted by the sender's word, which the last ones bear out. */
+/* Without credits, the target counts writes by the sender's word, and compares the last ones, which
+ * are still in the slots. */
 static bool check_last_messages(const struct pipeline *pipeline, uint32_t connection, int64_t count,
                                 struct error *error)
 {

@@ -20,8 +20,8 @@ static bool needs_credits(const struct pipeline *pipeline)
             side_param(pipeline->side, PARAM_VERIFY) == VERIFY_ALL);
 }
 
-/* A message of one byte comes again after 256, and must not find itself in its slot. A ring of
- * writes may be two windows long. */
+/* A message of one byte repeats after 256, and must not find the same value left in its slot. A
+ * ring of writes may be two windows long, so no depth may be a multiple of 128. */
 static int64_t avoid_pattern_period(const struct pipeline *pipeline, int64_t depth)
 {
     return depth - (pipeline->size == 1 && depth % 128 == 0);
@@ -35,7 +35,8 @@ static int64_t target_depth_for(const struct pipeline *pipeline, int64_t window,
     case OPERATION_WRITE:
         return needs_credits(pipeline) ? 2 * window : window;
     case OPERATION_READ:
-        /* So that a slot never gets the data that it already holds. */
+        /* One more than the window, so that a read never brings a slot the data that it already
+         * holds. */
         return window + 1;
     default:
         return 1;
@@ -63,15 +64,15 @@ static bool agree_on_depths(struct pipeline *pipeline, int64_t threads, struct e
     if (pipeline->shape->operation == OPERATION_SEND)
         target_depth = avoid_pattern_period(pipeline, target_depth);
 
-    /* Less than the default is no news. */
+    /* A depth below the one that was asked for is usual, so it gets no warning here. */
     const struct setting settings[] = {{APPLIED_TX_DEPTH, UNSET, window, 0},
                                        {APPLIED_RX_DEPTH, UNSET, target_depth, 0}};
     for (int i = 0; i <= (pipeline->shape->operation == OPERATION_SEND); i++)
         applied_record(side->outcome, settings[i], true);
     pipeline->window = (uint32_t)window;
     pipeline->target_depth = (uint32_t)target_depth;
-    /* Three quarters of the window stay in flight while a run is written. Each atomic has operands
-     * of its own. */
+    /* Three quarters of the window stay in flight while a batch is written. Atomics are not
+     * batched, since each has operands of its own. */
     int64_t batch = MIN(MIN(window / 4, MAX_BATCH), MAX_BATCH_BYTES / (int64_t)pipeline->size);
     pipeline->max_batch =
         pipeline->shape->operation == OPERATION_ATOMIC ? 1 : (uint32_t)MAX(batch, 1);

@@ -13,28 +13,28 @@ struct connection_state {
     /* This side's requests. */
     int64_t posted, completed;
     int64_t goal; /* INT64_MAX while a duration lasts */
-    /* The other side's. */
-    int64_t consumed; /* on a lossy link: one past the latest that came or was written off */
-    int64_t arrived;  /* on a lossy link */
-    struct arrivals *arrivals; /* likewise */
+    /* The other side's messages. The next two are only for UC and UD. */
+    int64_t consumed;          /* on UC and UD: one past the latest that came or was written off */
+    int64_t arrived;           /* how many came; at the end, with those that were written off */
+    struct arrivals *arrivals; /* which ones came */
     struct credit received_credit, sent_credit;
     bool over;
-    uint64_t outgoing, incoming; /* the pattern's streams */
+    uint64_t outgoing, incoming; /* the pattern's keys */
 };
 
 struct pipeline {
     const struct side *side;
     const struct shape *shape;
     struct qp_set *qps;
-    struct credit_channel *credits; /* NULL unless the target attends */
+    struct credit_channel *credits; /* NULL unless the target must see every message */
     bool posts, is_target, lossy;
     size_t size, stride;
     uint32_t connections, window, target_depth;
-    uint32_t max_batch;        /* of requests that are posted together */
-    struct remote_slot remote; /* the first that this side's requests reach */
+    uint32_t max_batch;        /* the most requests that are posted together */
+    struct remote_slot remote; /* the first target slot on the other side */
     struct connection_state *states;
 
-    uint32_t posting, open; /* pipes with requests to complete; with anything left to do */
+    uint32_t posting, open; /* connections with requests to complete; with anything left to do */
     int64_t in_flight;
     int64_t started_at, finished_at; /* of this side's requests */
     struct histogram *round_trips;   /* NULL unless each request is timed */
@@ -49,14 +49,15 @@ static inline uint32_t pipeline_own_slot(const struct pipeline *pipeline, uint32
     return connection * pipeline->window + (uint32_t)(sequence % pipeline->window);
 }
 
-/* Counted from the first target slot, on either side. */
+/* The slot that a request reaches, counted from the target's first target slot. */
 static inline uint32_t pipeline_target_index(const struct pipeline *pipeline, uint32_t connection,
                                              int64_t sequence)
 {
     return connection * pipeline->target_depth + (uint32_t)(sequence % pipeline->target_depth);
 }
 
-/* How many requests from that one on lie in a row, on this side and on the other. */
+/* How many requests from `sequence` on have consecutive slots, both on this side and on the target.
+ */
 static inline int64_t pipeline_contiguous(const struct pipeline *pipeline, int64_t sequence)
 {
     int64_t here = pipeline->window - sequence % pipeline->window,

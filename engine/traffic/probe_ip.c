@@ -23,7 +23,7 @@ static const struct family_options {
           IPV6_MTU_DISCOVER, IPV6_PMTUDISC_DO, IPV6_MTU};
 
 struct udp_transport {
-    struct probe_transport transport; /* first, so that one points to the other */
+    struct probe_transport transport; /* first, so that a pointer to it is one to the whole */
     const struct side *side;
     const struct family_options *options;
     int fd;
@@ -37,7 +37,8 @@ static void set_option(const struct udp_transport *self, int name, int value)
     setsockopt(self->fd, self->options->level, name, &value, sizeof(value));
 }
 
-/* One that the kernel refuses, for want of a route or by a firewall's rule, is one that is lost. */
+/* A datagram that the kernel refuses, for want of a route or by a firewall's rule, counts as lost.
+ */
 static bool send_datagram(struct probe_transport *transport, int64_t tag, int size, bool plain,
                           struct error *error)
 {
@@ -65,7 +66,7 @@ static bool read_datagram(const struct udp_transport *self, struct probe_arrival
     *arrival = (struct probe_arrival){be32toh(data[1]), -1};
     const struct cmsghdr *header = CMSG_FIRSTHDR(&message);
     if (header) {
-        /* IPv4 tells a byte, and IPv6 an int. */
+        /* IPv4 reports the class as a byte, and IPv6 as an int. */
         int class = *CMSG_DATA(header);
         if (self->options == &ipv6)
             memcpy(&class, CMSG_DATA(header), sizeof(class));
@@ -117,7 +118,8 @@ static bool exchange_addresses(struct udp_transport *self, int port, struct addr
     return true;
 }
 
-/* Only a connected socket tells it. The probe's own is not, or ICMP errors would fail its sends. */
+/* Only a connected socket reports the route's MTU. The probe's own socket is not connected, or ICMP
+ * errors would fail its sends. */
 static int route_mtu(const struct udp_transport *self)
 {
     struct sockaddr_storage own;
@@ -140,7 +142,8 @@ static const char *exchange_text(const struct side *side, const char *step, cons
     return theirs ? theirs->text : NULL;
 }
 
-/* Each side knows where its frames are addressed, and only the other whose address that is. */
+/* Each side knows the hardware address that its frames go to, but only the other side knows which
+ * of its interfaces has that address. */
 static bool find_wrong_interfaces(const struct side *side, const struct address *peer,
                                   struct probe_result *result, struct error *error)
 {

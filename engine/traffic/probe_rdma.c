@@ -11,14 +11,14 @@ enum {
     SEND_SLOT = LARGEST_PROBE_BATCH,
     /* UDP, BTH, DETH, immediate data and ICRC. */
     ROCE_HEADERS = 8 + 12 + 8 + 4 + 4,
-    /* More than any number of duplicates that a volley's time can bring. */
+    /* Room for a batch, and for any duplicates that can come while it is sent. */
     INBOX = 2 * LARGEST_PROBE_BATCH
 };
 
 struct ud_transport {
-    struct probe_transport transport; /* first, so that one points to the other */
+    struct probe_transport transport; /* first, so that a pointer to it is one to the whole */
     struct qp_set *qps;
-    /* Those that came while a send was awaited. */
+    /* The datagrams that came while a send was awaited. */
     struct probe_arrival inbox[INBOX];
     size_t taken, count;
 };

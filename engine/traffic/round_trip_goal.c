@@ -4,7 +4,8 @@
 
 #include "base/clock.h"
 
-/* So that a path which slows down cannot make the case much longer. */
+/* Batches are short, so that a path which slows down cannot make the case much longer than its
+ * duration. */
 #define LONGEST_BATCH SECOND
 enum {
     FASTEST_GROWTH = 8

@@ -145,7 +145,7 @@ static bool take_all_turns(struct stream *stream, struct error *error)
     return true;
 }
 
-/* The first signals carry the maps, and start both sides together. */
+/* The first control messages carry the maps, and start both sides together. */
 static bool start(struct stream *stream, struct error *error)
 {
     for (int64_t sequence = 0; sequence < stream->slots; sequence++)
@@ -177,7 +177,8 @@ static bool open_stream(struct stream *stream, struct traffic_context *context, 
                      stream->mapped, error);
 }
 
-/* The memory stays: the other side may still be writing there, and the worker is about to end. */
+/* The memory is not freed: the other side may still be writing to it, and the worker is about to
+ * end. */
 static bool run(struct traffic_context *context, bool mapped, struct error *error)
 {
     const struct side *side = context->side;

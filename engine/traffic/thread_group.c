@@ -11,7 +11,7 @@
 #include "rdma/qp_set.h"
 
 #define SUPERVISE_INTERVAL (100 * MILLISECOND)
-/* Odd, so that no two members have one seed. */
+/* The step between the threads' seeds is odd, so that no two threads get the same seed. */
 #define SEED_STEP UINT32_C(0x9e3779b1)
 
 struct traffic_thread {
@@ -31,7 +31,7 @@ struct thread_group {
     bool (*body)(void *argument, size_t thread, struct error *error);
     void *argument;
     int stop_fd, end_fd;
-    atomic_size_t ready; /* they start together */
+    atomic_size_t ready; /* threads that have started; they wait for each other */
     _Atomic(struct traffic_thread *) first_to_fail;
     struct traffic_thread threads[];
 };
@@ -71,7 +71,7 @@ struct traffic_context *thread_group_context(struct thread_group *group, size_t 
     return group->size > 1 ? &group->threads[thread].context : group->context;
 }
 
-/* The worker has been given a core for each, if the host has so many. */
+/* The worker has been given a core for each thread, if the host has so many. */
 static void pin_to_core(size_t thread)
 {
     cpu_set_t allowed, own;
@@ -100,7 +100,8 @@ static void *thread_main(void *argument)
     return NULL;
 }
 
-/* Shows their progress as the worker's. False if they are to be stopped. */
+/* Waits for the threads, and shows their progress as the worker's. Returns false if they must be
+ * stopped. */
 static bool supervise(struct thread_group *group, struct error *error)
 {
     const struct watchdog *watchdog = &group->context->side->watchdog;
@@ -160,7 +161,7 @@ bool thread_group_run(struct thread_group *group,
     return ok;
 }
 
-/* The first one's settings and warnings stand for all. */
+/* The first thread's settings and warnings stand for all. */
 void thread_group_report(const struct thread_group *group)
 {
     struct outcome *outcome = group->context->side->outcome;

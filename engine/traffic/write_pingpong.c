@@ -11,8 +11,8 @@
 #include "traffic/round_trip_goal.h"
 #include "traffic/timing.h"
 
-/* The first slots are sent from, and the next written to: one of each is in flight, and one is
- * being filled or compared. */
+/* The first RING slots are sent from, and the next RING are written to. Of each kind, one is in
+ * flight while the other is being filled or compared. */
 enum {
     RING = 2
 };
@@ -31,7 +31,7 @@ static uint8_t *arrival_slot(const struct write_pingpong *loop, int64_t sequence
     return qp_set_slot(loop->qps, RING + (uint32_t)(sequence % RING));
 }
 
-/* Gives the last byte any value but the one that this message will. */
+/* Gives the slot's last byte any value but the one that this message will bring. */
 static void poison_last_byte(struct write_pingpong *loop, int64_t sequence)
 {
     struct message message = {loop->incoming.key, sequence, loop->incoming.size};

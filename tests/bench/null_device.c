@@ -1,6 +1,6 @@
-/* The bandwidth loop over a device that completes everything at once. The real pipeline and link
+/* The bandwidth loop over a device that completes everything at once. The real pipeline and QP set
  * run down to libibverbs' calls; the linker puts the functions here in place of connecting,
- * registering and the notes. All that stands in is named null_* or __wrap_*, so that a profile can
+ * registering and the credits. Every stand-in is named null_* or __wrap_*, so that a profile can
  * leave it out.
  *
  * usage: bench_null_device write|read|receive COUNT      prints the nanoseconds for each message */
@@ -35,7 +35,7 @@ static struct {
     bool credit_sent;
 } null;
 
-/* As the other side's message would: only its ends are looked at. */
+/* Writes what the other side's message would. Only its two ends are compared. */
 static inline __attribute__((always_inline)) void null_deliver(uint64_t id, int64_t sequence)
 {
     const struct memory *memory = &null.pipeline.qps->memory;
@@ -135,7 +135,7 @@ bool __wrap_credits_send(struct credit_channel *credits, uint32_t connection,
     return *sent = true;
 }
 
-/* The sender's one note is its last. */
+/* The sender's only credit is its last. */
 bool __wrap_credits_wait(struct credit_channel *credits, int64_t timeout,
                          struct completion *completion, struct credit *credit, struct error *error)
 {

@@ -1,5 +1,5 @@
-/* The faces of the double. Each is a library that is preloaded over real soft-RoCE, and makes it
- * behave in one way that only other adapters do. They can be stacked. */
+/* What the test doubles share. Each double is a library that is preloaded over real soft-RoCE, and
+ * makes it behave in one way that only other adapters do. They can be stacked. */
 #pragma once
 
 #include <dlfcn.h>

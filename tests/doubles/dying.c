@@ -32,7 +32,7 @@ struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *addr, size_t length, int acce
     return ibv_reg_mr_iova2(pd, addr, length, (uintptr_t)addr, (unsigned)access);
 }
 
-/* A survivor would free its regions a second time. */
+/* A process that survives would deregister its memory a second time. */
 int ibv_dereg_mr(struct ibv_mr *mr)
 {
     return sends < LAST_SEND ? REAL(ibv_dereg_mr)(mr) : 0;

@@ -1,5 +1,5 @@
-/* iWARP: it says so, has its MAC address for a GID, lets no server send first, and flushes a
- * queue pair whose other side has disconnected. */
+/* An iWARP device: it reports that type, has its MAC address for a GID, lets no server send first,
+ * and flushes a queue pair whose other side has disconnected. */
 #include "double.h"
 
 static struct ibv_context_ops real;

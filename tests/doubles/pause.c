@@ -1,8 +1,8 @@
-/* Holds a worker at one point of its case, so that a test can strike there.
+/* Holds a worker at one point of its case, so that a test can kill or freeze something there.
  *
- * The test writes a point's name and a count to ORDER. The worker or lookout that passes that point
- * for the last of so many times writes its own process id and its parent's to PAUSED, and goes on
- * once that file is gone. */
+ * The test writes a point's name and a count to ORDER. The worker, or the process that checks a
+ * port, that passes the point for that many times writes its own process id and its parent's to
+ * PAUSED. It goes on once that file is gone. */
 #include <sys/prctl.h>
 #include <unistd.h>
 

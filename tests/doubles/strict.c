@@ -28,7 +28,7 @@ static struct qp_record qp_records[MOST_OBJECTS];
 static size_t qp_count;
 static struct queue srq_receives; /* no program here has two shared queues */
 
-/* The newest, since addresses and numbers come round again. */
+/* Finds the newest match, since addresses and queue pair numbers are reused. */
 static struct qp_record *find(const struct ibv_qp *qp, uint32_t number)
 {
     for (size_t i = qp_count; i-- > 0;)

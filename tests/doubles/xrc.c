@@ -155,7 +155,7 @@ int ibv_destroy_qp(struct ibv_qp *qp)
     return REAL(ibv_destroy_qp)(qp);
 }
 
-/* It makes a second completion queue, but the completions go to the queue pair's. */
+/* The real call creates a second completion queue, but the completions go to the queue pair's. */
 int rdma_create_srq(struct rdma_cm_id *id, struct ibv_pd *pd, struct ibv_srq_init_attr *attr)
 {
     struct rdma_cm_id before = *id;
@@ -195,8 +195,9 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int attr_mask)
     return REAL(ibv_modify_qp)(qp, &reliable, attr_mask | added);
 }
 
-/* The stock clients share a domain, so their server may reach one's queue through another's queue
- * pair. Here that message goes to the other, which cannot tell. */
+/* The stock clients share an XRC domain, so their server may reach one client's SRQ through
+ * another's queue pair. Here that message goes to the other client, which cannot tell the
+ * difference. */
 static bool reaches(const struct qp_record *qp_record, uint32_t srqn)
 {
     for (size_t i = 0; i < qp_count; i++)
