@@ -14,7 +14,7 @@ const struct step_value *side_exchange(const struct side *side, const char *step
         return NULL;
     if (all[side_opposite(side)].kind == mine->kind)
         return &all[side_opposite(side)];
-    error_set(error, CAUSE_UNKNOWN, "the other side brought nothing to step '%s'", step);
+    error_set(error, CAUSE_UNKNOWN, "the other side sent no value at step '%s'", step);
     return NULL;
 }
 

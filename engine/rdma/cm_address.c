@@ -75,8 +75,8 @@ static bool check_name(const char *name, const struct address *address, struct e
     }
     freeaddrinfo(found);
     return leads_there ||
-           FAIL(error, "here the server's name '%s' does not resolve to its address %s", name,
-                address_show(address).text);
+           FAIL(error, "on this host, the server's name '%s' does not resolve to its address %s",
+                name, address_show(address).text);
 }
 
 bool cm_address_resolve(const struct side *side, const struct socket_address *theirs,

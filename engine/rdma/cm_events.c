@@ -95,7 +95,7 @@ static bool explain_refusal(const struct qp_set *qps, const struct cm_event *eve
         BY_THE_PROGRAM = 28
     };
     if (event->type == RDMA_CM_EVENT_DISCONNECTED || side_is_server(qps->side))
-        return FAIL_AS(error, CAUSE_PEER_LOST, "the other side gave up its connection");
+        return FAIL_AS(error, CAUSE_PEER_LOST, "the other side ended or rejected the connection");
     if (event->status > 0 && event->status != NO_SUCH_SERVICE && event->status != BY_THE_PROGRAM)
         return FAIL_AS(error, CAUSE_CM_FAILED,
                        "the server's host rejected the connection (reason %d)", event->status);

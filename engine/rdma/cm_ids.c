@@ -18,7 +18,8 @@ bool cm_check_device(const struct qp_set *qps, const struct rdma_cm_id *id, stru
     const char *device = ibv_get_device_name(id->verbs->device);
     if (strcmp(device, route->device) == 0 && id->port_num == route->port)
         return true;
-    return FAIL_AS(error, CAUSE_WRONG_INTERFACE, "rdma_cm takes %s through %s port %d",
+    return FAIL_AS(error, CAUSE_WRONG_INTERFACE,
+                   "rdma_cm routes %s through %s port %d, which is not the port under test",
                    address_show(&route->address).text, device, id->port_num);
 }
 
@@ -48,7 +49,7 @@ static bool explain_bind(const struct qp_set *qps, int number, int port, struct 
         return FAIL_AS(error, CAUSE_UNSUPPORTED,
                        "rdma_cm does not bind to a GID (AF_IB) on this port");
     if (route->gid.type != GID_IB && number == EINVAL && cm_port_space(side) == RDMA_PS_IPOIB)
-        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the port space ipoib is InfiniBand's alone");
+        return FAIL_AS(error, CAUSE_UNSUPPORTED, "the port space ipoib works only on InfiniBand");
     return FAIL(error, "cannot bind rdma_cm to %s port %d: %s", address_show(&route->address).text,
                 port, strerror(number));
 }

@@ -81,7 +81,7 @@ static void explain_retries(const struct side *side, struct error *error)
         error_append(error, ", with an ACK timeout of %s (4.096 us x 2^%" PRId64 ")",
                      units_duration(param_ack_time(exponent)).text, exponent);
     else
-        error_append(error, ", with an ACK timeout that the driver does not tell");
+        error_append(error, ", with an ACK timeout that the driver does not report");
     side->outcome->symptom = SYMPTOM_BROKEN;
 }
 

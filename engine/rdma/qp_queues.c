@@ -41,7 +41,8 @@ bool qp_set_locate_gid(const struct qp_set *qps, int *index, struct error *error
         for (*index = 0; *index < MIN(qps->port.gid_tbl_len, UINT8_MAX + 1); (*index)++)
             if (gid_is_at(qps, *index))
                 return true;
-    return FAIL_AS(error, CAUSE_BAD_GID, "the GID %s has left index %d since the run began",
+    return FAIL_AS(error, CAUSE_BAD_GID,
+                   "the GID %s is no longer at index %d, where it was when the run began",
                    address_show(&route->gid.address).text, route->gid.index);
 }
 

@@ -46,7 +46,7 @@ static bool drop_kernel_arrivals(const struct sock *sock, struct error *error)
     struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);
     struct sock_fprog program = {1, &drop};
     return setsockopt(sock->fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof(program)) == 0 ||
-           FAIL_ERRNO(error, errno, "close the way in through kernel UDP");
+           FAIL_ERRNO(error, errno, "block arrivals by kernel UDP");
 }
 
 bool sock_switch_to_rdma(struct sock *sock, const void *hello, size_t size, struct error *error)
@@ -62,12 +62,13 @@ bool sock_switch_to_rdma(struct sock *sock, const void *hello, size_t size, stru
             return false;
         /* The rsocket's descriptor is its kernel socket's. */
         if (shutdown(sock->fd, SHUT_WR) != 0)
-            return FAIL_ERRNO(error, errno, "close the way through kernel UDP");
+            return FAIL_ERRNO(error, errno, "block sends by kernel UDP");
         struct intercepted_ahs ahs = ah_intercept_read();
         applied_record(sock->side->outcome, applied_class(sock->side, ahs.traffic_class), true);
         if (ahs.traffic_class == UNSET && params_traffic_class(&sock->side->job->params) != UNSET)
-            text_list_add(&sock->side->outcome->warnings,
-                          "the class was not applied: these datagrams have no header to carry it");
+            text_list_add(
+                &sock->side->outcome->warnings,
+                "the traffic class was not applied: these datagrams have no header to carry it");
         applied_record(sock->side->outcome,
                        (struct setting){APPLIED_GID_INDEX, UNSET, ahs.gid_index, 0}, true);
     }

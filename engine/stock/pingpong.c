@@ -23,7 +23,7 @@ static bool receive_records(const struct stock_peers *stock, int fd, struct qp_a
     int64_t deadline = watchdog_deadline(&stock->side->watchdog);
     for (size_t got = 0; got < size;) {
         if (!stock_receive(stock->side, fd, text, size, &got, deadline, error)) {
-            error_note_wait(error, "its address, after %zu of %zu bytes", got, size);
+            error_note_wait(error, "the other side's address, after %zu of %zu bytes", got, size);
             return false;
         }
         if (!records_check_start(job->stock.protocol, text, got, error))
@@ -72,12 +72,12 @@ static bool expect_word(const struct stock_peers *stock, const char *word, struc
     for (int i = 0; i < stock->programs; i++) {
         for (size_t got = 0; got < size;) {
             if (!stock_receive(stock->side, stock->tcp_fds[i], text, size, &got, deadline, error)) {
-                error_note_wait(error, "its '%s'", word);
+                error_note_wait(error, "the other side's '%s'", word);
                 return false;
             }
             if (memcmp(text, word, got) != 0)
-                return FAIL_AS(error, CAUSE_PEER_MISMATCH, "what it sent over TCP is not '%s'",
-                               word);
+                return FAIL_AS(error, CAUSE_PEER_MISMATCH,
+                               "what the other side sent over TCP is not '%s'", word);
         }
     }
     return true;

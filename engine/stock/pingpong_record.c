@@ -52,9 +52,10 @@ bool records_check_start(enum stock_protocol protocol, const char *text, size_t 
     for (size_t i = 0; i < size; i++) {
         char wanted = form[i % record_size(protocol)];
         if (wanted == 'x' ? !isxdigit((unsigned char)text[i]) : text[i] != wanted)
-            return FAIL_AS(error, CAUSE_PEER_MISMATCH,
-                           "what it sent over TCP is not this tool's address: byte %zu is 0x%02x",
-                           i + 1, (unsigned char)text[i]);
+            return FAIL_AS(
+                error, CAUSE_PEER_MISMATCH,
+                "what the other side sent over TCP is not this tool's address: byte %zu is 0x%02x",
+                i + 1, (unsigned char)text[i]);
     }
     return true;
 }

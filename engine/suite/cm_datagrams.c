@@ -19,7 +19,7 @@ static bool check_space(const struct params *params, struct error *error)
 {
     return params->value[PARAM_PORT_SPACE] != PORT_SPACE_IPOIB ||
            params->value[PARAM_ADDRESS_FORMAT] != ADDRESS_GID ||
-           FAIL(error, "the port space ipoib takes IP addresses, not GIDs");
+           FAIL(error, "the port space ipoib needs IP addresses, not GIDs");
 }
 
 const struct test test_udaddy = {
@@ -48,7 +48,7 @@ static bool check_group(const struct params *params, struct error *error)
         return FAIL(error, "a group takes %d connections at most", MOST_GROUP_CONNECTIONS);
     if (params->value[PARAM_UNMAPPED])
         return (given && !ipv4) ||
-               FAIL(error, "unmapped takes a group that is a GID, such as ff12:4001:ffff::fa00:1");
+               FAIL(error, "unmapped needs a group that is a GID, such as ff12:4001:ffff::fa00:1");
     return !given || params->value[PARAM_ADDRESS_FORMAT] != (ipv4 ? ADDRESS_IPV6 : ADDRESS_IP) ||
            FAIL(error, "the group and address_format are of different families");
 }

@@ -82,9 +82,9 @@ static bool check_connection(const int64_t *value, struct error *error)
     if (value[PARAM_CONNECT] != CONNECT_CM)
         return (value[PARAM_PORT] == UNSET && value[PARAM_ADDRESS_FORMAT] != ADDRESS_NAME &&
                 value[PARAM_ADDRESS_FORMAT] != ADDRESS_GID) ||
-               FAIL(error, "a port, or an address by name or GID, takes connect: cm");
+               FAIL(error, "a port, or an address by name or GID, needs connect: cm");
     if (value[PARAM_TRANSPORT] != TRANSPORT_RC)
-        return FAIL(error, "connect: cm takes transport: rc");
+        return FAIL(error, "connect: cm needs transport: rc");
     return (value[PARAM_SL] == 0 && value[PARAM_GID_INDEX] == UNSET && value[PARAM_PKEY] == UNSET &&
             value[PARAM_MTU] == UNSET) ||
            FAIL(error, "rdma_cm chooses sl, gid_index, pkey and mtu itself: leave them out, or "
@@ -96,9 +96,9 @@ static bool check(const struct params *params, struct error *error)
     const int64_t *value = params->value;
     bool lossy = value[PARAM_TRANSPORT] != TRANSPORT_RC, latency = value[PARAM_TX_DEPTH] == UNSET;
     if (value[PARAM_ATOMIC] != UNSET && value[PARAM_SIZE] != sizeof(uint64_t))
-        return FAIL(error, "an atomic's size is 8");
+        return FAIL(error, "an atomic's size is always 8");
     if (lossy && latency && value[PARAM_DURATION] != UNSET)
-        return FAIL(error, "on UC and UD it takes a count, and no duration");
+        return FAIL(error, "on UC and UD a latency test needs a count, not a duration");
     return check_connection(value, error);
 }
 

@@ -69,7 +69,7 @@ static bool check_latency(const struct params *params, bool measured, const char
     return measured ||
            (params->value[PARAM_MAX_LATENCY_P50] == UNSET &&
             params->value[PARAM_MAX_LATENCY_P99] == UNSET) ||
-           FAIL(error, "a bound on latency takes round trips: set %s", remedy);
+           FAIL(error, "a bound on latency needs round trips to measure: set %s", remedy);
 }
 
 static bool check_datagrams(const struct params *params, struct error *error)

@@ -131,12 +131,14 @@ bool test_check(const struct test *test, const struct params *params, struct err
         if (value == UNSET
                 ? param && param->default_value != UNSET && !displaced
                 : !param || (param->words && !param_allows_word(id, param->words, value)))
-            return FAIL(error, "its parameter %s is not as this release has it",
-                        param_row(id)->name);
+            return FAIL(
+                error,
+                "the parameter %s is missing, or has a value that this release does not take",
+                param_row(id)->name);
     }
     struct shape shape = test_spec(test, params).shape;
     if (shape.setup == SETUP_KERNEL && params->value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID)
-        return FAIL(error, "the kernel's sockets take no GID for an address");
+        return FAIL(error, "the kernel's sockets cannot use a GID as an address");
     if (params_pattern(params)->shares_server &&
         (params->value[PARAM_PORT] != UNSET || params->value[PARAM_GROUP] != UNSET))
         return FAIL(error,

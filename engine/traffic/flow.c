@@ -152,8 +152,8 @@ static bool sequence_arrival(struct flow *flow, struct completion *arrival, stru
         return arrivals_note(&flow->arrivals[arrival->connection], arrival->sequence, error);
     arrival->sequence = flow->rx_streams[arrival->connection].arrived;
     if (arrival->sequence >= flow->count)
-        return FAIL_AS(error, side_mismatch_cause(flow->side), "the count is only %" PRId64,
-                       flow->count);
+        return FAIL_AS(error, side_mismatch_cause(flow->side),
+                       "it is one too many, since the count is only %" PRId64, flow->count);
     return !flow->ordered ||
            arrival->slot == receive_slot(flow, arrival->queue, arrival->sequence) ||
            FAIL_AS(error, CAUSE_DATA_CORRUPTION, "it completed out of order");
