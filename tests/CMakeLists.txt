@@ -44,9 +44,10 @@ foreach(function qp_set_open memory_open credits_open credits_send credits_wait
   target_link_options(bench_null_device PRIVATE LINKER:--wrap=${function})
 endforeach()
 
-foreach(face astray classless deaf dying headers infiniband iwarp pause strict xrc)
-  add_library(double_${face} MODULE doubles/${face}.c)
-  target_link_libraries(double_${face} PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
+foreach(double add_grh dead_uc_path dying infiniband iwarp lost_receives pause strict xrc
+               zero_tclass)
+  add_library(double_${double} MODULE doubles/${double}.c)
+  target_link_libraries(double_${double} PRIVATE PkgConfig::verbs ${CMAKE_DL_LIBS})
 endforeach()
 
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)

@@ -14,7 +14,7 @@ LISTENING = {
 
 class Stock:
     def __init__(self, command, doubles=""):
-        remedy = ["headers"] * (command.startswith("udpong") and "-T s" not in command)
+        remedy = ["add_grh"] * (command.startswith("udpong") and "-T s" not in command)
         doubles = preload(*doubles.split(), *remedy)
         script = f"echo $$; {doubles} exec timeout -s KILL 60 {command} 2>&1"
         self.command = command

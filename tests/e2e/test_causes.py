@@ -115,7 +115,7 @@ def test_a_longer_ack_timeout_takes_longer_to_give_up():
 
 
 def test_receives_that_the_adapter_loses_are_receiver_not_ready(lab):
-    deaf = lab.start_agent("lab1", lab.preloading("deaf"))
+    deaf = lab.start_agent("lab1", lab.preloading("lost_receives"))
     where = lab.where(deaf, lab.agent["lab2"])
     results = run("rdma_client", STOCK[0], defaults={"rnr_retry": 1}, where=where, status=1)
     assert verdicts(results) == [("fail", "receiver-not-ready")] * 2

@@ -139,7 +139,7 @@ def test_every_test_passes_on_a_strict_adapter_that_has_its_transport(lab):
 
 
 def test_a_class_that_the_driver_dropped_is_a_warning(lab):
-    (result,) = run({"test": "ucmatose", "dscp": 26}, where=lab.over_double("classless"))
+    (result,) = run({"test": "ucmatose", "dscp": 26}, where=lab.over_double("zero_tclass"))
     assert applied(result, "tos") == [0, 0]
     assert "tos was set to 104, but 0 was applied" in result["warnings"][0]
 

@@ -118,7 +118,7 @@ def test_a_connection_that_delivers_nothing_fails_whatever_loss_is_allowed(lab):
     entry = {"test": "ib_send_bw", "transport": "uc", "size": 100, "rx_depth": 8, "count": 20}
     entries = [{**entry, "connections": 3}, {**entry, "threads": 3}]
     defaults = {"expect": {"max_loss": "50%"}, "events": True}
-    results = run(*entries, defaults=defaults, where=lab.over_double("astray"), status=1)
+    results = run(*entries, defaults=defaults, where=lab.over_double("dead_uc_path"), status=1)
     assert verdicts(results) == [("fail", "packet-loss")] * 2
     assert all("nothing arrived on 1 of its 3 connections" in each["message"] for each in results)
 
