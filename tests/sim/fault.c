@@ -1,7 +1,5 @@
 #include "sim/fault.h"
 
-#include <sys/param.h>
-
 #include "model/param.h"
 
 const char *sim_fault_name(enum sim_fault_kind kind)
@@ -50,16 +48,14 @@ bool sim_fault_holds_port(const struct sim_fault *fault, const struct sim_port *
  * that enter it. */
 static unsigned hops_in_direction(const struct sim_fault *fault, const struct sim_path *path)
 {
-    unsigned hops = 0;
-    bool ahead = !fault->to;
-    for (int i = MIN(path->hop_count, SIM_MOST_HOPS) - 1; i >= 0; i--) {
-        const struct sim_hop *hop = path->hops[i];
-        bool enters = fault->to && fault->to[hop->to->index];
-        ahead |= enters;
-        if (fault->from ? ahead && fault->from[hop->from->index] : enters)
-            hops |= 1U << i;
+    unsigned leaving = 0, hops = 0;
+    for (int i = 0; i < path->hop_count; i++) {
+        if (fault->from && fault->from[path->hops[i]->from->index])
+            leaving |= 1U << i;
+        if (fault->to && fault->to[path->hops[i]->to->index])
+            hops |= fault->from ? leaving : 1U << i;
     }
-    return hops;
+    return fault->to ? hops : leaving;
 }
 
 /* A switch acts on what leaves it, and a port on its cable. */
