@@ -27,7 +27,8 @@ function(fabcheck_module name)
     set(target ${name})
     add_library(${target} STATIC ${arg_FILES} ${arg_SOURCES})
   endif()
-  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/engine" "${PROJECT_SOURCE_DIR}")
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/engine"
+                                             "${PROJECT_SOURCE_DIR}")
   target_link_libraries(${target} PUBLIC ${arg_USES})
   add_dependencies(${target} check_includes)
 

@@ -51,9 +51,10 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
     if (typed > LONGEST_WORD || offered > LONGEST_WORD)
         return;
     size_t distance = edit_distance(suggestion->typed, typed, candidate, offered);
-    bool part = MIN(typed, offered) >= 4 && (strcasestr(candidate, suggestion->typed) ||
-                                             strcasestr(suggestion->typed, candidate));
-    if ((part || distance <= MAX(typed, offered) / 3) &&
+    bool one_contains_other =
+        MIN(typed, offered) >= 4 &&
+        (strcasestr(candidate, suggestion->typed) || strcasestr(suggestion->typed, candidate));
+    if ((one_contains_other || distance <= MAX(typed, offered) / 3) &&
         (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;

@@ -9,7 +9,7 @@
 #define SET_OPTION(overrides) \
     { \
         "set", "KEY=VALUE", \
-            "set a parameter in every test that has it; 'none' unsets it; may be repeated", \
+            "set KEY in every test that has it; 'none' unsets it; may be repeated", \
             .list = &(overrides) \
     }
 

@@ -110,10 +110,10 @@ static bool parse_port(const char *name, struct lab_size size, struct lab_port *
 {
     for (port->guest = 1; port->guest <= size.guests; port->guest++) {
         for (port->rail = -1; port->rail < size.rails; port->rail++) {
-            char spelled[40];
-            snprintf(spelled, sizeof(spelled), port->rail < 0 ? "lab%d" : "lab%d:rxe%d",
+            char candidate[40];
+            snprintf(candidate, sizeof(candidate), port->rail < 0 ? "lab%d" : "lab%d:rxe%d",
                      port->guest, port->rail);
-            if (strcmp(name, spelled) == 0)
+            if (strcmp(name, candidate) == 0)
                 return true;
         }
     }

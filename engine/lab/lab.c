@@ -195,7 +195,7 @@ bool lab_release_network(struct lab *lab, struct error *error)
 bool lab_end(struct lab *lab, struct error *error)
 {
     frame_send(lab->fd, message_new("end"), error);
-    /* The socket closes when the keeper exits, which is after its guests have. */
+    /* The socket closes when the daemon exits, which is after its guests have. */
     cJSON_Delete(frame_receive(lab->fd, clock_now() + ANSWER_TIMEOUT, error));
     return error->cause != CAUSE_TIMEOUT || FAIL(error, "the lab's daemon does not answer");
 }

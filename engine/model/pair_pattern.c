@@ -34,18 +34,18 @@ static bool bisection_pair(size_t host_count, size_t number, struct host_pair *p
 }
 
 static const struct pair_pattern rows[PAIR_PATTERNS] = {
-    [PAIRS_COVER] = {"cover", PAIR_SOURCE_FORMULA, cover_pair, .replaces_dead_partners = true,
+    [PAIRS_COVER] = {"cover", cover_pair, PAIR_SOURCE_FORMULA, .replaces_dead_partners = true,
                      .may_retest_alone = true},
-    [PAIRS_LOOPBACK] = {"loopback", PAIR_SOURCE_FORMULA, loopback_pair, .may_retest_alone = true},
-    [PAIRS_RING] = {"ring", PAIR_SOURCE_FORMULA, ring_pair, .replaces_dead_partners = true,
+    [PAIRS_LOOPBACK] = {"loopback", loopback_pair, PAIR_SOURCE_FORMULA, .may_retest_alone = true},
+    [PAIRS_RING] = {"ring", ring_pair, PAIR_SOURCE_FORMULA, .replaces_dead_partners = true,
                     .may_retest_alone = true},
-    [PAIRS_ALL] = {"all", PAIR_SOURCE_ROUND_ROBIN, .may_retest_alone = true},
-    [PAIRS_BISECTION] = {"bisection", PAIR_SOURCE_FORMULA, bisection_pair,
+    [PAIRS_ALL] = {"all", NULL, PAIR_SOURCE_ROUND_ROBIN, .may_retest_alone = true},
+    [PAIRS_BISECTION] = {"bisection", bisection_pair, PAIR_SOURCE_FORMULA,
                          .replaces_dead_partners = true, .is_load = true, .may_retest_alone = true},
     /* An incast's pairs are slow by design, and one of them alone would not be an incast. */
-    [PAIRS_INCAST] = {"incast", PAIR_SOURCE_ONE_SERVER, .replaces_dead_partners = true,
+    [PAIRS_INCAST] = {"incast", NULL, PAIR_SOURCE_ONE_SERVER, .replaces_dead_partners = true,
                       .is_load = true, .shares_server = true},
-    [PAIRS_LISTED] = {"listed", PAIR_SOURCE_LIST, .may_retest_alone = true},
+    [PAIRS_LISTED] = {"listed", NULL, PAIR_SOURCE_LIST, .may_retest_alone = true},
 };
 
 const struct pair_pattern *pair_pattern_row(enum pairs id)

@@ -31,9 +31,9 @@ struct host_pair {
 
 struct pair_pattern {
     const char *word;
-    enum pair_source source;
-    /* Sets the pair of that number, from 0. Returns false past the last. */
+    /* For PAIR_SOURCE_FORMULA: sets the pair of that number, from 0; false past the last. */
     bool (*nth_pair)(size_t host_count, size_t number, struct host_pair *pair);
+    enum pair_source source;
     /* A live endpoint that is left without a live partner gets an extra pair. */
     bool replaces_dead_partners;
     /* The pairs load the fabric together, so a subset of them proves less. A slow result is

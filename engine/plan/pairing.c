@@ -61,6 +61,8 @@ void pairing_make(struct pairing *pairing, const struct rails *rails, struct pai
         pairing_add_list(pairing);
     else
         pairing_add_pattern(pairing);
+    if (!rule.listed && pair_pattern_row(pairing->rule.pattern)->replaces_dead_partners)
+        pairing_replace_dead_partners(pairing);
     pairing->count = (int64_t)pairing->stored;
     if (pairing->stored) {
         assign_rounds(pairing);

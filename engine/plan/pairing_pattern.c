@@ -50,7 +50,7 @@ static size_t find_partner(const struct pairing *pairing, const bool *tested, si
     return found;
 }
 
-static void pair_untested_endpoints(struct pairing *pairing)
+void pairing_replace_dead_partners(struct pairing *pairing)
 {
     size_t indexes = pairing->rails->count * pairing->rails->host_count;
     bool *tested = xcalloc(indexes, sizeof(bool));
@@ -83,6 +83,4 @@ void pairing_add_pattern(struct pairing *pairing)
                 add_by_formula(pairing, rail, (rail + shift) % rails);
         }
     }
-    if (pattern->replaces_dead_partners)
-        pair_untested_endpoints(pairing);
 }

@@ -1,6 +1,6 @@
-# Builds a tiny project with cmake/modules.cmake, breaks the order of its files in each possible way,
-# and expects the build to refuse that with the right message.
-# usage: cmake -DSOURCE=REPOSITORY -DWORK=FOLDER -DGENERATOR=NAME -DCOMPILER=PATH -P file_order.cmake
+# Builds a tiny project with cmake/modules.cmake, breaks the order of its files in each possible
+# way, and expects the build to refuse that with the right message.
+# usage: cmake -DSOURCE=REPOSITORY -DWORK=FOLDER -DGENERATOR=NAME -DCOMPILER=PATH -P THIS_FILE
 cmake_minimum_required(VERSION 3.18)
 
 set(tree "${WORK}/source tree")
