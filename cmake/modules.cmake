@@ -12,9 +12,8 @@ set(order_scripts "${CMAKE_CURRENT_LIST_DIR}/order")
 # - Between folders: a module may use only the modules in its USES, and those that they use.
 # - Inside the folder: FILES lists the files from the lowest to the highest, and a file may use only
 #   those before it. x.c stands for x.h too, unless x.h is listed itself.
-# SOURCES in place of FILES lists the .c files in any order, and checks only the first rule.
 function(fabcheck_module name)
-  cmake_parse_arguments(arg "" "PROGRAM" "FILES;SOURCES;USES" ${ARGN})
+  cmake_parse_arguments(arg "" "PROGRAM" "FILES;USES" ${ARGN})
   if(arg_PROGRAM)
     set(target ${arg_PROGRAM})
     add_executable(${target} ${arg_FILES})
@@ -25,7 +24,7 @@ function(fabcheck_module name)
     set_property(TARGET ${target} PROPERTY LINK_DEPENDS "${order_manifest}")
   else()
     set(target ${name})
-    add_library(${target} STATIC ${arg_FILES} ${arg_SOURCES})
+    add_library(${target} STATIC ${arg_FILES})
   endif()
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/engine"
                                              "${PROJECT_SOURCE_DIR}")
