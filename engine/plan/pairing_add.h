@@ -32,10 +32,13 @@ static inline size_t shifts_end(const struct pairing *pairing)
     return pairing->rule.mode == RAILS_SAME ? 1 : pairing->rails->count;
 }
 
+/* Whether the mode of `rails` allows this pair. With one rail, every mode does. */
 static inline bool mode_allows(const struct pairing *pairing, size_t server, size_t client)
 {
-    size_t rails = pairing->rails->count, shift = (client % rails + rails - server % rails) % rails;
-    return shift >= first_shift(pairing) && shift < shifts_end(pairing);
+    size_t rails = pairing->rails->count;
+    bool same_rail = server % rails == client % rails;
+    return pairing->rule.mode == RAILS_ALL || rails == 1 ||
+           same_rail == (pairing->rule.mode == RAILS_SAME);
 }
 
 static inline struct pair pair_of(const struct pairing *pairing, size_t server, size_t client)
