@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/json_arena.h"
 #include "control/protocol.h"
 #include "control/stream.h"
 
@@ -31,7 +32,7 @@ static void close_with(struct channel *channel, const char *why)
 }
 
 /* False when there is no whole frame left, or the channel has closed. */
-static bool deliver_one(struct channel *channel)
+static bool deliver_one(struct channel *channel, struct json_arena *arena)
 {
     struct evbuffer *input = channel->input;
     uint8_t header[FRAME_HEADER];
@@ -49,14 +50,13 @@ static bool deliver_one(struct channel *channel)
     if (length == 0)
         return true;
 
-    cJSON *message =
-        frame_decode((const char *)evbuffer_pullup(input, (ssize_t)length), length, &error);
+    const cJSON *message =
+        json_arena_parse(arena, (const char *)evbuffer_pullup(input, (ssize_t)length), length);
     evbuffer_drain(input, length);
     if (message)
         channel->handler->message(channel->context, message);
     else
-        close_with(channel, error.message);
-    cJSON_Delete(message);
+        close_with(channel, FRAME_NOT_AN_OBJECT);
     return !channel->closed && !channel->freed;
 }
 
@@ -87,8 +87,10 @@ static void on_socket(evutil_socket_t fd, short what, void *context)
         flush(channel);
 
     channel->delivering = true;
+    struct json_arena arena = {0};
     for (bool more = true; more;)
-        more = deliver_one(channel);
+        more = deliver_one(channel, &arena);
+    json_arena_clear(&arena);
     if (channel->stream.closed && !channel->freed)
         close_with(channel, channel->stream.closed);
     channel->delivering = false;

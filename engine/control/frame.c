@@ -50,7 +50,7 @@ cJSON *frame_decode(const char *text, size_t length, struct error *error)
 {
     cJSON *message = json_parse(text, length);
     if (!message)
-        error_set(error, CAUSE_UNKNOWN, "it sent a message that is not a JSON object");
+        error_set(error, CAUSE_UNKNOWN, FRAME_NOT_AN_OBJECT);
     return message;
 }
 

@@ -10,6 +10,8 @@ enum {
     FRAME_HEADER = 4
 };
 
+#define FRAME_NOT_AN_OBJECT "it sent a message that is not a JSON object"
+
 cJSON *message_new(const char *type) NEVER_NULL;
 /* Both fail past the limit on a message. The caller frees the frame. */
 char *frame_encode(const cJSON *message, size_t *size, struct error *error);
