@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(fabcheck VERSION 0.1.0 LANGUAGES C)
+project(fabcheck VERSION 0.2.0 LANGUAGES C)
 
 option(BUILD_TESTING "Build the tests (needs cmocka and pytest)" ON)
 option(FABCHECK_WERROR "Treat compiler warnings as errors" OFF)
