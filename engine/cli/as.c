@@ -1,4 +1,4 @@
-/* fabcheck as: plays one side of a stock program's test, opposite the unmodified program. */
+/* `fabcheck as`: plays one side of a stock program's test, opposite the unmodified program. */
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/host_selection.h"
@@ -80,19 +80,20 @@ int command_as(int argc, char **argv)
     struct invocation invocation = {0};
     const struct option_row rows[] = {
         OUT_OPTION(invocation.recording),
-        {"wait", "TIME", "for the other side to come (default: 1m for a server, none for a client)",
+        {"wait", "TIME",
+         "how long to wait for the other side (default: 1m for a server, else none)",
          .value = &invocation.wait},
-        {"set", "KEY=VALUE", "what has no stock flag: timeout, dscp, a bound; may be repeated",
+        {"set", "KEY=VALUE",
+         "set a parameter that has no stock flag, such as dscp; may be repeated",
          .list = &invocation.overrides},
     };
     const struct usage usage = {
         "as [OPTIONS] TOOL [ITS FLAGS]",
-        "Plays the server or the client of a stock program, opposite the unmodified program, with "
-        "no\n"
-        "agent. Addresses, devices and ports mean what its man page says. TOOL is rdma_server,\n"
-        "rdma_client, rdma_xserver, rdma_xclient, ucmatose, rping, udpong, or ibv_rc_pingpong and "
-        "its\n"
-        "uc, ud, srq and xsrq kin. The reports and the exit status are those of 'run'.",
+        "Plays the server or the client of a stock program, opposite the unmodified program.\n"
+        "It needs no agent. Addresses, devices and ports mean what the program's man page says.\n"
+        "TOOL is rdma_server, rdma_client, rdma_xserver, rdma_xclient, ucmatose, rping, udpong,\n"
+        "or ibv_rc_pingpong and its uc, ud, srq and xsrq variants.\n"
+        "The reports and the exit status are those of 'run'.",
         rows,
         LENGTH(rows),
         .fewest_words = 1,

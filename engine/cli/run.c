@@ -1,4 +1,4 @@
-/* fabcheck run: from the command line to a run of the controller, and its reports. */
+/* `fabcheck run`: from the command line to a run of the controller, and its reports. */
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -16,7 +16,7 @@ struct invocation {
     struct host_selection selection;
     struct option_list overrides;
     struct recording recording;
-    const char *seed, *only, *strict, *fail_fast, *lasts, *rerun, *baseline, *known_failures;
+    const char *seed, *only, *strict, *fail_fast, *repeat_for, *rerun, *baseline, *known_failures;
 };
 
 static char *format_command(const struct invocation *invocation, uint32_t seed, bool after_only)
@@ -84,8 +84,8 @@ static bool prepare(struct run_config *run, struct invocation *invocation, struc
     if (wants_baseline && !invocation->baseline)
         log_error("note: without --baseline, min_vs_baseline is not checked");
     return recording_choose_seed(&invocation->recording, invocation->seed, error) &&
-           (!invocation->lasts ||
-            option_duration("--for", invocation->lasts, &run->lasts, error)) &&
+           (!invocation->repeat_for ||
+            option_duration("--for", invocation->repeat_for, &run->repeat_for, error)) &&
            (!invocation->baseline || baseline_read(baseline, invocation->baseline, error)) &&
            host_selection_prepare(&invocation->selection, error) &&
            plan_input_check_pairs(plan, &invocation->selection.names, error);
@@ -138,25 +138,30 @@ int command_run(int argc, char **argv)
         HOST_SELECTION_OPTIONS(invocation.selection),
         LAB_NETWORK_OPTIONS(invocation.selection),
         OUT_OPTION(invocation.recording),
-        {"only", "GLOB", "only the results whose id matches; brackets are literal",
+        {"only", "GLOB", "run only the results whose id matches; brackets are literal",
          .value = &invocation.only},
-        {"seed", "N", "of the payloads (default: a new one)", .value = &invocation.seed},
+        {"seed", "N", "the seed of the payloads (default: a random one)",
+         .value = &invocation.seed},
         SET_OPTION(invocation.overrides),
-        {"strict", NULL, "a skip is a failure", .value = &invocation.strict},
-        {"fail-fast", NULL, "start no round after a failure", .value = &invocation.fail_fast},
-        {"for", "TIME", "repeat the plan for this long: 12h", .value = &invocation.lasts},
-        {"rerun", "DIR", "only that run's failures and errors", .value = &invocation.rerun},
+        {"strict", NULL, "count a skipped test as a failure", .value = &invocation.strict},
+        {"fail-fast", NULL, "stop after the round in which a test fails",
+         .value = &invocation.fail_fast},
+        {"for", "TIME", "repeat the plan for this long, such as 12h",
+         .value = &invocation.repeat_for},
+        {"rerun", "DIR", "run only what failed or had an error in that run",
+         .value = &invocation.rerun},
         {"baseline", "FILE", "an earlier results.json, to compare with",
          .value = &invocation.baseline},
-        {"known-failures", "FILE", "ids that may fail, and why",
+        {"known-failures", "FILE", "a YAML list of ids that may fail, and why",
          .value = &invocation.known_failures},
     };
     const struct usage usage = {
         "run SCENARIO... WHERE [OPTIONS]\nrun WHERE [OPTIONS] -- TEST [ITS FLAGS]",
         "A SCENARIO is a YAML file, or the name of a shipped one, such as smoke.\n"
-        "WHERE is --hosts, --ssh, --slurm, --inventory, --lab or --local.\n\n"
-        "Exit status: 0 something passed, and nothing failed or erred; 1 a test failed;\n"
-        "2 bad usage or input, and nothing ran; 3 the run proves too little.",
+        "WHERE chooses the hosts: --hosts, --ssh, --slurm, --inventory, --lab or --local.\n\n"
+        "Exit status: 0 something passed, and there was no failure or error; 1 a test failed;\n"
+        "2 bad usage or input, and nothing ran; 3 not proven: an error, an interruption, or no "
+        "pass.",
         rows,
         LENGTH(rows),
         .most_words = SIZE_MAX,

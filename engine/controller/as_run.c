@@ -45,8 +45,8 @@ static cJSON *answer(void *context, const char *step, const cJSON *value, struct
         observer->listening(observer->context, args->stock.port, args->stock.wait);
         return cJSON_CreateNull();
     }
-    struct address own = address_parse(json_text(value, "own"));
-    struct address peer = address_parse(json_text(value, "peer"));
+    struct contact_addresses contact = step_value_from_json(VALUE_CONTACT, value).contact;
+    struct address own = contact.own, peer = contact.peer;
     if (!args->server && !address_is_empty(&peer))
         snprintf(attempt->other_name, sizeof(attempt->other_name), "%s", address_show(&peer).text);
     attempt->loopback =
@@ -55,9 +55,8 @@ static cJSON *answer(void *context, const char *step, const cJSON *value, struct
     bool by_gid = attempt->pair_run.params.value[PARAM_ADDRESS_FORMAT] == ADDRESS_GID;
     if (!route_from(attempt, by_gid ? args->stock.own : own, error))
         return NULL;
-    cJSON *route = cJSON_CreateObject();
-    route_to_json(&attempt->pair_run.own.evidence.routes[args->side], route);
-    return route;
+    const struct route *route = &attempt->pair_run.own.evidence.routes[args->side];
+    return step_value_to_json(&(struct step_value){VALUE_ROUTE, .route = *route});
 }
 
 /* The stock program reports nothing, so what it received is taken to be what was sent to it. */

@@ -49,7 +49,7 @@ static int64_t time_left(const struct eta *eta)
                                 extra * (double)(eta->rounds - eta->rounds_done),
                             (double)(INT64_MAX / 2));
     }
-    return MAX(left, eta->config->lasts - elapsed);
+    return MAX(left, eta->config->repeat_for - elapsed);
 }
 
 void eta_report(const struct eta *eta)

@@ -61,7 +61,7 @@ bool run_plan(const struct run_config *config, struct fleet *fleet, struct run_t
         .config = config,
         .context = {fleet, config->seed, .probe_cache = &probe_cache},
         .records = {config->journal, .error = &run.error},
-        .ends_at = clock_now() + config->lasts,
+        .ends_at = clock_now() + config->repeat_for,
         .paired = xcalloc(endpoint_count, sizeof(bool)),
     };
     struct endpoint *endpoints = xcalloc(endpoint_count, sizeof(*endpoints));

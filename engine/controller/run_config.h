@@ -16,7 +16,7 @@ struct run_config {
     const char *only; /* a glob over ids, with or without their endpoints; or NULL */
     const struct baseline *baseline;
     struct known_failures *known_failures;
-    int64_t lasts; /* the plan is repeated for this long */
+    int64_t repeat_for; /* the plan is repeated for this long */
     bool fail_fast;
     /* With --only and an id between them, these make the command that repeats a result. */
     const char *command_before, *command_after;
