@@ -190,7 +190,7 @@ static void check_progress(struct worker_handle *worker, int64_t now)
         GRACE +
         (atomic_load(&worker->heartbeat->stop) ? 0 : worker->job.params.value[PARAM_TIMEOUT]);
     if (worker->pid > 0 && !worker->waiting && now - worker->progress_at > timeout) {
-        error_set(&worker->error, CAUSE_WORKER_STUCK, "the worker did not move for %s",
+        error_set(&worker->error, CAUSE_WORKER_STUCK, "the worker made no progress for %s",
                   units_duration(timeout).text);
         kill(worker->pid, SIGKILL);
         worker->killed_at = now;

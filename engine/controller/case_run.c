@@ -68,7 +68,7 @@ static void run_together(struct case_state *state, const struct pair *pairs, siz
 static bool may_start_round(struct run_state *run)
 {
     if (run->config->fail_fast && run->records.totals.failed && !run->error.cause)
-        error_set(&run->error, CAUSE_INTERRUPTED, "--fail-fast stopped it at a failure");
+        error_set(&run->error, CAUSE_INTERRUPTED, "--fail-fast stopped the run at a failure");
     return run_state_may_go_on(run) && (run->repeats == 0 || clock_now() < run->ends_at);
 }
 

@@ -50,11 +50,12 @@ static void retest_slow(struct case_state *state, struct deferred_result *slow, 
     if (MAX(*server, *client) >= MOST_CONFIRMATIONS ||
         !case_retest(state, &slow->pair, slow->result.baseline.value, &alone) ||
         alone.result.status == STATUS_ERROR) {
-        text_list_add(&slow->result.warnings, "it was not run again alone");
+        text_list_add(&slow->result.warnings, "this slow pair was not retested");
         case_publish(state, &slow->pair, &slow->result, false);
     } else if (under_load && alone.result.status == STATUS_PASS) {
         ++*on_rail;
-        text_list_add(&slow->result.warnings, "alone, it passed with %s",
+        text_list_add(&slow->result.warnings,
+                      "in a retest with no other traffic, it passed with %s",
                       speed_show(speed_of(&alone.result.metrics)).text);
         blame_the_spine(state, slow);
     } else {
@@ -87,7 +88,9 @@ static void warn_of_a_weak_median(const struct case_state *state, struct deferre
 {
     struct text_list *warnings = &deferred->result.warnings;
     if (state->speeds.count == 1 && !state->median.value)
-        text_list_add(warnings, "min_vs_peers was not checked: it has no peers");
+        text_list_add(
+            warnings,
+            "min_vs_peers was not checked: no other pair of this case has a speed to compare with");
     if (state->speeds.count < 2 || state->test_case->earlier_median > 0 ||
         case_pattern(state->test_case)->shares_server)
         return;

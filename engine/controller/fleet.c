@@ -31,7 +31,7 @@ bool fleet_afford(const struct target *targets, size_t count, struct error *erro
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
     return needed <= limit.rlim_max ||
            FAIL(error,
-                "%zu hosts take %ju open files, and the hard limit is %ju; raise 'ulimit -Hn'",
+                "%zu hosts need %ju open files, and the hard limit is %ju; raise 'ulimit -Hn'",
                 count, (uintmax_t)needed, (uintmax_t)limit.rlim_max);
 }
 

@@ -26,8 +26,9 @@ static void connect_queued(struct fleet *fleet, int most_logins)
             fleet_step(fleet);
         }
         if (remote->state == REMOTE_QUEUED || remote->state == REMOTE_CONNECTING)
-            remote_give_up(remote, fleet->interruptions ? "the run was interrupted"
-                                                        : "it did not say hello");
+            remote_give_up(remote, fleet->interruptions
+                                       ? "the run was interrupted"
+                                       : "it did not answer the controller in time");
     }
 }
 

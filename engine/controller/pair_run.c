@@ -70,7 +70,7 @@ void pair_run_route(struct pair_run *pair_run, size_t rail_count)
     const struct endpoint *ends = pair_run->pair.ends;
     struct error *error = &evidence->first.error;
     if (pair_run->params.value[PARAM_RAILS] == RAILS_CROSS && rail_count < 2)
-        error_set(error, CAUSE_UNSUPPORTED, "rails: cross takes two rails, and there is one");
+        error_set(error, CAUSE_UNSUPPORTED, "rails: cross needs two rails, and there is one");
     else if (!endpoints_check(ends, evidence->shape.setup != SETUP_KERNEL, error) ||
              !route_choose(ends, evidence->params, &evidence->shape, evidence->routes,
                            &pair_run->warnings, error))

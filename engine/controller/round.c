@@ -62,7 +62,9 @@ static void check_deadlines(struct round_state *state, struct fleet *fleet, bool
             pair_run_current_group(pair_run)->progress_at = clock_now();
         const struct host *overdue = worker_group_check(pair_run_current_group(pair_run));
         if (overdue)
-            fleet_drop(fleet, overdue, "it did not end a worker that was overdue");
+            fleet_drop(fleet, overdue,
+                       "it did not end a worker that had made no progress for longer than the "
+                       "case's timeout");
         advance(state, pair_run);
     }
 }

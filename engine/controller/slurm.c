@@ -16,7 +16,7 @@ bool slurm_list_nodes(struct host_list *names, struct error *error)
     const char *nodes = getenv("SLURM_JOB_NODELIST");
     if (!nodes || !*nodes)
         return FAIL(error,
-                    "--slurm takes the nodes of an allocation, and there is none: run it from "
+                    "--slurm uses the nodes of an allocation, and there is none: run it from "
                     "sbatch or salloc");
     if (host_list_add(names, nodes, error))
         return true;

@@ -55,7 +55,8 @@ static bool check_proof(const struct played *played, struct failure *failure)
         error_set(&problem, CAUSE_PORT_DOWN, "the link went down during the case");
     if (!problem.cause && !counts_hold(played))
         error_set(&problem, CAUSE_PEER_MISMATCH,
-                  "it sent %" PRId64 " messages and received %" PRId64 ", which is not the count",
+                  "it sent %" PRId64 " messages and received %" PRId64
+                  ", which is not what the command line asks for",
                   own->outcome.counts.sent, own->outcome.counts.received);
     if ((problem.cause == CAUSE_UNKNOWN || problem.cause == CAUSE_TIMEOUT) && !*problem.advice)
         error_advise(
@@ -75,14 +76,14 @@ static void warn_of_what_is_not_shown(const struct played *played, struct text_l
             warnings,
             "no byte was verified: the stock server only counts; with -T e it returns them");
     else if (played->evidence->params->value[PARAM_VERIFY] == VERIFY_OFF)
-        text_list_add(warnings,
-                      "no byte was verified: the stock program's payload has no set content");
+        text_list_add(warnings, "no byte was verified: the stock program's payload is arbitrary, "
+                                "so it cannot be compared");
 
     int64_t extra = played->report->outcome.counts.received - stock->total;
     if (stock->protocol == STOCK_SRQ && extra > 0)
         text_list_add(warnings,
-                      "the client sent %" PRId64
-                      " more than the total, as it may; if it does not exit, its -n is higher",
+                      "the client sent %" PRId64 " more than -n, which the stock srq client may "
+                                                 "do; if it does not exit, its -n is higher",
                       extra);
     if (is_open_ended(played) && !stock->total)
         text_list_add(warnings,

@@ -42,7 +42,7 @@ static void judge(const struct params *params, struct bound bound, struct judgem
         return;
     if (bound.measured == UNSET || (share && bound.whole <= 0)) {
         error_set(&judgement->unjudged, CAUSE_UNKNOWN, "%s cannot be judged: %s", name,
-                  bound.measured == UNSET ? bound.unmeasured : "a port does not tell its rate");
+                  bound.measured == UNSET ? bound.unmeasured : "a port does not report its rate");
         error_advise(&judgement->unjudged,
                      "Take %s out of this case, or run it where that can be read. A device that is "
                      "shared into another network namespace shows no counters.",

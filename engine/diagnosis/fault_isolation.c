@@ -227,13 +227,13 @@ static void report_pair(const struct fault_isolation *isolation, const struct pa
                   "between them, or comes and goes");
     else if (cleared[0] || cleared[1])
         error_set(&why, failed->cause,
-                  "%s passes with a good partner, and %s could not be tried with one",
+                  "%s passes with a good partner, and %s could not be retested with one",
                   endpoint_label(&failed->pair.ends[cleared[1]]).text,
                   endpoint_label(&failed->pair.ends[cleared[0]]).text);
     else
         error_set(&why, failed->cause,
-                  "the evidence cannot separate the two ends: neither could be "
-                  "tried with a partner that is known to be good");
+                  "either port may be at fault: neither could be retested with a partner that is "
+                  "known to be good");
     error_append(&why, ". The failure: %s", failed->message);
     error_advise(&why, "%s", failed->advice);
     suspects_add_pair(isolation->suspects, &failed->pair, &why);

@@ -282,7 +282,7 @@ bool path_check_class(const struct evidence *evidence, struct error *error)
         error->cause = CAUSE_TOS_REWRITTEN;
     }
     if (error->cause && expected != UNSET)
-        error_append(error, "; expect wants %" PRId64, expected);
+        error_append(error, "; the scenario expects %" PRId64, expected);
     const bool unseen[ENDS] = {found->from[0].dscp < 0, found->from[1].dscp < 0};
     if (!error->cause && (unseen[0] || unseen[1]))
         error_set(error, CAUSE_UNKNOWN,

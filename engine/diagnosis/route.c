@@ -234,7 +234,7 @@ static bool check_one_subnet(const struct choice *choice, struct error *error)
     struct address client = address_subnet(&choice->routes[1].gid.address, 64);
     return choice->routes[0].gid.type != GID_IB || address_equal(&server, &client) ||
            FAIL_AS(error, CAUSE_UNSUPPORTED,
-                   "%s and %s are in different InfiniBand subnets, which takes rdma_cm",
+                   "%s and %s are in different InfiniBand subnets, which needs rdma_cm",
                    endpoint_label(&choice->ends[0]).text, endpoint_label(&choice->ends[1]).text);
 }
 
@@ -275,8 +275,8 @@ static bool choose_dialled(const struct choice *choice, struct text_list *warnin
             !family_is_wanted(choice, &host->dialled) ||
             (address_is_loopback(&host->dialled) && !one_machine))
             return FAIL_AS(error, CAUSE_NO_IP_ADDRESS,
-                           "%s: without RDMA ports on both ends only its agent's address is known, "
-                           "and %s will not do",
+                           "%s: an end has no RDMA port, so the agents' addresses must be used, "
+                           "and %s is a loopback address or of the wrong family",
                            host->name, address_show(&host->dialled).text);
     }
     if (choice->ends[0].port || choice->ends[1].port)

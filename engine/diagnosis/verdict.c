@@ -25,14 +25,14 @@ static bool check_isolation(const struct evidence *evidence, struct failure *fai
             "the case failed as expected, but the path could not be probed: %s", failed->message);
     }
     if (error->cause == cause_parse(expected.text) || !error->cause) {
-        error_prepend(error, "expect wants %s, and %s", expected.text,
+        error_prepend(error, "the scenario expects %s, and %s", expected.text,
                       error->cause ? "some traffic crosses: " : "the case passed");
         error->cause = CAUSE_BELOW_THRESHOLD;
         failure->side = NO_SIDE;
         error_advise(error, "These endpoints are not kept apart as the scenario expects: check the "
                             "partitions, VLANs and access lists between them.");
     } else if (cause_status(error->cause) == STATUS_FAIL) {
-        error_append(error, "; expect wants %s", expected.text);
+        error_append(error, "; the scenario expects %s", expected.text);
     }
     return false;
 }
@@ -63,8 +63,8 @@ void verdict_warn(const struct evidence *evidence, bool proven, struct text_list
     if (!proven)
         return;
     if (retransmits > 0 && value[PARAM_MAX_RETRANSMITS] == UNSET)
-        text_list_add(warnings, "it survived %" PRId64 " retransmission%s", retransmits,
-                      PLURAL(retransmits));
+        text_list_add(warnings, "the traffic arrived, but with %" PRId64 " retransmission%s",
+                      retransmits, PLURAL(retransmits));
 
     if (value[PARAM_MIN_VS_BASELINE] != UNSET && evidence->references.has_baseline &&
         evidence->references.baseline <= 0)
@@ -76,7 +76,7 @@ void verdict_warn(const struct evidence *evidence, bool proven, struct text_list
         text_list_add(warnings, "the class was not checked on arrival: %s", found->message);
     if (value[PARAM_EXPECTED_DSCP] != UNSET && !probe_plan_checks_class(evidence))
         text_list_add(warnings,
-                      "expect's dscp was not checked: that takes RoCEv2 between two devices");
+                      "expect's dscp was not checked: that needs RoCEv2 between two devices");
 }
 
 static bool is_local(enum cause cause)

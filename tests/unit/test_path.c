@@ -147,7 +147,7 @@ TEST(only_a_fault_that_would_explain_the_case_is_reused_and_never_for_an_isolati
     assert_true(probe_plan_may_reuse(&cut, &bench->evidence));
     bench->params.value[PARAM_EXPECTED_CAUSE] = 0;
     assert_false(probe_plan_may_reuse(&cut, &bench->evidence));
-    expect_verdict(bench, CAUSE_TIMEOUT, "expect wants unreachable");
+    expect_verdict(bench, CAUSE_TIMEOUT, "expects unreachable");
 }
 
 TEST(isolation_takes_a_probe_that_was_made_and_found_nothing_crossing)
