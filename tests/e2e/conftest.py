@@ -73,7 +73,7 @@ class Lab:
         script = f"echo $$; {wrapper or 'exec'} fabcheck agent --key-file {key}"
         agent = Background("lab", "exec", name, "sh", "-c", script)
         self.started.append((name, agent, int(agent.line())))
-        assert "listening on" in agent.line()
+        assert "7470" in agent.line()
         return self.spare[name]
 
     @staticmethod

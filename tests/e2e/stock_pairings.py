@@ -46,7 +46,8 @@ class Ours:
 
     def await_listening(self):
         line = self.running.line()
-        assert line.startswith("Waiting up to"), line + self.running.process.stdout.read()
+        # A line that starts with a status would be the result of a server that never listened.
+        assert line and not line[:4].isupper(), line + self.running.process.stdout.read()
 
     def results(self, status):
         """The guest's files are its own, so the reports are made again here."""

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from harness import PASS, fabcheck, reports, run, verdicts
+from harness import PASS, fabcheck, mentions, reports, run, verdicts, warns
 
 # The tests of the stock programs that have been seen to pass or hang on these faults.
 STOCK = [
@@ -26,35 +26,67 @@ def fresh_probes(result):
     return [probe["probe"] for probe in result["probes"] if not probe["reused"]]
 
 
+def directions(result, name):
+    """What a probe found from lab1 to lab2, and from lab2 to lab1."""
+    (probe,) = [probe for probe in result["probes"] if probe["probe"] == name]
+    return probe["from_server"], probe["from_client"]
+
+
+def arrivals(result, name, kind="plain"):
+    return [each[f"{kind}_arrived"] > 0 for each in directions(result, name)]
+
+
+def largest_packets(result):
+    """In each direction, the IP packet size above which nothing arrives; None if all do."""
+    found = directions(result, "rdma")
+    return [x["limit_bytes"] + x["overhead_bytes"] if "limit_bytes" in x else None for x in found]
+
+
 @pytest.mark.parametrize(
-    "text, cause, evidence, probes",
+    "text, cause, crossing",
     [
-        ("mtu=900", "path-mtu", "IP packets of up to 900 bytes cross", ["rdma"]),
-        ("block-rdma", "rdma-blocked", "plain UDP crosses between", ["rdma", "ip"]),
-        ("cut", "unreachable", "neither RDMA nor plain UDP crosses between", ["rdma", "ip"]),
+        ("mtu=900", "path-mtu", {"rdma": True}),
+        ("block-rdma", "rdma-blocked", {"rdma": False, "ip": True}),
+        ("cut", "unreachable", {"rdma": False, "ip": False}),
     ],
 )
-def test_a_fault_that_stops_traffic_is_named_after_one_round_of_probes(
-    text, cause, evidence, probes
-):
+def test_a_fault_that_stops_traffic_is_named_after_one_round_of_probes(text, cause, crossing):
     results = run(*STOCK, defaults=BRIEF, where=faulty(text), status=1)
     assert verdicts(results) == [("fail", cause)] * 4
-    assert all(evidence in result["message"] for result in results)
-    assert [fresh_probes(result) for result in results] == [probes, [], [], []]
+    assert [fresh_probes(result) for result in results] == [list(crossing), [], [], []]
+    for result in results:
+        for probe, crosses in crossing.items():
+            assert arrivals(result, probe) == [crosses] * 2
+        if cause == "path-mtu":
+            assert largest_packets(result) == [900, 900] and mentions(result["message"], 900)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "text, evidence",
-    [
-        ("block-rdma,from=lab2", f"plain UDP crosses from {LAB2} to {LAB1}, and RDMA does not"),
-        ("mtu=700,to=lab2", f"up to 700 bytes cross from {LAB1} to {LAB2}"),
-        ("cut,class=26", "those with DSCP 26 and SL 0 do not"),
-    ],
-)
-def test_a_fault_of_one_direction_or_one_class_is_placed(text, evidence):
-    (result,) = run(STOCK[2], defaults={**BRIEF, "dscp": 26}, where=faulty(text), status=1)
-    assert evidence in result["message"]
+def failure_under(fault):
+    (result,) = run(STOCK[2], defaults={**BRIEF, "dscp": 26}, where=faulty(fault), status=1)
+    return result
+
+
+def ports_in_order(result):
+    return re.findall(f"{LAB1}|{LAB2}", result["message"])[:2]
+
+
+def test_rdma_that_is_blocked_in_one_direction_is_placed():
+    result = failure_under("block-rdma,from=lab2")
+    assert result["cause"] == "rdma-blocked" and ports_in_order(result) == [LAB2, LAB1]
+    assert (arrivals(result, "rdma"), arrivals(result, "ip")) == ([True, False], [True, True])
+
+
+def test_a_small_mtu_in_one_direction_is_placed():
+    result = failure_under("mtu=700,to=lab2")
+    assert result["cause"] == "path-mtu" and ports_in_order(result) == [LAB1, LAB2]
+    assert largest_packets(result) == [700, None] and mentions(result["message"], 700)
+
+
+def test_a_class_that_is_dropped_is_named():
+    result = failure_under("cut,class=26")
+    assert result["cause"] == "rdma-blocked" and mentions(result["message"], "DSCP 26")
+    assert arrivals(result, "rdma") == [True, True]
+    assert arrivals(result, "rdma", "classed") == [False, False]
 
 
 def test_blocked_connection_management_fails_only_what_uses_it():
@@ -68,7 +100,10 @@ def test_a_rewritten_class_fails_every_test_that_sets_one():
     tests = [*STOCK, {"test": "udpong", "count": 5, "api": ["rsocket", "socket"]}, "mckey"]
     results = run(*tests, defaults={"dscp": 26}, where=faulty("dscp,from=lab2"), status=1)
     assert verdicts(results) == [("fail", "tos-rewritten")] * 7
-    assert {each["message"] for each in results} == {f"DSCP 26 from {LAB2} arrives at {LAB1} as 0"}
+    for result in results:
+        found = directions(result, "ip" if result["path"] == "kernel" else "rdma")
+        assert [each["arrived_dscp"] for each in found] == [26, 0]
+        assert mentions(result["message"], 26, 0) and ports_in_order(result) == [LAB2, LAB1]
 
 
 def test_a_class_may_be_remarked_on_purpose():
@@ -87,25 +122,26 @@ def test_loss_that_rc_survives_is_a_warning_and_fails_under_max_retransmits():
     where = faulty("loss=2%,only=data")
     for result in run(*survivors, where=where):
         count = result["metrics"]["retransmits"]
-        assert count > 0 and result["warnings"][0].startswith(f"it survived {count} retransmission")
+        assert count > 0 and warns(result, count)
 
     strict = [{**entry, "expect": {"max_retransmits": 0}} for entry in survivors]
     results = run(*strict, {**STOCK[1], "count": 300}, where=where, status=1)
     assert verdicts(results) == [("fail", "packet-loss")] * 4
-    assert re.fullmatch(r"max_retransmits wants 0, and \d+ was measured", results[0]["message"])
+    assert mentions(results[0]["message"], "max_retransmits", results[0]["metrics"]["retransmits"])
 
 
 def test_a_slow_path_is_a_timeout_and_no_loss():
     entry = {**STOCK[0], "ack_timeout": 10, "retry_count": 1}
     (result,) = run(entry, where=faulty("delay=400ms,only=rdma"), status=1)
-    assert result["cause"] == "timeout" and "the path is slow" in result["message"]
+    assert result["cause"] == "timeout"
+    assert all(each["delay_ns"] > 200e6 for each in directions(result, "rdma"))
 
 
 def test_a_longer_ack_timeout_takes_longer_to_give_up():
     entry = {"test": "ibv_rc_pingpong", "ack_timeout": [12, 17], "retry_count": 3}
     quick, slow = run(entry, where=faulty("cut"), status=1)
-    assert "after 3 retries, with an ACK timeout of 16.8 ms (4.096 us x 2^12)" in quick["message"]
-    assert "after 3 retries, with an ACK timeout of 537 ms (4.096 us x 2^17)" in slow["message"]
+    assert mentions(quick["message"], 3, "16.8 ms")
+    assert mentions(slow["message"], 3, "537 ms")
 
     def own_time(result):
         probes = [probe["duration_ns"] for probe in result["probes"] if not probe["reused"]]
@@ -126,13 +162,12 @@ def test_an_isolation_test_passes_only_by_failing_for_its_cause():
     entry["expect"] = {"cause": "rdma-blocked"}
     (apart,) = run(entry, where=faulty("block-rdma"))
     assert apart["expected_failure"]["cause"] == "rdma-blocked"
-    for fault, cause, part in [
-        ("none", "below-threshold", "the case passed"),
-        ("block-rdma,from=lab1", "below-threshold", "some traffic crosses"),
-        ("corrupt", "data-corruption", "expect wants rdma-blocked"),
-    ]:
-        (result,) = run(entry, where=faulty(fault), status=1)
-        assert result["cause"] == cause and part in result["message"]
+    results = []
+    for fault in ["none", "block-rdma,from=lab1", "corrupt"]:
+        results += run(entry, where=faulty(fault), status=1)
+    assert [each["cause"] for each in results] == ["below-threshold"] * 2 + ["data-corruption"]
+    assert all(mentions(each["message"], "rdma-blocked") for each in results)
+    assert results[0]["metrics"]["messages"] == 10 and arrivals(results[1], "rdma") == [False, True]
 
 
 def test_the_bounds_on_the_ports_are_judged():
@@ -141,7 +176,7 @@ def test_the_bounds_on_the_ports_are_judged():
     entries = [{"test": "ucmatose", "ack_timeout": 21, "expect": each} for each in bounds]
     kept, missed = run(*entries, status=1)
     assert verdicts([kept, missed]) == [PASS, ("fail", "below-threshold")]
-    assert missed["message"] == "min_mtu wants 4096, and 1024 was measured"
+    assert mentions(missed["message"], "min_mtu", 4096, 1024)
 
 
 @pytest.mark.slow

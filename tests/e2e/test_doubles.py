@@ -1,7 +1,18 @@
 """What soft-RoCE lacks, over the doubles; and the stock programs over the same."""
 
 import pytest
-from harness import PASS, UNSUPPORTED, applied, fabcheck, guest, preload, reports, run, verdicts
+from harness import (
+    PASS,
+    UNSUPPORTED,
+    applied,
+    fabcheck,
+    guest,
+    preload,
+    reports,
+    run,
+    verdicts,
+    warns,
+)
 
 GID = "fe80::2:c903:0"
 TCP_PORT = "ss -Hltn 'sport = :18515' | grep -q ."
@@ -135,13 +146,13 @@ def test_every_test_passes_on_a_strict_adapter_that_has_its_transport(lab):
     assert verdicts(results) == [PASS] * 7
     for result in results[:2]:
         assert applied(result, "tos") == applied(result, "ack_timeout") == [None, None]
-    assert "rx_depth was set to 500, but 32 was applied" in results[0]["warnings"][0]
+    assert applied(results[0], "rx_depth") == [32, 32] and warns(results[0], "rx_depth", 500, 32)
 
 
 def test_a_class_that_the_driver_dropped_is_a_warning(lab):
     (result,) = run({"test": "ucmatose", "dscp": 26}, where=lab.over_double("zero_tclass"))
     assert applied(result, "tos") == [0, 0]
-    assert "tos was set to 104, but 0 was applied" in result["warnings"][0]
+    assert warns(result, "tos", 104, 0)
 
 
 def test_on_iwarp_the_client_speaks_first_and_what_it_lacks_is_skipped(lab):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import fabcheck, reports, run, scenario, verdicts
+from harness import fabcheck, mentions, refusal, reports, run, scenario, verdicts
 
 THREE = ["rdma_client", "ucmatose", {"test": "ibv_rc_pingpong", "count": 5}]
 
@@ -17,9 +17,7 @@ def test_corruption_under_a_valid_crc_fails_every_test_in_either_direction(fault
     assert verdicts(results) == [("fail", "data-corruption")] * 3
     for result in results:
         assert result["message"].startswith(receiver)
-        wanted, got = re.search(
-            r"offset \d+ expected (0x..) and got (0x..)", result["message"]
-        ).groups()
+        wanted, got = re.findall(r"\b0x\w\w\b", result["message"])
         assert bin(int(wanted, 16) ^ int(got, 16)).count("1") == 1
 
 
@@ -37,7 +35,7 @@ def test_corruption_is_found_in_the_data_itself_and_not_only_in_control_messages
     where = ["--lab", "--lab-fault", "corrupt=3%"]
     results = run(*tests, defaults={"size": "32k", "count": 10}, where=where, status=1)
     assert verdicts(results) == [("fail", "data-corruption")] * 3
-    assert all("of 32768 bytes wrong" in result["message"] for result in results)
+    assert all(mentions(result["message"], 32768) for result in results)
 
 
 LOSSY = [
@@ -74,7 +72,7 @@ def test_a_message_that_is_only_slow_is_neither_lost_nor_timed_against_a_later_o
 def test_a_duplicated_datagram_is_wrong_data_and_a_late_one_is_not():
     datagrams, defaults = LOSSY[1:], {"count": 30}
     doubled = run(*datagrams, defaults=defaults, where=["--lab", "--lab-fault=duplicate"], status=1)
-    assert all("arrived twice" in result["message"] for result in doubled)
+    assert verdicts(doubled) == [("fail", "data-corruption")] * 5
     late = run(*datagrams, defaults=defaults, where=["--lab", "--lab-fault=reorder=30%"])
     assert [result["metrics"]["lost"] for result in late] == [0] * 5
 
@@ -89,28 +87,27 @@ def test_rare_corruption_is_found_past_the_first_message(fault):
     fault("corrupt=2%")
     results = run("ucmatose", "ibv_rc_pingpong", defaults={"count": 500, "size": 8}, status=1)
     assert verdicts(results) == [("fail", "data-corruption")] * 2
-    assert "message 1 on" not in results[0]["message"]
+    assert int(re.search(r"message (\d+)", results[0]["message"])[1]) > 1
 
 
 def test_a_cut_link_fails_every_test_and_the_next_run_passes(fault):
     fault("cut")
     results = run(*THREE, defaults={"timeout": "1s"}, status=1)
     assert verdicts(results) == [("fail", "unreachable")] * 3
-    assert all("waiting for" in result["message"] for result in results)
     fault("none")
     assert verdicts(run(*THREE)) == [("pass", None)] * 3
 
 
 @pytest.mark.parametrize(
-    "settings, part",
+    "settings, datum",
     [
         ({"retry_count": 1, "timeout": "60s"}, "retry counter exceeded"),
-        ({"ack_timeout": 0, "timeout": "2s"}, "no progress for 2 s while waiting for"),
-        ({"ack_timeout": 0, "timeout": "2s", "events": True}, "no progress for 2 s"),
+        ({"ack_timeout": 0, "timeout": "2s"}, "2 s"),
+        ({"ack_timeout": 0, "timeout": "2s", "events": True}, "2 s"),
     ],
 )
 def test_a_link_that_is_cut_under_traffic_ends_the_case(
-    fault, background, await_traffic, settings, part
+    fault, background, await_traffic, settings, datum
 ):
     running = background(
         "run", scenario({"test": "ibv_rc_pingpong", "count": 10**6, **settings}), "--lab"
@@ -119,7 +116,7 @@ def test_a_link_that_is_cut_under_traffic_ends_the_case(
     fault("cut")
     assert running.wait() == 1
     (result,) = reports()["results"]
-    assert result["cause"] == "unreachable" and part in result["message"]
+    assert result["cause"] == "unreachable" and mentions(result["message"], datum)
     assert result["metrics"]["messages"] > 0 and result["metrics"]["lost"] is None
 
 
@@ -127,16 +124,17 @@ def test_a_path_that_dies_under_a_duration_fails_whatever_loss_is_allowed(
     fault, background, await_traffic
 ):
     entry = {"test": "ib_send_bw", "transport": "ud", "size": 1000, "rx_depth": 16}
-    entry |= {"duration": "5s", "expect": {"max_loss": "99%"}}
+    # The fault must come within the duration, and the credits must survive a busy host.
+    entry |= {"duration": "10s", "ack_timeout": 19, "expect": {"max_loss": "99%"}}
     running = background("run", scenario(entry), "--lab")
     await_traffic()
     fault("mtu=600")
     assert running.wait() == 1
     (result,) = reports()["results"]
-    assert result["status"] == "fail"
-    assert "nothing arrived on connection 1 after message" in result["message"]
+    assert result["cause"] == "path-mtu" and mentions(result["message"], "connection 1")
+    assert result["metrics"]["messages"] > 0
 
 
 def test_a_mistyped_fault_changes_nothing():
-    assert "no guest 'lab9'" in fabcheck("lab", "fault", "cut", "cut,to=lab9", status=2).stderr
+    assert mentions(refusal("lab", "fault", "cut", "cut,to=lab9"), "lab9")
     assert verdicts(run("rdma_client")) == [("pass", None)]

@@ -1,11 +1,14 @@
 """Agents in the guests, reached with --hosts; and what becomes of a run when its processes fail."""
 
+import errno
 import json
+import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import PASS, fabcheck, guest, reports, run, scenario, verdicts
+from harness import PASS, fabcheck, guest, mentions, reports, run, scenario, verdicts, warns
 
 ENDLESS = {
     "test": "ibv_rc_pingpong",
@@ -44,37 +47,36 @@ def test_a_busy_host_says_who_holds_it_whichever_agent_is_asked(lab, background,
     for host in [lab.agent["lab1"], second_agent]:
         (result,) = run("rdma_client", where=lab.where(host), status=3)
         assert verdicts([result]) == [("error", "agent-busy")]
-        assert f"(process {holder.process.pid})" in result["message"]
-    assert "13 results" in fabcheck("plan", "smoke", "--lab").stdout
+        assert mentions(result["message"], holder.process.pid)
+    assert "lab1:rxe0:1+lab2:rxe0:1" in fabcheck("plan", "smoke", "--lab").stdout
     patient = ["run", "--lab", "--wait", "2m", "--out", "patient", "--", "rdma_client"]
     waiting = background(*patient, stderr=subprocess.STDOUT)
-    assert "2 busy" in waiting.line()
+    assert re.findall(r"\d+", waiting.line())[-2:] == ["2", "0"]
     holder.process.terminate()
     assert (holder.wait(), waiting.wait()) == (3, 0)
 
     (result,) = run("rdma_client", where=lab.where(lab.agent["lab1"], second_agent))
-    assert result["path"] == "loopback" and "one device" in result["warnings"][0]
+    assert result["path"] == "loopback" and warns(result, f"{second_agent}:rxe0:1")
 
 
 @pytest.mark.parametrize(
-    "action, cause, part, then",
+    "action, cause, data, then",
     [
-        ("kill -KILL $worker", "worker-crashed", "killed by signal 9", PASS),
-        ("kill -KILL $session", "agent-lost", "connection was closed", ("error", "agent-lost")),
-        ("kill -STOP $session $worker", "agent-lost", "lost the agent", ("error", "agent-lost")),
+        ("kill -KILL $worker", "worker-crashed", ["signal 9"], PASS),
+        ("kill -KILL $session", "agent-lost", [], ("error", "agent-lost")),
+        ("kill -STOP $session $worker", "agent-lost", [], ("error", "agent-lost")),
     ],
 )
 def test_a_process_that_fails_is_an_error_and_no_fault_of_the_fabric(
-    background, await_traffic, action, cause, part, then
+    background, await_traffic, action, cause, data, then
 ):
     running = background("run", scenario({**ENDLESS, "timeout": "3s"}, "rdma_client"), "--lab")
     await_traffic(action)
     assert running.wait() == 3
     results = reports()["results"]
     assert verdicts(results) == [("error", cause), then]
-    assert (
-        results[0]["message"].startswith("lab2:rxe0:1 (client)") and part in results[0]["message"]
-    )
+    assert results[0]["message"].startswith("lab2:rxe0:1 (client)")
+    assert mentions(results[0]["message"], *data)
     assert verdicts(run("rdma_client")) == [PASS]
 
 
@@ -89,11 +91,11 @@ def test_a_full_disk_stops_the_run_before_a_result_can_be_lost(change):
     change("lab1", "mkdir /run/small; mount -t tmpfs -o size=40k none /run/small", SMALL_DISK_GONE)
     command = f"fabcheck run --local --out /run/small /dev/stdin <<< '{json.dumps(MANY)}'"
     shown = fabcheck("lab", "exec", "lab1", "bash", "-c", command, status=3)
-    assert "no room for more results: No space left on device" in shown.stdout
+    assert os.strerror(errno.ENOSPC) in shown.stdout
     assert not guest("lab1", "ls /run/small | grep -v -x journal.jsonl || true")
 
     Path("journal.jsonl").write_text(guest("lab1", "cat /run/small/journal.jsonl"))
     fabcheck("report", ".", status=3)
     report = reports(".")
-    assert "No space left" in report["incomplete_reason"]
+    assert os.strerror(errno.ENOSPC) in report["incomplete_reason"]
     assert verdicts(report["results"]) == [PASS] * shown.stdout.count("PASS ") != []

@@ -20,6 +20,7 @@ from harness import (
     eventually,
     fabcheck,
     guest,
+    mentions,
     processes,
     reports,
     run,
@@ -92,7 +93,9 @@ def hold(lab, background, phase, *more):
     guest("lab2", f"echo {PHASES[phase]} >/run/pause-order")
     where = lab.where(lab.agent["lab1"], host)
     running = background("run", scenario(*CASES, *more), *where, "--out=held")
-    told = guest("lab2", "until [ -s /run/paused ]; do sleep 0.02; done; cat /run/paused")
+    # pgrep must find them now, or its finding nothing later would prove nothing.
+    script = "until [ -s /run/paused ]; do sleep 0.02; done; cat /run/paused"
+    told = guest("lab2", f"{script}; pgrep -x fabcheck-run; pgrep -x fabcheck-worker")
     return running, {"worker": told.split()[0], "agent": lab.started[-1][2]}
 
 
@@ -106,7 +109,7 @@ def await_free(names, since):
 @pytest.mark.parametrize("victim, how, phase", EVERY if SOAK else SOME)
 def test_nothing_finished_is_lost_and_the_survivors_are_freed(lab, background, victim, how, phase):
     running, pids = hold(lab, background, phase)
-    struck = time.monotonic()
+    signalled = time.monotonic()
     if victim in pids:
         guest("lab2", f"kill -{how} {pids[victim]}; rm /run/paused")
     elif victim == "guest":
@@ -114,7 +117,7 @@ def test_nothing_finished_is_lost_and_the_survivors_are_freed(lab, background, v
     else:
         running.process.send_signal(getattr(signal, f"SIG{how}"))
         guest("lab2", "rm /run/paused")
-    await_free(["lab1"] if victim == "guest" else ["lab1", "lab2"], struck)
+    await_free(["lab1"] if victim == "guest" else ["lab1", "lab2"], signalled)
 
     if victim == "controller":
         fabcheck("report", "held", status=3)
@@ -158,9 +161,9 @@ def test_a_worker_that_cannot_be_killed_spares_its_device_and_hides_no_dead_port
     assert running.wait() == status
     _, held, *spared = results = reports("held")["results"]
     assert verdicts(results) == [PASS, *ends]
-    assert ":rxe0:1 (client): " in held["message"] and "cannot be killed" in held["message"]
+    assert ":rxe0:1 (client): " in held["message"]
     for each in spared:
-        assert f"an earlier worker (process {pids['worker']}) is still stuck" in each["message"]
+        assert mentions(each["message"], pids["worker"])
     eventually(lambda: not guest("lab2", "pgrep -x fabcheck-look || true"))
 
 

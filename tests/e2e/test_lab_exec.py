@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from harness import fabcheck, guest
+from harness import fabcheck, guest, mentions, refusal
 
 
 def test_words_streams_and_the_exit_status_get_through():
@@ -12,8 +12,8 @@ def test_words_streams_and_the_exit_status_get_through():
         "lab", "exec", "lab2", "--", "sh", "-c", script, "-", "a b", "$x", "--help", status=7
     )
     assert (done.stdout, done.stderr) == ("a b|$x|--help|", "lab2\n")
-    assert "cannot start absent" in fabcheck("lab", "exec", "lab1", "absent", status=127).stderr
-    assert "lab1 to lab2" in fabcheck("lab", "exec", "lab3", "true", status=2).stderr
+    assert mentions(fabcheck("lab", "exec", "lab1", "absent", status=127).stderr, "absent")
+    assert mentions(refusal("lab", "exec", "lab3", "true"), "lab3", "lab1", "lab2")
 
 
 def test_binary_data_goes_in_and_comes_out_whole():

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import KERNEL, KERNEL_OPTION, eventually, fabcheck, processes, reports
+from harness import KERNEL, KERNEL_OPTION, eventually, fabcheck, processes, refusal, reports
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,7 @@ def test_a_kept_lab_outlives_its_starter_and_ends_with_its_owner():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as owner:
         shown = fabcheck("lab", "up", "1", "--owner", owner.pid, *KERNEL_OPTION).stdout
         assert fabcheck("lab", "up").stdout == shown
-        assert "another lab is up" in fabcheck("lab", "up", "2", status=2).stderr
+        assert "lab down" in refusal("lab", "up", "2")
         (qemu,) = processes("qemu-system", ".")
         management = Path(f"/proc/{qemu}/cmdline").read_text()
         assert "restrict=on" in management

@@ -1,7 +1,20 @@
 """The bandwidth and latency tests."""
 
+import re
+
 import pytest
-from harness import PASS, UNSUPPORTED, applied, check_proof, fabcheck, reports, run, verdicts
+from harness import (
+    PASS,
+    UNSUPPORTED,
+    applied,
+    check_proof,
+    fabcheck,
+    mentions,
+    reports,
+    run,
+    verdicts,
+    warns,
+)
 
 OPERATIONS = ["send", "write", "read", "atomic"]
 BANDWIDTH = [f"ib_{operation}_bw" for operation in OPERATIONS]
@@ -60,11 +73,12 @@ def test_corruption_fails_each_of_them(verify):
     assert verdicts(results) == [("fail", "data-corruption")] * 8
 
 
-def test_rare_corruption_is_found_in_the_data_and_not_only_in_the_notes():
+def test_rare_corruption_is_found_in_the_data_and_not_only_in_the_credits():
     defaults = {"count": 30, "verify": "all", "size": "32k"}
     where = ["--lab", "--lab-fault=corrupt=1%"]
     results = run(*BANDWIDTH[:3], defaults=defaults, where=where, status=1)
-    assert all("of 32768 bytes wrong" in result["message"] for result in results)
+    assert verdicts(results) == [("fail", "data-corruption")] * 3
+    assert all(mentions(result["message"], 32768) for result in results)
 
 
 @pytest.mark.parametrize("connect", ["verbs", "cm"])
@@ -74,7 +88,7 @@ def test_each_thread_has_its_own_connections_and_all_are_counted(connect):
         metrics = result["metrics"]
         assert (metrics["connections"], metrics["messages"]) == (6, 240)
         assert metrics["bytes_verified"] == metrics["bytes"] and metrics["bandwidth_bps"] > 0
-        assert any("3 threads shared 1 core" in each for each in result["warnings"])
+        assert warns(result, "3 threads", "1 core")
 
 
 def test_one_threads_failure_stops_the_others_and_stays_the_cause():
@@ -82,10 +96,10 @@ def test_one_threads_failure_stops_the_others_and_stays_the_cause():
     where = ["--lab", "--lab-fault=corrupt=2%"]
     results = run(*BANDWIDTH[:3], defaults={**defaults, "tx_depth": 8}, where=where, status=1)
     assert verdicts(results) == [("fail", "data-corruption")] * 3
-    assert all(": thread " in result["message"] for result in results)
+    assert all(re.search(r"thread \d", result["message"]) for result in results)
 
 
-def test_long_runs_of_small_messages_pass_and_one_wrong_byte_in_a_run_is_found():
+def test_batches_of_small_messages_pass_and_one_wrong_byte_in_a_batch_is_found():
     entries = [*BANDWIDTH[:3], {"test": "ib_send_bw", "transport": "ud"}]
     defaults = {"count": 700, "size": 136, "events": True}
     assert [each["metrics"]["messages"] for each in run(*entries, defaults=defaults)] == [700] * 4
@@ -120,7 +134,7 @@ def test_a_connection_that_delivers_nothing_fails_whatever_loss_is_allowed(lab):
     defaults = {"expect": {"max_loss": "50%"}, "events": True}
     results = run(*entries, defaults=defaults, where=lab.over_double("dead_uc_path"), status=1)
     assert verdicts(results) == [("fail", "packet-loss")] * 2
-    assert all("nothing arrived on 1 of its 3 connections" in each["message"] for each in results)
+    assert [each["metrics"]["messages"] for each in results] == [40, 40]
 
 
 def test_a_byte_that_comes_again_after_256_messages_gets_another_slot():
@@ -157,4 +171,4 @@ def test_a_perftest_command_line_runs():
     shown = fabcheck("run", "--lab", "--", *line.split())
     (result,) = reports()["results"]
     assert result["metrics"]["bytes_verified"] == 320 and applied(result, "read_depth") == [4, 4]
-    assert "--report_gbits has no effect" in shown.stderr
+    assert mentions(shown.stderr, "--report_gbits")

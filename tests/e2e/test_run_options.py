@@ -9,7 +9,17 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import closed_port, eventually, fabcheck, mentions, refusal, reports, run, scenario, verdicts
+from harness import (
+    closed_port,
+    eventually,
+    fabcheck,
+    mentions,
+    refusal,
+    reports,
+    run,
+    scenario,
+    verdicts,
+)
 
 QUICK = {"test": "rstream", "api": "socket", "count": 1, "iterations": 5}
 TOO_SLOW = {**QUICK, "name": "slow", "expect": {"max_latency_p50": "1ns"}}

@@ -3,7 +3,20 @@
 import re
 
 import pytest
-from harness import PASS, RESET, doctor, fabcheck, findings, guest, reports, run, scenario, verdicts
+from harness import (
+    PASS,
+    RESET,
+    doctor,
+    fabcheck,
+    findings,
+    guest,
+    mentions,
+    reports,
+    run,
+    scenario,
+    verdicts,
+    warns,
+)
 
 PINGPONG = {"test": "ibv_rc_pingpong", "count": 5}
 UNPRIVILEGED = "setpriv --inh-caps=-all --bounding-set=-all"
@@ -34,7 +47,7 @@ def test_each_end_finds_its_own_device_gid_and_mtu(change):
     assert client["device"] == "other7"
     assert server["applied"]["gid_index"] != client["applied"]["gid_index"]
     assert server["applied"]["mtu"] == client["applied"]["mtu"] == 1024
-    assert "1024 on lab1:rxe0:1 and 4096 on lab2:other7:1" in results[1]["warnings"][0]
+    assert warns(results[1], 1024, "lab1:rxe0:1", 4096, "lab2:other7:1")
     (note,) = doctor("--lab")["findings"]
     assert (note["severity"], note["cause"]) == ("note", "mtu-mismatch")
 
@@ -45,7 +58,7 @@ def test_jumbo_frames_that_the_path_drops_are_path_mtu_with_the_limit(change, fa
     fault("mtu=1500")
     results = run(PINGPONG, {**PINGPONG, "mtu": 1024}, "rdma_client", status=1)
     assert verdicts(results) == [("fail", "path-mtu"), PASS, PASS]
-    assert "IP packets of up to 1500 bytes cross" in results[0]["message"]
+    assert mentions(results[0]["message"], 1500)
 
 
 def test_the_second_device_is_taken_where_the_first_is_down_on_every_host(change):
@@ -83,7 +96,8 @@ def test_a_neighbour_entry_that_leads_to_another_interface_is_named(change):
     change("lab1", f"ip neigh replace {entry}", f"ip neigh del {entry}")
     results = run(PINGPONG, "ucmatose", defaults={"timeout": "1s"}, status=1)
     assert verdicts(results) == [("fail", "wrong-interface")] * 2
-    assert "entry for 198.18.0.2 leads to the interface other of lab2" in results[0]["message"]
+    assert results[0]["probes"][1]["from_server"]["arrives_at"] == "other"
+    assert mentions(results[0]["message"], "198.18.0.2", "other", "lab2")
 
 
 def test_a_link_that_flaps_is_port_down(change, background, await_traffic):
@@ -110,7 +124,7 @@ def test_a_device_that_cannot_be_opened_fails_beside_one_that_works(change):
     change("lab1", "rdma link add rxe1 type rxe netdev mgmt0; rm /dev/infiniband/uverbs1", RESET)
     results = sorted(run("ucmatose", where=["--lab=1"], status=1), key=lambda result: result["id"])
     assert verdicts(results) == [PASS, ("fail", "no-device")]
-    assert "/dev/infiniband/uverbs1 is missing" in results[1]["message"]
+    assert "/dev/infiniband/uverbs1" in results[1]["message"]
 
 
 def test_a_missing_provider_is_named(change):
@@ -120,16 +134,16 @@ def test_a_missing_provider_is_named(change):
 
 
 @pytest.mark.parametrize(
-    "script, verbs, cm, part",
+    "script, verbs, cm, node",
     [
-        ("true", "no-device", "no-device", "/dev/infiniband/uverbs0 is missing"),
+        ("true", "no-device", "no-device", "/dev/infiniband/uverbs0"),
         ("cp -a /run/nodes/uverbs0 .", None, "no-device", "/dev/infiniband/rdma_cm"),
         ("cp -a /run/nodes/* .; chmod 0 *", "no-permission", "no-permission", "uverbs0"),
         ("cp -a /run/nodes/* .; chmod 0 rdma_cm", None, "no-permission", "rdma_cm"),
     ],
 )
 def test_a_container_that_lacks_a_node_or_the_right_to_it_is_told_which(
-    lab, script, verbs, cm, part
+    lab, script, verbs, cm, node
 ):
     container = f"""unshare --mount sh -ec '
         mkdir -p /run/nodes; mount --bind /dev/infiniband /run/nodes
@@ -139,32 +153,32 @@ def test_a_container_that_lacks_a_node_or_the_right_to_it_is_told_which(
     where = lab.where(lab.agent["lab1"], host)
     results = run(PINGPONG, "ucmatose", where=where, status=1)
     assert [result["cause"] for result in results] == [verbs, cm]
-    assert part in results[1]["message"]
+    assert node in results[1]["message"]
     assert set(findings(*where)) == {(host, cm)}
 
 
 def test_each_reason_for_having_no_soft_roce_has_its_remedy(change):
-    def remedy():
+    def remedy(absent=()):
         (result,) = run("rdma_client", status=1)
         assert (result["id"], result["cause"]) == ("s/rdma_client/lab1+lab2:rxe0:1", "no-device")
         (finding,) = doctor("--lab", status=1)["findings"]
         assert finding["advice"] == result["advice"]
-        return result["message"] + result["advice"]
+        assert not any(each in result["advice"] for each in absent)
+        return result["advice"]
 
     change("lab1", "rdma link delete rxe0", RESET)
-    assert re.search("is loaded but has no link.*: rdma link add", remedy())
+    assert "rdma link add" in remedy(absent=["modprobe", "linux-modules-extra-"])
     change("lab1", "rmmod rdma_rxe", "modprobe rdma_rxe")
-    assert re.search("installed but not loaded.*modprobe rdma_rxe", remedy())
+    assert "modprobe rdma_rxe" in remedy(absent=["linux-modules-extra-"])
     listing = "/lib/modules/$(uname -r)/modules.dep"
     change("lab1", f"sed -i.kept /rdma_rxe/d {listing}", f"mv {listing}.kept {listing}")
-    assert re.search("not installed.*linux-modules-extra-", remedy())
+    assert "linux-modules-extra-" in remedy()
 
 
 def test_the_doctor_shows_a_healthy_lab_and_finds_nothing():
     shown = fabcheck("doctor", "--lab").stdout
-    for part in ["rxe0:1  roce, active (link-up)", "MTU 1024", "198.18.0.2/24 on eth0", "RoCEv2"]:
-        assert part in shown
-    assert guest("lab1", "uname -r").strip() in shown and "memlock unlimited" in shown
+    assert mentions(shown, "rxe0:1", "roce", "active", "link-up", 1024, "198.18.0.2/24", "eth0")
+    assert mentions(shown, "RoCEv2", guest("lab1", "uname -r").strip(), "memlock", "unlimited")
     assert doctor("--lab")["findings"] == []
 
 
@@ -178,12 +192,12 @@ def test_an_unprivileged_agent_keeps_within_its_memlock_limit_or_names_it(lab):
         status=1,
     )
     assert verdicts([narrowed, fits, large]) == [PASS, PASS, ("fail", "memlock")]
-    assert any("limit of 256 KiB cut tx_depth to 2" in each for each in narrowed["warnings"])
-    assert re.search(r"needs 4(.0.)? MiB locked; the memlock limit is 256 KiB", large["message"])
+    assert warns(narrowed, "256 KiB", "tx_depth", 2)
+    assert re.search(r"\b4(.0.)? MiB", large["message"]) and mentions(large["message"], "256 KiB")
     assert findings(*lab.where(host)) == [(host, "memlock")]
 
 
 def test_a_private_network_namespace_is_told_from_a_port_without_an_address():
     for command in ["doctor", "run --local --out /run/private -- rdma_client"]:
         shown = guest("lab1", f"unshare --net fabcheck {command}", status=1)
-        assert re.search("bad-gid: .* is in another network namespace.*\n.* --network host", shown)
+        assert mentions(shown, "bad-gid", "namespace", "--network host")

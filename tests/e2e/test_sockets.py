@@ -1,6 +1,6 @@
 """udpong, rstream and riostream, on rsockets and on the kernel's."""
 
-from harness import PASS, applied, check_proof, run, verdicts
+from harness import PASS, applied, check_proof, mentions, run, verdicts
 
 MODES = ["blocking", "nonblocking", "async"]
 
@@ -29,7 +29,7 @@ def test_datagrams_never_fall_back_to_kernel_udp_when_rdma_is_blocked():
 def test_a_datagram_that_the_library_would_drop_is_refused_with_the_limit():
     fits, large = run({"test": "udpong", "size": [1016, 1017], "count": 3}, status=1)
     assert verdicts([fits, large]) == [PASS, ("fail", "mtu-mismatch")]
-    assert "1016 bytes at most" in large["message"]
+    assert mentions(large["message"], 1016)
 
 
 def test_a_small_buffer_loses_nothing():
@@ -58,4 +58,5 @@ def test_kernel_sockets_need_no_rdma_device():
 def test_a_blocked_call_ends_at_the_deadline_in_every_mode():
     entry = {"test": "rstream", "mode": MODES, "count": 1, "timeout": "1s"}
     results = run(entry, where=["--lab", "--lab-fault", "cut,only=data"], status=1)
-    assert all("no progress for 1 s while waiting" in result["message"] for result in results)
+    assert [result["status"] for result in results] == ["fail"] * len(MODES)
+    assert all(mentions(result["message"], "1 s") for result in results)

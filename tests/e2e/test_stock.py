@@ -1,7 +1,7 @@
 """Every tool in both roles, opposite Debian's own binaries."""
 
 import pytest
-from harness import PASS, SOAK, verdicts
+from harness import PASS, SOAK, verdicts, warns
 from stock_pairings import OURS, Ours
 
 ROLES = ["server", "client"]
@@ -72,11 +72,13 @@ def test_a_pairing_passes_on_both_ends(pairings, role, server, client, messages,
 
     checked = tool == "rping" or (tool, role, "-T e" in client) == ("udpong", "client", True)
     assert metrics["bytes_verified"] == checked * metrics["bytes"] // 2
-    assert checked != any("no byte was verified" in each for each in result["warnings"])
-    assert not any("was set to" in each for each in result["warnings"]) or doubles == "strict"
+    assert checked != warns(result, "verified")
+    own = result["endpoints"][ROLES.index(role)]
+    # A setting is named in a warning if it was applied otherwise than it was asked.
+    assert doubles == "strict" or not any(warns(result, setting) for setting in own["applied"])
     assert ("verify=all" in result["id"]) == ("-V" in client and role == "client")
     if result["path"] == "fabric":
-        assert result["endpoints"][ROLES.index(role)]["counters"]["sent_pkts"] > 0
+        assert own["counters"]["sent_pkts"] > 0
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 """Reliable connections on a healthy wire, judged by the guests' own counters."""
 
-from harness import applied, check_proof, fabcheck, guest, reports, run, verdicts
+import json
+
+from harness import applied, check_proof, fabcheck, guest, mentions, reports, run, verdicts
 
 MTU = 1024
 
@@ -85,9 +87,7 @@ def test_pingpong_times_are_consistent_and_judged():
     assert 2 * ladder[0] <= round_trip <= 2.01 * ladder[-1]
     assert 30 * round_trip < good["duration_ns"]
     assert verdicts([slow]) == [("fail", "below-threshold")]
-    assert (
-        "min_bandwidth wants" in slow["message"] and "max_latency_p50 wants 1 ns" in slow["message"]
-    )
+    assert mentions(slow["message"], "min_bandwidth", "max_latency_p50", "1 ns")
 
 
 def test_a_result_says_how_much_was_compared():
@@ -108,9 +108,11 @@ def test_loopback_pairs_each_port_with_itself():
 
 
 def test_local_runs_both_sides_on_one_machine():
-    shown = guest("lab1", "fabcheck run --local -- ucmatose -c 2")
-    assert "PASS   command/ucmatose[connections=2]/lab1:rxe0:1+lab1:rxe0:1" in shown
-    assert "(loopback)" in shown
+    run_there = "fabcheck run --local -- ucmatose -c 2 >shown"
+    (result,) = json.loads(guest("lab1", f"{run_there}; cat */results.json"))["results"]
+    assert result["id"] == "command/ucmatose[connections=2]/lab1:rxe0:1+lab1:rxe0:1"
+    assert (result["status"], result["path"]) == ("pass", "loopback")
+    assert mentions(guest("lab1", "cat shown"), "PASS", result["id"], "loopback")
 
 
 def test_what_the_device_cannot_do_is_a_skip_and_alone_no_success():
@@ -121,4 +123,4 @@ def test_what_the_device_cannot_do_is_a_skip_and_alone_no_success():
 
 def test_plan_shows_the_rail_and_the_round():
     shown = fabcheck("plan", "smoke", "--lab").stdout
-    assert "round 1: lab1:rxe0:1+lab2:rxe0:1" in shown and "13 results" in shown
+    assert mentions(shown, "lab1:rxe0:1+lab2:rxe0:1") and mentions(shown.splitlines()[-1], 13)
