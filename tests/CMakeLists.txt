@@ -65,6 +65,13 @@ function(end_to_end label subject)
     LABELS ${label} TIMEOUT 600 ENVIRONMENT "${environment}" ${ARGN})
 endfunction()
 
+# Labs take turns, so their tests are the longest chain: the cost makes CTest start them first. The
+# timeout only ends a hang, and leaves room for slow processors.
+function(with_guests label subject)
+  end_to_end(${label} ${subject} RESOURCE_LOCK guests ${ARGN})
+  set_tests_properties(${label}.${subject} PROPERTIES COST 100 TIMEOUT 1200)
+endfunction()
+
 # These need no guest, and run beside the lab's tests. They find neither that lab nor its kernel.
 foreach(subject agents as cli command_lines docs inventory logins release_interface release_runs
                 reports run_options scenarios summary)
@@ -90,23 +97,21 @@ add_test(NAME lab.down COMMAND fabcheck lab down)
 set_tests_properties(lab.up PROPERTIES FIXTURES_SETUP lab)
 set_tests_properties(lab.down PROPERTIES FIXTURES_CLEANUP lab)
 set_tests_properties(lab.up lab.down PROPERTIES
-  LABELS lab TIMEOUT 300 ENVIRONMENT "${environment}" RESOURCE_LOCK guests)
+  LABELS lab TIMEOUT 300 COST 100 ENVIRONMENT "${environment}" RESOURCE_LOCK guests)
 foreach(subject traffic suite sockets perftest doubles faults causes setups hosts lab_exec stock
                 stock_faults)
-  end_to_end(lab ${subject} FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
+  with_guests(lab ${subject} FIXTURES_REQUIRED lab)
 endforeach()
 # A sanitizer's heap keeps what is freed, so its size tells nothing; and its build is no package.
 if(NOT FABCHECK_SANITIZE)
-  end_to_end(lab leaks FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
-  set_property(TEST lab.leaks APPEND PROPERTY LABELS slow)
-  end_to_end(lab package FIXTURES_REQUIRED lab RESOURCE_LOCK guests)
+  with_guests(lab leaks FIXTURES_REQUIRED lab)
+  with_guests(lab package FIXTURES_REQUIRED lab)
 endif()
 
 # These boot labs of their own.
 end_to_end(boot lab_requirements)
 foreach(subject lab_life kills fabric launchers)
-  end_to_end(boot ${subject} RESOURCE_LOCK guests DEPENDS lab.down)
+  with_guests(boot ${subject} DEPENDS lab.down)
 endforeach()
-set_property(TEST boot.launchers APPEND PROPERTY LABELS slow)
 
 add_subdirectory(sim)

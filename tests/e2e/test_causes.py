@@ -179,7 +179,6 @@ def test_the_bounds_on_the_ports_are_judged():
     assert mentions(missed["message"], "min_mtu", 4096, 1024)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("text", ["corrupt=20%,seed=5", "dscp=8", "mtu=900"])
 def test_the_reproduce_command_repeats_the_failure(text):
     entry = {"name": "it's [odd]", "test": "ucmatose", "connections": [1, 2], "dscp": 26}

@@ -39,7 +39,6 @@ def test_a_dead_host_costs_only_its_own_results(lab):
     assert [end["host"] for end in results[1]["endpoints"]] == [first, last]
 
 
-@pytest.mark.slow
 def test_a_busy_host_says_who_holds_it_whichever_agent_is_asked(lab, background, await_traffic):
     second_agent = lab.start_agent("lab1")
     holder = background("run", scenario(ENDLESS), "--lab", "--out", "holder")

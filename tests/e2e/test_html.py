@@ -162,7 +162,6 @@ def test_the_port_that_differs_comes_first_among_the_facts(page):
     assert page.texts("#hosts .table + .table tbody tr")[0].startswith("gpu5:mlx5_0:1")
 
 
-@pytest.mark.slow
 def test_all_pairs_of_256_hosts_make_a_small_page_in_which_any_pair_is_found(page):
     names = [f"gpu{number:03}" for number in range(256)]
     night(names, rails=1)

@@ -105,7 +105,6 @@ def await_free(names, since):
     assert time.monotonic() - since < FREE_WITHIN
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("victim, how, phase", EVERY if SOAK else SOME)
 def test_nothing_finished_is_lost_and_the_survivors_are_freed(lab, background, victim, how, phase):
     running, pids = hold(lab, background, phase)
@@ -139,8 +138,8 @@ def test_nothing_finished_is_lost_and_the_survivors_are_freed(lab, background, v
 @pytest.mark.parametrize(
     "script, status, ends",
     [
-        pytest.param("true", 3, [STUCK] * 3, marks=pytest.mark.slow),
-        pytest.param("ip link set eth0 down", 1, [DOWN] * 3, marks=pytest.mark.slow),
+        ("true", 3, [STUCK] * 3),
+        ("ip link set eth0 down", 1, [DOWN] * 3),
         # The second to ask is held too. A third would learn that the port is down.
         ("ip link set eth0 down; echo open 2 >/run/pause-order", 1, [DOWN, STUCK, STUCK]),
     ],

@@ -39,7 +39,6 @@ def test_no_guest_outlives_a_killed_owner(background, victim):
     assert running.wait() == (-signal.SIGKILL if victim == "run" else 3)
 
 
-@pytest.mark.slow
 def test_a_kept_lab_outlives_its_starter_and_ends_with_its_owner():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as owner:
         shown = fabcheck("lab", "up", "1", "--owner", owner.pid, *KERNEL_OPTION).stdout

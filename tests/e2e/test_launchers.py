@@ -72,6 +72,7 @@ def test_a_pipeline_that_fails_still_publishes_its_reports(job, ssh, fault):
     assert {result["cause"] for result in reports()["results"]} == {"data-corruption"}
 
 
+@pytest.mark.slow
 def test_the_nightly_job_keeps_its_last_whole_night_as_the_baseline(slurm):
     def night(*words, status=0, then="true"):
         job = ["sbatch", "--nodes=4", f"{ROOT}/ci/recipes/nightly.sbatch", *FOR_THE_LAB]

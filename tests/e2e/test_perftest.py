@@ -39,7 +39,6 @@ def test_every_byte_of_every_operation_is_compared_in_either_direction(connect):
         assert applied(result, "tx_depth") == [8, 8] and applied(result, "cpu") == [0, 0]
 
 
-@pytest.mark.slow
 def test_latency_is_half_a_round_trip_for_send_and_write_and_a_whole_one_for_the_rest():
     where = ["--lab", "--lab-fault", "delay=50ms,only=data"]
     results = run(*LATENCY, defaults={"count": 4, "ack_timeout": 18}, where=where)
@@ -108,7 +107,6 @@ def test_batches_of_small_messages_pass_and_one_wrong_byte_in_a_batch_is_found()
     assert verdicts(results) == [("fail", "data-corruption")] * 2
 
 
-@pytest.mark.slow
 def test_a_path_that_drops_large_frames_is_named():
     defaults = {"count": 5, "size": 1000, "timeout": "1s"}
     entries = [*BANDWIDTH[:3], {"test": "ib_send_bw", "transport": "ud"}, "ib_write_lat"]
@@ -142,7 +140,6 @@ def test_a_byte_that_comes_again_after_256_messages_gets_another_slot():
     assert applied(send, "rx_depth") == [511, 511] and applied(write, "tx_depth") == [127, 127]
 
 
-@pytest.mark.slow
 def test_a_sweep_fails_on_ports_without_the_mtu_that_it_asks_for():
     fabcheck("run", "--lab", "--", *"ib_send_bw -a -m 4096".split(), status=1)
     assert set(verdicts(reports()["results"])) == {("fail", "mtu-mismatch")}
@@ -157,7 +154,6 @@ def test_they_keep_within_a_strict_adapters_queues(lab):
     assert applied(results[4], "inline") == [32, 32]
 
 
-@pytest.mark.slow
 def test_on_iwarp_they_connect_through_rdma_cm_and_the_client_speaks_first(lab):
     entries = [*BANDWIDTH[:3], "ib_write_lat", {"test": "ib_send_bw", "connect": "verbs"}]
     defaults = {"count": 5, "size": 100, "bidirectional": True}

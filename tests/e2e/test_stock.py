@@ -24,8 +24,6 @@ OPTIONS = [
     (*pingpong("xsrq", "-n 20 -s 100 -e"), 40, "xrc"),
     ("rping -s -a {} -S 5000 -C 70 -p 7200", "rping -c -a {} -S 3000 -C 70 -V -p 7200", 140, ""),
     ("udpong -T b -b {} -C 40", "udpong -T b -C 40 -S 16 -T e -s {}", 80, ""),
-]
-MORE_OPTIONS = [
     ("rdma_xserver", "rdma_xclient -s {}", 1, ""),
     ("rdma_xserver -c x -p 7500", "rdma_xclient -c x -p 7500 -s {}", 1, "xrc"),
     (*pingpong("uc", "-n 30 -s 5000 -e"), 60, ""),
@@ -52,11 +50,7 @@ DEFAULTS = [
 
 
 @pytest.mark.parametrize("role", ROLES)
-@pytest.mark.parametrize(
-    "server, client, messages, doubles",
-    OPTIONS
-    + [pytest.param(*row, marks=pytest.mark.slow) for row in MORE_OPTIONS + DEFAULTS * SOAK],
-)
+@pytest.mark.parametrize("server, client, messages, doubles", OPTIONS + DEFAULTS * SOAK)
 def test_a_pairing_passes_on_both_ends(pairings, role, server, client, messages, doubles):
     ours, stock = pairings.start(role, server, client, doubles)
     (result,) = ours.results(0)
@@ -81,7 +75,6 @@ def test_a_pairing_passes_on_both_ends(pairings, role, server, client, messages,
         assert own["counters"]["sent_pkts"] > 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("role", ROLES)
 def test_ucmatose_by_gid(pairings, role):
     server, client = [
@@ -109,7 +102,6 @@ def test_the_flush_of_an_iwarp_disconnect_is_no_failure(pairings):
     assert verdicts(ours.results(0)) == [PASS]
 
 
-@pytest.mark.slow
 def test_ipv6_a_name_and_a_gid_that_it_finds_itself(pairings):
     ours, stock = pairings.start("client", "ucmatose -f ipv6 -b ::", "ucmatose -s 2001:2::2")
     assert verdicts(ours.results(0)) == [PASS] and stock.wait() == 0
@@ -118,7 +110,6 @@ def test_ipv6_a_name_and_a_gid_that_it_finds_itself(pairings):
     assert stock.wait() == 0
 
 
-@pytest.mark.slow
 def test_a_client_can_wait_for_its_server(pairings):
     ours = Ours("--wait 1m rdma_client -s lab2")
     stock = pairings.stock("sh -c 'sleep 2; exec rdma_server'")

@@ -16,7 +16,6 @@ def check(ours, cause, data, status=1):
     assert mentions(result["message"], *data.split(", "))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "role, server, client, cause, data",
     [
@@ -61,7 +60,6 @@ def await_traffic():
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "server, client, signal, causes",
     [
@@ -160,7 +158,6 @@ def test_a_bad_wire(pairings, fault, role, server, client, wire, cause, data):
     check(pairings.start(role, server, client, options=QUICK)[0], cause, data)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "command, status, cause, data",
     [
