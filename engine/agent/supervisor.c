@@ -31,7 +31,8 @@ struct worker_handle {
     struct heartbeat *heartbeat; /* in memory shared with it; NULL if it was never started */
     uint_fast64_t beats;
     int64_t progress_at, reported_at, killed_at;
-    bool waiting; /* at a step, for the other sides: it is not expected to make progress */
+    bool waiting;    /* at a step, for the other sides: it is not expected to make progress */
+    bool in_traffic; /* it has passed STEP_START, and not yet reached STEP_DONE */
     bool end_reported;
     bool checking_port; /* "ended" is sent once the state of its port is known */
     struct error error;
@@ -57,8 +58,7 @@ static bool any_is_busy(const struct supervisor *supervisor)
 }
 
 /* A host's workers go through a round's steps at about the same time, so their messages are sent
- * together once the last has come. A failure is `urgent`: the first one to reach the controller is
- * taken as the cause. */
+ * together once the last has come, unless one is `urgent`. */
 static void send_to_controller(const struct worker_handle *worker, cJSON *message, bool urgent)
 {
     json_put_int(message, "case", worker->case_number);
@@ -123,9 +123,14 @@ static void on_worker_message(void *context, const cJSON *message)
     struct worker_handle *worker = context;
     worker->waiting = json_is(message, "type", "gather") && !atomic_load(&worker->heartbeat->stop);
     worker->progress_at = clock_now();
+    /* The first failure to reach the controller is taken as the cause, and a step amid the traffic
+     * may be part of what is timed. So neither is held back. */
+    const char *step = json_text(message, "step");
+    worker->in_traffic &= strcmp(step, STEP_DONE) != 0;
+    bool urgent = json_is(message, "type", "failed") || (*step && worker->in_traffic);
+    worker->in_traffic |= strcmp(step, STEP_START) == 0;
     if (!worker->end_reported)
-        send_to_controller(worker, cJSON_Duplicate(message, true),
-                           json_is(message, "type", "failed"));
+        send_to_controller(worker, cJSON_Duplicate(message, true), urgent);
 }
 
 static void on_worker_closed(void *context, const char *why)

@@ -27,6 +27,23 @@ void stream_init(struct stream *stream, int fd, struct tls *tls)
     SSL_set_mode(stream->tls, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
 }
 
+/* SSL_get_error() is right only if the error queue was empty before the call that failed. */
+static int read_some(const struct stream *stream, void *bytes, int size)
+{
+    if (!stream->tls)
+        return (int)read(stream->fd, bytes, size);
+    ERR_clear_error();
+    return SSL_read(stream->tls, bytes, size);
+}
+
+static int write_some(const struct stream *stream, const void *bytes, int size)
+{
+    if (!stream->tls)
+        return (int)send(stream->fd, bytes, size, MSG_NOSIGNAL);
+    ERR_clear_error();
+    return SSL_write(stream->tls, bytes, size);
+}
+
 /* For a call that returned `result` and moved no bytes: whether it only has to be repeated. */
 static bool would_block(struct stream *stream, int result)
 {
@@ -53,8 +70,7 @@ bool stream_read(struct stream *stream, struct evbuffer *input)
     stream->wants_write = false;
     /* What OpenSSL has read ahead does not make the socket readable again. */
     do {
-        int size = stream->tls ? SSL_read(stream->tls, chunk, sizeof(chunk))
-                               : (int)read(stream->fd, chunk, sizeof(chunk));
+        int size = read_some(stream, chunk, sizeof(chunk));
         if (size <= 0) {
             if (!would_block(stream, size))
                 stream->closed = why_closed(stream);
@@ -76,8 +92,7 @@ void stream_write(struct stream *stream, struct evbuffer *output)
     for (size_t left; !stream_is_connecting(stream) && (left = evbuffer_get_length(output));) {
         int size = (int)MIN(left, CHUNK);
         const void *chunk = evbuffer_pullup(output, size);
-        int written = stream->tls ? SSL_write(stream->tls, chunk, size)
-                                  : (int)send(stream->fd, chunk, size, MSG_NOSIGNAL);
+        int written = write_some(stream, chunk, size);
         if (written <= 0 && would_block(stream, written)) {
             stream->wants_write = true;
             return;
@@ -86,8 +101,6 @@ void stream_write(struct stream *stream, struct evbuffer *output)
             /* Bytes are dropped here, so nothing may follow them: the other end must see the end of
              * the stream. */
             shutdown(stream->fd, SHUT_WR);
-            if (stream->tls)
-                ERR_clear_error();
         }
         evbuffer_drain(output, written > 0 ? (size_t)written : left);
     }
