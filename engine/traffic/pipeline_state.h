@@ -13,13 +13,14 @@ struct connection_state {
     /* This side's requests. */
     int64_t posted, completed;
     int64_t goal; /* INT64_MAX while a duration lasts */
-    /* The other side's messages. The next two are only for UC and UD. */
+    /* The other side's messages. `arrived` and `arrivals` are only for UC and UD. */
     int64_t consumed;          /* on UC and UD: one past the latest that came or was written off */
     int64_t arrived;           /* how many came; at the end, with those that were written off */
     struct arrivals *arrivals; /* which ones came */
     struct credit received_credit, sent_credit;
     bool over;
     uint64_t outgoing, incoming; /* the pattern's keys */
+    char padding[8];             /* to 128 bytes, so that indexing is a shift */
 };
 
 struct pipeline {
