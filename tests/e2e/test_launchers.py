@@ -10,7 +10,10 @@ import pytest
 import launchers
 import recipes
 from fabric import FOR_THE_LAB, RESULTS, accept, fabric_lab, pairs, suspects  # noqa: F401
-from harness import FABCHECK, PASS, ROOT, eventually, guest, reports, run, verdicts
+from harness import FABCHECK, PASS, ROOT, SOAK, eventually, guest, reports, run, verdicts
+
+# One case on every port shows that a launcher works. test_fabric.py runs the whole scenario.
+ONLY, RESULT_COUNT = ([], RESULTS) if SOAK else (["--only", "acceptance/integrity-write*"], 8)
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +33,8 @@ def slurm(lab):
 
 
 def test_a_clean_fabric_is_accepted_through_ssh_with_a_banner_and_a_noisy_login(ssh):
-    _, report = accept("--ssh", "lab[1-4]", "--agent-path", FABCHECK)
-    assert verdicts(report["results"]) == [PASS] * RESULTS
+    _, report = accept("--ssh", "lab[1-4]", "--agent-path", FABCHECK, *ONLY)
+    assert verdicts(report["results"]) == [PASS] * RESULT_COUNT
     for name in ["lab1", "lab4"]:
         eventually(lambda: not guest(name, "pgrep -f 'agent --std[i]o' || true"))
 
@@ -64,6 +67,7 @@ def test_an_inventory_mixes_agents_and_ssh_and_a_port_that_it_names_must_be_ther
     assert suspects(reports()) == [("b", "rxe7", "no-device")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", recipes.jobs(), ids=str)
 def test_a_pipeline_that_fails_still_publishes_its_reports(job, ssh, fault):
     fault("corrupt")
@@ -93,13 +97,15 @@ def test_the_nightly_job_keeps_its_last_whole_night_as_the_baseline(slurm):
 
 
 def test_slurm_starts_the_agents_and_a_dead_node_costs_only_its_own_results(slurm):
-    watch = "(sleep 6; cat /proc/[0-9]*/cmdline >/run/slurm/commands 2>&1) &"
-    command = shlex.join(["fabcheck", "run", "acceptance", "--slurm", *FOR_THE_LAB])
+    # The brackets keep pgrep, and the search below, from finding this script itself.
+    started = "until pgrep -f 'nodelist=node[4]' >/dev/null; do sleep 0.1; done"
+    watch = f"({started}; cat /proc/[0-9]*/cmdline >/run/slurm/commands 2>&1) &"
+    command = shlex.join(["fabcheck", "run", "acceptance", "--slurm", *FOR_THE_LAB, *ONLY])
     launchers.run_in_allocation(
         f"{watch} SLURM_EXPORT_ENV=NONE SRUN_CPUS_PER_TASK=9 {command}", status=0
     )
     report = reports()
-    assert verdicts(report["results"]) == [PASS] * RESULTS
+    assert verdicts(report["results"]) == [PASS] * RESULT_COUNT
     assert [host["name"] for host in report["hosts"]] == ["node1", "node2", "node3", "node4"]
     commands = guest("lab1", "tr '\\0' ' ' </run/slurm/commands")
     assert "--nodelist=node4" in commands and not re.search("[0-9a-f]{64}", commands)

@@ -31,6 +31,7 @@ def test_man_pages_runs_every_test_and_skips_only_xrc_and_af_ib():
         assert not xrc or mentions(result["message"], "XRC")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name, key", [("qos", "tos"), ("ack-timeouts", "ack_timeout")])
 def test_a_shipped_matrix_passes_and_its_settings_are_applied(name, key):
     fabcheck("run", name, "--lab")
