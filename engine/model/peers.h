@@ -10,14 +10,14 @@
 /* How the peers differ from fabcheck's own workers, for which all of it is zero. */
 struct peer_traits {
     /* Their address is not known in advance. A side finds them first, and gets its route at
-     * STEP_PLACED. */
-    bool must_be_found;
+     * STEP_ROUTE_CHOSEN. */
+    bool address_unknown;
     /* They do not wait at the steps: they request all their connections at once, send as soon as
      * they are connected, and agree on nothing. */
     bool skips_steps;
     /* They do not know the case's seed, so their messages have no immediate data, and their
      * connection requests no private data, that says whose they are. */
-    bool untagged;
+    bool lacks_seed;
     /* They have their own command line, so their size, count or retries may not be this side's. */
     bool has_own_options;
     /* No controller watches them. They disconnect as soon as they are done, and if they die, only
@@ -37,7 +37,7 @@ struct peers {
      * `mine`. Gives up, with NULL, when no side makes progress. */
     const struct step_value *(*gather)(struct peers *peers, const char *step,
                                        const struct step_value *mine, struct error *error);
-    /* Only under `must_be_found`: sleeps until a client makes the server's `fd` readable. */
+    /* Only under `address_unknown`: sleeps until a client makes the server's `fd` readable. */
     bool (*await_client)(struct peers *peers, int fd, struct error *error);
     struct peer_traits traits;
 };
@@ -50,11 +50,11 @@ struct peers {
 #define STEP_ADDRESSES "addresses"
 #define STEP_COUNTS "tally"
 #define STEP_DONE "done"
-/* Under `must_be_found`, a side passes these before its test begins. At the first, a server says
+/* Under `address_unknown`, a side passes these before its test begins. At the first, a server says
  * that it is listening. To the second, a side brings VALUE_CONTACT if it has met the peer already;
  * afterwards its job has a route. */
 #define STEP_WAITING "waiting"
-#define STEP_PLACED "placed"
+#define STEP_ROUTE_CHOSEN "placed"
 
 /* One side of a case: all that a test has to work with. It owns none of it. */
 struct side {

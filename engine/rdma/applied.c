@@ -2,16 +2,16 @@
 
 #include <inttypes.h>
 
-struct setting applied_class(const struct side *side, int64_t reported)
+struct read_back applied_class(const struct side *side, int64_t reported)
 {
     enum {
         ECN_BITS = 3
     };
-    return (struct setting){APPLIED_TOS, params_traffic_class(&side->job->params), reported,
-                            ECN_BITS};
+    return (struct read_back){APPLIED_TOS, params_traffic_class(&side->job->params), reported,
+                              ECN_BITS};
 }
 
-void applied_record(struct outcome *outcome, struct setting setting, bool first)
+void applied_record(struct outcome *outcome, struct read_back setting, bool first)
 {
     bool differs = setting.reported != UNSET && setting.asked != UNSET &&
                    ((setting.reported ^ setting.asked) & ~setting.ignored);

@@ -192,7 +192,7 @@ bool cm_await_first_client(struct qp_set *qps, struct error *error)
     const struct step_value met = {VALUE_CONTACT,
                                    .contact = {address_from_socket(rdma_get_local_addr(id)),
                                                address_from_socket(rdma_get_peer_addr(id))}};
-    return side_gather(qps->side, STEP_PLACED, &met, error) != NULL;
+    return side_gather(qps->side, STEP_ROUTE_CHOSEN, &met, error) != NULL;
 }
 
 /* Goes on after cm_await_first_client(). The queues are created on the device that the first

@@ -5,7 +5,7 @@
 #include "rdma/qp_types.h"
 
 /* For a server whose client must be found, before qp_set_open(): listens, waits for the first
- * request, and brings its addresses to STEP_PLACED. */
+ * request, and brings its addresses to STEP_ROUTE_CHOSEN. */
 bool cm_await_first_client(struct qp_set *qps, struct error *error);
 /* With a peer that skips steps, this stops short of sending the requests or accepting them. */
 bool cm_connect(struct qp_set *qps, struct error *error);

@@ -60,13 +60,13 @@ static bool is_from_untagged_client(const struct qp_set *qps, struct rdma_cm_id 
 {
     struct address first = address_from_socket((const struct sockaddr *)&qps->destination);
     struct address from = address_from_socket(rdma_get_peer_addr(id));
-    return side_peer(qps->side)->untagged &&
+    return side_peer(qps->side)->lacks_seed &&
            (qps->requests_taken == 0 || address_equal(&first, &from));
 }
 
 static bool is_expected_request(const struct qp_set *qps, const struct cm_event *event)
 {
-    if (side_peer(qps->side)->untagged)
+    if (side_peer(qps->side)->lacks_seed)
         return is_from_untagged_client(qps, event->id) &&
                qps->requests_taken < qps->layout.connections;
     uint32_t index = event->private_data[GREETING_CONNECTION];

@@ -31,9 +31,9 @@ static const struct qpn_entry *look_up(const struct qp_set *qps, uint32_t number
 static bool identify_on_srq(const struct qp_set *qps, const struct ibv_wc *wc,
                             struct completion *completion, struct error *error)
 {
-    if (qps->layout.connections == 1 && side_peer(qps->side)->untagged) {
+    if (qps->layout.connections == 1 && side_peer(qps->side)->lacks_seed) {
         completion->connection = 0;
-    } else if (qps->xrcd && !side_peer(qps->side)->untagged) {
+    } else if (qps->xrcd && !side_peer(qps->side)->lacks_seed) {
         completion->connection = wc->wc_flags & IBV_WC_WITH_IMM ? be32toh(wc->imm_data) : 0;
     } else {
         const struct qpn_entry *found = look_up(qps, wc->qp_num);
@@ -76,7 +76,7 @@ static bool identify_lossy(struct qp_set *qps, struct ibv_wc *wc, struct complet
         known =
             (wc->wc_flags & IBV_WC_WITH_IMM) &&
             (completion->sequence < side_param(side, PARAM_COUNT) ||
-             side_param(side, PARAM_DURATION) != UNSET || completion->sequence == SEQUENCE_PROBE);
+             side_param(side, PARAM_DURATION) != UNSET || completion->sequence == SEQUENCE_HELLO);
     }
     if (known && qps->spec.shape.setup == SETUP_MULTICAST) {
         const struct qpn_entry *sender = look_up(qps, wc->src_qp);

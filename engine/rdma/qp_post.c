@@ -23,11 +23,13 @@ static void set_opcode_and_target(const struct qp_set *qps, const struct request
     }
 
     if (request->operation == OPERATION_ATOMIC) {
-        wr->opcode = request->swaps ? IBV_WR_ATOMIC_CMP_AND_SWP : IBV_WR_ATOMIC_FETCH_AND_ADD;
+        wr->opcode =
+            request->compare_and_swap ? IBV_WR_ATOMIC_CMP_AND_SWP : IBV_WR_ATOMIC_FETCH_AND_ADD;
         wr->wr.atomic.remote_addr = request->remote.address;
         wr->wr.atomic.rkey = request->remote.rkey;
-        wr->wr.atomic.compare_add = request->swaps ? request->expected : request->operand;
-        wr->wr.atomic.swap = request->swaps ? request->operand : 0;
+        wr->wr.atomic.compare_add =
+            request->compare_and_swap ? request->expected : request->operand;
+        wr->wr.atomic.swap = request->compare_and_swap ? request->operand : 0;
     } else if (request->operation != OPERATION_SEND) {
         wr->opcode = request->operation == OPERATION_READ ? IBV_WR_RDMA_READ : IBV_WR_RDMA_WRITE;
         wr->wr.rdma.remote_addr = request->remote.address;

@@ -14,10 +14,11 @@ static void read_datagram(const struct qp_set *qps, uint32_t index)
     const struct side *side = qps->side;
     applied_record(side->outcome, applied_class(side, qps->connections[index].traffic_class),
                    index == 0);
-    applied_record(side->outcome,
-                   (struct setting){APPLIED_MTU, UNSET, device_mtu_bytes(qps->port.active_mtu), 0},
-                   index == 0);
-    applied_record(side->outcome, (struct setting){APPLIED_SL, UNSET, UNSET, 0}, index == 0);
+    applied_record(
+        side->outcome,
+        (struct read_back){APPLIED_MTU, UNSET, device_mtu_bytes(qps->port.active_mtu), 0},
+        index == 0);
+    applied_record(side->outcome, (struct read_back){APPLIED_SL, UNSET, UNSET, 0}, index == 0);
 }
 
 static void read_connection(const struct qp_set *qps, uint32_t index)
@@ -48,7 +49,7 @@ static void read_connection(const struct qp_set *qps, uint32_t index)
     /* Through rdma_cm, the client sets both sides' retries, and each side sets the other's RNR
      * retries. So a peer with its own options decides some of ours. */
     bool theirs = side_peer(side)->has_own_options && qps->spec.shape.setup == SETUP_CM;
-    const struct setting settings[] = {
+    const struct read_back settings[] = {
         applied_class(side, value_if(path && global, qp.ah_attr.grh.traffic_class)),
         {APPLIED_ACK_TIMEOUT, ack_timeout, value_if(reliable && (path || qp.timeout), qp.timeout),
          0},
@@ -76,17 +77,18 @@ bool qp_set_read_back(const struct qp_set *qps, struct error *error)
     }
     if (qps->spec.read_depth)
         applied_record(qps->side->outcome,
-                       (struct setting){APPLIED_READ_DEPTH, side_param(qps->side, PARAM_READ_DEPTH),
-                                        qps->spec.read_depth, 0},
+                       (struct read_back){APPLIED_READ_DEPTH,
+                                          side_param(qps->side, PARAM_READ_DEPTH),
+                                          qps->spec.read_depth, 0},
                        true);
     if (side_param(qps->side, PARAM_INLINE) != UNSET)
         applied_record(qps->side->outcome,
-                       (struct setting){APPLIED_INLINE, UNSET, qps->spec.inline_size, 0}, true);
+                       (struct read_back){APPLIED_INLINE, UNSET, qps->spec.inline_size, 0}, true);
     int64_t rx_depth = side_param(qps->side, PARAM_RX_DEPTH);
     /* A pipeline, which has a tx_depth, records the receive depth that it really keeps posted. */
     if (rx_depth != UNSET && side_param(qps->side, PARAM_TX_DEPTH) == UNSET)
         applied_record(qps->side->outcome,
-                       (struct setting){APPLIED_RX_DEPTH, rx_depth, qps->spec.receive_depth, 0},
+                       (struct read_back){APPLIED_RX_DEPTH, rx_depth, qps->spec.receive_depth, 0},
                        true);
     return true;
 }

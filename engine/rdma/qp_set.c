@@ -22,7 +22,7 @@ struct qp_set *qp_set_new(const struct side *side, const struct qp_set_spec *spe
     qps->side = side;
     qps->spec = *spec;
     qps->spec.uses_srq |= qp_set_uses(qps, TRANSPORT_XRC);
-    qps->numbered = shape_is_lossy(&spec->shape) && !side_peer(side)->untagged;
+    qps->numbered = shape_is_lossy(&spec->shape) && !side_peer(side)->lacks_seed;
 
     bool multicast = spec->shape.setup == SETUP_MULTICAST;
     uint32_t count =
@@ -102,7 +102,7 @@ bool qp_set_open(struct qp_set *qps, uint32_t send_depth, uint32_t receive_depth
     if (!connect[qps->spec.shape.setup](qps, error) ||
         (!defers_connect(qps) && !record_connections(qps, error)))
         return false;
-    if (qps->srq && (!qps->xrcd || side_peer(qps->side)->untagged)) {
+    if (qps->srq && (!qps->xrcd || side_peer(qps->side)->lacks_seed)) {
         struct qp_address *own = qp_set_list_addresses(qps, 0);
         qp_set_index_qpns(qps, own, qps->layout.connections);
         free(own);

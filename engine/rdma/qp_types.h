@@ -51,20 +51,20 @@ enum {
 struct request {
     enum operation operation;
     uint32_t connection, slot, length;
-    /* On a numbered set, its low 32 bits travel as immediate data. It may be SEQUENCE_PROBE. */
+    /* On a numbered set, its low 32 bits travel as immediate data. It may be SEQUENCE_HELLO. */
     int64_t sequence;
     struct remote_slot remote;
     /* How many more requests follow, up to MAX_BATCH - 1. Each has the next slot on both sides, and
      * the next sequence. */
     uint32_t extra;
     bool signal_last_only; /* only the batch's last request has a completion */
-    /* An atomic adds `operand`; or with `swaps`, stores it if it finds `expected`. */
-    bool swaps;
+    /* An atomic adds `operand`; or with `compare_and_swap`, stores it if it finds `expected`. */
+    bool compare_and_swap;
     uint64_t operand, expected;
 };
 
 /* The sequence of an empty message that only tests whether a multicast group delivers yet. */
-#define SEQUENCE_PROBE INT64_C(0xffffffff)
+#define SEQUENCE_HELLO INT64_C(0xffffffff)
 
 /* A successful completion. Any other status is an error of qp_set_wait(). */
 struct completion {

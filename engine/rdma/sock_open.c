@@ -206,17 +206,17 @@ static void read_back(const struct sock *sock)
     /* The kernel caps the buffers, and a datagram rsocket cuts them to what its queues can use. */
     applied_record(
         side->outcome,
-        (struct setting){APPLIED_BUFFER_SIZE, UNSET, size == UNSET ? UNSET : size / DOUBLED, 0},
+        (struct read_back){APPLIED_BUFFER_SIZE, UNSET, size == UNSET ? UNSET : size / DOUBLED, 0},
         true);
     if (sock->rdma)
         applied_record(
             side->outcome,
-            (struct setting){APPLIED_INLINE, UNSET, get_option(sock, SOL_RDMA, RDMA_INLINE), 0},
+            (struct read_back){APPLIED_INLINE, UNSET, get_option(sock, SOL_RDMA, RDMA_INLINE), 0},
             true);
     if (sock->rdma && !sock->datagrams)
         applied_record(
             side->outcome,
-            (struct setting){APPLIED_MTU, UNSET, get_option(sock, IPPROTO_TCP, TCP_MAXSEG), 0},
+            (struct read_back){APPLIED_MTU, UNSET, get_option(sock, IPPROTO_TCP, TCP_MAXSEG), 0},
             true);
     if (!sock->rdma && sock->datagrams)
         applied_record(side->outcome,
@@ -227,8 +227,8 @@ static void read_back(const struct sock *sock)
     int64_t keepalive = side_param(side, PARAM_KEEPALIVE);
     if (keepalive != UNSET)
         applied_record(side->outcome,
-                       (struct setting){APPLIED_KEEPALIVE, keepalive,
-                                        get_option(sock, IPPROTO_TCP, TCP_KEEPIDLE), 0},
+                       (struct read_back){APPLIED_KEEPALIVE, keepalive,
+                                          get_option(sock, IPPROTO_TCP, TCP_KEEPIDLE), 0},
                        true);
 }
 

@@ -70,7 +70,7 @@ bool sock_switch_to_rdma(struct sock *sock, const void *hello, size_t size, stru
                 &sock->side->outcome->warnings,
                 "the traffic class was not applied: these datagrams have no header to carry it");
         applied_record(sock->side->outcome,
-                       (struct setting){APPLIED_GID_INDEX, UNSET, ahs.gid_index, 0}, true);
+                       (struct read_back){APPLIED_GID_INDEX, UNSET, ahs.gid_index, 0}, true);
     }
     sock_timer_start();
     return true;

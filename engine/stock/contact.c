@@ -51,7 +51,7 @@ bool contact_find_route(struct stock_peers *stock, const struct contact_addresse
     const struct step_value ends = {VALUE_CONTACT,
                                     .contact = {stock->contact.own, stock->contact.peer}};
     const struct step_value *answer =
-        stock->controller->gather(stock->controller, STEP_PLACED, &ends, error);
+        stock->controller->gather(stock->controller, STEP_ROUTE_CHOSEN, &ends, error);
     if (!answer)
         return false;
     if (answer->kind != VALUE_ROUTE)

@@ -11,7 +11,7 @@ static bool play_step(struct stock_peers *stock, const char *step, const struct 
                       struct error *error)
 {
     const struct protocol_row *row = protocol_row(stock->job->stock.protocol);
-    if (strcmp(step, STEP_PLACED) == 0)
+    if (strcmp(step, STEP_ROUTE_CHOSEN) == 0)
         return contact_find_route(stock, mine->kind == VALUE_CONTACT ? &mine->contact : NULL,
                                   error);
     if (mine->kind == VALUE_QP_ADDRESSES && row->exchange_addresses)
@@ -48,9 +48,9 @@ void stock_peers_init(struct stock_peers *stock, const struct side *side, struct
 {
     const struct protocol_row *row = protocol_row(job->stock.protocol);
     const struct peer_traits traits = {
-        .must_be_found = true,
+        .address_unknown = true,
         .skips_steps = true,
-        .untagged = true,
+        .lacks_seed = true,
         .has_own_options = true,
         .unsupervised = true,
         .client_disconnects_first = row->client_disconnects_first,

@@ -7,7 +7,7 @@
 struct stock_peers {
     struct peers peers; /* first, so that a pointer to it is one to the whole */
     const struct side *side;
-    struct worker_job *job;   /* the side's, which gets its route at STEP_PLACED */
+    struct worker_job *job;   /* the side's, which gets its route at STEP_ROUTE_CHOSEN */
     struct peers *controller; /* the relay, for what only the controller knows */
     struct contact contact;
     int programs; /* how many copies of the program there are: a server may have several clients */

@@ -11,7 +11,7 @@ static bool find_route(const struct traffic_context *context, struct error *erro
 {
     return context->spec.shape.setup == SETUP_CM && side_is_server(context->side)
                ? cm_await_first_client(context->qps, error)
-               : side_barrier(context->side, STEP_PLACED, error);
+               : side_barrier(context->side, STEP_ROUTE_CHOSEN, error);
 }
 
 void test_run(const struct test *test, const struct traffic *traffic, const struct side *side,
@@ -23,7 +23,7 @@ void test_run(const struct test *test, const struct traffic *traffic, const stru
         context.qps = qp_set_new(side, &context.spec);
 
     struct error error;
-    bool ok = !side_peer(side)->must_be_found || find_route(&context, &error);
+    bool ok = !side_peer(side)->address_unknown || find_route(&context, &error);
     bool reads_counters = !suite_find_probe(test->name);
     struct counters before = reads_counters ? counters_read(&job->route) : (struct counters){0};
     ok = ok && traffic->run(&context, &error);

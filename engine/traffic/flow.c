@@ -179,7 +179,7 @@ bool flow_wait(struct flow *flow, int64_t timeout, struct completion *completion
         }
         if (completion->kind != COMPLETED_ARRIVAL)
             break;
-        if (completion->sequence != SEQUENCE_PROBE)
+        if (completion->sequence != SEQUENCE_HELLO)
             return count_arrival(flow, completion, error);
         if (!flow_repost(flow, completion, error))
             return false;

@@ -13,7 +13,7 @@ static bool send_probes(struct flow *flow, struct error *error)
 {
     for (uint32_t i = 0; i < flow->layout.connections; i++) {
         struct completion completion;
-        if (!qp_set_post(flow->qps, &(struct request){.connection = i, .sequence = SEQUENCE_PROBE},
+        if (!qp_set_post(flow->qps, &(struct request){.connection = i, .sequence = SEQUENCE_HELLO},
                          error) ||
             !qp_set_wait(flow->qps, FULL_TIMEOUT, &completion, error))
             return false;

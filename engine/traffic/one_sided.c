@@ -127,7 +127,7 @@ static bool advertise(struct pinger *pinger, uint32_t slot, struct error *error)
     return send_control(pinger, error) &&
            await(pinger, true, slot == SLOT_SOURCE ? "the server's read" : "the server's write",
                  error) &&
-           (side_peer(pinger->side)->untagged ||
+           (side_peer(pinger->side)->lacks_seed ||
             control_message_verify(pinger->side, control_number(pinger, slot),
                                    qp_set_slot(pinger->qps, SLOT_CONTROL_IN), error));
 }

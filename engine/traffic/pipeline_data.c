@@ -64,9 +64,9 @@ void pipeline_fill(const struct pipeline *pipeline, struct request *request)
     struct message_batch batch =
         own_batch(pipeline, request->connection, request->sequence, 1 + request->extra);
     if (request->operation == OPERATION_ATOMIC) {
-        request->swaps = side_param(pipeline->side, PARAM_ATOMIC) == ATOMIC_COMPARE_SWAP;
+        request->compare_and_swap = side_param(pipeline->side, PARAM_ATOMIC) == ATOMIC_COMPARE_SWAP;
         request->expected = counter_after(batch.first.key, request->sequence);
-        request->operand = request->swaps ? request->expected + ADDEND : ADDEND;
+        request->operand = request->compare_and_swap ? request->expected + ADDEND : ADDEND;
     } else if (request->operation == OPERATION_READ) {
         pattern_poison_batch(&batch);
     } else {

@@ -65,8 +65,8 @@ static bool agree_on_depths(struct pipeline *pipeline, int64_t threads, struct e
         target_depth = avoid_pattern_period(pipeline, target_depth);
 
     /* A depth below the one that was asked for is usual, so it gets no warning here. */
-    const struct setting settings[] = {{APPLIED_TX_DEPTH, UNSET, window, 0},
-                                       {APPLIED_RX_DEPTH, UNSET, target_depth, 0}};
+    const struct read_back settings[] = {{APPLIED_TX_DEPTH, UNSET, window, 0},
+                                         {APPLIED_RX_DEPTH, UNSET, target_depth, 0}};
     for (int i = 0; i <= (pipeline->shape->operation == OPERATION_SEND); i++)
         applied_record(side->outcome, settings[i], true);
     pipeline->window = (uint32_t)window;
