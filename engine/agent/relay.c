@@ -32,7 +32,7 @@ static const struct step_value *gather(struct peers *peers, const char *step,
         error_note_wait(error, "the other side to reach '%s'", step);
         return NULL;
     }
-    /* The controller itself answers a contact, with the route for those addresses. */
+    /* Given the local and the peer address, the controller itself replies with the route. */
     enum step_value_kind kind = mine->kind == VALUE_CONTACT ? VALUE_ROUTE : mine->kind;
     for (int side = 0; side < relay->sides; side++) {
         step_value_clear(&relay->values[side]);

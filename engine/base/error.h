@@ -9,7 +9,7 @@ struct error {
     enum cause cause; /* CAUSE_NONE while nothing is wrong */
     char message[2048];
     char advice[320];  /* if empty, error_advice() gives the cause's advice */
-    char awaited[128]; /* what a failed wait was waiting for; else empty */
+    char awaited[160]; /* what a failed wait was waiting for; else empty */
 };
 
 void error_set(struct error *error, enum cause cause, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -60,6 +60,14 @@ bool counter_find(const char *name, enum counter_id *id)
     return false;
 }
 
+struct reading counter_parse(const char *text)
+{
+    char *end;
+    int64_t value = strtoll(text, &end, 10);
+    return end != text && value >= 0 && value < INT64_C(1) << 62 ? reading_of(value)
+                                                                 : (struct reading){0};
+}
+
 enum counter_kind counter_kind(enum counter_id id)
 {
     return rows[id].kind;

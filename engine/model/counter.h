@@ -69,6 +69,9 @@ struct counters {
 /* As sysfs and results spell it. */
 const char *counter_name(size_t id);
 bool counter_find(const char *name, enum counter_id *id);
+/* From its text in sysfs. It is not taken unless it is a number that a real count can reach: all
+ * ones, say, is no count. */
+struct reading counter_parse(const char *text);
 enum counter_kind counter_kind(enum counter_id id);
 /* InfiniBand's error counters stop at this value, and do not wrap. */
 int64_t counter_ceiling(enum counter_id id);

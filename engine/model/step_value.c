@@ -8,7 +8,7 @@ static cJSON *write_number(const struct step_value *value)
     return cJSON_CreateNumber((double)value->number);
 }
 
-/* What is no number must not read as zero, which would be every side's minimum. */
+/* A value that is not a number is ignored: as zero, it would become the minimum. */
 static void read_number(struct step_value *value, const cJSON *json)
 {
     value->number = json_as_int(json, INT64_MIN);

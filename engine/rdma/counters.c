@@ -18,12 +18,9 @@ enum {
 
 static void read_counter(const char *folder, enum counter_id id, struct counters *counters)
 {
-    char line[32], *end;
-    if (!file_line(line, sizeof(line), "%s/%s", folder, counter_name(id)))
-        return;
-    int64_t value = strtoll(line, &end, 10);
-    if (end != line)
-        counters->of[id] = reading_of(value);
+    char line[32];
+    if (file_line(line, sizeof(line), "%s/%s", folder, counter_name(id)))
+        counters->of[id] = counter_parse(line);
 }
 
 static void read_folder(const struct route *route, const char *name, struct counters *counters)

@@ -230,7 +230,8 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-/* The ports of a device that cannot be used stay in the list, so that they fail their rails. */
+/* The ports of a device that cannot be used stay in the list, so that their cases fail and are not
+ * left out. */
 static void add_unusable(struct host *host, const char *name, const struct error *why)
 {
     char state[32];

@@ -20,7 +20,7 @@ bool explain_no_devices(const char *kernel_release, struct error *error)
     char *modules = file_read(path, 16 * MIB, &size, &(struct error){0});
     error_set(error, CAUSE_NO_DEVICE, "the kernel has no RDMA device, and ");
     if (access("/sys/module/rdma_rxe", F_OK) == 0) {
-        error_append(error, "soft-RoCE (rdma_rxe) is loaded but has no link");
+        error_append(error, "soft-RoCE (rdma_rxe) is loaded, but no rxe device has been added");
         error_advise(error,
                      ADAPTER "For soft-RoCE: " ADD_LINK
                              ". In a container, do that on the host, and share its network.");

@@ -28,7 +28,7 @@ enum {
     CHARGE_PER_FRAME = 4608,
     /* Well within the kernel's queue of frames that await processing. */
     MOST_FRAMES = 256,
-    SPARE_RECEIVES = 2 /* for late hellos */
+    SPARE_RECEIVES = 2 /* for hello datagrams that arrive after the switch to RDMA */
 };
 
 struct opening {

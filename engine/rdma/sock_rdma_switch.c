@@ -30,10 +30,10 @@ static bool await_peer_ah(struct sock *sock, const void *hello, size_t size, str
         }
         if (watchdog_pause(watchdog, deadline, error))
             continue;
-        error_note_wait(error, "the other side's queue pair number, which comes by kernel UDP");
-        struct intercepted_ahs ahs = ah_intercept_read();
-        if (ahs.failure)
-            error_append(error, "; an address handle failed with '%s'", strerror(ahs.failure));
+        int failure = ah_intercept_read().failure;
+        error_note_wait(error, "the other side's queue pair number, which comes by kernel UDP%s%s",
+                        failure ? "; an address handle failed: " : "",
+                        failure ? strerror(failure) : "");
         return false;
     }
     return true;

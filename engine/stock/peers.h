@@ -1,5 +1,5 @@
 /* A stock program as a worker's peers. At each step it sends and receives what that program expects
- * there. At most steps that is nothing, and the other sides then seem to bring what this side did.
+ * there. At most steps that is nothing, and gather() returns this side's own value for every side.
  */
 #pragma once
 

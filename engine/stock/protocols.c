@@ -6,8 +6,8 @@
 #include "stock/udpong_client.h"
 #include "stock/udpong_server.h"
 
-/* A ping-pong with a higher count than ours sends on, and it has no disconnect that would show
- * that. */
+/* A ping-pong with a higher count than ours keeps sending, and it has no disconnect that would
+ * show that. */
 #define PINGPONG_OVERRUN_WAIT (200 * MILLISECOND)
 
 static const struct protocol_row rows[STOCK_PROTOCOLS] = {

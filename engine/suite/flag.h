@@ -42,7 +42,7 @@ struct test_flag {
     const char *unit; /* of an argument that is a bare number */
     const struct test_flag *options;
     const struct test_flag *implies;
-    /* Nonzero if the argument counts all connections together: then it is the default. */
+    /* If nonzero, the argument is a total over all connections, and this is its default. */
     int64_t total;
     enum as_flag as_flag;
     bool sticky; /* a later option does not replace its value */

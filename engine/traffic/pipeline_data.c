@@ -169,8 +169,8 @@ static bool check_counter(const struct pipeline *pipeline, uint32_t connection, 
                    atomics, connection + 1, expected, found);
 }
 
-/* Without credits, the target counts writes by the sender's word, and compares the last ones, which
- * are still in the slots. */
+/* Without credits, the target takes the number of writes from the sender's totals, and compares the
+ * last ones, which are still in the slots. */
 static bool check_last_messages(const struct pipeline *pipeline, uint32_t connection, int64_t count,
                                 struct error *error)
 {

@@ -145,7 +145,7 @@ static bool take_all_turns(struct stream *stream, struct error *error)
     return true;
 }
 
-/* The first control messages carry the maps, and start both sides together. */
+/* The first control messages start both sides together, and deliver the riomap() registrations. */
 static bool start(struct stream *stream, struct error *error)
 {
     for (int64_t sequence = 0; sequence < stream->slots; sequence++)

@@ -187,6 +187,15 @@ TEST(a_counter_that_is_stuck_at_its_ceiling_proves_no_clean_link)
     expect_verdict(bench, CAUSE_UNKNOWN, "max_link_errors cannot be judged");
 }
 
+TEST(a_counter_that_holds_no_count_is_absent_and_neither_zero_nor_stuck)
+{
+    const char *const texts[] = {"", "N/A (no PMA)", "-1", "18446744073709551615"};
+    for (size_t i = 0; i < LENGTH(texts); i++)
+        assert_false(reading_is_taken(counter_parse(texts[i])));
+    assert_int_equal(reading_value(counter_parse("0")), 0);
+    assert_int_equal(reading_value(counter_parse("9007199254740993")), 9007199254740993);
+}
+
 TEST(a_share_of_a_reference_is_less_bandwidth_or_more_latency)
 {
     const struct {
@@ -289,6 +298,7 @@ int main(void)
         cmocka_unit_test(every_receiver_of_a_group_must_have_every_datagram),
         cmocka_unit_test(counters_are_added_up_and_an_absent_one_is_never_zero),
         cmocka_unit_test(a_counter_that_is_stuck_at_its_ceiling_proves_no_clean_link),
+        cmocka_unit_test(a_counter_that_holds_no_count_is_absent_and_neither_zero_nor_stuck),
         cmocka_unit_test(a_share_of_a_reference_is_less_bandwidth_or_more_latency),
         cmocka_unit_test(the_clients_of_an_incast_share_the_servers_rate),
         cmocka_unit_test(a_zero_node_guid_explains_why_rdma_cm_failed),
