@@ -24,7 +24,8 @@ void stream_init(struct stream *stream, int fd, struct tls *tls)
     stream->tls = tls_session(tls);
     SSL_set_fd(stream->tls, fd);
     SSL_set_read_ahead(stream->tls, true);
-    SSL_set_mode(stream->tls, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+    SSL_set_mode(stream->tls, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_ENABLE_PARTIAL_WRITE |
+                                  SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
 }
 
 /* SSL_get_error() is right only if the error queue was empty before the call that failed. */
