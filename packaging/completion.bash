@@ -17,7 +17,7 @@ _fabcheck_tests() {
 }
 
 _fabcheck_faults() {
-    "$program" lab fault --help | sed -n '/^After/q; s/^  \([a-z-]\+\).*/\1/p'
+    "$program" lab fault --help | sed -n '/^Qualifiers/q; s/^  \([a-z-]\+\).*/\1/p'
 }
 
 # Where it offers nothing, bash offers file names.

@@ -83,7 +83,7 @@ static void warn_of_what_is_not_shown(const struct played *played, struct text_l
     if (stock->protocol == STOCK_SRQ && extra > 0)
         text_list_add(warnings,
                       "the client sent %" PRId64 " more than -n, which the stock srq client may "
-                                                 "do; if it does not exit, its -n is higher",
+                      "do; if it does not exit, its -n is higher",
                       extra);
     if (is_open_ended(played) && !stock->total)
         text_list_add(warnings,
