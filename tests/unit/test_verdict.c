@@ -200,7 +200,7 @@ TEST(a_share_of_a_reference_is_less_bandwidth_or_more_latency)
 {
     const struct {
         enum metric_id metric;
-        int64_t measured;
+        int measured;
         enum cause cause;
     } rows[] = {{METRIC_BANDWIDTH, 800, CAUSE_NONE},
                 {METRIC_BANDWIDTH, 799, CAUSE_BELOW_THRESHOLD},
