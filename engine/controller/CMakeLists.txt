@@ -17,7 +17,7 @@ fabcheck_module(controller
     # One case on all its pairs
     result_trial.c degraded_ports.c deferred_results.c case_baselines.c case_state.c
     case_flows.c hidden_sharing.c slow_retests.c
-    case_speeds.c hop_round.c flow_round.c flow_wait.c search_rounds.c rail_search.c
+    case_speeds.c flow_round.c flow_wait.c hop_round.c search_rounds.c rail_search.c
     link_search.c case_retests.c case_run.c
     # fabcheck run, and fabcheck as
     link_recheck.c final_check.c run.c as_run.c

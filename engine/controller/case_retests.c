@@ -5,6 +5,8 @@
 
 /* No round of a case's retests starts after this. */
 #define TIME_LIMIT (15 * MINUTE)
+/* Nor one of the pairs that a bad link has failed. */
+#define AVOIDING_TIME_LIMIT (5 * MINUTE)
 
 /* The pairs of a round that run together. */
 struct retests {
@@ -28,25 +30,35 @@ static void on_finished(void *context, const struct pair_run *pair_run)
 {
     struct retests *retests = context;
     struct pair_outcome outcome = case_judge_pair_run(retests->state, pair_run);
-    if (outcome.facts.only_slow && retests->planned[pair_run->pair.round].alone_if_slow)
+    const struct retest_pair *planned = &retests->planned[pair_run->pair.round];
+    outcome.facts.replaces_result = planned->must_avoid;
+    if (outcome.facts.only_slow && planned->alone_if_slow)
         *APPEND(retests->slow, retests->slow_count) =
             (struct slow_retest){pair_run->pair, outcome, pair_run->own.evidence.labels};
     else
         note(retests->state, &pair_run->pair, &outcome);
 }
 
-static void run_turn(struct link_search *links, const struct retest_pair *planned,
+/* Returns how many of the pairs have run. */
+static size_t run_turn(struct link_search *links, const struct retest_pair *planned,
                      const struct pair *pairs, size_t count)
 {
     struct case_state *state = links->state;
     struct run_state *run = state->run;
     struct retests retests = {state, .planned = planned};
     struct pair_run *pair_runs = xcalloc(count, sizeof(*pair_runs));
-    for (size_t i = 0; i < count; i++)
-        case_init_pair_run(state, &pair_runs[i], &pairs[i],
+    struct flow_labels *labels = link_search_avoid(links, pairs, count);
+    size_t started = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (planned[pairs[i].round].must_avoid && !labels[i].count)
+            continue;
+        case_init_pair_run(state, &pair_runs[started], &pairs[i],
                            case_id(state->test_case, pairs[i].ends, run->repeats));
-    link_search_avoid(links, pair_runs, count);
-    run_state_run_round(run, &(struct round){pair_runs, count, on_finished, .context = &retests});
+        pair_runs[started++].labels = labels[i];
+    }
+    free(labels);
+    if (started)
+        run_state_run_round(run, &(struct round){pair_runs, started, on_finished, .context = &retests});
     for (struct slow_retest *slow = retests.slow; slow < retests.slow + retests.slow_count;
          slow++) {
         state->retest_labels = slow->labels;
@@ -59,9 +71,11 @@ static void run_turn(struct link_search *links, const struct retest_pair *planne
     }
     free(retests.slow);
     free(pair_runs);
+    return started;
 }
 
-static void run_round(struct link_search *links, const struct retest_round *round, int64_t ends_at)
+/* False if none of its pairs has run. */
+static bool run_round(struct link_search *links, const struct retest_round *round, int64_t ends_at)
 {
     struct case_state *state = links->state;
     struct run_state *run = state->run;
@@ -69,12 +83,14 @@ static void run_round(struct link_search *links, const struct retest_round *roun
     for (size_t i = 0; i < round->count; i++)
         pairs[i] = run_state_pair(run, round->pairs[i].indexes[0], round->pairs[i].indexes[1], i);
     struct turn_rule rule = case_turns(state);
+    bool any = false;
     for (size_t done = 0, turn;
          done < round->count && clock_now() < ends_at && run_state_may_go_on(run); done += turn) {
         turn = turns_take(&rule, pairs + done, round->count - done);
-        run_turn(links, round->pairs, pairs + done, turn);
+        any |= run_turn(links, round->pairs, pairs + done, turn) > 0;
     }
     free(pairs);
+    return any;
 }
 
 /* Under --only or --rerun a case has few of its rail's ports, and the others are needed to tell a
@@ -100,19 +116,22 @@ void case_retests_run(struct case_state *state)
     struct run_state *run = state->run;
     if (!run->isolation.changed)
         return;
-    bool listed = case_pattern(state->test_case)->source == PAIR_SOURCE_LIST;
+    const struct pair_pattern *pattern = case_pattern(state->test_case);
+    bool listed = pattern->source == PAIR_SOURCE_LIST;
     bool *spare = xcalloc(run->endpoint_count, sizeof(bool)),
          *known_bad = xcalloc(run->endpoint_count, sizeof(bool));
     sort_ports(state, listed, spare, known_bad);
-    const struct retest_rules rules = {spare, known_bad, listed};
+    struct retest_rules rules = {spare, known_bad, listed, !pattern->is_load && !pattern->shares_server};
     state->is_retesting = true;
     struct link_search links = {state, &rules, .ends_at = clock_now() + TIME_LIMIT};
     link_search_run(&links);
     struct retest_round round = {0};
-    for (int64_t ends_at = clock_now() + TIME_LIMIT;
+    for (int64_t began_at = clock_now(), ends_at = began_at + TIME_LIMIT;
          fault_isolation_next_round(&run->isolation, &rules, &round) && clock_now() < ends_at &&
          run_state_may_go_on(run);) {
-        run_round(&links, &round, ends_at);
+        /* Where all ways are bad, one round shows that no label avoids them. */
+        rules.may_avoid_links &=
+            run_round(&links, &round, ends_at) && clock_now() < began_at + AVOIDING_TIME_LIMIT;
         link_search_run(&links);
         free(round.pairs);
     }

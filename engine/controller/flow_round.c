@@ -217,6 +217,10 @@ static void run_turn(struct flow_round *round, const struct trace_order *orders,
             flow_labels_add(&pair_runs[i].labels, (uint16_t)orders[i].labels[label]);
         int64_t *duration = &pair_runs[i].params.value[PARAM_DURATION];
         *duration = MIN(*duration, longest_run(round->runner));
+        /* A corrupt byte would end the run before it has shown a lesser fault. */
+        if (!by_loop && round->runner->own_fault != FLOW_CORRUPT &&
+            test_param(state->test_case->test, PARAM_VERIFY))
+            pair_runs[i].params.value[PARAM_VERIFY] = VERIFY_OFF;
     }
     /* The case's own test does not pass until a probe has checked its class. */
     run_state_run_round(state->run, &(struct round){pair_runs, count,

@@ -46,20 +46,28 @@ static enum fault_state look(struct flow_runner runner, struct flow_log *watched
     return state;
 }
 
-bool flow_wait_for_fault(const struct flow_runner *runner, struct flow_log *watched,
-                         unsigned faults, bool anew)
+static bool wait_for(const struct flow_watch *watch, enum fault_state wanted)
 {
-    enum fault_state state = FAULT_IS_GONE;
-    struct run_state *run = runner->state->run;
-    for (int64_t ends_at = MIN(runner->ends_at, clock_now() + LONGEST_WAIT);
-         clock_now() < ends_at;) {
+    struct run_state *run = watch->runner->state->run;
+    int64_t steady_at = clock_now() + watch->patience;
+    for (int64_t ends_at = MIN(watch->runner->ends_at, clock_now() + LONGEST_WAIT);
+         clock_now() < ends_at && run_state_may_go_on(run);) {
         int64_t next_at = clock_now() + SECOND;
-        state = look(*runner, watched, faults);
-        anew &= state == FAULT_IS_BACK;
-        if (state != FAULT_IS_GONE && !anew)
-            break;
+        enum fault_state state = look(*watch->runner, watch->flows, watch->faults);
+        if (state == wanted || (state == FAULT_IS_STEADY && clock_now() >= steady_at))
+            return state == wanted;
         while (clock_now() < next_at && run_state_may_go_on(run))
             fleet_step(run->context.fleet);
     }
-    return state == FAULT_IS_BACK;
+    return false;
+}
+
+bool flow_wait_for_fault(const struct flow_watch *watch)
+{
+    return wait_for(watch, FAULT_IS_BACK);
+}
+
+bool flow_wait_for_calm(const struct flow_watch *watch)
+{
+    return wait_for(watch, FAULT_IS_GONE);
 }

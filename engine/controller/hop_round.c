@@ -18,6 +18,7 @@ enum {
     FIRST_COUNT = 6,
     LATER_COUNT = 12,
     SHORT_COUNT = 4, /* to take the fastest of, or to fit into a brief outage */
+    CALM_COUNT = 3,
     MOST_WHERE_ALL_FAIL = 60,
     MOST_WHERE_SOME_FAIL = 240,
     MOST_WHERE_FEW_FAIL = 720,
@@ -37,6 +38,7 @@ struct hop_round {
     struct run_state *run;
     const struct test_case *test_case;
     struct hop_evidence *hops;
+    const struct flow_watch *watch;
     int64_t class, ends_at;
     struct hop_order *orders;
     size_t count;
@@ -65,6 +67,18 @@ static void add_series(struct hop_round *round, size_t series, const struct hop_
     order->series[end][request->target_count] = series;
     request->targets[request->target_count++] =
         (struct hop_target){(uint16_t)own->flow.label, (uint8_t)own->ttl};
+}
+
+/* Those for comparison come first, and the nearer routers before the farther. So an outage that ends
+ * among them makes no link look worse than what lies before it. */
+static void make_orders(struct hop_round *round, const struct hop_request *common)
+{
+    const struct hop_series *series = round->hops->series;
+    round->count = 0;
+    for (int turn = 0; turn <= MOST_HOPS; turn++)
+        for (size_t i = 0; i < round->hops->series_count; i++)
+            if (!series[i].rests && turn == (series[i].link == NO_LINK ? 0 : series[i].ttl))
+                add_series(round, i, common);
 }
 
 static void on_finished(void *context, const struct pair_run *pair_run)
@@ -136,10 +150,7 @@ static void send_batches(struct hop_round *round, const struct hop_request *comm
                          const struct hop_verdict *only)
 {
     struct hop_evidence *hops = round->hops;
-    round->count = 0;
-    for (size_t i = 0; i < hops->series_count; i++)
-        if (!hops->series[i].rests)
-            add_series(round, i, common);
+    make_orders(round, common);
     bool is_open = true;
     for (int sent = 0, count;
          is_open && sent < most && clock_now() < round->ends_at && run_state_may_go_on(round->run);
@@ -154,11 +165,32 @@ static void send_batches(struct hop_round *round, const struct hop_request *comm
     }
 }
 
+/* An outage may be over after a few seconds, so each series sends one probe whenever the flows fail.
+ * Those that it sends first, while they pass, show whether its answers come back at all. */
+static void follow_outages(struct hop_round *round, const struct hop_request *common)
+{
+    make_orders(round, common);
+    for (int i = 0; i < CALM_COUNT; i++) {
+        if (!flow_wait_for_calm(round->watch))
+            return;
+        run_once(round, 1);
+    }
+    hop_evidence_end_calm(round->hops);
+    bool is_open = true;
+    for (int sent = 0; is_open && sent < MOST_WHERE_ALL_FAIL && flow_wait_for_fault(round->watch);
+         sent++) {
+        /* Anew, so that other ports come first. */
+        make_orders(round, common);
+        run_once(round, 1);
+        is_open = hop_evidence_judge(round->hops);
+    }
+}
+
 static void probe(struct hop_round round, const bool *usable, const struct flow_fate *mean)
 {
     struct hop_evidence *hops = round.hops;
     hop_plan_make(hops, &round.run->topology, usable, flow_key_class(&round.test_case->params));
-    struct hop_request common = {.full_size = hop_probes_are_full_size(hops)};
+    struct hop_request common = {.full_size = hop_probes_are_full_size(hops), .at_once = round.watch->flows != NULL};
     if (!hops->series_count ||
         (hops->fault == FLOW_SLOW && !hops->by_delay && !size_train(&round, mean->speed, &common)))
         return;
@@ -169,20 +201,25 @@ static void probe(struct hop_round round, const bool *usable, const struct flow_
     round.orders = xcalloc(hops->series_count, sizeof(*round.orders));
     round.pair_runs = xcalloc(hops->series_count, sizeof(*round.pair_runs));
     hops->spares_some = hops->fault == FLOW_LOSSY && mean->lost > 0;
-    const struct hop_verdict *only = NULL;
-    do
-        send_batches(&round, &common, choose_budget(hops, mean), only);
-    while ((only = hop_evidence_start_over(hops)));
+    if (round.watch->flows) {
+        follow_outages(&round, &common);
+    } else {
+        const struct hop_verdict *only = NULL;
+        do
+            send_batches(&round, &common, choose_budget(hops, mean), only);
+        while ((only = hop_evidence_start_over(hops)));
+    }
     free(round.orders);
     free(round.pair_runs);
 }
 
-void hop_round_run(struct run_state *run, const struct test_case *test_case,
-                   struct hop_evidence *hops, const bool *usable, const struct flow_fate *mean,
-                   int64_t ends_at)
+void hop_round_run(const struct flow_watch *watch, struct hop_evidence *hops, const bool *usable,
+                   const struct flow_fate *mean)
 {
-    struct hop_round round = {run, test_case, hops, params_traffic_class(&test_case->params),
-                              .ends_at = ends_at};
+    const struct case_state *state = watch->runner->state;
+    struct hop_round round = {state->run, state->test_case, hops, watch,
+                              params_traffic_class(&state->test_case->params),
+                              .ends_at = watch->runner->ends_at};
     probe(round, usable, mean);
     if (hops->fault != FLOW_SLOW || hops->by_delay)
         return;

@@ -55,12 +55,12 @@ void link_search_run(struct link_search *search)
         scope += !rail_search_run(search, scope);
 }
 
-void link_search_avoid(struct link_search *search, struct pair_run *pair_runs, size_t count)
+struct flow_labels *link_search_avoid(struct link_search *search, const struct pair *pairs, size_t count)
 {
     struct run_state *run = search->state->run;
     struct flow_list flows = {0};
     for (size_t i = 0; i < count && run->isolation.links.count; i++) {
-        struct flow_key flow = {pair_runs[i].pair.indexes[0], pair_runs[i].pair.indexes[1], 0,
+        struct flow_key flow = {pairs[i].indexes[0], pairs[i].indexes[1], 0,
                                 link_search_class(search)};
         if (link_findings_crossed(&run->isolation.links, &run->topology, flow, ~0U) ||
             link_findings_crossed(&run->isolation.links, &run->topology, flow_key_opposite(flow),
@@ -68,14 +68,16 @@ void link_search_avoid(struct link_search *search, struct pair_run *pair_runs, s
             flow_list_add_drawn(&flows, flow, LABELS_TO_AVOID_WITH, search->luck);
     }
     flow_round_trace(&(struct flow_runner){search->state, .ends_at = search->ends_at}, &flows);
-    struct pair_run *pair_run = pair_runs;
+    struct flow_labels *labels = xcalloc(count, sizeof(*labels));
+    const struct pair *pair = pairs;
     for (const struct flow_key *flow = flows.items; flow < flows.items + flows.count; flow++) {
-        while (pair_run->pair.indexes[0] != flow->from || pair_run->pair.indexes[1] != flow->to)
-            pair_run++;
+        while (pair->indexes[0] != flow->from || pair->indexes[1] != flow->to)
+            pair++;
         if (!link_findings_crossed(&run->isolation.links, &run->topology, *flow, ~0U) &&
             !link_findings_crossed(&run->isolation.links, &run->topology, flow_key_opposite(*flow),
                                    ~0U))
-            flow_labels_add(&pair_run->labels, (uint16_t)flow->label);
+            flow_labels_add(&labels[pair - pairs], (uint16_t)flow->label);
     }
     free(flows.items);
+    return labels;
 }

@@ -25,7 +25,10 @@ enum {
     LAST_PACKETS_FACTOR = 8
 };
 
-#define LONGEST_SECOND_SEARCH (180 * SECOND)
+#define LONGEST_FAINT_SEARCH (3 * MINUTE)
+/* A link whose flows keep their fates for so long is not amid an outage. */
+#define LONGEST_OUTAGE (30 * SECOND)
+#define LONGEST_UNSTEADY_SEARCH (6 * MINUTE)
 
 static bool needs_search(const struct rail_search *search, const struct logged_trial *logged)
 {
@@ -40,27 +43,42 @@ static bool needs_search(const struct rail_search *search, const struct logged_t
                 .stays_in_leaf;
 }
 
-/* Up to `most` of the trials that need it, spread over all. With a fault, only those that the
- * case's own test can show it in. Warnings count only where nothing has failed. */
+/* With a fault, the case's own test must be able to show that in the trial. */
+static bool may_be_picked(const struct rail_search *search, const struct logged_trial *logged,
+                          enum flow_fault fault)
+{
+    return needs_search(search, logged) &&
+           (fault == FLOW_FAULTS || (flow_fault_of_type(logged->trial.type) == fault &&
+                                     logged->trial.flows->labels.support != LABEL_IGNORED));
+}
+
+/* Up to `most` of the trials that need it, spread over all, and as many of each type: a common
+ * failure must not crowd out a rare one. Warnings count only where nothing has failed. */
 static size_t pick_trials(struct rail_search *search, enum flow_fault fault,
                           const struct trial **picked, size_t most)
 {
-    const struct trial_log *log = &search->run->isolation.log;
-    size_t count = 0;
-    for (int warnings = 0; warnings < 2 && !count; warnings++) {
-        search->only_warnings = warnings;
-        for (const struct logged_trial *each = log->list; each < log->list + log->count; each++) {
-            if (!needs_search(search, each) || (each->trial.type == FAILURE_WARNING) != warnings ||
-                (fault != FLOW_FAULTS && (flow_fault_of_type(each->trial.type) != fault ||
-                                          each->trial.flows->labels.support == LABEL_IGNORED)))
+    const struct logged_trial *first = search->run->isolation.log.list,
+                              *end = first + search->run->isolation.log.count;
+    unsigned types = 0;
+    for (const struct logged_trial *each = first; each < end; each++)
+        if (may_be_picked(search, each, fault))
+            types |= 1U << each->trial.type;
+    search->only_warnings = !(types & ~(1U << FAILURE_WARNING));
+    types &= search->only_warnings ? ~0U : ~(1U << FAILURE_WARNING);
+    size_t taken = 0;
+    for (; types && taken < most; types &= types - 1) {
+        size_t room = howmany(most - taken, (size_t)__builtin_popcount(types)), count = 0;
+        for (const struct logged_trial *each = first; each < end; each++) {
+            if ((int)each->trial.type != __builtin_ctz(types) || !may_be_picked(search, each, fault))
                 continue;
-            size_t place = count < most ? count : (size_t)nrand48(search->all->luck) % (count + 1);
-            if (place < most)
-                picked[place] = &each->trial;
+            size_t place = count < room ? count : (size_t)nrand48(search->all->luck) % (count + 1);
+            if (place < room)
+                picked[taken + place] = &each->trial;
             count++;
         }
+        taken += MIN(count, room);
     }
-    return MIN(count, most);
+    return taken;
 }
 
 /* Flows whose paths are known show a link that has died since, and that no new trace gets past. */
@@ -154,10 +172,10 @@ static void send_more_packets(struct rail_search *search)
     free(flows.items);
 }
 
-static void start_by_loop(struct rail_search *search, const struct trial *const *trials,
-                          size_t count)
+static void run_first_flows(struct rail_search *search, const struct trial *const *trials,
+                            size_t count)
 {
-    struct flow_list own = {0}, known = {0};
+    struct flow_list own = {0};
     for (size_t i = 0; i < count; i++) {
         const struct trial *trial = trials[i];
         log_measured(search, trial);
@@ -170,13 +188,32 @@ static void start_by_loop(struct rail_search *search, const struct trial *const 
                             DRAWN_LABELS / (trial->flows->has_others ? 1 : 4), search->all->luck);
     }
     flow_round_run(&search->runner, &own, false);
-    if (flow_log_is_faint(&search->flows.log))
-        send_more_packets(search);
+    free(own.items);
+}
+
+static void search_by_loop(struct rail_search *search, const struct trial *const *trials,
+                           size_t count)
+{
+    struct flow_list known = {0};
     repeat_failed(search, true);
     add_known_flows(search, trials, count, &known);
     flow_round_run(&search->runner, &known, true);
-    free(own.items);
     free(known.items);
+    search_rounds_run(search);
+}
+
+/* Only a flow that has lost nothing is timed, so this comes before a faint fault's many packets. */
+static bool search_slow_links(struct rail_search *search, const struct trial *const *trials,
+                              size_t count)
+{
+    if (!(flow_log_faults(&search->flows.log) & 1U << FLOW_SLOW))
+        return false;
+    search->flows.left_to_others = ~(1U << FLOW_SLOW);
+    search_by_loop(search, trials, count);
+    bool found = search_rounds_conclude(search);
+    search->flows.left_to_others = (unsigned)found << FLOW_SLOW;
+    search->flows.plan.round = 0;
+    return found;
 }
 
 static void start_by_own_test(struct rail_search *search, const struct trial *const *trials,
@@ -205,7 +242,7 @@ static void start_by_own_test(struct rail_search *search, const struct trial *co
 /* Flows compare only if they have as many packets, so those with more are a search of their own. */
 static bool search_faint_links(struct rail_search *rail)
 {
-    int64_t ends_at = MIN(rail->runner.ends_at, clock_now() + LONGEST_SECOND_SEARCH);
+    int64_t ends_at = MIN(rail->runner.ends_at, clock_now() + LONGEST_FAINT_SEARCH);
     struct flow_list flows = {0};
     unsigned faults = flow_search_list_faint(&rail->flows, &flows);
     int64_t packets = faults ? more_packets(rail, flows.items[0]) : 0;
@@ -231,14 +268,16 @@ static bool search_unsteady_links(struct rail_search *rail, const struct trial *
                                   size_t count)
 {
     struct flow_log watched = {0};
-    unsigned faults = flow_search_list_unsteady(&rail->flows, &watched);
+    bool has_link = false;
+    unsigned faults = flow_search_list_unsteady(&rail->flows, &watched, &has_link);
     struct rail_search search = *rail;
+    search.patience = has_link ? LONGEST_OUTAGE : 0;
     search_rounds_begin(&search, FLOW_FAULTS);
     search.flows.left_to_others = ~faults;
     search.watched = &watched;
-    search.runner.ends_at = MIN(rail->runner.ends_at, clock_now() + LONGEST_SECOND_SEARCH);
+    search.runner.ends_at = MIN(rail->runner.ends_at, clock_now() + LONGEST_UNSTEADY_SEARCH);
     bool found = false;
-    if (faults && search_rounds_await_fault(&search, false)) {
+    if (faults && search_rounds_await_fault(&search)) {
         struct flow_list flows = {0};
         for (size_t i = 0; i < watched.count; i++)
             *APPEND(flows.items, flows.count) = watched.list[i]->key;
@@ -318,9 +357,14 @@ static bool search_rail(struct rail_search *search, const struct trial *const *t
     struct fault_isolation *isolation = &search->run->isolation;
     size_t unseen = isolation->unseen.count;
     search_rounds_begin(search, FLOW_FAULTS);
-    start_by_loop(search, trials, count);
-    search_rounds_run(search);
-    bool found = search_unsteady_links(search, trials, count);
+    run_first_flows(search, trials, count);
+    bool found = false;
+    if (flow_log_is_faint(&search->flows.log)) {
+        found = search_slow_links(search, trials, count);
+        send_more_packets(search);
+    }
+    search_by_loop(search, trials, count);
+    found |= search_unsteady_links(search, trials, count);
     found |= search_faint_links(search);
     found |= search_rounds_conclude(search);
     for (enum flow_fault fault = 0; fault < FLOW_FAULTS; fault++)

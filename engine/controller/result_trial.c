@@ -99,7 +99,7 @@ static struct trial_flows flows_of(const struct result *result, struct trial_fac
                       !labels->connections || result->params.value[PARAM_SL] == UNSET ||
                       result->params.value[PARAM_CONNECT] == CONNECT_CM ||
                       result->cause == CAUSE_TOS_REWRITTEN || facts.under_load ||
-                      (result->params.value[PARAM_DIRECTIONS] == DIRECTIONS_BOTH &&
+                      (params_go_both_ways(&result->params) && !facts.is_retest &&
                        reading_or(result->metrics.of[METRIC_RETRANSMITS], 0) > 0) ||
                       (facts.only_slow && !facts.is_retest && !facts.was_slow_in_round)};
 }
@@ -113,6 +113,7 @@ void result_trial_note(struct run_state *run, const struct pair *pair, const str
     struct trial trial = {{pair->indexes[0], pair->indexes[1]},
                           NO_EVIDENCE,
                           .is_retest = facts.is_retest,
+                          .shows_warnings = !facts.is_retest || facts.replaces_result,
                           .results = !facts.is_retest,
                           .is_uneven = is_uneven(pair, result)};
     const struct trial_flows flows = flows_of(result, facts);
@@ -133,8 +134,9 @@ void result_trial_note(struct run_state *run, const struct pair *pair, const str
     }
     if (result->status == STATUS_PASS) {
         trial.type = NO_FAILURE;
-        if (!facts.is_retest) {
+        if (trial.shows_warnings)
             describe_warning(result, &trial, &why);
+        if (!facts.is_retest) {
             watch_odd_mtu(run, pair, SIDE_SERVER);
             watch_odd_mtu(run, pair, SIDE_CLIENT);
         }

@@ -9,6 +9,7 @@ struct trial_facts {
     bool local_fault;       /* an endpoint reported one, and has been added to the suspects */
     bool unjudged;          /* it failed only since a bound could not be measured */
     bool under_load;        /* it is slow under its case's load, and was fast alone */
+    bool replaces_result;   /* it is a retest beside a link that has failed its pair */
     bool was_slow_in_round; /* and it is the result of running that pair again */
     bool lacks_retest;      /* it is slow, and should have been run alone, but was not */
     bool is_retest;         /* of fault isolation, so it is not journalled */

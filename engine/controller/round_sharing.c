@@ -59,14 +59,6 @@ static void share_slots(struct pair_run *pair_runs, size_t count, size_t rails)
     free(busy);
 }
 
-/* A pairing puts a pair's opposite right after it. */
-static void mark_opposites(struct pair_run *pair_runs, size_t count)
-{
-    for (struct pair_run *each = pair_runs; each + 1 < pair_runs + count; each++)
-        if (pairs_are_opposite(&each[0].pair, &each[1].pair))
-            each[0].own.has_opposite = each[1].own.has_opposite = true;
-}
-
 /* The workers at one end of one pair. */
 struct tenant {
     const struct host *host;
@@ -106,6 +98,5 @@ void round_sharing_note(struct pair_run *pair_runs, size_t count, size_t rail_co
 {
     share_slots(pair_runs, count, rail_count);
     count_shared_ports(pair_runs, count);
-    mark_opposites(pair_runs, count);
     count_workers(pair_runs, count);
 }

@@ -11,10 +11,15 @@ enum {
     MOST_ROUNDS = 6
 };
 
-bool search_rounds_await_fault(struct rail_search *search, bool anew)
+static struct flow_watch watch_of(const struct rail_search *search)
 {
-    return !search->watched || flow_wait_for_fault(&search->runner, search->watched,
-                                                   ~search->flows.left_to_others, anew);
+    return (struct flow_watch){&search->runner, search->watched, ~search->flows.left_to_others, search->patience};
+}
+
+bool search_rounds_await_fault(struct rail_search *search)
+{
+    struct flow_watch watch = watch_of(search);
+    return !watch.flows || flow_wait_for_fault(&watch);
 }
 
 /* False if it has put them off, since so faint a fault may take all the time that is left. */
@@ -25,9 +30,9 @@ static bool probe_fault(struct rail_search *search, enum flow_fault fault, bool 
     flow_search_doubt(&search->flows, &hops, &mean);
     double share = hops.verdict_count ? hops.verdicts[0].share : 0;
     bool is_due = even_if_faint || share == 0 || share >= FAINT_FOR_PROBES;
-    if (hops.verdict_count && is_due && search_rounds_await_fault(search, true)) {
-        hop_round_run(search->run, search->all->state->test_case, &hops, search->usable, &mean,
-                      search->runner.ends_at);
+    if (hops.verdict_count && is_due) {
+        struct flow_watch watch = watch_of(search);
+        hop_round_run(&watch, &hops, search->usable, &mean);
         flow_search_take_verdicts(&search->flows, &hops);
     }
     hop_evidence_clear(&hops);
@@ -58,7 +63,7 @@ void search_rounds_run(struct rail_search *search)
         if (!plan->runs.count && !plan->traces.count && plan->round)
             break;
         flow_round_trace(&search->runner, &plan->runs);
-        if (!search_rounds_await_fault(search, false))
+        if (!search_rounds_await_fault(search))
             break;
         flow_round_run(&search->runner, &plan->runs, true);
         probe_hops(search);

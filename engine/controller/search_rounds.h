@@ -28,12 +28,13 @@ struct rail_search {
     struct flow_search flows;
     struct flow_runner runner;
     struct flow_log *watched; /* NULL, or flows that tell when an unsteady fault is there */
+    int64_t patience;         /* as in a flow_watch */
 };
 
 /* Starts with an empty log. `own_fault` is as in a flow_runner. */
 void search_rounds_begin(struct rail_search *search, enum flow_fault own_fault);
 /* As flow_wait_for_fault(); true at once if no flows are watched. */
-bool search_rounds_await_fault(struct rail_search *search, bool anew);
+bool search_rounds_await_fault(struct rail_search *search);
 void search_rounds_run(struct rail_search *search);
 /* Hands its findings to the run. False if it has none. */
 bool search_rounds_conclude(struct rail_search *search);

@@ -66,8 +66,10 @@ void worker_group_start(struct worker_group *group, struct fleet *fleet, int64_t
             flow_label_support(evidence->sides[side].end.port, TRANSPORT_UD) == LABEL_HONOURED;
         /* An acknowledgement waits behind the opposite group's data. With a whole window each, a
          * slow path's round trip would double, and could outlast an ack_timeout that serves one
-         * way. */
-        if (group->has_opposite && job.params.value[PARAM_TX_DEPTH] > 1)
+         * way. A pair that runs without its opposite gets no more, or a retest would pass a path
+         * with a delay for that alone. */
+        if (params_go_both_ways(&job.params) && !evidence_is_loopback(evidence) &&
+            job.params.value[PARAM_TX_DEPTH] > 1)
             job.params.value[PARAM_TX_DEPTH] /= 2;
         if (group->hops)
             job.hops = group->hops[side_end(side)];

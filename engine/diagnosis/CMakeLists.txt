@@ -26,8 +26,8 @@ fabcheck_module(diagnosis
     flow_parts.c
     tally.c trial.c trial_log.c pair_tallies.c failure_graph.c blame_ports.c blame_groups.c blame.c
     # The flows of routed rails, and the search for the links and switches that explain theirs
-    flow_log.c hop_evidence.c hop_delays.c hop_plan.c link_findings.c flow_ranking.c blame_links.c flow_plan.c
-    flow_search.c
+    flow_log.c hop_evidence.c hop_delays.c hop_plan.c link_findings.c flow_ranking.c
+    link_evidence.c trace_trust.c blame_links.c flow_plan.c flow_search.c
     # The retests that the search needs, and the lists that it ends in
     retest_plan.c unseen_paths.c suspects.c finding_text.c fault_isolation_state.h retest_budget.c
     trial_tallying.c link_trials.c fault_isolation.c link_text.c

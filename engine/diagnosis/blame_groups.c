@@ -11,7 +11,8 @@
 
 enum {
     MOST_SWEEPS = 16,
-    MOST_PORT_SEEDS = 3
+    MOST_PORT_SEEDS = 3,
+    MOST_LEAF_SEEDS = 4
 };
 
 static double log_likelihood(struct tally tally)
@@ -23,8 +24,8 @@ static double log_likelihood(struct tally tally)
 
 static double log_splits(const struct group_split *split)
 {
-    size_t nodes = split->sizes[0] + split->sizes[1] + split->sizes[NO_SET];
-    return log_ways(nodes, split->sizes[0]) + log_ways(nodes - split->sizes[0], split->sizes[1]);
+    size_t units = split->units[0] + split->units[1] + split->units[NO_SET];
+    return log_ways(units, split->units[0]) + log_ways(units - split->units[0], split->units[1]);
 }
 
 /* How well the split explains the trials, less the price of describing it. That price puts a port
@@ -36,43 +37,80 @@ static double score(const struct group_split *split)
     return log_likelihood(split->across) + log_likelihood(split->rest) - log_splits(split);
 }
 
-/* Moves the node to the set where the split scores best. False if it stays. */
-static bool move(const struct failure_graph *graph, struct group_split *split, size_t number)
+static bool move_together(const struct group_split *split, const struct graph_node *a,
+                          const struct graph_node *b)
 {
-    const struct graph_node *node = &graph->nodes[number];
+    return a == b || (split->by_leaves && a->leaf && a->leaf == b->leaf);
+}
+
+/* A node, or the nodes of a leaf. */
+struct unit {
+    size_t *members;
+    size_t count;
+};
+
+/* Empty unless the node is its first. */
+static void find_unit(const struct failure_graph *graph, const struct group_split *split,
+                      size_t number, struct unit *unit)
+{
+    bool is_leaf = split->by_leaves && graph->nodes[number].leaf;
+    unit->count = 0;
+    for (size_t i = is_leaf ? 0 : number; i < (is_leaf ? graph->node_count : number + 1); i++) {
+        if (!move_together(split, &graph->nodes[number], &graph->nodes[i]))
+            continue;
+        if (i < number)
+            return;
+        unit->members[unit->count++] = i;
+    }
+}
+
+/* Moves the unit to the set where the split scores best. False if it stays. */
+static bool move(const struct failure_graph *graph, struct group_split *split,
+                 const struct unit *unit)
+{
     struct tally with[NO_SET + 1] = {{0}};
-    for (struct graph_edge **edge = node->edges; *edge; edge++) {
-        int set = split->set_of[graph_other_end(*edge, node) - graph->nodes];
-        if (!(*edge)->explained)
-            with[set] = tally_plus(with[set], (*edge)->tally);
+    for (size_t i = 0; i < unit->count; i++) {
+        const struct graph_node *node = &graph->nodes[unit->members[i]];
+        for (struct graph_edge **edge = node->edges; *edge; edge++) {
+            const struct graph_node *other = graph_other_end(*edge, node);
+            int set = split->set_of[other - graph->nodes];
+            if (!(*edge)->explained && !move_together(split, node, other))
+                with[set] = tally_plus(with[set], (*edge)->tally);
+        }
     }
     const struct tally across_from[NO_SET + 1] = {with[1], with[0], {0}};
     const struct group_split before = *split;
-    int from = split->set_of[number];
+    int from = split->set_of[unit->members[0]], chosen = from;
     double best = score(split);
     for (int to = 0; to <= NO_SET; to++) {
-        if (to == from)
-            continue;
         struct group_split moved = before;
         struct tally gain = tally_minus(across_from[to], across_from[from]);
-        moved.sizes[from]--;
-        moved.sizes[to]++;
+        moved.sizes[from] -= unit->count;
+        moved.sizes[to] += unit->count;
+        moved.units[from]--;
+        moved.units[to]++;
         moved.across = tally_plus(moved.across, gain);
         moved.rest = tally_minus(moved.rest, gain);
         double scored = score(&moved);
         if (scored > best + 1e-9) {
             best = scored;
             *split = moved;
-            split->set_of[number] = to;
+            chosen = to;
         }
     }
-    return split->set_of[number] != from;
+    for (size_t i = 0; i < unit->count; i++)
+        split->set_of[unit->members[i]] = chosen;
+    return chosen != from;
 }
 
 static void climb(const struct failure_graph *graph, struct group_split *split)
 {
-    for (size_t i = 0; i < graph->node_count; i++)
+    struct unit unit = {xcalloc(graph->node_count, sizeof(size_t)), .count = 0};
+    for (size_t i = 0; i < graph->node_count; i++) {
+        find_unit(graph, split, i, &unit);
         split->sizes[split->set_of[i]]++;
+        split->units[split->set_of[i]] += unit.count > 0;
+    }
     for (size_t i = 0; i < graph->edge_count; i++)
         if (group_split_crosses(split, graph, &graph->edges[i]))
             split->across = tally_plus(split->across, graph->edges[i].tally);
@@ -80,9 +118,12 @@ static void climb(const struct failure_graph *graph, struct group_split *split)
     bool moved = true;
     for (int sweep = 0; moved && sweep < MOST_SWEEPS; sweep++) {
         moved = false;
-        for (size_t i = 0; i < graph->node_count; i++)
-            moved |= move(graph, split, i);
+        for (size_t i = 0; i < graph->node_count; i++) {
+            find_unit(graph, split, i, &unit);
+            moved |= unit.count && move(graph, split, &unit);
+        }
     }
+    free(unit.members);
 }
 
 /* A set is no more than its bad ports, unless they do better with each other, or with the ports of
@@ -101,15 +142,25 @@ static bool set_passes_elsewhere(const struct failure_graph *graph, const struct
              split->set_of[edge->ends[1] - graph->nodes] == set))
             elsewhere = tally_plus(elsewhere, edge->tally);
     return tally_log_chance(split->across, elsewhere) +
-               log_ways(graph->node_count - split->sizes[set], split->sizes[!set]) <=
+               log_ways(split->units[!set] + split->units[NO_SET], split->units[!set]) <=
            log(TO_CLEAR_SET);
+}
+
+/* Ports of which nothing is known join a set, and must not make a group of one bad pair. */
+static bool has_several_failed_pairs(const struct failure_graph *graph,
+                                     const struct group_split *split)
+{
+    int count = 0;
+    for (size_t i = 0; i < graph->edge_count; i++)
+        count += graph->edges[i].tally.failures && group_split_crosses(split, graph, &graph->edges[i]);
+    return count > 1;
 }
 
 static bool is_a_group(const struct failure_graph *graph, const struct group_split *split)
 {
     /* Each split is counted twice, once with its sets swapped. */
-    double splits = log_splits(split) - (split->sizes[0] == split->sizes[1] ? log(2) : 0);
-    return split->sizes[0] + split->sizes[1] > ENDS &&
+    double splits = log_splits(split) - (split->units[0] == split->units[1] ? log(2) : 0);
+    return has_several_failed_pairs(graph, split) &&
            tally_rate(split->across) >= LEAST_RATIO * tally_rate(split->rest) &&
            tally_log_chance(split->across, split->rest) + splits <= log(TO_NAME) &&
            set_passes_elsewhere(graph, split, 0) && set_passes_elsewhere(graph, split, 1);
@@ -163,6 +214,19 @@ enum seed {
     SEED_ALL_TRIALS
 };
 
+/* Takes the split. */
+static void keep_if_better(const struct failure_graph *graph, struct group_split *split,
+                           struct group_split *best)
+{
+    climb(graph, split);
+    if (is_a_group(graph, split) && (!best->set_of || score(split) > score(best))) {
+        free(best->set_of);
+        *best = *split;
+    } else {
+        free(split->set_of);
+    }
+}
+
 static void try_seed(const struct failure_graph *graph, enum seed seed, size_t first,
                      struct group_split *best)
 {
@@ -175,13 +239,39 @@ static void try_seed(const struct failure_graph *graph, enum seed seed, size_t f
     }
     if (seed == SEED_ALL_TRIALS)
         spread_by_passes(graph, split.set_of);
-    climb(graph, &split);
-    if (is_a_group(graph, &split) && (!best->set_of || score(&split) > score(best))) {
-        free(best->set_of);
-        *best = split;
-    } else {
-        free(split.set_of);
+    keep_if_better(graph, &split, best);
+}
+
+/* The ports of a leaf have the same paths. So whole leaves are likelier than a split that few trials
+ * have put ports into: each leaf where most of its ports are, or one of them against all others. */
+static void try_whole_leaves(const struct failure_graph *graph, struct group_split *best)
+{
+    int leaves = 0;
+    for (size_t i = 0; i < graph->node_count; i++)
+        leaves = MAX(leaves, graph->nodes[i].leaf);
+    int(*votes)[NO_SET + 1] = xcalloc((size_t)leaves + 1, sizeof(*votes));
+    int *by_votes = xcalloc(graph->node_count, sizeof(int));
+    for (size_t i = 0; i < graph->node_count; i++)
+        votes[graph->nodes[i].leaf][best->set_of[i]]++;
+    for (size_t i = 0; i < graph->node_count; i++) {
+        const int *own = votes[graph->nodes[i].leaf];
+        by_votes[i] = graph->nodes[i].leaf ? own[1] > own[0] : best->set_of[i];
     }
+    int smaller = best->sizes[1] < best->sizes[0];
+    for (int leaf = 1, seeds = 0; leaf <= leaves && seeds < MOST_LEAF_SEEDS; leaf++) {
+        if (!votes[leaf][smaller])
+            continue;
+        struct group_split alone = {xcalloc(graph->node_count, sizeof(int)), .by_leaves = true};
+        for (size_t i = 0; i < graph->node_count; i++)
+            alone.set_of[i] = graph->nodes[i].leaf != leaf;
+        keep_if_better(graph, &alone, best);
+        seeds++;
+    }
+    if (leaves)
+        keep_if_better(graph, &(struct group_split){by_votes, .by_leaves = true}, best);
+    else
+        free(by_votes);
+    free(votes);
 }
 
 bool blame_groups(const struct failure_graph *graph, struct group_split *found)
@@ -196,5 +286,7 @@ bool blame_groups(const struct failure_graph *graph, struct group_split *found)
         if (!seeds++)
             try_seed(graph, SEED_ALL_TRIALS, i, found);
     }
+    if (found->set_of)
+        try_whole_leaves(graph, found);
     return found->set_of != NULL;
 }

@@ -10,6 +10,9 @@ enum {
 struct group_split {
     int *set_of; /* by node: 0, 1 or NO_SET */
     size_t sizes[NO_SET + 1];
+    /* What it takes to describe each set: its ports, or its leaves and the ports that have none. */
+    size_t units[NO_SET + 1];
+    bool by_leaves;
     struct tally across, rest;
 };
 

@@ -2,26 +2,7 @@
  * docs/suspects.md gives the rules and their reasons. */
 #pragma once
 
-#include "diagnosis/flow_ranking.h"
-#include "diagnosis/link_findings.h"
-
-enum {
-    MOST_RIVALS = 5
-};
-
-struct link_evidence {
-    struct link_finding finding;
-    struct tally fresh; /* among its own flows */
-    struct tally again; /* the later runs of those that failed */
-    /* Its flows fail again, and fresh ones fail too: it is bad, or a part that they also cross. */
-    bool is_established;
-    bool may_be_by_design; /* it would be established, but no other cable is faster */
-    bool is_seen;          /* no link that traces do not show can be to blame instead */
-    /* The links that all its failed flows cross, and that other flows do not clear. */
-    int rivals[MOST_RIVALS];
-    int rival_count;
-    bool lacks_flows; /* none is known to cross some rival without it */
-};
+#include "diagnosis/link_evidence.h"
 
 struct link_evidence blame_link(const struct flow_ranking *ranking,
                                 const struct ranked_part *ranked);

@@ -50,10 +50,15 @@ void bond_speeds_find_narrow(struct bond_speeds *bonds)
 {
     for (size_t rail = 0; bonds->ports && rail < bonds->rail_count; rail++) {
         double luck = bad_luck_on(bonds, rail), looks = (double)(ENDS * bonds->endpoint_count);
-        for (size_t index = rail; index < bonds->endpoint_count; index += bonds->rail_count)
-            for (struct bond_tally *each = bonds->ports[index]; each < bonds->ports[index] + ENDS;
-                 each++)
-                each->is_narrow = !each->filled && pow(luck, each->pairs) * looks <= TO_BE_NARROW;
+        for (size_t index = rail; index < bonds->endpoint_count; index += bonds->rail_count) {
+            struct bond_tally *roles = bonds->ports[index];
+            for (int role = 0; role < ENDS; role++) {
+                /* A delay makes a bond narrow in both roles, which tells on fewer hosts. */
+                double unfilled = roles[role].pairs + (roles[!role].filled ? 0 : roles[!role].pairs);
+                roles[role].is_narrow =
+                    !roles[role].filled && pow(luck, unfilled) * looks <= TO_BE_NARROW;
+            }
+        }
     }
 }
 

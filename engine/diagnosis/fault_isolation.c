@@ -240,6 +240,27 @@ static void retest_masked(struct fault_isolation *isolation, const struct retest
     free(idle);
 }
 
+/* A result that a link has failed says nothing of what else is on that pair's paths. */
+static void retest_beside_links(struct fault_isolation *isolation, const struct retest_rules *rules,
+                                size_t scope, struct retest_round *round)
+{
+    const struct trial_log *log = &isolation->log;
+    bool *idle = NULL;
+    for (struct logged_trial *each = log->list; each < log->list + log->count; each++) {
+        const size_t *ends = each->trial.indexes;
+        if (!each->is_masked || scope_of(isolation, ends[0]) != scope ||
+            isolation->confirmed[ends[0]] || isolation->confirmed[ends[1]])
+            continue;
+        idle = idle ? idle : find_partners(isolation, rules, scope);
+        if (!idle[ends[0]] || !idle[ends[1]])
+            continue;
+        *APPEND(round->pairs, round->count) =
+            (struct retest_pair){{ends[0], ends[1]}, .alone_if_slow = true, .must_avoid = true};
+        each->is_masked = idle[ends[0]] = idle[ends[1]] = false;
+    }
+    free(idle);
+}
+
 bool fault_isolation_next_round(struct fault_isolation *isolation, const struct retest_rules *rules,
                                 struct retest_round *round)
 {
@@ -255,6 +276,8 @@ bool fault_isolation_next_round(struct fault_isolation *isolation, const struct 
         }
         if (round->count == before)
             retest_masked(isolation, rules, scope, round);
+        if (round->count == before && rules->may_avoid_links)
+            retest_beside_links(isolation, rules, scope, round);
     }
     return round->count > 0;
 }

@@ -31,6 +31,7 @@ struct retest_rules {
     const bool *spare;     /* by endpoint index: it may be a partner, though it had no result */
     const bool *known_bad; /* by endpoint index: --known-failures lists it */
     bool has_listed_pairs;
+    bool may_avoid_links; /* the pairs that a link failed may run again, on other labels */
 };
 
 /* Call it once the case's results are noted, and again after each round's retests are, until it

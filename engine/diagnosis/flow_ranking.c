@@ -49,13 +49,13 @@ bool flow_ranking_is_masked(const struct flow_ranking *ranking, struct flow_key 
     return back && !back->is_watched;
 }
 
-/* The case's own test has one verdict for a flow, and ends at corruption that `paths` can count. */
+/* Loss makes the case's own test slow, while `paths` times only the flows that lose nothing. */
 static bool masks_fault(const struct flow_ranking *ranking, const struct link_finding *finding)
 {
-    if (finding->fault >= ranking->fault)
-        return finding->fault == ranking->fault;
-    return finding->fault <= FLOW_TOO_BIG ||
-           (ranking->by_own_test && finding->mean.corrupt > 0 && finding->fault == FLOW_CORRUPT);
+    if (ranking->by_own_test && ranking->fault == FLOW_SLOW && finding->fault == FLOW_LOSSY)
+        return true;
+    return finding->fault == ranking->fault ||
+           (finding->fault < ranking->fault && finding->fault <= FLOW_TOO_BIG);
 }
 
 /* By part. The caller frees it. */

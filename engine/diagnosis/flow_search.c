@@ -228,7 +228,7 @@ static void copy_flows(const struct flow_ranking *ranking, int part, int failure
             flow_log_add(flows, each->flow);
 }
 
-unsigned flow_search_list_unsteady(struct flow_search *search, struct flow_log *flows)
+unsigned flow_search_list_unsteady(struct flow_search *search, struct flow_log *flows, bool *has_link)
 {
     unsigned faults = 0;
     for (enum flow_fault fault = FLOW_DEAD; fault <= FLOW_TOO_BIG; fault++) {
@@ -242,6 +242,7 @@ unsigned flow_search_list_unsteady(struct flow_search *search, struct flow_log *
             for (int failures = 0; failures < 2; failures++)
                 copy_flows(&blame.ranking, ranked->part, failures, flows);
             faults |= 1U << fault;
+            *has_link |= ranked->stands_out && part_is_link(search->topology, ranked->part);
             parts++;
         }
         blame_clear(&blame);

@@ -67,7 +67,7 @@ void hop_evidence_note(struct hop_evidence *hops, size_t series, const struct ho
  * way out or back. */
 static struct tally series_tally(const struct hop_evidence *hops, const struct hop_series *series)
 {
-    return series->has_bad_port || (hops->spares_some && !tally_passes(series->tally))
+    return series->has_bad_port || series->is_unanswered || (hops->spares_some && !tally_passes(series->tally))
                ? (struct tally){0}
                : series->tally;
 }
@@ -204,6 +204,16 @@ static void judge_link(const struct hop_evidence *hops, struct hop_verdict *verd
         verdict->state = HOP_PORT;
     else
         verdict->state = HOP_UNDECIDED;
+}
+
+void hop_evidence_end_calm(struct hop_evidence *hops)
+{
+    for (struct hop_series *each = hops->series; each < hops->series + hops->series_count; each++) {
+        each->is_unanswered = each->tally.failures >= tally_passes(each->tally);
+        each->tally = each->latest = (struct tally){0};
+    }
+    for (size_t i = 0; i < hops->verdict_count; i++)
+        hops->verdicts[i].had_outage = hops->verdicts[i].was_answered = true;
 }
 
 bool hop_evidence_judge(struct hop_evidence *hops)

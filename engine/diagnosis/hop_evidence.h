@@ -26,6 +26,7 @@ struct hop_series {
     int64_t times[MOST_HOP_TIMES]; /* the least round trip of each batch */
     int time_count;
     bool has_bad_port;
+    bool is_unanswered; /* even while the fault was gone */
     bool is_alone; /* it was counted anew, without its port's others of that TTL */
     bool rests;    /* it sends no more */
 };
@@ -72,6 +73,9 @@ struct hop_verdict *hop_evidence_doubt(struct hop_evidence *hops, int link);
 /* Keeps the probes off a link that is known to have that fault, if it would strike them. */
 void hop_evidence_avoid(struct hop_evidence *hops, int link, enum flow_fault fault);
 void hop_evidence_note(struct hop_evidence *hops, size_t series, const struct hop_report *report);
+/* The probes so far were sent while a fault that comes and goes was gone, and the rest will be sent
+ * while it is there. */
+void hop_evidence_end_calm(struct hop_evidence *hops);
 /* Sets the verdicts. True if more probes could change them. */
 bool hop_evidence_judge(struct hop_evidence *hops);
 /* A black hole or a small MTU that took only some probes, and was not seen to come and go. */

@@ -71,6 +71,21 @@ static struct hop_series series_of(const struct hop_planner *planner, struct flo
     return series;
 }
 
+/* The same flow's probes to the router before. Those of another label may take another member of a
+ * LAG, or a parallel cable, and pass where these are struck before they reach their link. */
+static void add_series_before(const struct hop_planner *planner, struct hop_series own)
+{
+    struct hop_evidence *hops = planner->hops;
+    struct fabric_path path = flow_path(planner->topology, own.flow);
+    int links = own.ttl - 2;
+    struct hop_series before = series_of(planner, own.flow, &path, links);
+    if (!links || before.router == NO_SWITCH || !is_free(hops, own.flow.from, before.router))
+        return;
+    if (is_in_doubt(hops, path.links[links - 1]))
+        before.link = path.links[links - 1];
+    *APPEND(hops->series, hops->series_count) = before;
+}
+
 /* Adds a series from one more port. It crosses another link that is in doubt only if none does not.
  */
 static bool add_series(const struct hop_planner *planner, int link)
@@ -90,9 +105,11 @@ static bool add_series(const struct hop_planner *planner, int link)
         }
     }
     best.link = link;
-    if (best.router != NO_SWITCH)
-        *APPEND(hops->series, hops->series_count) = best;
-    return best.router != NO_SWITCH;
+    if (best.router == NO_SWITCH)
+        return false;
+    *APPEND(hops->series, hops->series_count) = best;
+    add_series_before(planner, best);
+    return true;
 }
 
 static bool can_probe(const struct hop_planner *planner, int link)
@@ -157,6 +174,39 @@ static void add_other_way(const struct hop_planner *planner, int router)
     }
 }
 
+static size_t count_series(const struct hop_evidence *hops, int link)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < hops->series_count; i++)
+        count += hops->series[i].link == link;
+    return count;
+}
+
+/* How far along its paths a link lies: it grows on the way up, and on the way down. */
+static int depth_of(const struct topology *topology, int link)
+{
+    int tier = topology->switches[topology_link_from(topology, link)].tier;
+    return link_leads_up(topology, link) ? tier : 2 * MOST_HOPS - tier;
+}
+
+/* Routers limit their answers for each host, so more ports get more of them. */
+static void probe_links_at(const struct hop_planner *planner, int depth)
+{
+    const struct hop_evidence *hops = planner->hops;
+    size_t most = hops->fault == FLOW_CORRUPT ? MOST_PORTS_FOR_CORRUPTION : MOST_PORTS_FOR_A_LINK;
+    for (size_t ports = 0; ports < most; ports++) {
+        for (struct hop_verdict *each = hops->verdicts; each < hops->verdicts + hops->verdict_count;
+             each++) {
+            if (depth_of(planner->topology, each->link) != depth)
+                continue;
+            if (!ports)
+                choose_probed(planner, each);
+            else if (each->probed != NO_LINK && count_series(hops, each->probed) == ports)
+                add_series(planner, each->probed);
+        }
+    }
+}
+
 static bool is_first_of_port(const struct hop_evidence *hops, size_t series)
 {
     for (size_t i = 0; i < series; i++)
@@ -179,13 +229,10 @@ void hop_plan_make(struct hop_evidence *hops, const struct topology *topology, c
         const struct hop_verdict old = hops->verdicts[i];
         hops->verdicts[i] = (struct hop_verdict){old.link, NO_LINK, .share = old.share,
                                                  .needs_outage = old.needs_outage};
-        choose_probed(&planner, &hops->verdicts[i]);
     }
-    /* Routers limit their answers for each host, so more ports get more of them. */
-    size_t most = hops->fault == FLOW_CORRUPT ? MOST_PORTS_FOR_CORRUPTION : MOST_PORTS_FOR_A_LINK;
-    for (size_t links = hops->series_count, ports = 1; ports < most; ports++)
-        for (size_t i = 0; i < links; i++)
-            add_series(&planner, hops->series[i].link);
+    /* The farthest first, since they decide which flows go to the routers before them. */
+    for (int depth = 2 * MOST_HOPS; depth >= 0; depth--)
+        probe_links_at(&planner, depth);
     for (size_t i = 0, count = hops->series_count; i < count; i++) {
         if (is_first_of_port(hops, i))
             add_comparisons(&planner, hops->series[i].flow.from);

@@ -109,7 +109,18 @@ static bool may_be_one_cable(const struct link_findings *findings, const struct 
     return unpaired && links[0] == 1 && links[1] == 1;
 }
 
-/* The cables of a bad spine are no evidence against the leaves at their other ends. */
+/* The cables of a bad spine are no evidence against the leaves at their other ends. And where two
+ * switches each have just two cables, both bad, the one that joins them may be either's. */
+static bool may_be_due_to(const struct link_findings *findings,
+                               const struct topology *topology, int far, int own_count,
+                               enum flow_fault fault)
+{
+    int count = count_confined(findings, topology, far, fault);
+    return count >= SEVERAL ? count > own_count
+                            : count > 1 && count == own_count &&
+                                  count == topology->switches[far].link_count;
+}
+
 static struct blamed_switch judge_switch(const struct link_findings *findings,
                                          const struct topology *topology, int number,
                                          enum flow_fault fault)
@@ -117,29 +128,33 @@ static struct blamed_switch judge_switch(const struct link_findings *findings,
     const struct fabric_switch *node = &topology->switches[number];
     int all = count_confined(findings, topology, number, fault);
     struct cable_counts sum = {0};
-    bool are_distinct = true;
+    bool are_distinct = true, has_two_neighbours = false;
+    int neighbour = NO_SWITCH;
     for (int i = 0; i < node->link_count; i++) {
         struct cable_counts own = count_cable(findings, node->links[i], number, fault);
         int far = topology_link_to(topology, node->links[i]);
         sum.named += own.named;
-        if (!own.confined ||
-            (all < node->link_count &&
-             count_confined(findings, topology, far, fault) >= MAX(all + 1, SEVERAL)))
+        are_distinct &= !own.named || !may_be_bridged(topology, node->links[i]);
+        if (!own.confined || may_be_due_to(findings, topology, far, all, fault))
             continue;
         sum.proven += own.proven;
         sum.confined++;
-        are_distinct &= !may_be_bridged(topology, node->links[i]);
+        has_two_neighbours |= neighbour != NO_SWITCH && neighbour != far;
+        neighbour = far;
     }
     /* Any two of three cables fail all the flows of a switch, so no flow confines the fault. */
     if (sum.named == node->link_count && sum.named >= SEVERAL && !sum.proven &&
         sum.confined < SEVERAL)
-        return (struct blamed_switch){number, false, sum.named};
+        return (struct blamed_switch){number, false, sum.named, !are_distinct};
+    /* Parallel cables say as much of the switch at their other end. */
+    if (!has_two_neighbours)
+        return (struct blamed_switch){.number = NO_SWITCH};
     bool is_bad = sum.proven >= SEVERAL ||
                   (sum.proven > 1 && sum.proven == node->link_count &&
                    !may_be_one_cable(findings, topology, number, fault)) ||
                   sum.confined >= SEVERAL_UNPROVEN;
     return (struct blamed_switch){is_bad || sum.confined >= SEVERAL ? number : NO_SWITCH,
-                                  is_bad && are_distinct, sum.confined};
+                                  is_bad && are_distinct, sum.confined, !are_distinct};
 }
 
 /* Cables with different faults are no sign of one cause. */
@@ -264,7 +279,7 @@ struct link_finding *link_findings_crossed(const struct link_findings *findings,
         if (faults & 1U << each->fault && !each->may_be_port &&
             (!found || each->proven > found->proven) &&
             (flow_may_cross(topology, flow, each->link) ||
-             ((each->either_way || (each->fault == FLOW_DEAD && is_unknown)) &&
+             ((each->either_way || (each->fault == FLOW_DEAD && is_unknown && !each->spares_opposite)) &&
               flow_may_cross(topology, flow, link_opposite(each->link)))))
             found = each;
     int tried = NO_SWITCH;

@@ -14,6 +14,7 @@ struct link_finding {
     enum flow_fault fault;
     bool proven;
     bool either_way; /* its flows cross the opposite link too */
+    bool spares_opposite; /* flows over that link pass */
     /* Where it is not proven: a switch at which all links are that could be to blame instead, and
      * one such link. They may be NO_SWITCH and NO_LINK. */
     int confined_to, rival;
@@ -49,7 +50,8 @@ void link_findings_clear(struct link_findings *findings);
 struct blamed_switch {
     int number; /* NO_SWITCH if there is none */
     bool proven;
-    int cables; /* that are suspects */
+    int cables;          /* that are suspects */
+    bool may_be_bridged; /* they may be one cable, to a layer-2 switch */
 };
 
 /* The switch at an end of the link that has several bad cables. */

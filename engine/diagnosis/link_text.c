@@ -147,6 +147,16 @@ static bool belongs(const struct link_findings *links, const struct topology *to
                : number == NO_SWITCH && link_cable(link->link) == link_cable(suspect->part);
 }
 
+/* Only one of two twins gets the failed results, and the other is as much a suspect. */
+static bool has_failed_twin(const struct link_findings *links, const struct link_finding *link)
+{
+    for (const struct link_finding *each = links->list; each < links->list + links->count; each++)
+        if (!link->proven && !each->proven && each->fault == link->fault && !each->is_watched &&
+            (each->link == link->rival || each->rival == link->link))
+            return true;
+    return false;
+}
+
 static void gather(const struct link_findings *links, const struct topology *topology,
                    struct gathered *all, bool *is_listed)
 {
@@ -158,7 +168,7 @@ static void gather(const struct link_findings *links, const struct topology *top
         if (link->proven != all->best->proven ? link->proven
                                               : link->own.failures > all->best->own.failures)
             all->best = link;
-        all->is_watched &= link->is_watched;
+        all->is_watched &= link->is_watched && !has_failed_twin(links, link);
         all->warnings += link->warnings;
         suspect_count_failures(&all->suspect, &link->causes, link->results);
         all->suspect.causes.has[flow_fault_cause(link->fault)] = true;
@@ -207,9 +217,38 @@ static void name_working_parallels(const struct topology *topology, int link, st
     }
 }
 
-static void list_link(const struct link_findings *links, const struct topology *topology,
+/* Behind layer-2 switches, a leaf's one bad cable fails its flows to every other router. So the
+ * suspect is its ports against the others of their rails. The caller frees the sets. */
+static void describe_bridged(const struct fault_isolation *isolation, struct gathered *all,
+                             struct error *why)
+{
+    const struct topology *topology = isolation->topology;
+    struct suspect *group = &all->suspect;
+    bool *has_rail = xcalloc(topology->rail_count, sizeof(bool));
+    for (size_t port = 0; port < topology->endpoint_count; port++)
+        has_rail[port % topology->rail_count] |= topology_leaf(topology, port) == group->part;
+    group->kind = PART_GROUP;
+    group->sets[0] = (struct endpoint_set){0};
+    for (size_t port = 0; port < topology->endpoint_count; port++) {
+        struct endpoint_set *set = &group->sets[topology_leaf(topology, port) != group->part];
+        if (isolation->tested[port] && has_rail[port % topology->rail_count])
+            *APPEND(set->indexes, set->count) = port;
+    }
+    free(has_rail);
+    struct link_finding example = *all->best;
+    example.proven = true;
+    error_append(why, "The first group is under %s, which seems to be cabled to every other router, "
+                      "as across layer-2 switches. Traces do not show those. ",
+                 topology_switch_label(topology, group->part).text);
+    describe_link(topology, &example, topology_link_label(topology, example.link, false).text, why);
+    error_advise(why, "Read the error and discard counters of that leaf's uplinks, at both ends, and "
+                      "compare their settings. The hosts' own ports are not at fault.");
+}
+
+static void list_link(const struct fault_isolation *isolation, const struct link_findings *links,
                       const struct link_finding *first, bool *is_listed, struct suspects *lists[2])
 {
+    const struct topology *topology = isolation->topology;
     struct blamed_switch blamed = link_findings_switch(links, topology, first->link);
     bool is_switch = blamed.number != NO_SWITCH;
     size_t port = port_near(topology, first->link);
@@ -220,7 +259,10 @@ static void list_link(const struct link_findings *links, const struct topology *
                            .is_watched = true};
     gather(links, topology, &all, is_listed);
     struct error why = {.cause = flow_fault_cause(all.best->fault)};
-    if (is_switch) {
+    bool is_group = is_switch && blamed.may_be_bridged && topology->switches[blamed.number].ports;
+    if (is_group) {
+        describe_bridged(isolation, &all, &why);
+    } else if (is_switch) {
         describe_switch(topology, &all, blamed, &why);
     } else {
         describe_link(topology, &all.both, "this cable", &why);
@@ -233,6 +275,8 @@ static void list_link(const struct link_findings *links, const struct topology *
     all.suspect.confirmed = is_switch ? blamed.proven : all.best->proven;
     all.suspect.failures = all.is_watched ? all.warnings : all.suspect.failures;
     suspects_add(lists[all.is_watched], &all.suspect, &why);
+    for (int end = 0; end < ENDS && is_group; end++)
+        free(all.suspect.sets[end].indexes);
 }
 
 static void append_fraction(struct error *why, struct tally tally)
@@ -285,7 +329,7 @@ void link_findings_list(const struct fault_isolation *isolation, struct suspects
     bool *is_listed = xcalloc(links.count, sizeof(bool));
     for (size_t i = 0; i < links.count; i++)
         if (!is_listed[i])
-            list_link(&links, isolation->topology, &links.list[i], is_listed,
+            list_link(isolation, &links, &links.list[i], is_listed,
                       (struct suspects *[]){suspects, watch});
     link_findings_clear(&links);
     free(is_listed);

@@ -45,6 +45,18 @@ static struct flow_key key_of(const struct trial *trial, int from, uint16_t labe
     return (struct flow_key){trial->indexes[from], trial->indexes[!from], label, class};
 }
 
+/* Those of its own connections, until the list has `end`. */
+static void list_own_flows(const struct trial *trial, uint32_t class, size_t end,
+                           struct flow_list *list)
+{
+    for (size_t i = 0; i < (size_t)ENDS * MOST_FLOW_LABELS && list->count < end; i++) {
+        const struct flow_labels *labels = &trial->flows->labels.from[i % ENDS];
+        if (i / ENDS < labels->count && labels->list[i / ENDS])
+            *APPEND(list->items, list->count) =
+                key_of(trial, (int)(i % ENDS), labels->list[i / ENDS], class);
+    }
+}
+
 void link_trial_list_flows(const struct trial *trial, uint32_t class, size_t most,
                            struct flow_list *list)
 {
@@ -55,13 +67,8 @@ void link_trial_list_flows(const struct trial *trial, uint32_t class, size_t mos
         if (flow->fault && flow->label)
             *APPEND(list->items, list->count) = key_of(trial, flow->from, flow->label, class);
     }
-    for (size_t i = 0; i < (size_t)ENDS * MOST_FLOW_LABELS && list->count < end && !flows->by_flow;
-         i++) {
-        const struct flow_labels *labels = &flows->labels.from[i % ENDS];
-        if (i / ENDS < labels->count && labels->list[i / ENDS])
-            *APPEND(list->items, list->count) =
-                key_of(trial, (int)(i % ENDS), labels->list[i / ENDS], class);
-    }
+    if (!flows->by_flow)
+        list_own_flows(trial, class, end, list);
 }
 
 enum {
@@ -155,11 +162,12 @@ static bool explains_each_flow(const struct fault_isolation *isolation, const st
     return any;
 }
 
+/* A probe's further labels may meet a known link that the case's own flows did not. */
 static bool explains_some_flow(const struct fault_isolation *isolation, const struct trial *trial,
                                uint32_t class, struct culprits *culprits)
 {
     struct flow_list flows = {0};
-    link_trial_list_flows(trial, class, (size_t)2 * ENDS * MOST_FLOW_LABELS, &flows);
+    list_own_flows(trial, class, SIZE_MAX, &flows);
     for (int from = 0; from < ENDS && trial->flows->has_others; from++)
         *APPEND(flows.items, flows.count) = key_of(trial, from, NO_FLOW_LABEL, class);
     unsigned faults = faults_behind(trial->type, trial->cause);
@@ -195,15 +203,16 @@ static void count_against(const struct culprits *culprits, const struct trial *t
     }
 }
 
-/* A port whose leaf is not known looks dead while all its partners are beyond a dead uplink. */
+/* A port whose neighbours are not known looks dead while all its partners are beyond a dead uplink. */
 static void clear_ports_that_pass(struct fault_isolation *isolation)
 {
     const struct trial_log *log = &isolation->log;
     for (const struct logged_trial *each = log->list; each < log->list + log->count; each++) {
         for (int end = 0; end < ENDS && each->trial.type == NO_FAILURE; end++) {
             size_t port = each->trial.indexes[end];
+            int leaf = topology_leaf(isolation->topology, port);
             if (!(isolation->fails_on_any_path[port] & 1U << FLOW_DEAD) ||
-                topology_leaf(isolation->topology, port) != NO_SWITCH)
+                (leaf != NO_SWITCH && isolation->topology->switches[leaf].ports > 1))
                 continue;
             isolation->fails_on_any_path[port] &= ~(1U << FLOW_DEAD);
             unseen_findings_place(&isolation->unseen, port, each->trial.indexes[!end]);
@@ -302,6 +311,8 @@ void link_trials_explain(struct fault_isolation *isolation, uint32_t class)
         if (!link_trial_is_open(isolation, each) || !explains(isolation, trial, class, &culprits))
             continue;
         count_against(&culprits, trial);
+        each->is_masked = culprits.count && trial->results && trial->type != FAILURE_WARNING &&
+                          !trial->flows->by_flow && trial->flows->labels.support == LABEL_HONOURED;
         trial_log_withdraw(log, each);
     }
 }

@@ -7,6 +7,7 @@
 struct retest_pair {
     size_t indexes[ENDS]; /* the server, then the client */
     bool alone_if_slow;   /* it must then run once more, with no other traffic */
+    bool must_avoid;      /* it tells nothing unless its labels avoid the bad links */
 };
 
 /* Ready for use when zeroed. */

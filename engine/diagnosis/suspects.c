@@ -179,35 +179,54 @@ struct suspect *suspects_find_crossed(const struct suspects *suspects, const siz
     return NULL;
 }
 
-/* The entry of the host's first port, if it has several and all fail alike; else NULL. */
+/* A pair of that cause that the port is in, where no other partner told which end is at fault. */
+static struct suspect *find_pair(const struct suspects *suspects, size_t index, enum cause cause)
+{
+    for (struct suspect *each = suspects->list; each < suspects->list + suspects->count; each++)
+        if (each->kind == PART_PAIR && each->causes.has[cause] &&
+            (each->sets[0].indexes[0] == index || each->sets[1].indexes[0] == index))
+            return each;
+    return NULL;
+}
+
+/* The entry of the host's first port, if it has several and all fail alike; else NULL. Fewer of them
+ * than are suspects themselves may fail in a pair. */
 static struct suspect *find_whole_host(const struct suspects *suspects, size_t host,
                                        const bool *tested)
 {
     struct suspect *first = NULL;
-    size_t ports = 0, rails = suspects->rail_count;
-    for (size_t index = host * rails; index < (host + 1) * rails; index++) {
+    size_t ports = 0, in_pairs = 0, rails = suspects->rail_count;
+    for (size_t index = host * rails; index < (host + 1) * rails && !first; index++)
+        first = suspects_find_port(suspects, index);
+    for (size_t index = host * rails; index < (host + 1) * rails && first; index++) {
         struct suspect *port = suspects_find_port(suspects, index);
-        if (!port && !tested[index])
-            continue;
-        first = first ? first : port;
-        if (!port || port->is_local || port->confirmed != first->confirmed ||
-            !port->causes.has[first->cause])
+        if (port ? port->is_local || port->confirmed != first->confirmed ||
+                       !port->causes.has[first->cause]
+                 : tested[index] && !find_pair(suspects, index, first->cause))
             return NULL;
-        ports++;
+        ports += port != NULL;
+        in_pairs += !port && tested[index];
     }
-    return ports > 1 && !*position_of(suspects, PART_HOST, host * rails) ? first : NULL;
+    return ports > 1 && in_pairs < ports && !*position_of(suspects, PART_HOST, host * rails) ? first
+                                                                                             : NULL;
+}
+
+static void absorb(struct suspect *whole, struct suspect *part)
+{
+    suspect_count_failures(whole, &part->causes, part->failures);
+    part->kind = PART_KINDS;
 }
 
 static void join_ports_of(struct suspects *suspects, size_t host, struct suspect *first)
 {
-    size_t ports = 1, rails = suspects->rail_count;
+    size_t ports = 0, rails = suspects->rail_count;
     for (size_t index = host * rails; index < (host + 1) * rails; index++) {
         struct suspect *port = suspects_find_port(suspects, index);
-        if (port && port != first) {
-            suspect_count_failures(first, &port->causes, port->failures);
-            port->kind = PART_KINDS;
-            ports++;
-        }
+        ports += port || find_pair(suspects, index, first->cause);
+        if (port && port != first)
+            absorb(first, port);
+        for (struct suspect *pair; !port && (pair = find_pair(suspects, index, first->cause));)
+            absorb(first, pair);
     }
     char *message = xasprintf(
         "All its %zu ports are alike, so suspect what they share. %s: %s", ports,

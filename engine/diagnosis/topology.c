@@ -65,6 +65,7 @@ void topology_update(struct topology *topology)
     struct topology_numbers numbers = topology_numbers_assign(topology, &found);
     topology_names_assign(topology, &found, &numbers);
     topology->has_parallel_cables = found.count > found.pairs.count;
+    topology->has_mates = found.have_mates;
     free(numbers.switches);
     free(numbers.links);
     found_cables_clear(&found);

@@ -101,6 +101,7 @@ struct topology {
     int64_t version; /* grows with each topology_update() that had anything new */
 
     bool has_parallel_cables;
+    bool has_mates; /* the two addresses of a cable tell each other, as in a /31 */
     int *leaves; /* by endpoint index */
     int *switch_links;
     struct trace_store *store;

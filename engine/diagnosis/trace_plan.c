@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/key_index.h"
 #include "diagnosis/uplinks.h"
 
 /* A leaf that seems to lack an uplink fails a run, so luck must be this much rarer there. */
@@ -163,6 +164,29 @@ static void judge_links(struct census *census, struct trace_plan *plan)
     }
 }
 
+/* Where one leaf is the next hop of another, as in a mesh or across layer-2 spines, each two leaves
+ * may have a link that only their own pairs cross. */
+static bool lacks_pair_of_leaves(const struct traced_pairs *pairs, size_t rail)
+{
+    const struct topology *topology = pairs->topology;
+    struct key_index leaves = {.key_size = sizeof(int)}, met = {.key_size = ENDS * sizeof(int)};
+    bool is_mesh = false;
+    for (const struct traced_pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++) {
+        int a = topology_leaf(topology, pair->ends[0]), b = topology_leaf(topology, pair->ends[1]);
+        if (pair->ends[0] % topology->rail_count != rail ||
+            pair->ends[1] % topology->rail_count != rail || a == b || MIN(a, b) == NO_SWITCH)
+            continue;
+        is_mesh |= pair->traced && traced_pair_connection(pairs, pair, 0).link_count[0] == 1;
+        key_index_add(&leaves, &a);
+        key_index_add(&leaves, &b);
+        key_index_add(&met, (int[]){MIN(a, b), MAX(a, b)});
+    }
+    bool lacks = is_mesh && 2 * met.count < leaves.count * (leaves.count - 1);
+    key_index_clear(&leaves);
+    key_index_clear(&met);
+    return lacks;
+}
+
 /* All the pairs that crossed a switch share its further traces, which spreads them over the hosts
  * and so over the routers' limits. */
 static int labels_wanted(struct census *census, const struct traced_pair *pair)
@@ -181,6 +205,16 @@ static int labels_wanted(struct census *census, const struct traced_pair *pair)
     return (int)MIN(ceil(growth * pair->traced), pair->traced + MOST_LABELS_A_STEP);
 }
 
+/* Ports of one leaf are not traced, and further traces may show that what seemed one leaf is two. */
+static void start_over_if_untraced(const struct traced_pairs *pairs, struct traced_pair *pair)
+{
+    if (!pair->traced || pair->started_over || traced_pair_is_local(pairs, pair) ||
+        traced_pair_connection(pairs, pair, 0).is_traced)
+        return;
+    pair->traced = 0;
+    pair->started_over = true;
+}
+
 struct trace_plan trace_plan_next(struct traced_pairs *pairs, int most_labels)
 {
     const struct topology *topology = pairs->topology;
@@ -188,9 +222,11 @@ struct trace_plan trace_plan_next(struct traced_pairs *pairs, int most_labels)
                             .switches = xcalloc(topology->switch_count, sizeof(*census.switches))};
     struct trace_plan plan = {.is_sure = true,
                               .is_sure_of = xcalloc(topology->switch_count, sizeof(bool))};
-    for (const struct traced_pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++)
+    for (struct traced_pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++) {
+        start_over_if_untraced(pairs, pair);
         if (!pair->is_excused)
             count_pair(&census, pair);
+    }
     struct short_leaves leaves = uplinks_find_missing(topology);
     for (size_t i = 0; i < leaves.count; i++)
         census.switches[leaves.list[i].leaf].is_short = true;
@@ -198,6 +234,11 @@ struct trace_plan trace_plan_next(struct traced_pairs *pairs, int most_labels)
 
     judge_switches(&census, &plan);
     judge_links(&census, &plan);
+    for (size_t rail = 0; rail < topology->rail_count; rail++) {
+        bool lacks = lacks_pair_of_leaves(pairs, rail);
+        plan.wants_partners |= lacks;
+        plan.is_sure &= !lacks;
+    }
     for (struct traced_pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++) {
         int wanted = pair->is_excused ? 0 : labels_wanted(&census, pair);
         pair->wanted = MAX(MIN(wanted, most_labels), MAX(pair->traced, FIRST_TRACED_LABELS));

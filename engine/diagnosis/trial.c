@@ -48,10 +48,10 @@ bool failure_type_is_retested(enum failure_type type)
 }
 
 /* From FAILURE_DSCP on, the traffic itself was proven, and each type is judged only once those
- * before it have passed. A retest's warnings are not looked at. */
+ * before it have passed. */
 bool trial_passes(const struct trial *trial, enum failure_type type)
 {
-    if ((type == FAILURE_WARNING && trial->is_retest) ||
+    if ((type == FAILURE_WARNING && !trial->shows_warnings) ||
         (type == FAILURE_SPEED && trial->is_uneven))
         return false;
     return trial->type != NO_EVIDENCE && trial->type >= FAILURE_DSCP && trial->type > type;

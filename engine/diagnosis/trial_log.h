@@ -8,6 +8,7 @@ struct logged_trial {
     struct trial trial;
     struct stored_error failure; /* only the first few of each endpoint have one */
     bool seen;                   /* by the searches */
+    bool is_masked;              /* a link explains it, and its pair has not run without that */
     unsigned tallied;            /* a bit for each failure type whose search has it */
 };
 

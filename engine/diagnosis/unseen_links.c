@@ -207,8 +207,18 @@ static void complete_steps(struct found_cables *found, size_t trace)
     }
 }
 
-/* The one link out of the switch that no trace has crossed, if that is no matter of chance. Past a
- * silent neighbour, the trace may have got further than it shows. */
+/* Past a silent neighbour, a trace may have got further than it shows. Unless others have got to its
+ * leaf that way, by the only cables. */
+static bool may_have_passed(const struct found_cables *found, const struct fabric_path *path, int link)
+{
+    int to = far_switch(found, link), last = path->link_count;
+    if (set_answers(&found->graph->facts[to]))
+        return false;
+    return path->vanishes_after + 2 != last || found->count > found->pairs.count ||
+           !was_crossed(found, link) || !count_cables(found, to, path->switches[last], true);
+}
+
+/* The one link out of the switch that no trace has crossed, if that is no matter of chance. */
 static int only_way_on(const struct found_cables *found, const struct fabric_path *path)
 {
     int step = path->vanishes_after, from = path->switches[step], only = NO_LINK, ways = 0;
@@ -222,7 +232,7 @@ static int only_way_on(const struct found_cables *found, const struct fabric_pat
         if (heading == HEADING_DOWN && step + 2 == path->link_count &&
             found_cables_between(found, to, path->switches[step + 2]) == NO_LINK)
             continue;
-        if (!set_answers(&found->graph->facts[to]))
+        if (may_have_passed(found, path, link))
             return NO_LINK;
         if (!was_crossed(found, link))
             only = only == NO_LINK ? link : SEVERAL;

@@ -43,6 +43,7 @@ static void blame_pairs(const struct unseen_search *search, struct pair_blame *f
     }
     failure_graph_init(&found->graph, &found->tallies, search->usable,
                        search->topology->endpoint_count, search->topology->rail_count);
+    failure_graph_set_leaves(&found->graph, search->topology);
     blame_search(&found->graph, &found->blame);
 }
 

@@ -5,9 +5,21 @@
 
 #include "model/flow_labels.h"
 
+enum {
+    HASTE = 5
+};
+
 static int bounded(const cJSON *object, const char *key, int most)
 {
     return (int)MIN(MAX(json_int(object, key, 0), 0), most);
+}
+
+struct hop_timing hop_request_timing(const struct hop_request *request)
+{
+    int64_t gap = HOP_PROBE_INTERVAL / (request->target_count ? request->target_count : 1);
+    if (request->at_once)
+        return (struct hop_timing){request->offset / HASTE, gap / HASTE, HOP_PROBE_INTERVAL};
+    return (struct hop_timing){HOP_PROBE_INTERVAL + request->offset, gap, HOP_PROBE_INTERVAL / 2};
 }
 
 void hop_request_to_json(const struct hop_request *request, cJSON *message)
@@ -20,6 +32,7 @@ void hop_request_to_json(const struct hop_request *request, cJSON *message)
     json_put_flag(json, "label_in_header", request->label_in_header);
     json_add_int(json, "train", request->train);
     json_add_int(json, "late_after_ns", request->late_after);
+    json_put_flag(json, "at_once", request->at_once);
     json_add_int(json, "offset_ns", request->offset);
     cJSON *targets = json_add(json, "targets", cJSON_CreateArray());
     for (int i = 0; i < request->target_count; i++) {
@@ -34,6 +47,7 @@ struct hop_request hop_request_from_json(const cJSON *message)
     const cJSON *json = json_get(message, "hops"), *target;
     struct hop_request request = {.count = bounded(json, "count", MOST_HOP_PROBES),
                                   .full_size = json_flag(json, "full_size"),
+                                  .at_once = json_flag(json, "at_once"),
                                   .label_in_header = json_flag(json, "label_in_header"),
                                   .train = bounded(json, "train", LONGEST_TRAIN),
                                   .late_after = json_int(json, "late_after_ns", 0),

@@ -214,6 +214,8 @@ static inline int64_t param_ack_time(int64_t exponent)
 void params_clear(struct params *params);
 /* The pattern that `pairs` names. A probe has no `pairs`, and gets the default pattern. */
 const struct pair_pattern *params_pattern(const struct params *params);
+/* Whether each pair also runs with its ends swapped. */
+bool params_go_both_ways(const struct params *params);
 /* The traffic class that `tos` or `dscp` asks for, or UNSET. */
 int64_t params_traffic_class(const struct params *params);
 /* As param_format(), but it handles TYPE_GROUP too. The parameter must be set. */

@@ -10,6 +10,13 @@ void params_clear(struct params *params)
         params->value[id] = UNSET;
 }
 
+/* A bidirectional case fills both directions already, and a second one would halve its rate. */
+bool params_go_both_ways(const struct params *params)
+{
+    return params->value[PARAM_DIRECTIONS] == DIRECTIONS_BOTH &&
+           params->value[PARAM_BIDIRECTIONAL] != true;
+}
+
 const struct pair_pattern *params_pattern(const struct params *params)
 {
     int64_t id = params->value[PARAM_PAIRS];

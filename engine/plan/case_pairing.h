@@ -14,9 +14,7 @@ static inline struct pairing_rule case_pairing_rule(const struct test_case *test
                                                     const struct host_list *names)
 {
     const int64_t *value = test_case->params.value;
-    /* A bidirectional case fills both directions already, and a second one would halve its rate. */
-    bool both = value[PARAM_DIRECTIONS] == DIRECTIONS_BOTH && value[PARAM_BIDIRECTIONAL] != true;
     return (struct pairing_rule){(enum pairs)value[PARAM_PAIRS],
                                  (enum rails_mode)value[PARAM_RAILS], test_case->pairs, names,
-                                 .both_directions = both};
+                                 .both_directions = params_go_both_ways(&test_case->params)};
 }

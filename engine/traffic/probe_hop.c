@@ -127,18 +127,18 @@ static void sum_up_times(const struct hop_prober *self, int target)
 static bool probe(struct hop_prober *self, struct error *error)
 {
     const struct hop_request *request = self->request;
-    int64_t gap = HOP_PROBE_INTERVAL / request->target_count;
-    if (!listen_until(self, clock_now() + HOP_PROBE_INTERVAL + request->offset, error))
+    const struct hop_timing timing = hop_request_timing(request);
+    if (!listen_until(self, clock_now() + timing.before, error))
         return false;
     for (int number = 0; number < request->count; number++)
         for (int target = 0; target < request->target_count; target++) {
-            int64_t next = clock_now() + gap;
+            int64_t next = clock_now() + timing.gap;
             if (self->hops[target].socket.sender >= 0)
                 send_probe(self, target, number);
             if (!listen_until(self, next, error))
                 return false;
         }
-    if (!listen_until(self, clock_now() + HOP_PROBE_INTERVAL / 2, error))
+    if (!listen_until(self, clock_now() + timing.after, error))
         return false;
     for (int target = 0; target < request->target_count; target++)
         sum_up_times(self, target);

@@ -41,13 +41,19 @@ def parts_of(fault):
     return {(each, start) if start else each for each in fault.cables} or {fault.switch}
 
 
+def rarity(fault):
+    """It strikes one packet in so many."""
+    spell, period = (int(fault.entry.get(key, "1s")[:-1]) for key in ["for", "every"])
+    return fault.entry.get("one_in", 1) * (period / spell if "every" in fault.entry else 1)
+
+
 def hides(fault, other):
     """A flow that loses all its packets, or all the large ones, shows no lesser fault. Nor does
     one that has the same fault ten times as often."""
     rank = {"dead": 2, "small-mtu": 1}
     own, its = (rank.get(each.entry["fault"], 0) for each in [fault, other])
     is_same = fault.entry["fault"] == other.entry["fault"]
-    drowns = is_same and 10 * fault.entry.get("one_in", 1) <= other.entry.get("one_in", 1)
+    drowns = is_same and 10 * rarity(fault) <= rarity(other)
     return (
         (own > its or drowns) and "start" not in fault.entry and bool(fault.cables or fault.switch)
     )

@@ -83,4 +83,10 @@ def test_the_two_directions_have_as_much_in_flight_as_one():
     depths = [applied(result, "tx_depth") for result in world.run(entry).results]
     assert depths == [[1, 1], [1, 1], [4, 4], [4, 4]]
     (alone,) = world.run(entry, options=["--only", "*=8]/h2*"]).results
-    assert applied(alone, "tx_depth") == [8, 8]
+    assert applied(alone, "tx_depth") == [4, 4]
+
+
+def test_a_pair_with_a_delay_does_not_pass_its_retest_by_a_deeper_window():
+    delay = {"fault": "delaying", "delay": "250us", "from": "h1:d0"}
+    case = {**WRITE, "pairs": "all", "directions": "both", "expect": {"min_bandwidth": "50%"}}
+    assert World(delay).run(case, status=1).suspects == [("h1:d0", "below-threshold", True)]

@@ -17,7 +17,7 @@ set_target_properties(fabcheck-sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJEC
 
 foreach(subject sim_cabling
                 sim_acceptance sim_baselines sim_blame sim_causes sim_flows sim_links
-                sim_search sim_hops sim_suspects sim_verdicts sim_watch
+                sim_search sim_masking sim_hops sim_suspects sim_verdicts sim_watch
                 sim_slots sim_degraded sim_paths sim_bisection
                 sim_directions sim_counters sim_bonds sim_counter_bounds
                 sim_explaining

@@ -61,8 +61,8 @@ static int64_t next_probe_at(const struct sim_hops *hops, int end)
     const struct hop_request *request = &hops->requests[end];
     if (hops->sent[end] >= request->count * request->target_count)
         return SIM_NEVER;
-    return hops->began_at + HOP_PROBE_INTERVAL + request->offset +
-           hops->sent[end] * (HOP_PROBE_INTERVAL / request->target_count);
+    struct hop_timing timing = hop_request_timing(request);
+    return hops->began_at + timing.before + hops->sent[end] * timing.gap;
 }
 
 static void on_timer(evutil_socket_t fd, short what, void *context)
@@ -77,7 +77,8 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
         if (next_probe_at(hops, end) <= sim_now())
             send_probe(hops, end, hops->sent[end]++ % hops->requests[end].target_count);
     int64_t next = MIN(next_probe_at(hops, 0), next_probe_at(hops, 1));
-    sim_timer_set(hops->timer, next == SIM_NEVER ? sim_now() + HOP_PROBE_INTERVAL / 2 : next);
+    int64_t after = MAX(hop_request_timing(&hops->requests[0]).after, hop_request_timing(&hops->requests[1]).after);
+    sim_timer_set(hops->timer, next == SIM_NEVER ? sim_now() + after : next);
 }
 
 struct sim_hops *sim_hops_start(const struct sim_world *world, const struct sim_traffic *traffic,
@@ -100,7 +101,8 @@ struct sim_hops *sim_hops_start(const struct sim_world *world, const struct sim_
         hops->mtu = jobs[end]->route.mtu;
     }
     hops->timer = or_abort(evtimer_new(event_get_base(on_end), on_timer, hops));
-    sim_timer_set(hops->timer, sim_now() + HOP_PROBE_INTERVAL);
+    int64_t first = MIN(next_probe_at(hops, 0), next_probe_at(hops, 1));
+    sim_timer_set(hops->timer, first == SIM_NEVER ? sim_now() : first);
     return hops;
 }
 
