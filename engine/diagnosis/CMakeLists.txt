@@ -19,7 +19,8 @@ fabcheck_module(diagnosis
     # Between the ports: which switches and cables are there, and which does a flow cross?
     topology.h trace_store.c node_sets.c hop_graph.c hop_kinds.c odd_spines.c lone_spine.c
     switch_finder.c cable_finder.c
-    found_links.h dead_uplinks.c unseen_links.c topology_numbers.c topology_names.c topology.c topology_json.c
+    found_links.h dead_uplinks.c unseen_links.c topology_numbers.c topology_names.c
+    subnet_tiers.c topology_subnets.c topology.c topology_json.c
     # Which flows to trace and to send, and which links they covered
     uplinks.c traced_pairs.c trace_plan.c label_cover.c cross_leaves.c label_balance.c link_tally.c
     # The trials, and the search for the parts that explain their failures

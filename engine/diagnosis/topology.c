@@ -4,12 +4,16 @@
 
 #include "diagnosis/switch_finder.h"
 #include "diagnosis/topology_names.h"
+#include "diagnosis/topology_subnets.h"
 #include "diagnosis/unseen_links.h"
 
 void topology_init(struct topology *topology, const struct endpoint *endpoints,
                    size_t endpoint_count, size_t rail_count)
 {
-    *topology = (struct topology){endpoints, endpoint_count, rail_count,
+    *topology = (struct topology){endpoints,
+                                  endpoint_count,
+                                  rail_count,
+                                  .places = xcalloc(endpoint_count, sizeof(struct subnet_place)),
                                   .leaves = xcalloc(endpoint_count, sizeof(int)),
                                   .store = trace_store_new(endpoint_count, rail_count)};
     for (size_t port = 0; port < endpoint_count; port++)
@@ -20,6 +24,8 @@ void topology_init(struct topology *topology, const struct endpoint *endpoints,
 void topology_clear(struct topology *topology)
 {
     trace_store_free(topology->store);
+    topology_subnets_clear(topology);
+    free(topology->places);
     free(topology->switches);
     free(topology->cables);
     free(topology->leaves);
@@ -90,6 +96,8 @@ static bool is_under_one_leaf(const struct topology *topology, struct flow_key f
 
 struct fabric_path topology_path(const struct topology *topology, struct flow_key flow)
 {
+    if (topology_in_one_subnet(topology, flow.from, flow.to))
+        return topology_subnets_path(topology, flow.from, flow.to);
     const struct stored_trace *trace = trace_store_find(topology->store, flow);
     int leaf = topology->leaves[flow.from];
     struct fabric_path path = trace ? trace->path : fabric_path_blank(PATH_UNTRACED);
@@ -124,7 +132,9 @@ struct flow_key topology_flow(const struct topology *topology, size_t place)
 bool topology_has_traced(const struct topology *topology, struct flow_key flow)
 {
     const struct stored_trace *trace = trace_store_find(topology->store, flow);
-    return trace ? !trace->cut_short : is_under_one_leaf(topology, flow);
+    return trace ? !trace->cut_short
+                 : is_under_one_leaf(topology, flow) ||
+                       topology_in_one_subnet(topology, flow.from, flow.to);
 }
 
 bool topology_knows_first_hop(const struct topology *topology, size_t port)

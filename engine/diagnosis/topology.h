@@ -29,6 +29,8 @@ struct flow_key {
     uint32_t class; /* flow_key_class() of its case */
 };
 
+struct subnet_map;
+
 struct fabric_switch {
     bool retired;
     int became;             /* if it is; NO_SWITCH if it was a mistake */
@@ -53,6 +55,7 @@ struct fabric_switch {
     /* The links that leave it. */
     const int *links;
     int link_count;
+    const struct subnet_map *map; /* of its InfiniBand subnet; NULL if traces or LLDP found it */
 };
 
 struct cable {
@@ -71,6 +74,8 @@ struct cable {
      * is then told only by the end that it enters. */
     bool unpaired;
     bool ports_from_plan; /* no address told its ports: the plan has one cable between the two */
+    const struct subnet_map *map; /* as for a switch */
+    int ports[ENDS];              /* with a map: the places of its ends in that subnet */
 };
 
 enum path_state {
@@ -92,6 +97,12 @@ struct fabric_path {
     int vanishes_after;
 };
 
+/* Where a port is in an InfiniBand subnet. Zeroed, it is in none that is known. */
+struct subnet_place {
+    const struct subnet_map *map;
+    int port;
+};
+
 struct topology {
     const struct endpoint *endpoints; /* by endpoint index; they must outlive it */
     size_t endpoint_count, rail_count;
@@ -99,6 +110,10 @@ struct topology {
     struct cable *cables; /* between switches */
     size_t switch_count, cable_count;
     int64_t version; /* grows with each topology_update() that had anything new */
+
+    struct subnet_map **maps; /* see topology_subnets.h */
+    size_t map_count;
+    struct subnet_place *places; /* by endpoint index */
 
     bool has_parallel_cables;
     bool has_mates; /* the two addresses of a cable tell each other, as in a /31 */
@@ -146,6 +161,11 @@ bool topology_rails_in_doubt(const struct topology *topology, size_t rail, size_
 static inline int topology_leaf(const struct topology *topology, size_t port)
 {
     return topology->leaves[port];
+}
+
+static inline bool topology_in_one_subnet(const struct topology *topology, size_t a, size_t b)
+{
+    return topology->places[a].map && topology->places[a].map == topology->places[b].map;
 }
 
 static inline size_t topology_link_count(const struct topology *topology)

@@ -96,7 +96,7 @@ static void name_leaves_by_ports(struct topology *topology)
         }
     for (size_t i = 0; i < topology->switch_count; i++) {
         struct fabric_switch *own = &topology->switches[i];
-        own->named_by_ports = !*own->name && 2 * leaves[i].votes > leaves[i].ports;
+        own->named_by_ports = !*own->name && !own->map && 2 * leaves[i].votes > leaves[i].ports;
         for (size_t k = 0; own->named_by_ports && k < topology->switch_count; k++) {
             const struct fabric_switch *other = &topology->switches[k];
             if (!other->retired && !other->named_by_ports &&

@@ -23,7 +23,7 @@ static void number_switches(struct topology *topology, const struct found_cables
 {
     const struct hop_graph *graph = found->graph;
     for (size_t i = 0; i < topology->switch_count; i++)
-        if (!topology->switches[i].retired)
+        if (!topology->switches[i].retired && !topology->switches[i].map)
             topology->switches[i] = (struct fabric_switch){true, .became = NO_SWITCH};
     for (size_t node = 0; node < graph->node_count; node++)
         numbers[node] = NO_SWITCH;
@@ -116,7 +116,7 @@ static void number_cables(struct topology *topology, const struct found_cables *
                           const struct topology_numbers *numbers)
 {
     for (size_t i = 0; i < topology->cable_count; i++)
-        if (!topology->cables[i].retired) {
+        if (!topology->cables[i].retired && !topology->cables[i].map) {
             topology->cables[i].retired = true;
             topology->cables[i].became = NO_LINK;
         }
@@ -188,6 +188,8 @@ struct topology_numbers topology_numbers_assign(struct topology *topology,
     number_cables(topology, found, &numbers);
     list_links(topology, found, &numbers);
     for (int port = 0; port < (int)topology->endpoint_count; port++) {
+        if (topology->places[port].map)
+            continue;
         int leaf = topology->leaves[port] = numbers.switches[hop_graph_root(graph, port)];
         if (leaf != NO_SWITCH)
             topology->switches[leaf].sprays |= graph->spraying[port];

@@ -1,0 +1,44 @@
+/* One reading of the error counters of a subnet's ports. */
+#pragma once
+
+#include "model/subnet.h"
+
+/* Those of PortCounters, in its order. */
+enum port_counter {
+    PORT_SYMBOL_ERRORS,
+    PORT_LINK_RECOVERIES,
+    PORT_LINK_DOWNED,
+    PORT_RCV_ERRORS,
+    PORT_RCV_REMOTE_PHYSICAL_ERRORS,
+    PORT_RCV_SWITCH_RELAY_ERRORS,
+    PORT_XMIT_DISCARDS,
+    PORT_XMIT_CONSTRAINT_ERRORS,
+    PORT_RCV_CONSTRAINT_ERRORS,
+    PORT_LOCAL_LINK_INTEGRITY_ERRORS,
+    PORT_EXCESSIVE_BUFFER_OVERRUNS,
+    PORT_VL15_DROPPED,
+    PORT_COUNTERS
+};
+
+struct port_counters {
+    bool was_read;
+    bool are_extended; /* they have 64 bits, and never stick */
+    uint64_t values[PORT_COUNTERS];
+};
+
+/* Ready for use when zeroed. */
+struct subnet_counters {
+    struct port_counters *of; /* by the place of a port */
+    size_t count;
+};
+
+void subnet_counters_init(struct subnet_counters *counters, const struct subnet *subnet);
+void subnet_counters_clear(struct subnet_counters *counters);
+
+/* As perfquery and ibqueryerrors print it: "SymbolErrorCounter". */
+const char *port_counter_name(enum port_counter counter);
+/* Whether it tells of the port's own cable. The others tell of congestion, of routes and
+ * partitions, or of packets that were damaged before they reached the cable. */
+bool port_counter_is_of_cable(enum port_counter counter);
+/* Whether it has reached its maximum, and so counts no more until it is cleared. */
+bool port_counter_is_stuck(const struct port_counters *counters, enum port_counter counter);
