@@ -12,6 +12,7 @@ endmacro()
 
 fabcheck_find(verbs libibverbs>=1.11 libibverbs-dev) # rdma-core 32: ibv_query_gid_table
 fabcheck_find(rdmacm librdmacm librdmacm-dev)
+fabcheck_find(ibnetdisc libibnetdisc "libibnetdisc-dev libibmad-dev libibumad-dev") # only the headers
 fabcheck_find(mnl libmnl>=1.0.4 libmnl-dev)
 fabcheck_find(yaml yaml-0.1 libyaml-dev)
 fabcheck_find(cjson libcjson>=1.7.13 libcjson-dev)

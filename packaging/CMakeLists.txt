@@ -26,9 +26,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # libibverbs only recommends them, and finds no device without.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS ibverbs-providers)
-# For the lab. No kernel is among them: installing one would change how the machine boots.
+# The first is for asking InfiniBand, and the rest for the lab.
+# No kernel is among them: installing one would change how the machine boots.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "qemu-system-x86, busybox-static | busybox, iproute2, kmod, xz-utils, zstd")
+    "libibnetdisc5, qemu-system-x86, busybox-static | busybox, iproute2, kmod, xz-utils, zstd")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssh-client, rdma-core")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
     "${CMAKE_CURRENT_SOURCE_DIR}/debian/postinst" "${CMAKE_CURRENT_SOURCE_DIR}/debian/prerm")

@@ -13,8 +13,8 @@ static void append_port_set(struct error *name, const struct stored_port_set *se
     else if (set->count == 1)
         error_append(name, "%s", stored_port_label(set->ports).text);
     else
-        error_append(name, "%zu %s (%s, ...)", set->count, noun,
-                     stored_port_label(set->ports).text);
+        error_append(name, "%zu %s%s%.64s (%s, ...)", set->count, noun, *set->leaf ? " on " : "",
+                     set->leaf, stored_port_label(set->ports).text);
 }
 
 struct suspect_name suspect_name(const struct stored_suspect *suspect)
@@ -76,7 +76,9 @@ struct phrase suspect_standing(const struct stored_suspect *suspect)
         snprintf(phrase.text, sizeof(phrase.text), "%s, in %" PRId64 " result%s", standing,
                  suspect->failures, PLURAL(suspect->failures));
     else
-        snprintf(phrase.text, sizeof(phrase.text), "%s, in retests only", standing);
+        snprintf(phrase.text, sizeof(phrase.text), "%s, %s", standing,
+                 cause_parse(suspect->explanation.cause) == CAUSE_LINK_ERRORS ? "by its counters"
+                                                                              : "in retests only");
     return phrase;
 }
 

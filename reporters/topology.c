@@ -21,7 +21,8 @@ enum {
 struct shown_switch {
     const char *label;
     int tier, uplinks, others; /* `others` counts its remaining cables to switches */
-    struct port_name *ports;
+    int host_cables;
+    struct port_name *ports; /* of those, the ones whose hosts are known */
     size_t port_count;
     const char **above; /* the labels of the switches that its uplinks lead to, if they are names */
     size_t above_count;
@@ -50,7 +51,8 @@ static void read_switches(struct view *view, const cJSON *list)
         size_t id = (size_t)json_int(json, "id", 0);
         while (view->count <= id)
             APPEND(view->switches, view->count)->label = NULL;
-        const char *name = json_text(json, "name"), *address = json_text(json, "address");
+        const char *name = json_text(json, "name"),
+                   *address = json_text(json, *json_text(json, "address") ? "address" : "guid");
         view->switches[id] =
             (struct shown_switch){*name      ? name
                                   : *address ? address
@@ -71,9 +73,11 @@ static void read_links(struct view *view, const cJSON *list)
         if (!upper)
             continue;
         if (!lower) {
-            *APPEND(upper->ports, upper->port_count) =
-                (struct port_name){json_text(from, "host"), json_text(from, "device"),
-                                   json_int(from, "device_port", 0)};
+            upper->host_cables++;
+            if (json_get(from, "host"))
+                *APPEND(upper->ports, upper->port_count) =
+                    (struct port_name){json_text(from, "host"), json_text(from, "device"),
+                                       json_int(from, "device_port", 0)};
             continue;
         }
         upper->others++;
@@ -87,7 +91,7 @@ static int compare_counts(const struct shown_switch *a, const struct shown_switc
 {
     int order = b->uplinks - a->uplinks;
     order = order ? order : b->others - a->others;
-    return order ? order : (int)b->port_count - (int)a->port_count;
+    return order ? order : b->host_cables - a->host_cables;
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -104,9 +108,9 @@ static int compare_kinds(const void *left, const void *right)
 
 static void queue_counts(const struct view *view, const struct shown_switch *own)
 {
-    if (own->port_count)
-        terminal_queue_text(view->terminal, "  %zu host cable%s", own->port_count,
-                            PLURAL(own->port_count));
+    if (own->host_cables)
+        terminal_queue_text(view->terminal, "  %d host cable%s", own->host_cables,
+                            PLURAL(own->host_cables));
     if (own->others)
         terminal_queue_text(view->terminal, "  %d cable%s %s", own->others, PLURAL(own->others),
                             own->tier > 1 ? "down" : "to leaves");
@@ -174,9 +178,18 @@ static struct phrase end_label(const struct view *view, const cJSON *json)
     struct link_end end = link_end_from_json(json);
     const struct shown_switch *own = switch_at(view, json);
     /* The address of one port does not tell a reader which of the listed switches has it. */
-    if (own && !*end.name && strcmp(own->label, json_text(json, "address")) != 0)
+    if (own && !*end.name && !*end.guid && strcmp(own->label, json_text(json, "address")) != 0)
         snprintf(end.name, sizeof(end.name), "%s", own->label);
     return link_end_label(&end);
+}
+
+static struct phrase mode_label(const cJSON *link)
+{
+    struct phrase label = {""};
+    if (json_get(link, "speed"))
+        snprintf(label.text, sizeof(label.text), "  %dx%s", (int)json_int(link, "width", 0),
+                 json_text(link, "speed"));
+    return label;
 }
 
 static void show_cables(const struct view *view, const cJSON *links, bool of_hosts)
@@ -192,9 +205,10 @@ static void show_cables(const struct view *view, const cJSON *links, bool of_hos
     const cJSON *json;
     cJSON_ArrayForEach (json, links)
         if (lists && of_hosts == !switch_at(view, json_get(json, "from")))
-            lines[filled++] = xasprintf("%s <-> %s%s", end_label(view, json_get(json, "from")).text,
-                                        end_label(view, json_get(json, "to")).text,
-                                        json_flag(json, "may_be_several") ? ", one or more" : "");
+            lines[filled++] =
+                xasprintf("%s <-> %s%s%s", end_label(view, json_get(json, "from")).text,
+                          end_label(view, json_get(json, "to")).text, mode_label(json).text,
+                          json_flag(json, "may_be_several") ? ", one or more" : "");
     qsort((void *)lines, filled, sizeof(*lines), compare_lines);
     for (size_t i = 0; i < filled; i++) {
         terminal_queue_line(view->terminal, "  %s", lines[i]);

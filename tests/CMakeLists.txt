@@ -2,7 +2,7 @@ add_library(unit_support STATIC unit/bench.c unit/facts.c)
 target_link_libraries(unit_support PUBLIC controller diagnosis lab plan reporters PkgConfig::cmocka)
 foreach(subject cabling cabling_file port_names
                 duplicate_addresses interface_choice
-                pcie_path link_facts
+                pcie_path link_facts subnet_queries
                 topology trace_schedule hop_evidence
                 arrivals loss channel doctor_rules fault histogram host_list fault_isolation pairing param path
                 pattern properties release route scenario step_value tables text units verdict
@@ -15,8 +15,10 @@ foreach(subject cabling cabling_file port_names
   set_tests_properties(unit.${subject} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
 
+target_link_libraries(test_subnet_queries PRIVATE subnet PkgConfig::ibnetdisc ibmad)
+
 # Without libFuzzer, a target only replays its corpus: the seeds, and what fuzzing has found.
-foreach(target cabling command_line control facts journal scenario stock)
+foreach(target cabling command_line control facts journal scenario stock subnet)
   add_executable(fuzz_${target} fuzz/${target}.c)
   target_link_libraries(fuzz_${target} PRIVATE controller reporters)
   if(FABCHECK_FUZZ)
@@ -84,7 +86,7 @@ endfunction()
 # These need no guest, and run beside the lab's tests. They find neither that lab nor its kernel.
 foreach(subject agents as cli command_lines docs inventory logins release_interface release_runs
                 partners reports run_options scenarios summary
-                findings journal_edits out_folder suspension)
+                findings journal_edits out_folder suspension subnets saved_subnets)
   end_to_end(host ${subject})
   set_property(TEST host.${subject} APPEND PROPERTY ENVIRONMENT
                "FABCHECK_LAB_DIR=${PROJECT_BINARY_DIR}/no-lab"

@@ -9,6 +9,7 @@
 
 #include "agent/placement.h"
 #include "agent/port_check.h"
+#include "agent/subnet_helper.h"
 #include "agent/worker.h"
 #include "base/process.h"
 #include "control/protocol.h"
@@ -163,7 +164,7 @@ static void on_death(evutil_socket_t fd, short what, void *context)
     struct supervisor *supervisor = context;
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-        /* A child that is no worker is a port check. */
+        /* A child that is no worker is a port check, or asks a subnet. */
         struct worker_handle *worker;
         LIST_FOREACH (worker, &supervisor->workers, others)
             if (worker->pid == pid)
@@ -339,6 +340,10 @@ void supervisor_handle(struct supervisor *supervisor, const cJSON *message)
     }
     if (json_is(message, "type", "start")) {
         start(supervisor, message);
+        return;
+    }
+    if (json_is(message, "type", "ask_subnet")) {
+        subnet_helper_start(supervisor->loop, supervisor->controller, message);
         return;
     }
     if (json_is(message, "type", "check_port")) {

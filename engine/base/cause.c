@@ -93,6 +93,9 @@ static const struct {
         {"link-degraded", STATUS_FAIL,
          "Reseat or replace the cable and its transceivers, and check the speed that is set on the "
          "switch port."},
+    [CAUSE_LINK_ERRORS] =
+        {"link-errors", STATUS_FAIL,
+         "Clean and reseat both ends of the cable. If its errors go on, replace it."},
     [CAUSE_PCIE_DEGRADED] =
         {"pcie-degraded", STATUS_FAIL,
          "Reseat the adapter and its riser, and check the slot's settings in the firmware. The "

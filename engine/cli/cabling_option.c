@@ -21,18 +21,32 @@ static void make_plain_text(struct input_file *file)
     }
 }
 
+static bool read_text(struct input_file *file)
+{
+    struct error error;
+    if (file->text ||
+        input_file_read_up_to(file, xstrdup(file->word), LARGEST_CABLING_FILE, &error))
+        return true;
+    log_error("%s", error.message);
+    return false;
+}
+
 bool cabling_option_read(struct input_file *file, struct cable_plan *plan)
 {
     struct input_errors errors = {0};
-    struct error error;
-    if (!file->word)
-        return true;
-    if (!file->text &&
-        !input_file_read_up_to(file, xstrdup(file->word), LARGEST_CABLING_FILE, &error)) {
-        log_error("%s", error.message);
-        return false;
-    }
+    if (!file->word || !read_text(file))
+        return !file->word;
     cabling_file_read(plan, file->text, file->size, &errors);
+    make_plain_text(file);
+    return input_errors_report(&errors, file->path);
+}
+
+bool cabling_option_read_topology(struct input_file *file, struct saved_subnets *saved)
+{
+    struct input_errors errors = {0};
+    if (!file->word || !read_text(file))
+        return !file->word;
+    topology_file_read(saved, file->text, file->size, &errors);
     make_plain_text(file);
     return input_errors_report(&errors, file->path);
 }

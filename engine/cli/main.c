@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/subnet_helper.h"
 #include "base/text.h"
 #include "cli/commands.h"
 
@@ -60,6 +61,8 @@ int main(int argc, char **argv)
         puts("fabcheck " FABCHECK_VERSION);
         return 0;
     }
+    if (strcmp(argv[1], SUBNET_HELPER_COMMAND) == 0)
+        return subnet_helper_serve();
     struct suggestion suggestion = {.typed = argv[1]};
     for (size_t i = 0; i < LENGTH(commands); i++) {
         if (strcmp(argv[1], commands[i].name) == 0)

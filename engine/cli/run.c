@@ -19,6 +19,7 @@ struct invocation {
     struct baseline baseline;
     struct known_failures known_failures;
     struct cable_plan cable_plan;
+    struct saved_subnets saved_subnets;
     struct rerun rerun;
     int64_t repeat_for;
 };
@@ -117,6 +118,7 @@ static int configure_and_run(struct invocation *invocation)
                              .earlier_medians = &invocation->rerun.medians,
                              .known_failures = &invocation->known_failures,
                              .cable_plan = options->cabling.word ? &invocation->cable_plan : NULL,
+                             .saved_subnets = &invocation->saved_subnets,
                              .repeat_for = invocation->repeat_for,
                              .fail_fast = options->fail_fast != NULL,
                              .strict = options->strict != NULL,
@@ -154,6 +156,7 @@ static bool read_plan(struct invocation *invocation, struct error *error)
     bool ok = plan_input_build(plan, &options->source);
     ok &= read_known_failures(&invocation->known_failures, &options->known_failures);
     ok &= cabling_option_read(&options->cabling, &invocation->cable_plan);
+    ok &= cabling_option_read_topology(&options->topology, &invocation->saved_subnets);
     for (size_t i = 0; i < plan->count; i++)
         plan->cases[i].params.value[PARAM_REQUIRED] |= options->strict != NULL;
     return ok || FAIL(error, "%s", "");
@@ -234,6 +237,7 @@ static void invocation_clear(struct invocation *invocation)
     rerun_clear(&invocation->rerun);
     known_failures_clear(&invocation->known_failures);
     cable_plan_clear(&invocation->cable_plan);
+    saved_subnets_clear(&invocation->saved_subnets);
     baseline_clear(&invocation->baseline);
     plan_clear(&invocation->plan);
 }
@@ -242,7 +246,7 @@ int command_run(int argc, char **argv)
 {
     struct invocation invocation = {0};
     struct run_options *options = &invocation.options;
-    const char *known_failures = NULL, *cabling = NULL;
+    const char *known_failures = NULL, *cabling = NULL, *topology = NULL;
     const struct option_row rows[] = {
         HOST_SELECTION_OPTIONS(options->selection),
         LAB_NETWORK_OPTIONS(options->selection),
@@ -264,6 +268,8 @@ int command_run(int argc, char **argv)
         {"known-failures", "FILE", "a YAML list of ids that may fail, and why",
          .value = &known_failures},
         CABLING_OPTION(cabling),
+        {"topology", "FILE", "saved output of ibnetdiscover, for a subnet that cannot be asked",
+         .value = &topology},
         {"facts", "FILE", .value = &options->selection.facts_file},
     };
     const struct usage usage = {
@@ -285,6 +291,7 @@ int command_run(int argc, char **argv)
         plan_source_take_arguments(&options->source, &arguments);
     options->known_failures.word = known_failures ? xstrdup(known_failures) : NULL;
     options->cabling.word = cabling ? xstrdup(cabling) : NULL;
+    options->topology.word = topology ? xstrdup(topology) : NULL;
     int status = parsed ? prepare_and_run(&invocation) : arguments.status;
     invocation_clear(&invocation);
     return status;

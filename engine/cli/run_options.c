@@ -25,6 +25,8 @@ cJSON *run_options_to_json(const struct run_options *options)
         json_put(json, "known-failures", input_file_to_json(&options->known_failures));
     if (options->cabling.word)
         json_put(json, "cabling", input_file_to_json(&options->cabling));
+    if (options->topology.word)
+        json_put(json, "topology", input_file_to_json(&options->topology));
     json_put(json, "where", stored_hosts_to_json(&options->selection));
     return json;
 }
@@ -80,6 +82,8 @@ bool run_options_restore(struct run_options *options, struct text_list *changes,
         input_file_from_json(&options->known_failures, json_get(earlier, "known-failures"));
     if (!options->cabling.word && json_get(earlier, "cabling"))
         input_file_from_json(&options->cabling, json_get(earlier, "cabling"));
+    if (!options->topology.word && json_get(earlier, "topology"))
+        input_file_from_json(&options->topology, json_get(earlier, "topology"));
     if (!options->repeat_for && json_get(earlier, "for"))
         rerun_changes_add(changes, "--for %s no longer applies, so each case runs once",
                           json_text(earlier, "for"));
@@ -120,7 +124,8 @@ bool run_options_provide_files(struct run_options *options, const char *folder, 
 {
     struct input_file *known = &options->known_failures;
     bool ok = input_file_provide(known, known->word, folder, error) &&
-              input_file_provide(&options->cabling, options->cabling.word, folder, error);
+              input_file_provide(&options->cabling, options->cabling.word, folder, error) &&
+              input_file_provide(&options->topology, options->topology.word, folder, error);
     for (size_t i = 0; ok && i < options->source.scenario_count; i++) {
         struct input_file *scenario = &options->source.scenarios[i];
         char *path = scenario_path_find(scenario->word, &(struct error){0});
@@ -148,6 +153,7 @@ char *run_options_command_start(const struct run_options *options, uint32_t seed
     option_put_list(out, "set", &options->source.overrides);
     option_put(out, "baseline", options->baseline);
     option_put(out, "cabling", options->cabling.word);
+    option_put(out, "topology", options->topology.word);
     fputs(options->strict ? " --strict" : "", out);
     fprintf(out, " --seed %" PRIu32, seed);
     fclose(out);
@@ -173,6 +179,7 @@ void run_options_clear(struct run_options *options)
     plan_source_clear(&options->source);
     input_file_clear(&options->known_failures);
     input_file_clear(&options->cabling);
+    input_file_clear(&options->topology);
     cJSON_Delete(options->earlier);
     *options = (struct run_options){0};
 }

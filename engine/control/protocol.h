@@ -24,6 +24,15 @@ enum {
 /* How long an agent waits for a port's driver to answer a "check_port". */
 #define PORT_CHECK_TIMEOUT (2 * GRACE)
 
+/* How long an agent gives an "ask_subnet" that needs no query, and any other. */
+#define LOCAL_PORTS_TIMEOUT (2 * GRACE)
+#define SUBNET_TIMEOUT (5 * MINUTE)
+
+static inline int64_t subnet_timeout(bool only_ports)
+{
+    return only_ports ? LOCAL_PORTS_TIMEOUT : SUBNET_TIMEOUT;
+}
+
 /* An agent that a controller has started says this, and one more word, on a line of standard
  * output. */
 #define AGENT_READY "fabcheck agent: ready "

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "controller/case_routes.h"
 #include "diagnosis/cross_leaves.h"
 #include "diagnosis/label_balance.h"
 #include "diagnosis/label_cover.h"
@@ -180,8 +181,10 @@ void case_flows_choose(struct case_state *state, struct pairing *pairing)
     if (!is_paths || test_case->params.value[PARAM_FLOW_LABEL] != UNSET ||
         test_case->params.value[PARAM_EXPECTED_CAUSE] != UNSET)
         return;
-    if (case_is_chosen(state, NULL) && !state->run->config->rerun)
+    if (case_is_chosen(state, NULL) && !state->run->config->rerun) {
         cover_links(state, pairing);
-    else if (pattern->source != PAIR_SOURCE_ROUND_ROBIN || pairing->rule.listed)
+        case_routes_cover(state, pairing);
+    } else if (pattern->source != PAIR_SOURCE_ROUND_ROBIN || pairing->rule.listed) {
         fill_labels(state, pairing);
+    }
 }

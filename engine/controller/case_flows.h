@@ -5,5 +5,5 @@
 #include "controller/case_state.h"
 
 /* Traces what the case needs, may change the pairing's pairs, and leaves the labels in the state.
- * It does nothing for other cases, or without routers. */
+ * It does nothing for other cases, or without routers or forwarding tables. */
 void case_flows_choose(struct case_state *state, struct pairing *pairing);

@@ -41,7 +41,7 @@ static void on_finished(void *context, const struct pair_run *pair_run)
 
 /* Returns how many of the pairs have run. */
 static size_t run_turn(struct link_search *links, const struct retest_pair *planned,
-                     const struct pair *pairs, size_t count)
+                       const struct pair *pairs, size_t count)
 {
     struct case_state *state = links->state;
     struct run_state *run = state->run;
@@ -58,7 +58,8 @@ static size_t run_turn(struct link_search *links, const struct retest_pair *plan
     }
     free(labels);
     if (started)
-        run_state_run_round(run, &(struct round){pair_runs, started, on_finished, .context = &retests});
+        run_state_run_round(run,
+                            &(struct round){pair_runs, started, on_finished, .context = &retests});
     for (struct slow_retest *slow = retests.slow; slow < retests.slow + retests.slow_count;
          slow++) {
         state->retest_labels = slow->labels;
@@ -121,7 +122,8 @@ void case_retests_run(struct case_state *state)
     bool *spare = xcalloc(run->endpoint_count, sizeof(bool)),
          *known_bad = xcalloc(run->endpoint_count, sizeof(bool));
     sort_ports(state, listed, spare, known_bad);
-    struct retest_rules rules = {spare, known_bad, listed, !pattern->is_load && !pattern->shares_server};
+    struct retest_rules rules = {spare, known_bad, listed,
+                                 !pattern->is_load && !pattern->shares_server};
     state->is_retesting = true;
     struct link_search links = {state, &rules, .ends_at = clock_now() + TIME_LIMIT};
     link_search_run(&links);

@@ -62,6 +62,11 @@ static void run_round(struct case_state *state, const struct pair *planned, size
         if (all || case_is_chosen(state, planned[i].ends))
             pairs[count++] = planned[i];
     struct turn_rule rule = case_turns(state);
+    if (rule.links.topology && case_pattern(state->test_case)->is_load)
+        state->run->subnets.split_a_load |=
+            turns_take(
+                &(struct turn_rule){rule.endpoint_count, rule.rail_count, .links = rule.links},
+                pairs, count) < count;
     for (size_t done = 0, turn; done < count && may_start_round(state->run); done += turn) {
         turn = turns_take(&rule, pairs + done, count - done);
         eta_report(&state->run->eta);

@@ -26,9 +26,21 @@ bool case_is_chosen(const struct case_state *state, const struct endpoint *ends)
     return chosen;
 }
 
+/* A bisection is to show an oversubscribed spine, but not where static routes happen to meet. */
 struct turn_rule case_turns(const struct case_state *state)
 {
-    return case_turn_rule(state->test_case, state->run->config->rails, state->run->conflicts);
+    const struct run_state *run = state->run;
+    const struct test_case *test_case = state->test_case;
+    const struct pair_pattern *pattern = case_pattern(test_case);
+    struct turn_rule rule = case_turn_rule(test_case, run->config->rails, run->conflicts);
+    struct shape shape = test_spec(test_case->test, &test_case->params).shape;
+    if (run->subnets.subnets.count && case_judges_full_speed(test_case) &&
+        (!pattern->is_load || pattern->loads_links))
+        rule.links = (struct link_load_rule){
+            &run->topology,
+            {shape_sends(&shape, SIDE_SERVER), shape_sends(&shape, SIDE_CLIENT)},
+            pattern->is_load ? link_loads_oversubscription(&run->topology) : 1};
+    return rule;
 }
 
 static bool measures_latency_only(const struct case_state *state)
@@ -231,6 +243,20 @@ static void note_for_retests(struct case_state *state, const struct pair *pair,
     }
 }
 
+/* Multicast has tables of its own, and an isolation test passes where nothing arrives. */
+static void note_routes(struct case_state *state, const struct pair *pair,
+                        const struct result *result)
+{
+    struct run_state *run = state->run;
+    struct shape shape = test_spec(state->test_case->test, &result->params).shape;
+    if (!topology_in_one_subnet(&run->topology, pair->indexes[0], pair->indexes[1]) ||
+        result->path != PATH_FABRIC || shape.setup == SETUP_MULTICAST ||
+        result->params.value[PARAM_EXPECTED_CAUSE] != UNSET)
+        return;
+    link_coverage_add_routes(&run->link_coverage, &run->topology, &shape, pair, result);
+    subnet_watch_note_result(&run->subnets, &shape, pair, result);
+}
+
 void case_publish(struct case_state *state, const struct pair *pair, struct result *result,
                   struct trial_facts facts)
 {
@@ -242,6 +268,7 @@ void case_publish(struct case_state *state, const struct pair *pair, struct resu
     if (state->labels && pair_is_routed(pair))
         link_coverage_add(&state->run->link_coverage, &state->run->topology, state->test_case, pair,
                           result);
+    note_routes(state, pair, result);
     note_for_retests(state, pair, result);
     result_trial_note(state->run, pair, result, facts);
     result_clear(result);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "diagnosis/cabling.h"
 #include "diagnosis/endpoint.h"
+#include "diagnosis/subnet_findings.h"
 #include "diagnosis/topology_json.h"
 #include "diagnosis/trace_plan.h"
 #include "plan/pairing_scatter.h"
@@ -122,19 +123,24 @@ static struct cabling check_cabling(const struct discovery *discovery)
                           !endpoint_is_alive(&topology->endpoints[i]));
     struct cabling cabling;
     cabling_check(&cabling, discovery->cable_plan, topology,
-                  (struct cabling_scope){is_sure_of, is_left_out});
+                  (struct cabling_scope){is_sure_of, is_left_out,
+                                         discovery->subnet_scope == SUBNET_JUDGES_ALL});
     free(is_sure_of);
     free(is_left_out);
     return cabling;
 }
 
-static void add_cabling(const struct discovery *discovery, cJSON *topology_json)
+static bool is_judged(const struct discovery *discovery, int leaf)
 {
-    if (!discovery->cable_plan)
-        return;
-    struct cabling cabling = check_cabling(discovery);
-    cabling_to_json(&cabling, topology_json);
-    cabling_clear(&cabling);
+    const struct topology *topology = discovery->topology;
+    const struct fabric_switch *own = &topology->switches[leaf];
+    if (!own->map)
+        return (size_t)leaf < discovery->switch_count && discovery->is_sure_of[leaf];
+    bool is_on_their_way = false;
+    for (int i = 0; i < own->link_count; i++)
+        is_on_their_way |= own->map->is_own[topology_cable_of(topology, own->links[i])->ports[0]];
+    return discovery->subnet_scope == SUBNET_JUDGES_ALL ||
+           (discovery->subnet_scope == SUBNET_JUDGES_OWN && is_on_their_way);
 }
 
 struct short_leaves discovery_short_leaves(const struct discovery *discovery)
@@ -144,8 +150,7 @@ struct short_leaves discovery_short_leaves(const struct discovery *discovery)
         discovery->cable_plan && leaves.count ? check_cabling(discovery) : (struct cabling){0};
     size_t kept = 0;
     for (size_t i = 0; i < leaves.count; i++)
-        if ((size_t)leaves.list[i].leaf < discovery->switch_count &&
-            discovery->is_sure_of[leaves.list[i].leaf] &&
+        if (is_judged(discovery, leaves.list[i].leaf) &&
             !(cabling.plan && cabling.uplinks_are_planned[leaves.list[i].leaf]))
             leaves.list[kept++] = leaves.list[i];
     leaves.count = kept;
@@ -155,7 +160,12 @@ struct short_leaves discovery_short_leaves(const struct discovery *discovery)
 
 void discovery_add_findings(const struct discovery *discovery, cJSON *topology_json)
 {
-    add_cabling(discovery, topology_json);
+    struct cabling cabling = discovery->cable_plan ? check_cabling(discovery) : (struct cabling){0};
+    subnet_findings_add(discovery->topology, discovery->subnet_scope, cabling.ports_are_planned,
+                        topology_json);
+    if (cabling.plan)
+        cabling_to_json(&cabling, topology_json);
+    cabling_clear(&cabling);
     struct short_leaves leaves = discovery_short_leaves(discovery);
     for (size_t i = 0; i < leaves.count; i++) {
         const struct short_leaf *leaf = &leaves.list[i];
@@ -179,7 +189,7 @@ void discovery_add_findings(const struct discovery *discovery, cJSON *topology_j
 /* Takes the id. */
 static bool is_known(const struct discovery *discovery, char *id)
 {
-    bool known = known_failures_excuse_cable(discovery->known_failures, id);
+    bool known = known_failures_excuse_cable(discovery->known_failures, id, CAUSE_MISCABLED);
     free(id);
     return known;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "controller/traced_pairing.h"
+#include "diagnosis/subnet_report.h"
 #include "diagnosis/uplinks.h"
 #include "model/cable_plan.h"
 #include "plan/known_failures.h"
@@ -16,6 +17,8 @@ struct discovery {
     const struct host_list *names;
     struct known_failures *known_failures; /* whose pairs count for nothing; or NULL */
     const struct cable_plan *cable_plan;   /* see discovery_take_plan() */
+
+    enum subnet_scope subnet_scope;
 
     bool ran_out;     /* of time or of room, in some call */
     bool is_sure;     /* in the last call, no link is likely to have been missed */
@@ -37,8 +40,8 @@ struct traced_pairing discovery_new_list(const struct discovery *discovery,
                                          const struct test_case *test_case);
 /* The leaves with fewer uplinks than their like, of those that were traced enough to tell. */
 struct short_leaves discovery_short_leaves(const struct discovery *discovery);
-/* Adds to what topology_to_json() made a finding for each of them, and how the cables compare with
- * the plan. */
+/* Adds to what topology_to_json() made a finding for each of them, those of the subnets, and how
+ * the cables compare with the plan. */
 void discovery_add_findings(const struct discovery *discovery, cJSON *topology_json);
 /* How many cables between switches are missing in findings that --known-failures excuses. It marks
  * the entries that match any finding. */

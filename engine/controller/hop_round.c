@@ -69,8 +69,8 @@ static void add_series(struct hop_round *round, size_t series, const struct hop_
         (struct hop_target){(uint16_t)own->flow.label, (uint8_t)own->ttl};
 }
 
-/* Those for comparison come first, and the nearer routers before the farther. So an outage that ends
- * among them makes no link look worse than what lies before it. */
+/* Those for comparison come first, and the nearer routers before the farther. So an outage that
+ * ends among them makes no link look worse than what lies before it. */
 static void make_orders(struct hop_round *round, const struct hop_request *common)
 {
     const struct hop_series *series = round->hops->series;
@@ -165,8 +165,8 @@ static void send_batches(struct hop_round *round, const struct hop_request *comm
     }
 }
 
-/* An outage may be over after a few seconds, so each series sends one probe whenever the flows fail.
- * Those that it sends first, while they pass, show whether its answers come back at all. */
+/* An outage may be over after a few seconds, so each series sends one probe whenever the flows
+ * fail. Those that it sends first, while they pass, show whether its answers come back at all. */
 static void follow_outages(struct hop_round *round, const struct hop_request *common)
 {
     make_orders(round, common);
@@ -190,7 +190,8 @@ static void probe(struct hop_round round, const bool *usable, const struct flow_
 {
     struct hop_evidence *hops = round.hops;
     hop_plan_make(hops, &round.run->topology, usable, flow_key_class(&round.test_case->params));
-    struct hop_request common = {.full_size = hop_probes_are_full_size(hops), .at_once = round.watch->flows != NULL};
+    struct hop_request common = {.full_size = hop_probes_are_full_size(hops),
+                                 .at_once = round.watch->flows != NULL};
     if (!hops->series_count ||
         (hops->fault == FLOW_SLOW && !hops->by_delay && !size_train(&round, mean->speed, &common)))
         return;
@@ -217,7 +218,10 @@ void hop_round_run(const struct flow_watch *watch, struct hop_evidence *hops, co
                    const struct flow_fate *mean)
 {
     const struct case_state *state = watch->runner->state;
-    struct hop_round round = {state->run, state->test_case, hops, watch,
+    struct hop_round round = {state->run,
+                              state->test_case,
+                              hops,
+                              watch,
                               params_traffic_class(&state->test_case->params),
                               .ends_at = watch->runner->ends_at};
     probe(round, usable, mean);

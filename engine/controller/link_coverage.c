@@ -42,6 +42,19 @@ void link_coverage_add(struct link_coverage *coverage, const struct topology *to
     }
 }
 
+void link_coverage_add_routes(struct link_coverage *coverage, const struct topology *topology,
+                              const struct shape *shape, const struct pair *pair,
+                              const struct result *result)
+{
+    if (result->status != STATUS_PASS &&
+        (result->known_failure || !shape->by_flow || !result->had_workers))
+        return;
+    for (int end = 0; end < ENDS; end++)
+        if (shape_sends(shape, end))
+            link_tally_add(&coverage->tally, topology,
+                           (struct flow_key){pair->indexes[end], .to = pair->indexes[!end]});
+}
+
 /* A few paths are hidden wherever an answer gets lost. */
 static bool is_blind(const struct link_coverage *coverage)
 {
@@ -84,6 +97,14 @@ static void tell_of_hidden_paths(struct gaps *gaps, const struct link_coverage *
                 "Further labels were sent for that, so a bad link is still likely to fail some."));
 }
 
+static bool tables_hold(const struct topology *topology)
+{
+    for (size_t i = 0; i < topology->map_count; i++)
+        if (topology->maps[i]->routes != ROUTES_HOLD || topology->maps[i]->unread_tables)
+            return false;
+    return true;
+}
+
 /* Where the paths are known and the discovery was whole, a link that was left out is one whose
  * pairs could not run, or one that has routes in only one direction. */
 static void find_untested(struct gaps *gaps, const struct link_coverage *coverage,
@@ -102,6 +123,13 @@ static void find_untested(struct gaps *gaps, const struct link_coverage *coverag
         gaps_add(gaps, blocks,
                  describe(topology, sets[CABLE_SEEN_ONE_WAY], "seen in only one direction"),
                  xstrdup("Check that the switches at both of its ends have routes over it."));
+    if (sets[CABLE_UNROUTED].count && coverage->of_whole_fabric && tables_hold(topology))
+        gaps_add(
+            gaps, false,
+            describe(topology, sets[CABLE_UNROUTED],
+                     "not on the routes between these ports in both directions"),
+            xstrdup("The forwarding tables spread all of the subnet's ports over the links. Run on "
+                    "more hosts of each leaf; if spines join the rails, with 'rails: cross' too."));
     if (coverage->is_unsure)
         gaps_add(gaps, false,
                  xstrdup("the traces were too few to be sure of having seen every link"),
@@ -150,9 +178,17 @@ static void tell_of_unseen_spines(struct gaps *gaps)
 
 static int64_t count_leaves(const struct topology *topology)
 {
+    bool *has_ports = xcalloc(topology->switch_count, sizeof(bool));
+    for (size_t index = 0; index < topology->endpoint_count; index++)
+        if (topology_leaf(topology, index) != NO_SWITCH)
+            has_ports[topology_leaf(topology, index)] = true;
     int64_t leaves = 0;
-    for (size_t i = 0; i < topology->switch_count; i++)
-        leaves += !topology->switches[i].retired && topology->switches[i].tier == 1;
+    for (size_t i = 0; i < topology->switch_count; i++) {
+        const struct fabric_switch *each = &topology->switches[i];
+        leaves += each->map ? has_ports[i] && !each->map->subnet->is_saved
+                            : !each->retired && each->tier == 1;
+    }
+    free(has_ports);
     return leaves;
 }
 
@@ -169,7 +205,7 @@ void link_coverage_judge(const struct link_coverage *coverage, const struct disc
             sets[cables[i]].first = (int)i;
     free(cables);
 
-    int64_t seen = (int64_t)topology_count_cables(topology);
+    int64_t seen = (int64_t)topology->cable_count - sets[CABLE_RETIRED].count;
     gaps_clear(&figures->gaps);
     *figures = (struct link_figures){
         .are_seen = is_blind(coverage) ? sets[CABLE_TESTED].count > 0
@@ -197,7 +233,7 @@ void link_coverage_mark(const struct link_coverage *coverage, const struct topol
         link_tally_judge(&coverage->tally, topology, coverage->hidden_flows > 0);
     cJSON *link;
     cJSON_ArrayForEach (link, json_array(topology_json, "links"))
-        if (json_get(link, "cable"))
+        if (json_get(link, "cable") && cables[json_int(link, "cable", 0)] != CABLE_RETIRED)
             json_put_flag(link, "tested", cables[json_int(link, "cable", 0)] == CABLE_TESTED);
     free(cables);
 }

@@ -34,6 +34,10 @@ void link_coverage_expect(struct link_coverage *coverage, const struct test_case
 void link_coverage_add(struct link_coverage *coverage, const struct topology *topology,
                        const struct test_case *test_case, const struct pair *pair,
                        const struct result *result);
+/* Takes any result whose traffic followed the forwarding tables of InfiniBand. */
+void link_coverage_add_routes(struct link_coverage *coverage, const struct topology *topology,
+                              const struct shape *shape, const struct pair *pair,
+                              const struct result *result);
 /* Sets the tally's `links`, for the next coverage record. */
 void link_coverage_judge(const struct link_coverage *coverage, const struct discovery *discovery,
                          struct coverage_tally *tally);

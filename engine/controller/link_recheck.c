@@ -46,8 +46,9 @@ void link_recheck_run(struct run_state *run)
 {
     struct link_coverage *coverage = &run->link_coverage;
     if (run->repeats < 2 || !coverage->of_whole_fabric || coverage->is_unsure ||
-        coverage->hidden_flows || !topology_count_cables(&run->topology) ||
-        run->records.totals.failed || !run_state_may_go_on(run))
+        coverage->hidden_flows || !topology_flow_count(&run->topology) ||
+        !topology_count_cables(&run->topology) || run->records.totals.failed ||
+        !run_state_may_go_on(run))
         return;
     struct topology now;
     topology_init(&now, run->endpoints, run->endpoint_count, run->topology.rail_count);

@@ -55,7 +55,8 @@ void link_search_run(struct link_search *search)
         scope += !rail_search_run(search, scope);
 }
 
-struct flow_labels *link_search_avoid(struct link_search *search, const struct pair *pairs, size_t count)
+struct flow_labels *link_search_avoid(struct link_search *search, const struct pair *pairs,
+                                      size_t count)
 {
     struct run_state *run = search->state->run;
     struct flow_list flows = {0};

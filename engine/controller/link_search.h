@@ -7,6 +7,7 @@
 /* Looks at the trials that have failed since the last call. Without any on a routed pair it costs
  * nothing. */
 void link_search_run(struct link_search *search);
-/* For each pair, labels that avoid the links that were found; none if it has no need, or no such way.
- * The caller frees them. */
-struct flow_labels *link_search_avoid(struct link_search *search, const struct pair *pairs, size_t count);
+/* For each pair, labels that avoid the links that were found; none if it has no need, or no such
+ * way. The caller frees them. */
+struct flow_labels *link_search_avoid(struct link_search *search, const struct pair *pairs,
+                                      size_t count);

@@ -69,7 +69,8 @@ static size_t pick_trials(struct rail_search *search, enum flow_fault fault,
     for (; types && taken < most; types &= types - 1) {
         size_t room = howmany(most - taken, (size_t)__builtin_popcount(types)), count = 0;
         for (const struct logged_trial *each = first; each < end; each++) {
-            if ((int)each->trial.type != __builtin_ctz(types) || !may_be_picked(search, each, fault))
+            if ((int)each->trial.type != __builtin_ctz(types) ||
+                !may_be_picked(search, each, fault))
                 continue;
             size_t place = count < room ? count : (size_t)nrand48(search->all->luck) % (count + 1);
             if (place < room)

@@ -7,6 +7,7 @@
 #include "controller/link_recheck.h"
 #include "controller/run_blame.h"
 #include "controller/run_topology.h"
+#include "controller/subnet_gaps.h"
 
 static void record_hosts(struct run_state *run)
 {
@@ -39,6 +40,8 @@ static void record_unpaired(struct run_state *run)
 static void record_coverage(struct run_state *run, enum run_stage stage)
 {
     link_coverage_judge(&run->link_coverage, &run->discovery, &run->records.tally);
+    subnet_gaps_find(&run->records.tally.links.gaps, &run->subnets, run->config->strict,
+                     run->config->rerun && run->config->cable_plan);
     run_records_add_coverage(&run->records, stage);
 }
 
@@ -47,6 +50,7 @@ static void run_case(struct run_state *run, const struct test_case *test_case)
 {
     int64_t ports_tested = run->records.tally.ports_tested;
     case_run(run, test_case);
+    run_topology_read_subnets(run, test_case->id_prefix);
     if (run->repeats == 0)
         coverage_tally_end_case(&run->records.tally, test_case);
     if (run->records.tally.ports_tested > ports_tested ||
@@ -97,10 +101,11 @@ bool run_plan(const struct run_config *config, struct fleet *fleet, struct run_t
 
     record_hosts(&run);
     link_watch_init(&run.links, run.endpoint_count, config->known_failures);
-    run_topology_take_plan(&run);
+    run_topology_open(&run);
     run_cases(&run);
     link_recheck_run(&run);
     final_check_run(&run);
+    run_topology_read_subnets(&run, NULL);
     degraded_ports_watch(&run);
     link_watch_clear(&run.links);
     bool complete = run_state_may_go_on(&run);
@@ -114,6 +119,7 @@ bool run_plan(const struct run_config *config, struct fleet *fleet, struct run_t
     discovery_clear(&run.discovery);
     link_tally_clear(&run.link_coverage.tally);
     run_blame_close(&run);
+    subnet_watch_clear(&run.subnets);
     eta_clear(&run.eta);
     free(run.conflicts);
     probe_cache_clear(&probe_cache);

@@ -22,12 +22,12 @@ void run_blame_close(struct run_state *run)
     free(run->endpoints);
 }
 
-static void push_ports(const struct suspects *suspects, const struct endpoint_set *set, cJSON *list)
+static void push_ports(const struct topology *topology, const struct endpoint_set *set, cJSON *list)
 {
     for (size_t i = 0; i < set->count; i++) {
         cJSON *port = json_push(list, cJSON_CreateObject());
-        endpoint_to_json(&suspects->endpoints[set->indexes[i]], port);
-        suspect_details_put_location(&suspects->endpoints[set->indexes[i]], port);
+        endpoint_to_json(&topology->endpoints[set->indexes[i]], port);
+        suspect_details_put_location(topology, set->indexes[i], port);
     }
 }
 
@@ -65,9 +65,9 @@ static void put_place(const struct run_state *run, const struct suspects *suspec
                                         kind == PART_PORT ? first->port : NULL},
                      json);
     if (kind == PART_PORT)
-        suspect_details_put_location(first, json);
+        suspect_details_put_location(&run->topology, suspect->sets[0].indexes[0], json);
     if (kind == PART_HOST)
-        suspect_details_put_host(rails, suspect->sets[0].indexes[0], json);
+        suspect_details_put_host(rails, &run->topology, suspect->sets[0].indexes[0], json);
     if (kind == PART_LINK) {
         topology_link_to_json(&run->topology, suspect->part,
                               json_put(json, "link", cJSON_CreateObject()));
@@ -78,7 +78,7 @@ static void put_place(const struct run_state *run, const struct suspects *suspec
     if (kind == PART_PAIR || kind == PART_GROUP) {
         cJSON *ends = json_put(json, kind == PART_PAIR ? "between" : "groups", cJSON_CreateArray());
         for (int end = 0; end < ENDS; end++)
-            push_ports(suspects, &suspect->sets[end],
+            push_ports(&run->topology, &suspect->sets[end],
                        kind == PART_PAIR ? ends : json_push(ends, cJSON_CreateArray()));
     }
     size_t rail = suspect_rail(suspects, suspect);

@@ -8,6 +8,7 @@
 #include "plan/case_pairing.h"
 #include "plan/earlier_medians.h"
 #include "plan/known_failures.h"
+#include "plan/topology_file.h"
 
 /* It owns none of this. */
 struct run_config {
@@ -19,8 +20,9 @@ struct run_config {
     const struct baseline *baseline;
     const struct earlier_medians *earlier_medians; /* empty unless it is a rerun */
     struct known_failures *known_failures;
-    const struct cable_plan *cable_plan; /* or NULL */
-    int64_t repeat_for;                  /* the plan is repeated for this long */
+    const struct cable_plan *cable_plan;       /* or NULL */
+    const struct saved_subnets *saved_subnets; /* of --topology; may be empty */
+    int64_t repeat_for;                        /* the plan is repeated for this long */
     bool fail_fast;
     bool strict; /* a port that is down and was not tested keeps the run from passing */
     bool rerun;  /* the plan has only what failed in an earlier run */

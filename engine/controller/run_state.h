@@ -6,6 +6,7 @@
 #include "controller/link_coverage.h"
 #include "controller/link_watch.h"
 #include "controller/run_records.h"
+#include "controller/subnet_watch.h"
 #include "diagnosis/degraded.h"
 #include "diagnosis/fault_isolation.h"
 #include "diagnosis/topology.h"
@@ -32,6 +33,7 @@ struct run_state {
     struct link_coverage link_coverage;
     struct eta eta;
     struct link_watch links;
+    struct subnet_watch subnets;
     int64_t repeats;      /* how many times the whole plan has been run */
     bool started_workers; /* in this pass through the plan */
     int64_t ends_at;      /* of --for; the first pass is finished even after it */

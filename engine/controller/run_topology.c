@@ -1,5 +1,6 @@
 #include "controller/run_topology.h"
 
+#include "controller/routing_probe.h"
 #include "diagnosis/topology_json.h"
 #include "suite/descriptors.h"
 
@@ -25,12 +26,14 @@ static void apply_known_failures(struct known_failures *known, cJSON *topology)
         const char *id = json_text(finding, "id");
         if (!*id)
             continue;
-        const char *reason = known_failures_excuse_cable(known, id);
+        const char *reason =
+            known_failures_excuse_cable(known, id, cause_parse(json_text(finding, "cause")));
         char *advice = reason ? xasprintf("It is a known failure: %s", reason)
                               : xasprintf("%s%sFor --known-failures, its id is '%s', with 'cause: "
-                                          "miscabled'.",
+                                          "%s'.",
                                           json_text(finding, "advice"),
-                                          *json_text(finding, "advice") ? " " : "", id);
+                                          *json_text(finding, "advice") ? " " : "", id,
+                                          json_text(finding, "cause"));
         json_put_text(finding, "advice", advice);
         free(advice);
         if (reason) {
@@ -43,21 +46,41 @@ static void apply_known_failures(struct known_failures *known, cJSON *topology)
 void run_topology_record(struct run_state *run, bool at_end)
 {
     size_t cables = topology_count_cables(&run->topology);
-    bool has_any = topology_flow_count(&run->topology) || run->config->cable_plan;
+    bool has_any =
+        topology_flow_count(&run->topology) || run->config->cable_plan || run->topology.map_count;
     if (!has_any || (!at_end && cables == run->recorded_cables))
         return;
     run->recorded_cables = cables;
     cJSON *json = topology_to_json(&run->topology, SEVERITY_NOTE);
     link_coverage_mark(&run->link_coverage, &run->topology, json);
     discovery_add_findings(&run->discovery, json);
+    subnet_watch_report(&run->subnets, json);
     apply_known_failures(run->config->known_failures, json);
     if (at_end)
         fail_for_dead_cables(run, json);
     run_records_add_topology(&run->records, json);
 }
 
-void run_topology_take_plan(struct run_state *run)
+void run_topology_read_subnets(struct run_state *run, const char *case_name)
 {
+    struct fault_isolation *isolation = &run->isolation;
+    if (!subnet_watch_read(&run->subnets, case_name))
+        return;
+    fault_isolation_forget_counted(isolation);
+    subnet_watch_list(&run->subnets, run->config->known_failures, &isolation->counted,
+                      &isolation->counted_watch);
+    run->records.totals.failed |= isolation->counted.count > 0;
+    run->recorded_cables = SIZE_MAX;
+}
+
+void run_topology_open(struct run_state *run)
+{
+    subnet_watch_open(&run->subnets, run->context.fleet, &run->topology,
+                      run->config->saved_subnets);
+    if (routing_probe_run(run))
+        run_topology_read_subnets(run, "the probe before the first case");
+    if (run->config->strict || run->config->cable_plan)
+        run->discovery.subnet_scope = SUBNET_JUDGES_OWN;
     if (!run->config->cable_plan)
         return;
     discovery_take_plan(&run->discovery, run->config->cable_plan);

@@ -1,6 +1,7 @@
 #include "controller/suspect_details.h"
 
 #include "diagnosis/suspect_leads.h"
+#include "diagnosis/topology_subnets.h"
 #include "model/port_location.h"
 
 static void put_labels(const struct host *host, cJSON *json)
@@ -8,14 +9,30 @@ static void put_labels(const struct host *host, cJSON *json)
     json_put(json, "labels", host_labels_to_json(&host->labels));
 }
 
-void suspect_details_put_location(const struct endpoint *endpoint, cJSON *json)
+/* On InfiniBand, the subnet tells the switch port. */
+static void put_port(const struct topology *topology, size_t index, cJSON *json)
 {
-    if (endpoint->port)
-        port_location_to_json(endpoint->port, json);
-    put_labels(endpoint->host, json);
+    struct port port = *topology->endpoints[index].port;
+    struct subnet_place place = topology->places[index];
+    if (place.map && topology_leaf(topology, index) != NO_SWITCH) {
+        struct link_end end = subnet_map_end(place.map, place.map->subnet->ports[place.port].peer);
+        struct switch_port *far_end = &port.hardware.switch_port;
+        snprintf(far_end->name, sizeof(far_end->name), "%s", end.name);
+        snprintf(far_end->chassis, sizeof(far_end->chassis), "%s", end.guid);
+        snprintf(far_end->port, sizeof(far_end->port), "%.47s", end.port);
+    }
+    port_location_to_json(&port, json);
 }
 
-void suspect_details_put_host(const struct rails *rails, size_t index, cJSON *json)
+void suspect_details_put_location(const struct topology *topology, size_t index, cJSON *json)
+{
+    if (topology->endpoints[index].port)
+        put_port(topology, index, json);
+    put_labels(topology->endpoints[index].host, json);
+}
+
+void suspect_details_put_host(const struct rails *rails, const struct topology *topology,
+                              size_t index, cJSON *json)
 {
     size_t first = index - index % rails->count;
     put_labels(rails_endpoint(rails, index)->host, json);
@@ -26,7 +43,7 @@ void suspect_details_put_host(const struct rails *rails, size_t index, cJSON *js
             continue;
         cJSON *port = json_push(ports, cJSON_CreateObject());
         endpoint_to_json(endpoint, port);
-        port_location_to_json(endpoint->port, port);
+        put_port(topology, each, port);
     }
 }
 

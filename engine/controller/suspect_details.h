@@ -12,9 +12,10 @@ struct suspect_details {
 };
 
 /* Adds the host's labels, and what people find the port by. */
-void suspect_details_put_location(const struct endpoint *endpoint, cJSON *json);
+void suspect_details_put_location(const struct topology *topology, size_t index, cJSON *json);
 /* Adds the labels and `ports` of the host that has this endpoint index. */
-void suspect_details_put_host(const struct rails *rails, size_t index, cJSON *json);
+void suspect_details_put_host(const struct rails *rails, const struct topology *topology,
+                              size_t index, cJSON *json);
 /* Adds `leads`, which may be empty. */
 void suspect_details_put_leads(struct suspect_details *details, const struct suspects *suspects,
                                const struct suspect *suspect, cJSON *json);

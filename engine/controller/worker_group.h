@@ -36,7 +36,7 @@ struct worker_group {
     struct group_member *members;
     /* For each end: how many workers its round runs on that machine. 0 stands for 1. */
     int64_t workers_at[ENDS];
-    bool holds_start;  /* its sides stay at STEP_START until worker_group_release() */
+    bool holds_start; /* its sides stay at STEP_START until worker_group_release() */
     bool at_start;
 };
 

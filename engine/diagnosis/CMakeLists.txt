@@ -1,7 +1,7 @@
 fabcheck_module(diagnosis
   FILES
-    # What can a port carry, has it trained below that, and which ports must take turns?
-    capacity.c degraded.c turns.c
+    # What can a port carry, and has it trained below that?
+    capacity.c degraded.c
     # Before a case: can these endpoints talk, and by which addresses?
     endpoint.c bond_health.c pfc.c duplicate_addresses.c efa.c
     route_mtu.c route.c as_route.c doctor_rules.c
@@ -21,19 +21,26 @@ fabcheck_module(diagnosis
     switch_finder.c cable_finder.c
     found_links.h dead_uplinks.c unseen_links.c topology_numbers.c topology_names.c
     subnet_tiers.c topology_subnets.c topology.c topology_json.c
+    # Which pairs must take turns?
+    link_loads.c turns.c
     # Which flows to trace and to send, and which links they covered
     uplinks.c traced_pairs.c trace_plan.c label_cover.c cross_leaves.c label_balance.c link_tally.c
+    # InfiniBand: what is wrong with a subnet, and what a run sees of its switches
+    subnet_report.c degraded_cables.c stray_ports.c counter_notes.c subnet_findings.c
+    subnet_reach.c route_cover.c
     # The trials, and the search for the parts that explain their failures
     flow_parts.c
-    tally.c trial.c trial_log.c pair_tallies.c failure_graph.c blame_ports.c blame_groups.c blame.c
+    tally.c trial.c trial_log.c pair_tallies.c failure_graph.c route_votes.c blame_routes.c blame_ports.c blame_groups.c blame.c
+    proven_routes.c
     # The flows of routed rails, and the search for the links and switches that explain theirs
     flow_log.c hop_evidence.c hop_delays.c hop_plan.c link_findings.c flow_ranking.c
     link_evidence.c trace_trust.c blame_links.c flow_plan.c flow_search.c
     # The retests that the search needs, and the lists that it ends in
-    retest_plan.c unseen_paths.c suspects.c finding_text.c fault_isolation_state.h retest_budget.c
+    retest_plan.c unseen_paths.c suspects.c switch_errors.c route_loads.c finding_text.c fault_isolation_state.h retest_budget.c
     trial_tallying.c link_trials.c fault_isolation.c link_text.c
     suspect_lists.c suspect_leads.c
     # Are the cables where the plan has them?
     port_names.c cabling.h cabling_match.c cabling_hosts.c cabling_switches.c cabling_missing.c
+    cabling_subnets.c
     cabling.c
   USES model)

@@ -5,9 +5,11 @@
 #include "diagnosis/blame_groups.h"
 
 #define TO_NAME_A_PAIR 0.01
+#define NEARLY_AS_OFTEN 0.8
 
 enum {
-    MOST_GROUPS = 3
+    MOST_GROUPS = 3,
+    MOST_ROUTED_PLACES = 8
 };
 
 static void explain(struct finding *finding, struct graph_edge *edge)
@@ -65,6 +67,72 @@ static bool find_group(struct failure_graph *graph, struct blame *blame)
     return true;
 }
 
+/* As when all uplinks of a leaf are bad. */
+static bool group_explains_more(const struct failure_graph *graph,
+                                const struct route_evidence *route)
+{
+    struct group_split split;
+    if (!route->rest.failures || !blame_groups(graph, &split))
+        return false;
+    free(split.set_of);
+    return split.by_leaves && split.across.failures > route->own.failures &&
+           tally_rate(split.across) >= NEARLY_AS_OFTEN * tally_rate(route->own);
+}
+
+static void add_route(struct failure_graph *graph, struct blame *blame,
+                      const struct route_evidence *route)
+{
+    const struct topology *topology = graph->topology;
+    bool is_cable = route->place.kind != AT_SWITCH;
+    struct finding finding = {is_cable ? PART_LINK : PART_SWITCH,
+                              .own = route->own,
+                              .retests = route->retests,
+                              .rest = route->rest,
+                              .partners = route->failed_pairs,
+                              .proven = route->proven,
+                              .part = route->place.kind == AT_CABLE
+                                          ? topology_upward_link(topology, route->place.number)
+                                          : route->place.number,
+                              .both_directions = route->place.kind == AT_CABLE};
+    size_t port = 0;
+    for (struct graph_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
+        struct route_vote vote;
+        if (edge->explained ||
+            !route_vote_find_parts(&vote, topology, edge->ends[0]->index, edge->ends[1]->index) ||
+            !route_vote_crosses(topology, &vote, route->place))
+            continue;
+        explain(&finding, edge);
+        port = edge->ends[0]->index;
+    }
+    for (int twin = -1; twin < (is_cable ? route->twin_count : 0); twin++) {
+        struct finding *added = APPEND(blame->findings, blame->count);
+        *added = finding;
+        *APPEND(added->sets[0].indexes, added->sets[0].count) = port;
+        if (!is_cable || !route->twin_count)
+            break;
+        int other = topology_upward_link(topology, route->twins[twin < 0 ? 0 : twin]);
+        added->part = twin < 0 ? finding.part : other;
+        added->both_directions |= twin >= 0;
+        added->twin = topology_link_label(topology, twin < 0 ? other : finding.part, true);
+        added->failures.results = twin < 0 ? finding.failures.results : 0;
+    }
+}
+
+static bool find_route(struct failure_graph *graph, struct blame *blame)
+{
+    struct route_evidence route;
+    bool is_named =
+        blame_routes(graph, &route) && route.likely && !group_explains_more(graph, &route);
+    if (is_named)
+        add_route(graph, blame, &route);
+    route.leads |= is_named;
+    if (route.proven || blame->route.wanted)
+        route_evidence_clear(&route);
+    else
+        blame->route = route;
+    return is_named;
+}
+
 static void find_pairs(struct failure_graph *graph, struct blame *blame)
 {
     struct tally total = failure_graph_total(graph);
@@ -88,13 +156,16 @@ static void find_pairs(struct failure_graph *graph, struct blame *blame)
 void blame_search(struct failure_graph *graph, struct blame *blame)
 {
     *blame = (struct blame){0};
-    do {
+    for (int groups = 0, places = 0;;) {
         port_ranking_clear(&blame->ranking);
         blame_ports(graph, &blame->ranking);
         if (find_proven_port(blame))
             return;
-    } while (blame->ranking.count && blame->count < MOST_GROUPS && find_group(graph, blame));
-
+        if (places < MOST_ROUTED_PLACES && find_route(graph, blame))
+            places++;
+        else if (!blame->ranking.count || groups++ == MOST_GROUPS || !find_group(graph, blame))
+            break;
+    }
     for (size_t i = 0; i < blame->ranking.count; i++)
         if (blame->ranking.list[i].likely)
             add_port(blame, &blame->ranking.list[i]);
@@ -108,6 +179,7 @@ void blame_clear(struct blame *blame)
             free(blame->findings[i].sets[end].indexes);
     free(blame->findings);
     port_ranking_clear(&blame->ranking);
+    route_evidence_clear(&blame->route);
     *blame = (struct blame){0};
 }
 

@@ -1,10 +1,12 @@
 /* The search for the fewest parts that explain one type of failure, and that the passes do not
  * clear. Each part that is found explains the pairs that cross it, and the search goes on with the
- * others: first ports that are proven, then groups, ports that are only likely, and single pairs.
+ * others: first ports that are proven, then the cables and switches of InfiniBand, groups, ports
+ * that are only likely, and single pairs.
  */
 #pragma once
 
 #include "diagnosis/blame_ports.h"
+#include "diagnosis/blame_routes.h"
 
 enum part_kind {
     PART_PORT,
@@ -40,12 +42,18 @@ struct finding {
         BY_SLOW_RESULTS /* it is in all of them, though other pairs are slow beside each other too
                          */
     } grounds;
+    /* Of a link or a switch, whose first set has one port of a failed pair, and whose `partners`
+     * are those pairs: */
+    int part;
+    bool both_directions;
+    struct phrase twin; /* a cable that is as likely; or empty */
 };
 
 struct blame {
     struct finding *findings;
     size_t count;
     struct port_ranking ranking; /* of the pairs that no group explains */
+    struct route_evidence route; /* of the first place that is not proven, if any */
 };
 
 /* Marks the graph's edges that the findings explain. If a port is proven, the search ends there:

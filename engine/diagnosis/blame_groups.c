@@ -15,13 +15,6 @@ enum {
     MOST_LEAF_SEEDS = 4
 };
 
-static double log_likelihood(struct tally tally)
-{
-    double rate = tally_rate(tally);
-    return (tally.failures ? tally.failures * log(rate) : 0) +
-           (tally_passes(tally) ? tally_passes(tally) * log(1 - rate) : 0);
-}
-
 static double log_splits(const struct group_split *split)
 {
     size_t units = split->units[0] + split->units[1] + split->units[NO_SET];
@@ -34,7 +27,8 @@ static double score(const struct group_split *split)
 {
     if (tally_rate(split->across) <= tally_rate(split->rest))
         return -INFINITY;
-    return log_likelihood(split->across) + log_likelihood(split->rest) - log_splits(split);
+    return tally_log_likelihood(split->across) + tally_log_likelihood(split->rest) -
+           log_splits(split);
 }
 
 static bool move_together(const struct group_split *split, const struct graph_node *a,
@@ -152,7 +146,8 @@ static bool has_several_failed_pairs(const struct failure_graph *graph,
 {
     int count = 0;
     for (size_t i = 0; i < graph->edge_count; i++)
-        count += graph->edges[i].tally.failures && group_split_crosses(split, graph, &graph->edges[i]);
+        count +=
+            graph->edges[i].tally.failures && group_split_crosses(split, graph, &graph->edges[i]);
     return count > 1;
 }
 
@@ -242,8 +237,9 @@ static void try_seed(const struct failure_graph *graph, enum seed seed, size_t f
     keep_if_better(graph, &split, best);
 }
 
-/* The ports of a leaf have the same paths. So whole leaves are likelier than a split that few trials
- * have put ports into: each leaf where most of its ports are, or one of them against all others. */
+/* The ports of a leaf have the same paths. So whole leaves are likelier than a split that few
+ * trials have put ports into: each leaf where most of its ports are, or one of them against all
+ * others. */
 static void try_whole_leaves(const struct failure_graph *graph, struct group_split *best)
 {
     int leaves = 0;

@@ -54,7 +54,8 @@ void bond_speeds_find_narrow(struct bond_speeds *bonds)
             struct bond_tally *roles = bonds->ports[index];
             for (int role = 0; role < ENDS; role++) {
                 /* A delay makes a bond narrow in both roles, which tells on fewer hosts. */
-                double unfilled = roles[role].pairs + (roles[!role].filled ? 0 : roles[!role].pairs);
+                double unfilled =
+                    roles[role].pairs + (roles[!role].filled ? 0 : roles[!role].pairs);
                 roles[role].is_narrow =
                     !roles[role].filled && pow(luck, unfilled) * looks <= TO_BE_NARROW;
             }

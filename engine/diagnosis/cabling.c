@@ -4,6 +4,7 @@
 
 #include "diagnosis/cabling_hosts.h"
 #include "diagnosis/cabling_missing.h"
+#include "diagnosis/cabling_subnets.h"
 #include "diagnosis/cabling_switches.h"
 #include "diagnosis/topology_json.h"
 
@@ -59,11 +60,15 @@ void cabling_check(struct cabling *cabling, const struct cable_plan *plan,
     cabling_hosts_check(&match, scope.is_left_out);
     cabling_switches_check(&match);
     cabling_missing_check(&match, scope.is_sure_of);
+    cabling_subnets_check(&match, scope);
     cabling_match_clear(&match);
 }
 
 void cabling_clear(struct cabling *cabling)
 {
+    for (size_t i = 0; i < cabling->subnet_count; i++)
+        free(cabling->ports_are_planned[i]);
+    free((void *)cabling->ports_are_planned);
     for (size_t i = 0; i < cabling->finding_count; i++) {
         free(cabling->findings[i].message);
         free(cabling->findings[i].planned);
@@ -102,7 +107,8 @@ static cJSON *planned_to_json(const struct cabling *cabling, int cable)
             (struct seen_end){planned_link_end(cabling->plan, ENDS * cable + side),
                               cabling->switch_of[cabling->plan->cables[cable].ends[side].device]};
     cJSON *json = cable_to_json(ends);
-    json_add_int(json, "row", cabling->plan->cables[cable].row);
+    if (cabling->plan->cables[cable].row)
+        json_add_int(json, "row", cabling->plan->cables[cable].row);
     return json;
 }
 
@@ -166,9 +172,10 @@ void cabling_to_json(const struct cabling *cabling, cJSON *topology)
     if (cabling_count(cabling, CABLE_NOT_CHECKED) == cabling->plan->cable_count) {
         struct error words;
         error_set(&words, CAUSE_NONE, "no cable of the plan could be checked");
-        error_advise(&words, "Give the plan the switches' addresses, in side_a_address and "
-                             "side_b_address, or run lldpd on the hosts. The plan must call hosts "
-                             "and switches as they do themselves.");
+        error_advise(&words,
+                     "Give the plan the switches' addresses, in side_a_address and "
+                     "side_b_address, or run lldpd on the hosts. The plan must call hosts "
+                     "and switches as they do themselves, or on InfiniBand by their GUIDs.");
         topology_json_add_finding(topology, SEVERITY_NOTE, NULL, &words);
     }
     cJSON *json = json_put(topology, "cabling", cJSON_CreateObject());

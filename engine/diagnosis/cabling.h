@@ -45,6 +45,9 @@ struct cabling {
     int *switch_of;           /* by the plan's device: one switch that is it, or NO_SWITCH */
     /* By switch: the plan tells how many uplinks it should have, so its like need not. */
     bool *uplinks_are_planned;
+    /* By subnet of InfiniBand, and by port: the plan has that adapter's port. */
+    bool **ports_are_planned;
+    size_t subnet_count;
     struct cabling_finding *findings;
     size_t finding_count;
 };
@@ -53,6 +56,7 @@ struct cabling {
 struct cabling_scope {
     const bool *is_sure_of;  /* by switch: no uplink of it is likely to have been missed */
     const bool *is_left_out; /* by endpoint index: its cable is not to be checked */
+    bool has_whole_subnets;  /* on InfiniBand, the cables of other hosts count too */
 };
 
 /* Gives the topology the plan's names, for the switches and ports that it will find. */

@@ -185,7 +185,9 @@ static void check_cable(struct cabling_match *match, size_t endpoint,
 void cabling_hosts_check(struct cabling_match *match, const bool *is_left_out)
 {
     for (size_t i = 0; i < match->topology->endpoint_count; i++) {
-        const struct port *port = is_left_out[i] ? NULL : match->topology->endpoints[i].port;
+        const struct port *port = is_left_out[i] || match->topology->places[i].map
+                                      ? NULL
+                                      : match->topology->endpoints[i].port;
         if (port && !port->hardware.bond.member_count)
             check_cable(match, i, NULL);
         for (size_t k = 0; port && k < port->hardware.bond.member_count; k++)

@@ -4,6 +4,7 @@
 
 #include "diagnosis/port_names.h"
 #include "model/host_name.h"
+#include "model/subnet.h"
 
 static int *new_numbers(size_t count)
 {
@@ -292,10 +293,10 @@ void cabling_match_report(struct cabling_match *match, const struct seen_end fou
         finding->found[side] = found[side];
         if (end == NOT_PLANNED)
             continue;
-        error_append(&words, "%s %s to %s (row %d)",
-                     finding->planned_count ? ", and" : "; the plan has",
-                     planned_end_label(plan, end).text, planned_end_label(plan, end ^ 1).text,
-                     plan->cables[end / ENDS].row);
+        error_append(&words, "%s %s to %s", finding->planned_count ? ", and" : "; the plan has",
+                     planned_end_label(plan, end).text, planned_end_label(plan, end ^ 1).text);
+        if (plan->cables[end / ENDS].row)
+            error_append(&words, " (row %d)", plan->cables[end / ENDS].row);
         finding->kind = CABLE_ELSEWHERE;
         cabling_match_add_planned(match, finding, end);
     }
@@ -309,6 +310,9 @@ struct link_end planned_link_end(const struct cable_plan *plan, int end)
     struct link_end own = {.address = planned->address};
     snprintf(own.name, sizeof(own.name), "%s", plan->devices[planned->device].name);
     snprintf(own.port, sizeof(own.port), "%s", planned->port);
+    snprintf(own.guid, sizeof(own.guid), "%s", guid_show(guid_parse(planned->device_name)).text);
+    if (planned->label)
+        snprintf(own.name, sizeof(own.name), "%s", planned->label);
     return own;
 }
 

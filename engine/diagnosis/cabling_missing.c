@@ -216,7 +216,8 @@ void cabling_missing_check(struct cabling_match *match, const bool *is_sure_of)
 {
     struct unused *unused = xcalloc(match->plan->device_count + 1, sizeof(*unused));
     for (int number = 0; number < (int)match->topology->switch_count; number++)
-        if (is_sure_of[number] && match->switch_devices[number] != NOT_PLANNED)
+        if (is_sure_of[number] && !match->topology->switches[number].map &&
+            match->switch_devices[number] != NOT_PLANNED)
             check_switch(match, number, unused);
     for (int device = 0; device < (int)match->plan->device_count; device++) {
         if (unused[device].count)

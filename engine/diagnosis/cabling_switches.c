@@ -219,7 +219,7 @@ void cabling_switches_check(struct cabling_match *match)
     for (int pass = 0; pass < 3; pass++)
         for (int number = 0; number < (int)match->topology->cable_count; number++) {
             const struct cable *cable = &match->topology->cables[number];
-            if (cable->retired)
+            if (cable->retired || cable->map)
                 continue;
             struct sighting seen = sight(match, number);
             bool has_port = seen.ends[0] != NOT_PLANNED || seen.ends[1] != NOT_PLANNED;

@@ -31,8 +31,9 @@ static void count_uplinks(const struct found_cables *found, int from, struct upl
         own->working += was_crossed(found, link);
         own->widest = MAX(own->widest, count_cables(found, from, far_switch(found, link), true));
         own->crossed += cable->crossed[link % ENDS];
-        own->may_hide_one |= far->has_loopback || cable->swallowed[link % ENDS] ||
-                             ((found->have_mates || !set_answers(far)) && !was_crossed(found, link));
+        own->may_hide_one |=
+            far->has_loopback || cable->swallowed[link % ENDS] ||
+            ((found->have_mates || !set_answers(far)) && !was_crossed(found, link));
     }
 }
 

@@ -46,6 +46,7 @@ void failure_graph_init(struct failure_graph *graph, const struct pair_tallies *
 
 void failure_graph_set_leaves(struct failure_graph *graph, const struct topology *topology)
 {
+    graph->topology = topology;
     for (size_t i = 0; topology && i < graph->node_count; i++) {
         int leaf = topology_leaf(topology, graph->nodes[i].index);
         graph->nodes[i].leaf = leaf != NO_SWITCH && leaf_has_uplinks(topology, leaf) ? leaf + 1 : 0;

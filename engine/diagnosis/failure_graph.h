@@ -33,8 +33,9 @@ struct failure_graph {
     size_t node_count, edge_count;
     /* The scenario lists its pairs, so other pairs may be kept apart on purpose. */
     bool has_listed_pairs;
-    bool has_bad_paths; /* a fault between switches gives this type of failure too */
-    int known_bad;      /* the ports of the rail that are left out as known failures */
+    bool has_bad_paths;              /* a fault between switches gives this type of failure too */
+    int known_bad;                   /* the ports of the rail that are left out as known failures */
+    const struct topology *topology; /* or NULL */
     struct graph_edge **incident;
 };
 

@@ -23,6 +23,17 @@ void fault_isolation_init(struct fault_isolation *isolation, const struct endpoi
     suspects_init(&isolation->certain_watch, endpoints, endpoint_count, rail_count);
 }
 
+void fault_isolation_forget_counted(struct fault_isolation *isolation)
+{
+    const struct suspects *like = &isolation->certain;
+    suspects_clear(&isolation->counted);
+    suspects_clear(&isolation->counted_watch);
+    suspects_init(&isolation->counted, like->endpoints, like->endpoint_count, like->rail_count);
+    suspects_init(&isolation->counted_watch, like->endpoints, like->endpoint_count,
+                  like->rail_count);
+    isolation->changed = true;
+}
+
 static void clear_search(struct fault_search *search)
 {
     pair_tallies_clear(&search->tallies);
@@ -42,6 +53,8 @@ void fault_isolation_clear(struct fault_isolation *isolation)
     link_findings_clear(&isolation->links);
     unseen_findings_clear(&isolation->unseen);
     suspects_clear(&isolation->certain);
+    suspects_clear(&isolation->counted);
+    suspects_clear(&isolation->counted_watch);
     suspects_clear(&isolation->certain_watch);
 }
 
@@ -198,13 +211,13 @@ static void advance(struct fault_isolation *isolation, const struct retest_rules
         make_graph(isolation, rules, type, scope, &graph);
         blame_search(&graph, &blame);
         const struct finding *last = blame.count ? &blame.findings[blame.count - 1] : NULL;
-        again = last && last->proven;
+        again = last && last->proven && last->kind == PART_PORT;
         if (again) {
             confirm(isolation, type, scope, last);
         } else if (!retest_is_worthwhile(isolation, search, &graph, &blame)) {
             search->finished = true;
         } else if (round) {
-            retest_plan(&graph, &blame.ranking, search->rounds++, round);
+            retest_plan(&graph, &blame, search->rounds++, round);
             search->case_rounds++;
             search->quiet_rounds++;
         }

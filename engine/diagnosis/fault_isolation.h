@@ -9,6 +9,8 @@
 void fault_isolation_init(struct fault_isolation *isolation, const struct endpoint *endpoints,
                           size_t endpoint_count, size_t rail_count);
 void fault_isolation_clear(struct fault_isolation *isolation);
+/* Leaves `counted` and `counted_watch` empty and ready for use. */
+void fault_isolation_forget_counted(struct fault_isolation *isolation);
 
 void fault_isolation_begin_case(struct fault_isolation *isolation);
 /* `failure` is read only if the trial failed. */

@@ -29,6 +29,8 @@ struct link_search_budget {
 struct fault_isolation {
     /* What no later trial can change: local faults, confirmed ports, and facts to watch. */
     struct suspects certain, certain_watch;
+    struct suspects counted,
+        counted_watch; /* by the switches of InfiniBand; the owner fills them */
     /* By failure type, and within that by rail. After the rails comes that of crossing pairs. */
     struct fault_search *searches;
     unsigned *confirmed; /* by endpoint index: a bit for each type that it is confirmed for */

@@ -53,6 +53,20 @@ static void describe_rail(const struct finding *rail, enum failure_type type, co
                      rail->own.failures, rail->own.trials, verb);
 }
 
+static void describe_route(const struct finding *place, const char *verb, struct error *why)
+{
+    error_append(
+        why,
+        "%d of %d trials whose routes cross it %s, on %d different pairs. Without it, %d of %d did",
+        place->own.failures, place->own.trials, verb, place->partners, place->rest.failures,
+        place->rest.trials);
+    if (*place->twin.text)
+        error_append(why, ". The same pairs cross %s, and no route tells the two apart",
+                     place->twin.text);
+    else if (!place->proven)
+        error_append(why, ". That is too little to clear the rest of their routes");
+}
+
 void finding_add_to(struct suspects *suspects, const struct finding *finding,
                     enum failure_type type)
 {
@@ -72,6 +86,8 @@ void finding_add_to(struct suspects *suspects, const struct finding *finding,
         describe_port(finding, verb, &why);
     else if (finding->kind == PART_PAIR)
         describe_pair(finding, verb, &why);
+    else if (finding->kind == PART_LINK || finding->kind == PART_SWITCH)
+        describe_route(finding, verb, &why);
     else if (finding->kind == PART_RAIL)
         describe_rail(finding, type, verb, &why);
     else
@@ -84,11 +100,16 @@ void finding_add_to(struct suspects *suspects, const struct finding *finding,
         error_append(&why, ". For example: %s", example->message);
         error_advise(&why, "%s", example->advice);
     }
+    if (finding->kind == PART_LINK || finding->kind == PART_SWITCH)
+        error_advise(&why, "Read the state and the counters of its ports, with iblinkinfo and "
+                           "ibqueryerrors. Disable them, and the subnet manager routes around it.");
     suspects_add(suspects,
                  &(struct suspect){finding->kind,
                                    {finding->sets[0], finding->sets[1]},
                                    finding->proven,
                                    .causes = finding->failures.causes,
-                                   .failures = finding->failures.results},
+                                   .failures = finding->failures.results,
+                                   .part = finding->part,
+                                   .both_directions = finding->both_directions},
                  &why);
 }

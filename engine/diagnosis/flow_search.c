@@ -228,7 +228,8 @@ static void copy_flows(const struct flow_ranking *ranking, int part, int failure
             flow_log_add(flows, each->flow);
 }
 
-unsigned flow_search_list_unsteady(struct flow_search *search, struct flow_log *flows, bool *has_link)
+unsigned flow_search_list_unsteady(struct flow_search *search, struct flow_log *flows,
+                                   bool *has_link)
 {
     unsigned faults = 0;
     for (enum flow_fault fault = FLOW_DEAD; fault <= FLOW_TOO_BIG; fault++) {

@@ -26,8 +26,10 @@ void flow_search_take_verdicts(struct flow_search *search, const struct hop_evid
  * Returns a bit for each such fault. */
 unsigned flow_search_list_faint(struct flow_search *search, struct flow_list *flows);
 /* Copies failed and passed flows of the parts that stop traffic and stay in doubt, since their
- * fault may come and go. Returns a bit for each such fault, and sets `has_link` if a link stands out. */
-unsigned flow_search_list_unsteady(struct flow_search *search, struct flow_log *flows, bool *has_link);
+ * fault may come and go. Returns a bit for each such fault, and sets `has_link` if a link stands
+ * out. */
+unsigned flow_search_list_unsteady(struct flow_search *search, struct flow_log *flows,
+                                   bool *has_link);
 /* Adds the links that may be named, and sets the fault's bit in `bad_ports`, by endpoint index, for
  * the ports that fail whatever their path. False if it has found neither. */
 bool flow_search_conclude(struct flow_search *search, struct link_findings *findings,

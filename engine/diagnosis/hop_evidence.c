@@ -67,7 +67,8 @@ void hop_evidence_note(struct hop_evidence *hops, size_t series, const struct ho
  * way out or back. */
 static struct tally series_tally(const struct hop_evidence *hops, const struct hop_series *series)
 {
-    return series->has_bad_port || series->is_unanswered || (hops->spares_some && !tally_passes(series->tally))
+    return series->has_bad_port || series->is_unanswered ||
+                   (hops->spares_some && !tally_passes(series->tally))
                ? (struct tally){0}
                : series->tally;
 }

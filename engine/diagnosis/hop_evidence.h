@@ -27,8 +27,8 @@ struct hop_series {
     int time_count;
     bool has_bad_port;
     bool is_unanswered; /* even while the fault was gone */
-    bool is_alone; /* it was counted anew, without its port's others of that TTL */
-    bool rests;    /* it sends no more */
+    bool is_alone;      /* it was counted anew, without its port's others of that TTL */
+    bool rests;         /* it sends no more */
 };
 
 struct hop_verdict {

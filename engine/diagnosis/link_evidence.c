@@ -3,14 +3,14 @@
 #include <math.h>
 
 bool crossing_is_own(const struct flow_ranking *ranking, const struct crossing *crossing,
-                   const struct ranked_part *ranked)
+                     const struct ranked_part *ranked)
 {
     return ranked->is_proven_by_hops ? flow_parts_have(&crossing->parts, ranked->part)
                                      : flow_ranking_is_own(ranking, crossing, ranked->part);
 }
 
 bool link_fails_for_several_leaves(const struct flow_ranking *ranking,
-                                     const struct ranked_part *ranked)
+                                   const struct ranked_part *ranked)
 {
     const struct topology *topology = ranking->topology;
     bool up = link_leads_up(topology, ranked->part);
@@ -19,8 +19,9 @@ bool link_fails_for_several_leaves(const struct flow_ranking *ranking,
          each < ranking->crossings + ranking->crossing_count; each++) {
         struct flow_key flow = each->flow->key;
         int far = topology_leaf(topology, up ? flow.to : flow.from);
-        if (!each->tally.failures || each->flow->both_ways || !crossing_is_own(ranking, each, ranked) ||
-            far == NO_SWITCH || flow_path(topology, flow).link_count != 2)
+        if (!each->tally.failures || each->flow->both_ways ||
+            !crossing_is_own(ranking, each, ranked) || far == NO_SWITCH ||
+            flow_path(topology, flow).link_count != 2)
             continue;
         if (first != NO_SWITCH && far != first)
             return true;
@@ -30,7 +31,7 @@ bool link_fails_for_several_leaves(const struct flow_ranking *ranking,
 }
 
 void link_evidence_add_own(const struct flow_ranking *ranking, const struct ranked_part *ranked,
-                   struct link_evidence *evidence)
+                           struct link_evidence *evidence)
 {
     struct link_finding *finding = &evidence->finding;
     struct flow_fate *mean = &finding->mean;
@@ -75,7 +76,8 @@ static bool has_a_link(const struct topology *topology, const struct flow_parts 
     return false;
 }
 
-struct tally link_evidence_add_others(const struct flow_ranking *ranking, struct link_finding *finding)
+struct tally link_evidence_add_others(const struct flow_ranking *ranking,
+                                      struct link_finding *finding)
 {
     bool *crossed = xcalloc(ranking->topology->cable_count, sizeof(bool));
     struct tally all = {0}, opposite = {0};
@@ -109,13 +111,13 @@ struct tally link_evidence_add_others(const struct flow_ranking *ranking, struct
 }
 
 bool link_clears_part(const struct flow_ranking *ranking, const struct link_finding *finding,
-                       int part)
+                      int part)
 {
     return tally_log_chance(finding->own, ranking->quiet[part]) <= log(LINK_TO_CLEAR_RIVAL);
 }
 
 struct tally link_tally_witnesses(const struct flow_ranking *ranking,
-                                    const struct link_finding *finding, int at_switch)
+                                  const struct link_finding *finding, int at_switch)
 {
     const struct topology *topology = ranking->topology;
     struct tally witnesses = {0};
@@ -137,20 +139,22 @@ struct tally link_tally_witnesses(const struct flow_ranking *ranking,
 }
 
 void link_evidence_find_rivals(const struct flow_ranking *ranking, const struct ranked_part *ranked,
-                        struct link_evidence *evidence)
+                               struct link_evidence *evidence)
 {
     struct link_finding *finding = &evidence->finding;
     int *shared = xcalloc(part_count(ranking->topology), sizeof(int)), complete = 0;
     for (const struct crossing *each = ranking->crossings;
          each < ranking->crossings + ranking->crossing_count; each++) {
-        if (!each->tally.failures || !each->parts.is_complete || !crossing_is_own(ranking, each, ranked))
+        if (!each->tally.failures || !each->parts.is_complete ||
+            !crossing_is_own(ranking, each, ranked))
             continue;
         complete++;
         for (int at = 0; at < each->parts.count; at++)
             shared[each->parts.list[at]]++;
     }
     for (int part = 0; complete && (size_t)part < part_count(ranking->topology); part++) {
-        if (shared[part] < complete || part == finding->link || link_clears_part(ranking, finding, part))
+        if (shared[part] < complete || part == finding->link ||
+            link_clears_part(ranking, finding, part))
             continue;
         if (part == link_opposite(finding->link)) {
             finding->either_way = true;

@@ -111,14 +111,13 @@ static bool may_be_one_cable(const struct link_findings *findings, const struct 
 
 /* The cables of a bad spine are no evidence against the leaves at their other ends. And where two
  * switches each have just two cables, both bad, the one that joins them may be either's. */
-static bool may_be_due_to(const struct link_findings *findings,
-                               const struct topology *topology, int far, int own_count,
-                               enum flow_fault fault)
+static bool may_be_due_to(const struct link_findings *findings, const struct topology *topology,
+                          int far, int own_count, enum flow_fault fault)
 {
     int count = count_confined(findings, topology, far, fault);
-    return count >= SEVERAL ? count > own_count
-                            : count > 1 && count == own_count &&
-                                  count == topology->switches[far].link_count;
+    return count >= SEVERAL
+               ? count > own_count
+               : count > 1 && count == own_count && count == topology->switches[far].link_count;
 }
 
 static struct blamed_switch judge_switch(const struct link_findings *findings,
@@ -279,7 +278,8 @@ struct link_finding *link_findings_crossed(const struct link_findings *findings,
         if (faults & 1U << each->fault && !each->may_be_port &&
             (!found || each->proven > found->proven) &&
             (flow_may_cross(topology, flow, each->link) ||
-             ((each->either_way || (each->fault == FLOW_DEAD && is_unknown && !each->spares_opposite)) &&
+             ((each->either_way ||
+               (each->fault == FLOW_DEAD && is_unknown && !each->spares_opposite)) &&
               flow_may_cross(topology, flow, link_opposite(each->link)))))
             found = each;
     int tried = NO_SWITCH;

@@ -13,7 +13,7 @@ struct link_finding {
     int link;
     enum flow_fault fault;
     bool proven;
-    bool either_way; /* its flows cross the opposite link too */
+    bool either_way;      /* its flows cross the opposite link too */
     bool spares_opposite; /* flows over that link pass */
     /* Where it is not proven: a switch at which all links are that could be to blame instead, and
      * one such link. They may be NO_SWITCH and NO_LINK. */

@@ -1,5 +1,7 @@
 #include "diagnosis/link_tally.h"
 
+#include "diagnosis/topology_subnets.h"
+
 enum path_state link_tally_add(struct link_tally *tally, const struct topology *topology,
                                struct flow_key flow)
 {
@@ -23,9 +25,15 @@ static enum cable_coverage judge(const struct cable *cable, const bool crossed[E
 {
     if (cable->retired)
         return CABLE_RETIRED;
+    if (cable->map && !cable->map->is_own[cable->ports[0]])
+        return CABLE_RETIRED;
+    if (cable->map && cable->map->routes != ROUTES_HOLD)
+        return CABLE_UNROUTED;
     for (int way = 0; way < ENDS; way++)
         if (!crossed[way] && (cable->crossed[way] || cable->swallowed[way]))
             return CABLE_UNTESTED;
+    if (cable->map)
+        return crossed[0] && crossed[1] ? CABLE_TESTED : CABLE_UNROUTED;
     /* Without both addresses its other direction may be known too, as a cable of its own. */
     bool is_unmatched =
         address_is_empty(&cable->ends[0].address) || address_is_empty(&cable->ends[1].address);

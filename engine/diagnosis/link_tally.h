@@ -18,7 +18,8 @@ enum cable_coverage {
     CABLE_TESTED,
     CABLE_UNTESTED,     /* traces crossed it in a direction in which no flow did */
     CABLE_SEEN_ONE_WAY, /* in the other, no trace was seen to cross it */
-    CABLE_RETIRED,
+    CABLE_UNROUTED,     /* on InfiniBand: no route between the ports is known to take both */
+    CABLE_RETIRED,      /* or only a file has it, or the ports' traffic cannot take it */
     CABLE_COVERAGES
 };
 

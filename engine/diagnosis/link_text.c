@@ -237,12 +237,14 @@ static void describe_bridged(const struct fault_isolation *isolation, struct gat
     free(has_rail);
     struct link_finding example = *all->best;
     example.proven = true;
-    error_append(why, "The first group is under %s, which seems to be cabled to every other router, "
-                      "as across layer-2 switches. Traces do not show those. ",
+    error_append(why,
+                 "The first group is under %s, which seems to be cabled to every other router, "
+                 "as across layer-2 switches. Traces do not show those. ",
                  topology_switch_label(topology, group->part).text);
     describe_link(topology, &example, topology_link_label(topology, example.link, false).text, why);
-    error_advise(why, "Read the error and discard counters of that leaf's uplinks, at both ends, and "
-                      "compare their settings. The hosts' own ports are not at fault.");
+    error_advise(why,
+                 "Read the error and discard counters of that leaf's uplinks, at both ends, and "
+                 "compare their settings. The hosts' own ports are not at fault.");
 }
 
 static void list_link(const struct fault_isolation *isolation, const struct link_findings *links,

@@ -203,7 +203,8 @@ static void count_against(const struct culprits *culprits, const struct trial *t
     }
 }
 
-/* A port whose neighbours are not known looks dead while all its partners are beyond a dead uplink. */
+/* A port whose neighbours are not known looks dead while all its partners are beyond a dead uplink.
+ */
 static void clear_ports_that_pass(struct fault_isolation *isolation)
 {
     const struct trial_log *log = &isolation->log;

@@ -11,6 +11,8 @@ enum {
     /* With failures, but no port that stands out: at first, and in each case after that. */
     MOST_AIMLESS = 12,
     MOST_AIMLESS_LATER = 2,
+    /* In the whole run, for the cables and switches of InfiniBand. */
+    MOST_FOR_ROUTES = 20,
     /* With no pass at all, on a rail that is too large to try every pair. */
     MOST_WITHOUT_A_PASS = 4,
     LARGEST_SMALL_RAIL = 8
@@ -76,7 +78,8 @@ bool retest_is_worthwhile(const struct fault_isolation *isolation,
     if (usable <= ENDS || search->quiet_rounds >= MOST_QUIET ||
         search->case_rounds >= (earlier < MOST_IN_A_RUN ? MOST_IN_A_CASE : MOST_IN_A_LATE_CASE))
         return false;
-    if (a_port_is_in_doubt(isolation, graph, blame))
+    if (a_port_is_in_doubt(isolation, graph, blame) ||
+        (blame->route.leads && search->rounds < MOST_FOR_ROUTES))
         return true;
     if (!a_failure_is_unexplained(isolation, graph))
         return false;

@@ -1,6 +1,7 @@
 #include "diagnosis/retest_plan.h"
 
 #include <limits.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -9,7 +10,8 @@ enum {
     /* In trials, of one that was no evidence: it would most likely be none again. */
     WASTE_COST = 8,
     /* In trials, of a partner that may be on a doubtful port's own side, until it fails there. */
-    SIDE_BONUS = 2
+    SIDE_BONUS = 2,
+    PAIRS_OF_A_KIND = 3
 };
 
 struct queued_node {
@@ -188,9 +190,67 @@ static bool lacks_firm_partners(const struct port_ranking *ranking, const struct
     return false;
 }
 
-void retest_plan(const struct failure_graph *graph, const struct port_ranking *ranking, int number,
+/* What a round still lacks for a cable or a switch that is in doubt. */
+struct route_needs {
+    const struct route_evidence *route;
+    bool *wanted; /* by part */
+    int crossing, other_ways;
+    int most_trials; /* that a pair has had in those roles */
+};
+
+static bool meets_need(const struct topology *topology, const struct route_vote *vote,
+                       struct route_needs *needs)
+{
+    if (route_vote_crosses(topology, vote, needs->route->place))
+        return needs->crossing-- > 0;
+    bool helps = needs->route->is_struck[vote->leaves] && needs->other_ways-- > 0;
+    for (int at = 0; at < vote->parts.count; at++) {
+        helps |= needs->wanted[vote->parts.list[at]];
+        needs->wanted[vote->parts.list[at]] = false;
+    }
+    return helps;
+}
+
+static void offer_pair(struct planner *planner, const struct graph_node *server,
+                       const struct graph_node *client, struct route_needs *needs)
+{
+    const struct topology *topology = planner->graph->topology;
+    struct route_vote vote;
+    if (!may_pair(planner, server, client) ||
+        !route_vote_find_parts(&vote, topology, server->index, client->index))
+        return;
+    const struct graph_edge *edge = graph_edge_between(server, client);
+    if ((edge && graph_tally_as(edge, server, SIDE_SERVER).trials > needs->most_trials) ||
+        !meets_need(topology, &vote, needs))
+        return;
+    *APPEND(planner->round->pairs, planner->round->count) =
+        (struct retest_pair){.indexes = {server->index, client->index}};
+    planner->busy[server - planner->graph->nodes] = planner->busy[client - planner->graph->nodes] =
+        true;
+}
+
+/* Pairs that cross it, and pairs that cross the rest of its failed pairs' ways without it. Those
+ * that were tried least come first; and the two kinds take turns at that, since they may need the
+ * same ports. */
+static void pair_by_routes(struct planner *planner, const struct route_evidence *route, int number)
+{
+    size_t parts = route_part_count(planner->graph->topology);
+    struct route_needs needs = {route, memcpy(xcalloc(parts, sizeof(bool)), route->wanted, parts),
+                                .other_ways = PAIRS_OF_A_KIND};
+    for (int turn = 0; turn < 2; turn++) {
+        needs.crossing = turn || number % 2 ? PAIRS_OF_A_KIND - turn : 0;
+        needs.most_trials = turn * (1 + number / 4);
+        for (size_t a = 0; a < planner->count; a++)
+            for (size_t b = 0; b < planner->count && is_free(planner, planner->queue[a].node); b++)
+                offer_pair(planner, planner->queue[a].node, planner->queue[b].node, &needs);
+    }
+    free(needs.wanted);
+}
+
+void retest_plan(const struct failure_graph *graph, const struct blame *blame, int number,
                  struct retest_round *round)
 {
+    const struct port_ranking *ranking = &blame->ranking;
     struct planner planner = {graph, xcalloc(graph->node_count, sizeof(*planner.queue)),
                               .busy = xcalloc(graph->node_count, sizeof(bool)),
                               .roles = xcalloc(graph->node_count, sizeof(int)), .round = round};
@@ -209,9 +269,12 @@ void retest_plan(const struct failure_graph *graph, const struct port_ranking *r
         pair_anew(&planner, ranking->list[i].node, false);
     for (size_t i = 0; i < ranking->count; i++)
         pair_anew(&planner, ranking->list[i].node, true);
+    if (blame->route.leads)
+        pair_by_routes(&planner, &blame->route, number);
     pair_the_others(&planner);
     for (size_t i = first; i < round->count; i++)
-        round->pairs[i].alone_if_slow = lacks_firm_partners(ranking, &round->pairs[i]);
+        round->pairs[i].alone_if_slow =
+            blame->route.leads || lacks_firm_partners(ranking, &round->pairs[i]);
     free(planner.roles);
     free(planner.busy);
     free(planner.queue);

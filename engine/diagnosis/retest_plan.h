@@ -2,7 +2,7 @@
  * doubtful port is compared with the others at the same time and under the same load. */
 #pragma once
 
-#include "diagnosis/blame_ports.h"
+#include "diagnosis/blame.h"
 
 struct retest_pair {
     size_t indexes[ENDS]; /* the server, then the client */
@@ -17,5 +17,5 @@ struct retest_round {
 };
 
 /* Adds to the round. `number` counts the search's rounds, and varies the pairs. */
-void retest_plan(const struct failure_graph *graph, const struct port_ranking *ranking, int number,
+void retest_plan(const struct failure_graph *graph, const struct blame *blame, int number,
                  struct retest_round *round);

@@ -4,6 +4,7 @@
 
 #include "diagnosis/finding_text.h"
 #include "diagnosis/link_text.h"
+#include "diagnosis/proven_routes.h"
 
 /* Late acknowledgements, and slowness that a retest did not repeat, happen in a healthy fabric too.
  * They put a port on the watch list only at this chance of luck. */
@@ -37,6 +38,9 @@ static bool is_worth_watching(const struct listing *listing, const struct findin
                (finding->failures.needs_suspect ||
                 (finding->alike < MOST_ALIKE &&
                  tally_log_chance(finding->own, finding->rest) <= log(TO_WATCH)));
+    if (finding->kind == PART_LINK || finding->kind == PART_SWITCH)
+        return finding->failures.needs_suspect &&
+               !suspects_find_part(listing->suspects, finding->kind, finding->part);
     return finding->failures.needs_suspect &&
            !suspects_have(listing->suspects, finding->kind, finding->sets) &&
            (finding->kind == PART_GROUP ||
@@ -50,13 +54,34 @@ static void list_findings(struct listing *listing)
         blame_search(&listing->graph, &listing->blame);
     for (size_t i = 0; i < listing->blame.count; i++) {
         struct finding *finding = &listing->blame.findings[i];
-        /* Only fault isolation confirms, since only it knows which ports could be retested. */
-        finding->proven = false;
+        /* Only fault isolation confirms a port, since only it knows which ports could be retested.
+         */
+        finding->proven &= finding->kind != PART_PORT;
         if (listing->type != FAILURE_WARNING && finding->failures.needs_suspect)
             add(listing, finding);
         else if (is_worth_watching(listing, finding))
             finding_add_to(listing->watch, finding, listing->type);
     }
+}
+
+/* A listed port, group or pair that the pair crosses, or a cable or a switch on its routes; or
+ * NULL. */
+static struct suspect *find_crossed(const struct listing *listing, const size_t pair[ENDS])
+{
+    const struct topology *topology = listing->graph.topology;
+    const struct suspects *suspects = listing->suspects;
+    struct suspect *found = suspects_find_crossed(suspects, pair);
+    struct route_vote vote;
+    if (found || !topology || !route_vote_find_parts(&vote, topology, pair[0], pair[1]))
+        return found;
+    for (struct suspect *each = suspects->list; each < suspects->list + suspects->count; each++)
+        if ((each->kind == PART_LINK || each->kind == PART_SWITCH) && each->part >= 0 &&
+            route_vote_crosses(topology, &vote,
+                               each->kind == PART_LINK
+                                   ? (struct routed_place){AT_CABLE, link_cable(each->part)}
+                                   : (struct routed_place){AT_SWITCH, each->part}))
+            return each;
+    return NULL;
 }
 
 /* A lossy port also makes pairs slow, and a bad uplink gives every type of failure. So a failure
@@ -68,13 +93,12 @@ static void leave_to_other_findings(struct listing *listing)
     size_t others = 0;
     for (struct graph_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++)
         if (!edge->explained && edge->pair->needs_suspect &&
-            !suspects_find_crossed(listing->suspects, edge->pair->indexes) &&
-            ++others > MOST_LOOSE_PAIRS)
+            !find_crossed(listing, edge->pair->indexes) && ++others > MOST_LOOSE_PAIRS)
             return;
     for (struct graph_edge *edge = graph->edges; edge < graph->edges + graph->edge_count; edge++) {
         if (edge->explained || !edge->pair->needs_suspect)
             continue;
-        struct suspect *crossed = suspects_find_crossed(listing->suspects, edge->pair->indexes);
+        struct suspect *crossed = find_crossed(listing, edge->pair->indexes);
         edge->explained = crossed != NULL;
         if (crossed && listing->type != FAILURE_WARNING)
             suspect_count_failures(crossed, &edge->pair->causes, edge->pair->results);
@@ -177,6 +201,36 @@ static void list_what_is_left(struct listing *listing)
     }
 }
 
+/* The pairs that another search's cable or switch explains are kept from a search, and then left to
+ * that finding. */
+static void list_all_findings(struct listing *listings, size_t count)
+{
+    struct proven_routes proven = {0};
+    for (size_t i = 0; i < count && count > 1; i++)
+        if (listings[i].type != FAILURE_UNDER_LOAD)
+            proven_routes_collect(&proven, &listings[i].graph, i);
+    for (size_t i = 0; i < count; i++) {
+        struct failure_graph *graph = &listings[i].graph;
+        for (size_t at = 0; at < graph->edge_count; at++)
+            graph->edges[at].explained |=
+                proven_routes_explain(&proven, graph, &graph->edges[at], i);
+        list_findings(&listings[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct failure_graph *graph = &listings[i].graph;
+        for (struct graph_edge *edge = graph->edges; edge < graph->edges + graph->edge_count;
+             edge++) {
+            if (!edge->pair->needs_suspect || !proven_routes_explain(&proven, graph, edge, i))
+                continue;
+            struct suspect *crossed = find_crossed(&listings[i], edge->pair->indexes);
+            edge->explained = crossed != NULL;
+            if (crossed && listings[i].type != FAILURE_WARNING)
+                suspect_count_failures(crossed, &edge->pair->causes, edge->pair->results);
+        }
+    }
+    free(proven.list);
+}
+
 static void list_types(const struct fault_isolation *isolation, enum failure_type first,
                        enum failure_type end, struct listing common)
 {
@@ -193,8 +247,8 @@ static void list_types(const struct fault_isolation *isolation, enum failure_typ
         failure_graph_init(&listings[i].graph, &listings[i].search->tallies, NULL,
                            common.list->endpoint_count, common.list->rail_count);
         failure_graph_set_leaves(&listings[i].graph, isolation->topology);
-        list_findings(&listings[i]);
     }
+    list_all_findings(listings, count);
     for (size_t i = 0; i < count; i++)
         leave_to_other_findings(&listings[i]);
     for (size_t i = 0; i < count; i++) {
@@ -214,6 +268,8 @@ void suspect_lists_make(const struct fault_isolation *isolation, struct suspects
     link_findings_list(isolation, suspects, watch);
     list_types(isolation, 0, FAILURE_WARNING,
                (struct listing){.list = suspects, .suspects = suspects, .watch = watch});
+    suspects_add_all(suspects, &isolation->counted);
+    suspects_add_all(watch, &isolation->counted_watch);
     list_types(isolation, FAILURE_WARNING, FAILURE_TYPES,
                (struct listing){.list = watch, .suspects = suspects, .watch = watch});
     if (isolation->topology) {

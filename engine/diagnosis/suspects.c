@@ -13,11 +13,16 @@ void suspects_init(struct suspects *suspects, const struct endpoint *endpoints,
 void suspects_copy(struct suspects *copy, const struct suspects *suspects)
 {
     suspects_init(copy, suspects->endpoints, suspects->endpoint_count, suspects->rail_count);
+    suspects_add_all(copy, suspects);
+}
+
+void suspects_add_all(struct suspects *list, const struct suspects *suspects)
+{
     for (size_t i = 0; i < suspects->count; i++) {
         const struct suspect *each = &suspects->list[i];
         struct error why;
         stored_error_load(&(struct stored_error){each->cause, each->message, each->advice}, &why);
-        suspects_add(copy, each, &why);
+        suspects_add(list, each, &why);
     }
 }
 
@@ -79,6 +84,14 @@ bool suspects_have(const struct suspects *suspects, enum part_kind kind,
                          &(struct suspect){kind, .sets = {sets[0], sets[1]}}))
             return true;
     return false;
+}
+
+struct suspect *suspects_find_part(const struct suspects *suspects, enum part_kind kind, int part)
+{
+    for (size_t i = 0; i < suspects->count; i++)
+        if (suspects->list[i].kind == kind && suspects->list[i].part == part)
+            return &suspects->list[i];
+    return NULL;
 }
 
 static size_t *position_of(const struct suspects *suspects, enum part_kind kind, size_t index)
@@ -189,8 +202,8 @@ static struct suspect *find_pair(const struct suspects *suspects, size_t index, 
     return NULL;
 }
 
-/* The entry of the host's first port, if it has several and all fail alike; else NULL. Fewer of them
- * than are suspects themselves may fail in a pair. */
+/* The entry of the host's first port, if it has several and all fail alike; else NULL. Fewer of
+ * them than are suspects themselves may fail in a pair. */
 static struct suspect *find_whole_host(const struct suspects *suspects, size_t host,
                                        const bool *tested)
 {

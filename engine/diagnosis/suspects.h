@@ -40,12 +40,15 @@ void suspects_clear(struct suspects *suspects);
  * entry is valid until the next is added. */
 struct suspect *suspects_add(struct suspects *suspects, const struct suspect *part,
                              const struct error *why) NEVER_NULL;
+void suspects_add_all(struct suspects *list, const struct suspects *suspects);
 /* For a local fault that the endpoint reported: of its port, or of its whole host.
  */
 void suspects_add_local(struct suspects *suspects, size_t index, const struct error *why,
                         int results);
 /* NULL if the port is not listed. */
 struct suspect *suspects_find_port(const struct suspects *suspects, size_t index);
+/* Likewise, for a link or a switch. */
+struct suspect *suspects_find_part(const struct suspects *suspects, enum part_kind kind, int part);
 /* Takes a listed port out. Its entry goes in suspects_finish(). */
 void suspects_withdraw_port(struct suspects *suspects, size_t index);
 /* Whether that group or pair is listed. */

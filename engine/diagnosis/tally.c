@@ -24,3 +24,10 @@ double tally_log_chance(struct tally worse, struct tally better)
     }
     return fmin(first + log(sum), 0);
 }
+
+double tally_log_likelihood(struct tally tally)
+{
+    double rate = tally_rate(tally);
+    return (tally.failures ? tally.failures * log(rate) : 0) +
+           (tally_passes(tally) ? tally_passes(tally) * log(1 - rate) : 0);
+}

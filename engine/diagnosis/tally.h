@@ -34,3 +34,5 @@ double tally_log_chance(struct tally worse, struct tally better);
 /* The number of ways to choose `k` of `n`. A search that picks the worst of that many parts has so
  * many more chances to be fooled. */
 double log_ways(size_t n, size_t k);
+/* The log of the chance of just these outcomes, at their own rate of failure. */
+double tally_log_likelihood(struct tally tally);

@@ -117,7 +117,7 @@ struct topology {
 
     bool has_parallel_cables;
     bool has_mates; /* the two addresses of a cable tell each other, as in a /31 */
-    int *leaves; /* by endpoint index */
+    int *leaves;    /* by endpoint index */
     int *switch_links;
     struct trace_store *store;
 };
@@ -196,6 +196,13 @@ static inline int topology_link_from(const struct topology *topology, int link)
 static inline int topology_link_to(const struct topology *topology, int link)
 {
     return topology_link_from(topology, link_opposite(link));
+}
+
+/* The cable's link from the lower tier to the higher. */
+static inline int topology_upward_link(const struct topology *topology, int cable)
+{
+    const int *ends = topology->cables[cable].switches;
+    return ENDS * cable + (topology->switches[ends[0]].tier > topology->switches[ends[1]].tier);
 }
 
 static inline bool topology_doubts_spine(const struct topology *topology, int link)

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "diagnosis/topology_subnets.h"
+
 static void put_switches(const struct topology *topology, cJSON *list)
 {
     for (int number = 0; number < (int)topology->switch_count; number++) {
@@ -45,7 +47,7 @@ static void put_host_cables(const struct topology *topology, cJSON *list)
 {
     for (size_t index = 0; index < topology->endpoint_count; index++) {
         const struct port *port = topology->endpoints[index].port;
-        if (!port || topology_leaf(topology, index) == NO_SWITCH)
+        if (!port || topology_leaf(topology, index) == NO_SWITCH || topology->places[index].map)
             continue;
         const struct bond *bond = &port->hardware.bond;
         if (!bond->member_count)
@@ -56,24 +58,32 @@ static void put_host_cables(const struct topology *topology, cJSON *list)
     }
 }
 
-/* From the lower tier to the higher. */
-static int upward_link(const struct topology *topology, size_t cable)
-{
-    const int *ends = topology->cables[cable].switches;
-    return ENDS * (int)cable +
-           (topology->switches[ends[0]].tier > topology->switches[ends[1]].tier);
-}
-
 static void put_cables(const struct topology *topology, cJSON *list)
 {
     for (size_t i = 0; i < topology->cable_count; i++) {
-        if (topology->cables[i].retired)
+        if (topology->cables[i].retired || topology->cables[i].map)
             continue;
         cJSON *json = json_push(list, cJSON_CreateObject());
-        topology_link_to_json(topology, upward_link(topology, i), json);
+        topology_link_to_json(topology, topology_upward_link(topology, (int)i), json);
         json_add_int(json, "cable", (int64_t)i);
         if (topology->cables[i].may_be_several)
             json_put_flag(json, "may_be_several", true);
+    }
+}
+
+/* A switch's aggregation node is inside it, and has no cable. */
+static void put_subnet_cables(const struct topology *topology, const struct subnet_map *map,
+                              cJSON *list)
+{
+    for (int port = 0; port < (int)map->subnet->port_count; port++) {
+        const struct subnet_node *node = subnet_node_of(map->subnet, port);
+        if (!subnet_map_starts_cable(topology, map, port) ||
+            (node->type == NODE_ADAPTER && !subnet_node_is_host(node)))
+            continue;
+        cJSON *json = json_push(list, cJSON_CreateObject());
+        subnet_map_cable_to_json(map, port, json);
+        if (map->link_of[port] != NO_LINK)
+            json_add_int(json, "cable", link_cable(map->link_of[port]));
     }
 }
 
@@ -99,7 +109,7 @@ static void find_dead_cables(const struct topology *topology, enum severity seve
         int64_t swallowed = cable->swallowed[0] + cable->swallowed[1];
         if (cable->retired || swallowed < FEWEST_VANISHED)
             continue;
-        int link = upward_link(topology, i);
+        int link = topology_upward_link(topology, (int)i);
         if ((cable->swallowed[link % ENDS] == 0 && cable->crossed[link % ENDS] > 0) != climbed)
             continue;
         struct error finding;
@@ -213,6 +223,8 @@ cJSON *topology_to_json(const struct topology *topology, enum severity lost_trac
     cJSON *links = json_add(json, "links", cJSON_CreateArray());
     put_cables(topology, links);
     put_host_cables(topology, links);
+    for (size_t i = 0; i < topology->map_count; i++)
+        put_subnet_cables(topology, topology->maps[i], links);
     json_add(json, "findings", cJSON_CreateArray());
     find_dead_cables(topology, lost_traces, false, json);
     find_dead_ends(topology, lost_traces, json);

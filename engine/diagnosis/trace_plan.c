@@ -205,7 +205,8 @@ static int labels_wanted(struct census *census, const struct traced_pair *pair)
     return (int)MIN(ceil(growth * pair->traced), pair->traced + MOST_LABELS_A_STEP);
 }
 
-/* Ports of one leaf are not traced, and further traces may show that what seemed one leaf is two. */
+/* Ports of one leaf are not traced, and further traces may show that what seemed one leaf is two.
+ */
 static void start_over_if_untraced(const struct traced_pairs *pairs, struct traced_pair *pair)
 {
     if (!pair->traced || pair->started_over || traced_pair_is_local(pairs, pair) ||

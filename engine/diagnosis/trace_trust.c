@@ -142,12 +142,13 @@ static bool may_lead_to_known_spine(const struct topology *topology, int link)
 
 bool trace_trust_lacks_a_cable(const struct topology *topology, const struct link_finding *finding)
 {
-    return may_have_unseen_parallel(topology, finding) || may_lead_to_known_spine(topology, finding->link) ||
+    return may_have_unseen_parallel(topology, finding) ||
+           may_lead_to_known_spine(topology, finding->link) ||
            may_be_unseen_uplink(topology, finding->link);
 }
 
 bool trace_trust_doubts_only_way(const struct topology *topology,
-                                   const struct link_finding *finding)
+                                 const struct link_finding *finding)
 {
     int link = finding->link, lower = link_leads_up(topology, link)
                                           ? topology_link_from(topology, link)
@@ -158,7 +159,7 @@ bool trace_trust_doubts_only_way(const struct topology *topology,
 }
 
 bool trace_trust_doubts_way_down(const struct flow_ranking *ranking,
-                                const struct ranked_part *ranked)
+                                 const struct ranked_part *ranked)
 {
     if (ranked->is_proven_by_hops || !topology_doubts_spine(ranking->topology, ranked->part) ||
         !link_leads_up(ranking->topology, ranked->part))
@@ -169,7 +170,8 @@ bool trace_trust_doubts_way_down(const struct flow_ranking *ranking,
     return true;
 }
 
-bool trace_trust_blames_way_down(const struct flow_ranking *ranking, const struct ranked_part *ranked)
+bool trace_trust_blames_way_down(const struct flow_ranking *ranking,
+                                 const struct ranked_part *ranked)
 {
     const struct topology *topology = ranking->topology;
     int leaf_cables = topology->switches[topology_link_from(topology, ranked->part)].link_count,

@@ -1,6 +1,6 @@
 /* Whether the flows that failed on a link really crossed it. Their traces mislead where switches
- * hash what a trace cannot repeat, where adapters ignore the label, and beside a cable that no trace
- * shows. */
+ * hash what a trace cannot repeat, where adapters ignore the label, and beside a cable that no
+ * trace shows. */
 #pragma once
 
 #include "diagnosis/link_evidence.h"
@@ -26,7 +26,8 @@ bool trace_trust_doubts_only_way(const struct topology *topology,
  * from which the leaf answers, since that address then names the way down. */
 bool trace_trust_doubts_way_down(const struct flow_ranking *ranking,
                                  const struct ranked_part *ranked);
-/* Of such an uplink: probes cross it unharmed, or its flows fail towards just one of several leaves.
+/* Of such an uplink: probes cross it unharmed, or its flows fail towards just one of several
+ * leaves.
  */
 bool trace_trust_blames_way_down(const struct flow_ranking *ranking,
                                  const struct ranked_part *ranked);

@@ -8,11 +8,11 @@
 struct traced_pair {
     size_t ends[ENDS]; /* endpoint indexes */
     size_t round;
-    int traced;      /* the first so many of its labels */
-    int wanted;      /* a planner raises it above `traced` to ask for more */
+    int traced;        /* the first so many of its labels */
+    int wanted;        /* a planner raises it above `traced` to ask for more */
     bool started_over; /* since its labels turned out not to have been traced */
-    bool is_extra;   /* it is run only if no other pair can do what it does */
-    bool is_excused; /* a known failure, whose flows prove nothing */
+    bool is_extra;     /* it is run only if no other pair can do what it does */
+    bool is_excused;   /* a known failure, whose flows prove nothing */
 };
 
 /* Its user owns the list. */

@@ -37,7 +37,7 @@ struct trial {
     enum cause cause;
     bool is_retest;
     bool shows_warnings; /* most retests are too few and too short to be compared by those */
-    int results; /* how many journalled results it is the failure of */
+    int results;         /* how many journalled results it is the failure of */
     /* False for what a healthy fabric does too: a pair that is slow beside others, or a
      * retransmission with no sign of loss. That is evidence, but calls for no suspect. */
     bool needs_suspect;

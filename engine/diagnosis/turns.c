@@ -19,13 +19,16 @@ static bool has_room(const struct turn_rule *rule, const struct port *const *bus
 }
 
 /* A pair with a dead end sends nothing, so it is in nobody's way. */
-static bool admit(const struct turn_rule *rule, const struct port **busy, const struct pair *pair)
+static bool admit(const struct turn_rule *rule, const struct port **busy, int64_t *loads,
+                  const struct pair *pair)
 {
     if (!endpoint_is_alive(&pair->ends[0]) || !endpoint_is_alive(&pair->ends[1]))
         return true;
     for (int end = 0; end < ENDS; end++)
         if (!has_room(rule, busy, pair->indexes[end], pair->ends[end].port))
             return false;
+    if (loads && !link_loads_admit(&rule->links, loads, pair->indexes))
+        return false;
     for (int end = 0; end < ENDS; end++)
         busy[pair->indexes[end]] = pair->ends[end].port;
     return true;
@@ -35,18 +38,22 @@ size_t turns_take(const struct turn_rule *rule, struct pair *pairs, size_t count
 {
     if (rule->one_at_a_time)
         return 1;
-    if (!rule->by_slots && !rule->conflicts)
+    if (!rule->by_slots && !rule->conflicts && !rule->links.topology)
         return count;
     const struct port **busy = xcalloc(rule->endpoint_count, sizeof(struct port *));
     struct pair *later = xcalloc(count, sizeof(*later));
+    int64_t *loads = rule->links.topology
+                         ? xcalloc(topology_link_count(rule->links.topology), sizeof(*loads))
+                         : NULL;
     size_t taken = 0, left = 0;
     for (size_t i = 0; i < count; i++) {
-        if (admit(rule, busy, &pairs[i]))
+        if (admit(rule, busy, loads, &pairs[i]))
             pairs[taken++] = pairs[i];
         else
             later[left++] = pairs[i];
     }
     memcpy(pairs + taken, later, left * sizeof(*later));
+    free(loads);
     free(later);
     free(busy);
     return taken;

@@ -1,7 +1,8 @@
-/* Splits a round into turns, so that ports which would slow each other in their host do not run at
- * the same time. The pairs, and so the ids, stay the same. */
+/* Splits a round into turns, so that ports which would slow each other in their host, or on a link
+ * of InfiniBand, do not run at the same time. The pairs, and so the ids, stay the same. */
 #pragma once
 
+#include "diagnosis/link_loads.h"
 #include "model/pair.h"
 
 /* Whether the ports of two rails were seen to slow each other, though no fact says why. */
@@ -18,9 +19,10 @@ struct turn_rule {
     /* By rail and by rail; may be NULL. Those of at least `least_conflict` take turns. */
     const enum rail_conflict *conflicts;
     enum rail_conflict least_conflict;
+    struct link_load_rule links; /* zeroed unless pairs take turns whose routes share a link */
 };
 
 /* Moves the pairs of the next turn to the front, and returns how many they are: at least one. Both
  * they and the rest keep their order. A pair and its opposite have the same turn, unless the pairs
- * run one at a time. */
+ * run one at a time, or their links part them. */
 size_t turns_take(const struct turn_rule *rule, struct pair *pairs, size_t count);

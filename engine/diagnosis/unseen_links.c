@@ -207,9 +207,10 @@ static void complete_steps(struct found_cables *found, size_t trace)
     }
 }
 
-/* Past a silent neighbour, a trace may have got further than it shows. Unless others have got to its
- * leaf that way, by the only cables. */
-static bool may_have_passed(const struct found_cables *found, const struct fabric_path *path, int link)
+/* Past a silent neighbour, a trace may have got further than it shows. Unless others have got to
+ * its leaf that way, by the only cables. */
+static bool may_have_passed(const struct found_cables *found, const struct fabric_path *path,
+                            int link)
 {
     int to = far_switch(found, link), last = path->link_count;
     if (set_answers(&found->graph->facts[to]))

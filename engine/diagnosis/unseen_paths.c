@@ -71,7 +71,7 @@ void unseen_paths_plan(const struct unseen_search *search, int number, struct re
     bool is_open = number < FEWEST_ROUNDS || failure_graph_total(&found.graph).failures ||
                    found.blame.count != 1 || !places_all(search, &found.blame.findings[0]);
     if (is_open && number < MOST_ROUNDS)
-        retest_plan(&found.graph, &found.blame.ranking, number, round);
+        retest_plan(&found.graph, &found.blame, number, round);
     pair_blame_clear(&found);
 }
 

@@ -10,13 +10,13 @@ struct leaf {
 /* Traces that end at a leaf may have entered an uplink that is there, and dead. That takes
  * about as many as each of the others, and a port that loses a few does not. A leaf that never
  * answers shows only one direction of its cables, where the others may show both apart. */
-static bool is_leaf(const struct topology *topology, const struct fabric_switch *each)
+static bool is_leaf(const struct topology *topology, const struct fabric_switch *each, int tier)
 {
     for (int i = 0; i < each->link_count; i++)
         if (topology->switches[topology_link_to(topology, each->links[i])].is_unreached)
             return false;
-    return !each->retired && each->tier == 1 && each->uplinks > 0 && !each->sprays &&
-           !address_is_empty(&each->address) &&
+    return !each->retired && each->tier == tier && (tier == 1 || each->map) && each->uplinks > 0 &&
+           !each->sprays && (each->map || !address_is_empty(&each->address)) &&
            4 * each->dead_ends * (each->uplinks + 1) <= each->traced_up;
 }
 
@@ -27,16 +27,17 @@ static int pod_of(int *pods, int number)
     return number;
 }
 
-static int *find_pods(const struct topology *topology)
+static int *find_pods(const struct topology *topology, int tier)
 {
     int *pods = xcalloc(topology->switch_count, sizeof(int));
     for (size_t i = 0; i < topology->switch_count; i++)
         pods[i] = (int)i;
     for (size_t i = 0; i < topology->switch_count; i++) {
         const struct fabric_switch *leaf = &topology->switches[i];
-        for (int k = 0, count = is_leaf(topology, leaf) ? leaf->link_count : 0; k < count; k++) {
+        for (int k = 0, count = is_leaf(topology, leaf, tier) ? leaf->link_count : 0; k < count;
+             k++) {
             int above = topology_link_to(topology, leaf->links[k]);
-            if (above != NO_SWITCH && topology->switches[above].tier > 1)
+            if (above != NO_SWITCH && topology->switches[above].tier > tier)
                 pods[pod_of(pods, above)] = pod_of(pods, (int)i);
         }
     }
@@ -82,7 +83,9 @@ static int count_shared_uplinks(const struct topology *topology, const struct le
         }
     }
     for (size_t i = 0; i < topology->switch_count; i++)
-        sum += topology->switches[i].tier > 1 ? spines[i].second : 0;
+        sum += topology->switches[i].tier > topology->switches[leaves->number].tier
+                   ? spines[i].second
+                   : 0;
     free(own);
     free(spines);
     return sum;
@@ -111,7 +114,7 @@ static bool is_in_proportion(const struct topology *topology, const struct leaf 
     const struct fabric_switch *node = &topology->switches[usual->number];
     for (int i = 0; i < node->link_count; i++) {
         int above = topology_link_to(topology, node->links[i]);
-        if (topology->switches[above].tier > 1 &&
+        if (topology->switches[above].tier > node->tier &&
             count_cables_to(topology, leaf->number, above) * usual->uplinks !=
                 count_cables_to(topology, usual->number, above) * leaf->uplinks)
             return false;
@@ -139,25 +142,31 @@ static void judge_pod(const struct topology *topology, const struct leaf *leaves
     }
 }
 
-struct short_leaves uplinks_find_missing(const struct topology *topology)
+static void judge_tier(const struct topology *topology, int tier, struct short_leaves *found)
 {
-    struct short_leaves found = {0};
     struct leaf *leaves = xcalloc(topology->switch_count, sizeof(*leaves));
-    int *pods = find_pods(topology);
+    int *pods = find_pods(topology, tier);
     size_t count = 0;
     for (int i = 0; i < (int)topology->switch_count; i++) {
         const struct fabric_switch *each = &topology->switches[i];
-        if (is_leaf(topology, each))
+        if (is_leaf(topology, each, tier))
             leaves[count++] = (struct leaf){i, pod_of(pods, i), each->uplinks, each->ports};
     }
     qsort(leaves, count, sizeof(*leaves), compare_leaves);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && leaves[end].pod == leaves[start].pod)
             end++;
-        judge_pod(topology, leaves + start, end - start, &found);
+        judge_pod(topology, leaves + start, end - start, found);
     }
     free(pods);
     free(leaves);
+}
+
+struct short_leaves uplinks_find_missing(const struct topology *topology)
+{
+    struct short_leaves found = {0};
+    judge_tier(topology, 1, &found);
+    judge_tier(topology, 2, &found);
     return found;
 }
 
@@ -165,13 +174,15 @@ char *short_leaf_describe(const struct topology *topology, const struct short_le
 {
     int uplinks = topology->switches[leaf->leaf].uplinks;
     struct phrase name = topology_switch_label(topology, leaf->leaf);
+    bool is_spine = topology->switches[leaf->leaf].tier > 1;
     if (leaf->others == 1)
-        return xasprintf("%s has %d uplink%s, and the other leaf under its spines has %d",
-                         name.text, uplinks, PLURAL(uplinks), leaf->usual);
-    return xasprintf(
-        "%s has %d uplink%s, and %d of the %d other leaves under its spines %s at least %d",
-        name.text, uplinks, PLURAL(uplinks), leaf->like, leaf->others,
-        leaf->like == 1 ? "has" : "have", leaf->usual);
+        return xasprintf("%s has %d uplink%s, and the other %s has %d", name.text, uplinks,
+                         PLURAL(uplinks),
+                         is_spine ? "spine under its cores" : "leaf under its spines", leaf->usual);
+    return xasprintf("%s has %d uplink%s, and %d of the %d other %s %s at least %d", name.text,
+                     uplinks, PLURAL(uplinks), leaf->like, leaf->others,
+                     is_spine ? "spines under its cores" : "leaves under its spines",
+                     leaf->like == 1 ? "has" : "have", leaf->usual);
 }
 
 char *short_leaf_id(const struct topology *topology, const struct short_leaf *leaf)
@@ -182,7 +193,7 @@ char *short_leaf_id(const struct topology *topology, const struct short_leaf *le
 
 const char *short_leaf_advice(void)
 {
-    return "Look on that leaf for an uplink that is down, or that has lost its routes. 'fabcheck "
+    return "Look on that switch for an uplink that is down, or that has lost its routes. 'fabcheck "
            "topology' lists the cables that carry traffic. If it is built so, give the cable plan "
            "with --cabling.";
 }

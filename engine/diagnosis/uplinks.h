@@ -1,5 +1,6 @@
 /* Finds the leaves that have fewer uplinks than their like. Routes avoid a cable that is down, so
- * no flow fails for it, and only this count shows it. */
+ * no flow fails for it, and only this count shows it. A subnet of InfiniBand shows all its cables,
+ * so there the spines are compared likewise, as the leaves of their cores. */
 #pragma once
 
 #include "diagnosis/topology.h"

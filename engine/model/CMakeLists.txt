@@ -6,7 +6,7 @@ fabcheck_module(model
     pcie.c hardware.c host.c port_interfaces.c
     port_location.c link_end.c trace.c
     host_name.c cable_plan.c
-    subnet.c subnet_tables.c subnet_counters.c
+    port_counters.c subnet.c subnet_json.c
     flow_labels.c hop_probe.c
     stock.h worker_job.c pair.h shape.c flow_result.c
     # What a worker reports, and how it meets the other sides

@@ -111,6 +111,7 @@ static void cable_clear(struct planned_cable *cable)
     for (int side = 0; side < 2; side++) {
         free(cable->ends[side].device_name);
         free(cable->ends[side].port);
+        free(cable->ends[side].label);
     }
 }
 

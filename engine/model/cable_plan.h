@@ -13,6 +13,7 @@ enum {
 
 struct planned_end {
     char *device_name, *port; /* as its row spells them */
+    char *label;              /* NULL, or what to call a device that the plan names by its GUID */
     struct address address;   /* empty if the plan has none */
     /* It is no interface, but a port of a patch panel, say. The plan does not tell what is behind
      * it. */
@@ -22,7 +23,7 @@ struct planned_end {
 
 struct planned_cable {
     struct planned_end ends[2];
-    int row;
+    int row; /* 0 if the plan is an earlier topology */
 };
 
 struct planned_device {

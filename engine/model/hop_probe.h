@@ -35,8 +35,8 @@ struct hop_request {
     /* It starts so much later, up to HOP_PROBE_INTERVAL, since a router answers only so many
      * probes at once. Its targets then take turns at even gaps. */
     int64_t offset;
-    /* The routers get their rest after its one probe of each target, and not before. It is over in a
-     * fraction of the time, so that all meet one brief outage. */
+    /* The routers get their rest after its one probe of each target, and not before. It is over in
+     * a fraction of the time, so that all meet one brief outage. */
     bool at_once;
     bool label_in_header; /* as in struct trace_request */
 };

@@ -179,6 +179,18 @@ static void read_details(struct stored_suspect *suspect, const cJSON *json)
         *APPEND(suspect->leads, suspect->lead_count) = text(lead, "message");
 }
 
+static const char *find_common_switch(const cJSON *ports)
+{
+    const char *common = NULL;
+    const cJSON *port;
+    cJSON_ArrayForEach (port, ports) {
+        const cJSON *far_end = json_get(port, "switch_port");
+        const char *own = json_text(far_end, *json_text(far_end, "name") ? "name" : "chassis");
+        common = !common || strcmp(common, own) == 0 ? own : "";
+    }
+    return common ? common : "";
+}
+
 static struct stored_suspect read_suspect(const cJSON *json, size_t place)
 {
     struct stored_suspect suspect = {.kind_name = text(json, "kind"),
@@ -194,6 +206,7 @@ static struct stored_suspect read_suspect(const cJSON *json, size_t place)
         const cJSON *ports = cJSON_GetArrayItem(json_array(json, "groups"), end), *port;
         cJSON_ArrayForEach (port, ports)
             *APPEND(suspect.groups[end].ports, suspect.groups[end].count) = read_port(port);
+        suspect.groups[end].leaf = find_common_switch(ports);
         suspect.between[end] = read_port(cJSON_GetArrayItem(json_array(json, "between"), end));
     }
     if (suspect.kind == STORED_SUSPECT_LINK || suspect.kind == STORED_SUSPECT_SWITCH) {

@@ -93,6 +93,7 @@ enum stored_suspect_kind {
 struct stored_port_set {
     struct stored_port *ports;
     size_t count;
+    const char *leaf; /* the switch that all are cabled to; "" unless that is known */
 };
 
 /* A suspect's port or host, of which the journal tells where it is. */

@@ -1,5 +1,7 @@
 #include "model/link_end.h"
 
+#include <ctype.h>
+
 void link_end_to_json(const struct link_end *end, cJSON *json)
 {
     struct address_text address = address_show(&end->address);
@@ -31,7 +33,10 @@ struct phrase link_end_label(const struct link_end *end)
         snprintf(label.text, sizeof(label.text), "%s (%s)", name, address.text);
     else if (*name || has_address)
         snprintf(label.text, sizeof(label.text), "%s%s%s", *name ? name : address.text,
-                 *end->port ? " " : "", end->port);
+                 !*end->port                                        ? ""
+                 : *end->guid && isdigit((unsigned char)*end->port) ? " port "
+                                                                    : " ",
+                 end->port);
     else if (!address_is_empty(&end->switch_address))
         snprintf(label.text, sizeof(label.text), "the switch that has %s",
                  address_show(&end->switch_address).text);

@@ -18,6 +18,6 @@ struct link_end {
  * switch_address, if it has one. */
 void link_end_to_json(const struct link_end *end, cJSON *json);
 struct link_end link_end_from_json(const cJSON *json);
-/* "leaf1 swp53", "leaf1 (198.19.13.0)", "198.19.13.0", "the switch that has 198.19.1.1", or "an
- * unknown switch". */
+/* "leaf1 swp53", "leaf1 port 53" on InfiniBand, "leaf1 (198.19.13.0)", "198.19.13.0", "the switch
+ * that has 198.19.1.1", or "an unknown switch". */
 struct phrase link_end_label(const struct link_end *end);

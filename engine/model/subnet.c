@@ -3,11 +3,13 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 
 enum {
-    GUID_DIGITS = 16
+    GUID_DIGITS = 16,
+    MOST_LANES = 12
 };
 
 static const struct {
@@ -46,9 +48,26 @@ void subnet_add_cable(struct subnet *subnet, int port, int other)
 
 void subnet_clear(struct subnet *subnet)
 {
+    for (size_t node = 0; node < subnet->node_count; node++)
+        free(subnet->nodes[node].routes);
     free(subnet->nodes);
     free(subnet->ports);
     *subnet = (struct subnet){0};
+}
+
+int subnet_route(const struct subnet *subnet, int node, int lid)
+{
+    const struct subnet_node *own = &subnet->nodes[node];
+    return lid > 0 && (size_t)lid < own->route_count
+               ? subnet_find_port(subnet, node, own->routes[lid])
+               : NO_SUBNET_PORT;
+}
+
+bool subnet_port_is_silent(const struct subnet *subnet, int port)
+{
+    const struct subnet_port *own = &subnet->ports[port];
+    return !subnet->is_saved && own->state == LINK_STATE_UNKNOWN &&
+           (own->peer != NO_SUBNET_PORT || subnet_node_of(subnet, port)->type == NODE_SWITCH);
 }
 
 bool subnet_node_is_host(const struct subnet_node *node)
@@ -94,7 +113,9 @@ uint64_t guid_parse(const char *text)
 uint64_t port_guid(const struct port *port)
 {
     uint64_t guid = 0;
-    if (port->fabric == FABRIC_INFINIBAND && port->gid_count && port->gids->index == 0)
+    if (port->gid_count && port->gids->index == 0 &&
+        (port->fabric == FABRIC_INFINIBAND ||
+         (port->fabric == FABRIC_OTHER && port->problem.cause)))
         for (size_t i = sizeof(guid); i < sizeof(port->gids->address.bytes); i++)
             guid = guid << 8 | port->gids->address.bytes[i];
     return guid;
@@ -105,7 +126,32 @@ const char *lane_speed_name(enum lane_speed speed)
     return lane_speeds[speed].name;
 }
 
-int64_t subnet_port_rate(const struct subnet_port *port)
+struct phrase link_mode_show(struct link_mode mode)
 {
-    return port->width * lane_speeds[port->speed].megabits * 1000000;
+    struct phrase shown = {""};
+    if (mode.width && mode.speed)
+        snprintf(shown.text, sizeof(shown.text), "%dx%s", mode.width, lane_speed_name(mode.speed));
+    return shown;
+}
+
+struct link_mode link_mode_parse(const char *text)
+{
+    char *rest;
+    long width = strtol(text, &rest, 10);
+    if (width < 1 || width > MOST_LANES || tolower((unsigned char)*rest) != 'x')
+        return (struct link_mode){0};
+    for (enum lane_speed speed = LANE_SDR; speed < LANE_SPEEDS; speed++)
+        if (strcasecmp(rest + 1, lane_speed_name(speed)) == 0)
+            return (struct link_mode){(int)width, speed};
+    return (struct link_mode){0};
+}
+
+int64_t link_mode_rate(struct link_mode mode)
+{
+    return mode.width * lane_speeds[mode.speed].megabits * 1000000;
+}
+
+struct link_mode link_modes_common(struct link_mode a, struct link_mode b)
+{
+    return (struct link_mode){MIN(a.width, b.width), MIN(a.speed, b.speed)};
 }

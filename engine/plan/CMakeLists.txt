@@ -11,8 +11,8 @@ fabcheck_module(plan
     interface_choice.c facts_check.c facts_file.c
     pairing.h pairing_add.c pairing_swap.c pairing_list.c pairing_pattern.c
     pairing_round_robin.c pairing_scatter.c pairing.c
-    # The cable plan
-    csv_rows.c cabling_file.c
+    # The cable plan, and a saved topology
+    ibnetdiscover.c topology_file.c csv_rows.c cabling_file.c
     # Cases
     settings.c command_line.c plan.c case_pairing.h named_pair.c scenario.c as_args.c schema.c
     # Earlier runs

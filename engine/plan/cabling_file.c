@@ -4,10 +4,11 @@
 
 #include "base/text.h"
 #include "plan/csv_rows.h"
+#include "plan/topology_file.h"
 
 #define WHAT_IT_TAKES \
     "--cabling takes CSV with the columns side_a_device, side_a_name, side_b_device and " \
-    "side_b_name"
+    "side_b_name, or a saved topology of InfiniBand"
 
 enum {
     MOST_CABLES = 250000,
@@ -286,6 +287,8 @@ void cabling_file_read(struct cable_plan *plan, const char *text, size_t size,
         input_errors_add(errors, (struct position){0},
                          "it is not text in UTF-8, nor in UTF-16 with a byte order mark; save it "
                          "as 'CSV UTF-8'");
+    else if (topology_file_is(decoded))
+        topology_file_read_plan(plan, decoded, size, errors);
     else
         read_text(&(struct reader){plan, .errors = errors}, decoded);
     free(decoded);

@@ -1,5 +1,5 @@
 /* Reads the file of --cabling: CSV as spreadsheets save it, a row a cable, with the column names of
- * NetBox's import. */
+ * NetBox's import. Or else a saved topology of InfiniBand. */
 #pragma once
 
 #include "model/cable_plan.h"

@@ -99,10 +99,15 @@ static bool glob_matches(const struct known_failure *entry, const char *id)
     return matches;
 }
 
+static bool is_only_of_cables(enum cause cause)
+{
+    return cause == CAUSE_MISCABLED || cause == CAUSE_LINK_ERRORS;
+}
+
 static bool entry_matches(const struct known_failures *known, const struct known_failure *entry,
                           const char *id)
 {
-    if (entry->cause == CAUSE_MISCABLED)
+    if (is_only_of_cables(entry->cause))
         return false;
     char *shorter = known->missing_count ? without_missing_ports(known, id) : NULL;
     bool matches = glob_matches(entry, id) || (shorter && glob_matches(entry, shorter));
@@ -140,12 +145,15 @@ bool known_failures_mark(struct known_failures *known, const char *id)
     return any;
 }
 
-const char *known_failures_excuse_cable(struct known_failures *known, const char *id)
+/* Results have the other causes too, so the glob must then spell out the id's first word. */
+const char *known_failures_excuse_cable(struct known_failures *known, const char *id,
+                                        enum cause cause)
 {
     const char *reason = NULL;
     for (size_t i = 0; i < known->count; i++) {
         struct known_failure *entry = &known->list[i];
-        if (entry->cause != CAUSE_MISCABLED || !text_matches(entry->id_glob, id))
+        if (entry->cause != cause || !text_matches(entry->id_glob, id) ||
+            (!is_only_of_cables(cause) && strncmp(entry->id_glob, id, strcspn(id, "/") + 1) != 0))
             continue;
         entry->matched = true;
         reason = reason ? reason : entry->reason;

@@ -1,6 +1,7 @@
 /* --known-failures: a YAML list of {id: GLOB, reason: TEXT}, for results that are allowed to fail.
- * An entry with a `cause` allows only that cause. One whose cause is `miscabled` is for the
- * findings of the topology instead, so that no pattern for results excuses a cable by accident. */
+ * An entry with a `cause` allows only that cause. One whose cause is `miscabled` or `link-errors`
+ * is for the findings of the topology instead, so that no pattern for results excuses a cable by
+ * accident. */
 #pragma once
 
 #include "model/host.h"
@@ -37,9 +38,11 @@ bool known_failures_list_endpoint(const struct known_failures *known, const char
                                   const struct endpoint *endpoint);
 /* Marks the entries that match the id of a pair of the run. False if there is none. */
 bool known_failures_mark(struct known_failures *known, const char *id);
-/* The reason of the first entry that matches the id of a miscabled finding, or NULL. It marks them.
+/* The reason of the first entry that has the id and the cause of a topology's finding, or NULL. It
+ * marks them.
  */
-const char *known_failures_excuse_cable(struct known_failures *known, const char *id);
+const char *known_failures_excuse_cable(struct known_failures *known, const char *id,
+                                        enum cause cause);
 /* Prints a warning for each entry that no id has matched. */
 void known_failures_warn_unused(const struct known_failures *known);
 void known_failures_clear(struct known_failures *known);

@@ -17,6 +17,14 @@ static bool find_port(const char *label, const struct rails *rails, const struct
     return false;
 }
 
+static bool is_on_infiniband(const struct pair *pair)
+{
+    for (int end = 0; end < ENDS; end++)
+        if (!pair->ends[end].port || pair->ends[end].port->fabric != FABRIC_INFINIBAND)
+            return false;
+    return pair->indexes[0] != pair->indexes[1];
+}
+
 bool named_pair_find(const char *only, const struct test_case *test_case, const struct rails *rails,
                      const struct host_list *names, struct pair *pair)
 {
@@ -34,7 +42,8 @@ bool named_pair_find(const char *only, const struct test_case *test_case, const 
     for (int end = 0; end < ENDS; end++)
         pair->ends[end] = *rails_endpoint(rails, pair->indexes[end]);
     char *id = case_id(test_case, pair->ends, 0);
-    found = pair_is_routed(pair) && text_matches(only, id);
+    found = (pair_is_routed(pair) || (pattern->scatters && is_on_infiniband(pair))) &&
+            text_matches(only, id);
     free(id);
     return found;
 }

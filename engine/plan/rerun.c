@@ -197,6 +197,12 @@ static void find_unproven(struct rerun *rerun, const struct run_summary *summary
                   EARLIER_RUN "had a problem in its topology, which only a whole run or --cabling "
                               "checks again: %s",
                   summary->topology.findings[0].explanation.message);
+    for (size_t i = 0; i < summary->topology.problem_count && !unproven->cause; i++)
+        if (cause_parse(summary->topology.findings[i].explanation.cause) == CAUSE_LINK_ERRORS)
+            error_set(unproven, CAUSE_UNKNOWN,
+                      EARLIER_RUN
+                      "had link errors, which only a whole run would bring out again: %s",
+                      summary->topology.findings[i].explanation.message);
 }
 
 bool rerun_narrow(struct rerun *rerun, struct plan *plan, struct baseline *baseline,

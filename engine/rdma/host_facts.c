@@ -32,6 +32,17 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
+/* An InfiniBand subnet knows the port by it, whether or not verbs work. */
+static void add_port_guid(struct port *port, const char *name)
+{
+    char layer[32], text[64];
+    if ((!file_line(layer, sizeof(layer), SYSFS_RDMA "/%s/ports/%d/link_layer", name,
+                    port->number) ||
+         strcmp(layer, "InfiniBand") == 0) &&
+        file_line(text, sizeof(text), SYSFS_RDMA "/%s/ports/%d/gids/0", name, port->number))
+        *APPEND(port->gids, port->gid_count) = (struct gid){0, GID_IB, address_parse(text)};
+}
+
 /* The ports of a device that cannot be used stay in the list, so that their cases fail and are not
  * left out. */
 static void add_unusable(struct host *host, const char *name, const struct error *why)
@@ -45,6 +56,7 @@ static void add_unusable(struct host *host, const char *name, const struct error
         *port =
             (struct port){.number = number, .fabric = FABRIC_OTHER, .physical_state = "unknown"};
         stored_error_set(&port->problem, why);
+        add_port_guid(port, name);
         snprintf(port->device, sizeof(port->device), "%s", name);
         struct ibv_port_attr attr = {.state = *state ? (enum ibv_port_state)strtol(state, NULL, 10)
                                                      : IBV_PORT_ACTIVE};

@@ -5,6 +5,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "stock_pairings")
 from harness import Background, fabcheck, guest, preload  # noqa: E402
+from ibsim import Subnet  # noqa: E402
+from sim_subnets import Cluster  # noqa: E402
 from stock_pairings import Pairings  # noqa: E402
 
 
@@ -17,18 +19,32 @@ def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def background():
-    """Starts fabchecks that end with the test."""
+def starting(kind):
+    """Yields a function that starts things of that kind, which end with the test."""
     started = []
 
     def start(*words, **options):
-        started.append(Background(*words, **options))
+        started.append(kind(*words, **options))
         return started[-1]
 
     yield start
     for each in started:
         each.end()
+
+
+@pytest.fixture
+def background():
+    yield from starting(Background)
+
+
+@pytest.fixture
+def start_subnet():
+    yield from starting(Subnet)
+
+
+@pytest.fixture
+def start_cluster():
+    yield from starting(Cluster)
 
 
 @pytest.fixture

@@ -128,9 +128,15 @@ def reports(folder="fabcheck-results"):
     return report
 
 
+def check_schema(report, name):
+    own, store = schema(name), {"results.schema.json": schema("results")}
+    jsonschema.Draft7Validator(own, resolver=jsonschema.RefResolver("", own, store)).validate(
+        report
+    )
+
+
 def check_doctor(report):
-    resolver = jsonschema.RefResolver("", {}, store={"results.schema.json": schema("results")})
-    jsonschema.validate(report, schema("doctor"), resolver=resolver)
+    check_schema(report, "doctor")
 
 
 def doctor(*where, status=0):

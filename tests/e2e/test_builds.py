@@ -8,7 +8,8 @@ from pathlib import Path
 from harness import PASS, ROOT, fabcheck, reports, verdicts
 
 LIBRARIES = """libc6-dev libibverbs-dev librdmacm-dev libyaml-dev libcjson-dev libevent-dev
-    libmnl-dev libcsv-dev libssl-dev zlib1g-dev libcmocka-dev"""
+    libmnl-dev libcsv-dev libssl-dev zlib1g-dev libcmocka-dev
+    libibnetdisc-dev libibmad-dev libibumad-dev"""
 
 
 def sh(*command, **options):

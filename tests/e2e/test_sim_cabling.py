@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-import jsonschema
 import pytest
-from harness import schema
+from harness import check_schema
 from sim import two_leaves
 from sim_fabrics import (
     leaf_spine,
@@ -25,8 +24,7 @@ class Checked:
     def __init__(self, world, rows, status=0, options=()):
         words = ["topology", "--json", "--cabling", write_plan(rows), *options]
         self.report = json.loads(world.fabcheck(*words, status=status).stdout)
-        resolver = jsonschema.RefResolver("", {}, store={"results.schema.json": schema("results")})
-        jsonschema.validate(self.report, schema("topology"), resolver=resolver)
+        check_schema(self.report, "topology")
         self.counts = {k: v for k, v in self.report["cabling"].items() if v and "rows" not in k}
         self.findings = miscabled(self.report)
         self.names = sorted(switch["name"] or "" for switch in self.report["switches"])
@@ -322,7 +320,7 @@ def test_a_miscabled_run_fails_although_its_tests_pass():
     world.run(PING, options=["--cabling", write_plan(rows[:-1])])
     run = world.run(PING, options=["--cabling", write_plan(rows)], status=1)
     assert not run.failed and miscabled(run.report["topology"])[0][0] == "missing"
-    jsonschema.validate(run.report, schema("results"))
+    check_schema(run.report, "results")
     assert "--cabling cables.csv" in run.results[0]["reproduce"]
     files = [Path("fabcheck-results", x) for x in ["summary.md", "junit.xml", "report.html"]]
     for text in [run.stdout, *(each.read_text() for each in files)]:

@@ -14,8 +14,15 @@ LAST_NIGHT = ["--baseline", "fabcheck-results"]
 UNADDRESSED = {"subnet": "none"}
 
 
+def gaps_of_ports(run):
+    """No host of these worlds may ask its subnet."""
+    return [
+        gap for gap in run.report["coverage"]["gaps"] if "InfiniBand switches" not in gap["message"]
+    ]
+
+
 def gaps(run):
-    return [(each["blocks"], each["message"]) for each in run.report["coverage"]["gaps"]]
+    return [(each["blocks"], each["message"]) for each in gaps_of_ports(run)]
 
 
 def counts(run):
@@ -24,7 +31,7 @@ def counts(run):
 
 def only_gap(run, blocks):
     """It must stand in the verdict's line too."""
-    (gap,) = run.report["coverage"]["gaps"]
+    (gap,) = gaps_of_ports(run)
     (verdict,) = re.findall("^(?:Passed|Failed|Not proven):.*", run.stdout, re.M)
     assert gap["blocks"] == blocks and gap["message"] in verdict
     return gap

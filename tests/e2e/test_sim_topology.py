@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-import jsonschema
 import pytest
-from harness import schema
+from harness import check_schema
 from sim import two_leaves
 from sim_fabrics import leaf_spine, spines_that, switches_that, three_tier
 from sim_map import FabricMap
@@ -14,8 +13,7 @@ from sim_map import FabricMap
 class Found:
     def __init__(self, world, status=0):
         self.report = json.loads(world.fabcheck("topology", "--json", status=status).stdout)
-        resolver = jsonschema.RefResolver("", {}, store={"results.schema.json": schema("results")})
-        jsonschema.validate(self.report, schema("topology"), resolver=resolver)
+        check_schema(self.report, "topology")
         self.fabric = FabricMap(json.loads(Path("truth.json").read_text()))
         self.links = [link for link in self.report["links"] if "cable" in link]
         self.host_links = [link for link in self.report["links"] if "cable" not in link]

@@ -3,7 +3,7 @@ add_executable(fabcheck-sim $<TARGET_OBJECTS:fabcheck>
   addressing.c
   agent.c bond.c clock.c effects.c facts.c fault.c flow.c group.c hops.c icmp.c labels.c main.c network.c
   paths.c probe.c protocol.c
-  random.c report.c routing.c sharing.c trace.c traffic.c transfer.c truth.c values.c worker.c world.c
+  random.c report.c routing.c sharing.c subnet.c trace.c traffic.c transfer.c truth.c values.c worker.c world.c
   world_file.c world_file_faults.c world_file_hosts.c world_file_switches.c)
 add_dependencies(fabcheck-sim fabcheck)
 get_target_property(product_libraries fabcheck LINK_LIBRARIES)
@@ -25,7 +25,7 @@ foreach(subject sim_cabling
                 sim_faults sim_network sim_switches sim_rails sim_reruns sim_rerun_options
                 sim_coverage sim_known sim_partners sim_world_file
                 sim_facts sim_hosts sim_left_out sim_missing sim_plan
-                sim_topology sim_lone_spine)
+                sim_topology sim_lone_spine sim_subnet_counters sim_subnet_routes)
   string(REPLACE sim_ sim. name ${subject})
   add_test(NAME ${name} COMMAND "${PYTEST}" -q -p no:cacheprovider --durations=3
                                 "${PROJECT_SOURCE_DIR}/tests/e2e/test_${subject}.py")

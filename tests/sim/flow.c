@@ -228,6 +228,9 @@ static void carry(struct sim_flow *flow, int64_t messages, int64_t now)
         lost = draw_losses(flow, &flow->path, &flow->out, messages,
                            sim_chance_of_any(flow->out.loss, (double)traffic->packets), now);
     flow->lost += lost;
+    if (flow->world->subnet_socket)
+        sim_count_bytes(flow->world, &flow->path,
+                        (double)messages * (double)param(flow, PARAM_SIZE));
     if (traffic->shape.setup != SETUP_KERNEL) {
         flow->path.source->counts.sent += messages * traffic->packets;
         flow->path.destination->counts.received += (messages - lost) * traffic->packets;

@@ -77,7 +77,8 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
         if (next_probe_at(hops, end) <= sim_now())
             send_probe(hops, end, hops->sent[end]++ % hops->requests[end].target_count);
     int64_t next = MIN(next_probe_at(hops, 0), next_probe_at(hops, 1));
-    int64_t after = MAX(hop_request_timing(&hops->requests[0]).after, hop_request_timing(&hops->requests[1]).after);
+    int64_t after = MAX(hop_request_timing(&hops->requests[0]).after,
+                        hop_request_timing(&hops->requests[1]).after);
     sim_timer_set(hops->timer, next == SIM_NEVER ? sim_now() + after : next);
 }
 

@@ -2,6 +2,7 @@
 
 #include "sim/clock.h"
 #include "sim/facts.h"
+#include "sim/subnet.h"
 
 static void tell(const struct sim_agent *agent, int64_t case_number, int64_t side, cJSON *message)
 {
@@ -126,6 +127,9 @@ void sim_protocol_hear(struct sim_agent *agent, const cJSON *message)
         start(agent, message);
     else if (json_is(message, "type", "check_port"))
         check_port(agent, message);
+    else if (json_is(message, "type", "ask_subnet"))
+        channel_send(agent->controller,
+                     sim_subnet_ask(agent->fabric->network.world, agent->host, message));
     else
         pass_on(agent, message);
 }

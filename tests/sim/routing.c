@@ -87,7 +87,9 @@ static struct sim_hop *choose_exit(const struct sim_world *world, const struct s
     const uint8_t *distances = distances_to(world, hop_to(path->destination)->from);
     struct sim_hop *chosen = node->exits[0];
     uint64_t flow = hash_at(world, node, path), highest = 0;
-    *choices = 0;
+    *choices = node->table != NULL;
+    if (node->table)
+        return node->exits[node->table[path->destination->node->index] - 1];
     for (size_t i = 0; i < node->exit_count; i++) {
         if (!leads_nearer(world, node->exits[i], distances))
             continue;
@@ -143,6 +145,16 @@ void sim_count_flow(const struct sim_path *path)
 {
     for (int i = 0; i < path->hop_count; i++)
         path->hops[i]->flows++;
+}
+
+void sim_count_bytes(const struct sim_world *world, const struct sim_path *path, double bytes)
+{
+    size_t count;
+    struct sim_path *ways = sim_ways(world, path, &count);
+    for (const struct sim_path *way = ways; way < ways + count; way++)
+        for (int i = 0; i < way->hop_count; i++)
+            way->hops[i]->bytes += way->share * bytes;
+    free(ways);
 }
 
 /* Takes one way a hop further. Where a switch sprays, that adds a way for each other exit. */

@@ -1,4 +1,4 @@
-/* The way that a flow takes between two ports: a shortest one, chosen by ECMP. */
+/* The way that a flow takes between two ports: a shortest one, chosen by ECMP or by tables. */
 #pragma once
 
 #include "sim/world.h"
@@ -32,6 +32,7 @@ struct sim_path sim_route_from(const struct sim_world *world, struct sim_node *s
                                struct sim_port *destination, struct sim_header header);
 /* Adds a flow to the count of each hop of its path. */
 void sim_count_flow(const struct sim_path *path);
+void sim_count_bytes(const struct sim_world *world, const struct sim_path *path, double bytes);
 /* Each path that a flow's packets take: only its own, unless they are sprayed. The caller frees the
  * array. */
 struct sim_path *sim_ways(const struct sim_world *world, const struct sim_path *path,

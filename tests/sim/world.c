@@ -102,6 +102,7 @@ void sim_world_clear(struct sim_world *world)
         free(world->nodes[i]->name);
         free(world->nodes[i]->exits);
         free(world->nodes[i]->distances);
+        free(world->nodes[i]->table);
         free(world->nodes[i]->router.sources_full_at);
         free(world->nodes[i]);
     }
@@ -118,6 +119,7 @@ void sim_world_clear(struct sim_world *world)
     free(world->links);
     free(world->faults);
     free(world->rails);
+    free(world->subnet_socket);
     *world = (struct sim_world){0};
 }
 

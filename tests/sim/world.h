@@ -49,6 +49,8 @@ struct sim_node {
     size_t exit_count;
     uint8_t *distances; /* of a switch: the hops to it from each node, once a route needed them */
     int64_t distances_expire;
+    /* Of a switch: by a port's node, the number of the exit that leads to it; NULL for ECMP. */
+    int *table;
     struct sim_router router; /* zeroed for a port */
 };
 
@@ -60,6 +62,7 @@ struct sim_hop {
     size_t number;          /* of the port of `from` that it leaves by, from 1 */
     struct address address; /* of that port, on a cable between switches; may be empty */
     int64_t flows;          /* that have left by it so far */
+    double bytes;           /* of their payload */
 };
 
 struct sim_link {
@@ -131,6 +134,7 @@ struct sim_world {
     char **rails; /* the name of each one's devices */
     size_t host_count, node_count, link_count, fault_count, rail_count, switch_count;
     uint32_t numbered_links;
+    char *subnet_socket; /* see subnet.h; NULL if no host may ask */
 };
 
 struct sim_host *sim_world_add_host(struct sim_world *world, const char *name) NEVER_NULL;

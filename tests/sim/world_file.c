@@ -23,10 +23,12 @@ static void read_root(struct input_errors *errors, const struct node *root, stru
         ROUTERS,
         CABLES,
         FAULTS,
+        TABLES,
+        SUBNET_SOCKET,
         KEYS
     };
-    static const char *const names[KEYS] = {"seed",    "jitter", "hosts", "switches",
-                                            "routers", "cables", "faults"};
+    static const char *const names[KEYS] = {"seed",   "jitter", "hosts",  "switches",     "routers",
+                                            "cables", "faults", "tables", "subnet_socket"};
     struct member keys[KEYS];
     if (!members_read(errors, root, "a world", names, KEYS, keys) ||
         !sim_require(errors, root, "a world", &keys[HOSTS], "hosts"))
@@ -37,6 +39,9 @@ static void read_root(struct input_errors *errors, const struct node *root, stru
     sim_read_switches(errors, &keys[SWITCHES], world);
     read_list(errors, &keys[ROUTERS], sim_read_routers, world);
     read_list(errors, &keys[CABLES], sim_read_cables, world);
+    read_list(errors, &keys[TABLES], sim_read_table, world);
+    if (keys[SUBNET_SOCKET].key)
+        world->subnet_socket = xstrdup(keys[SUBNET_SOCKET].value->text);
     read_list(errors, &keys[FAULTS], sim_read_fault, world);
 }
 

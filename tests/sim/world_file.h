@@ -15,4 +15,5 @@ void sim_read_hosts(struct input_errors *errors, const struct node *item, struct
 void sim_read_routers(struct input_errors *errors, const struct node *item,
                       struct sim_world *world);
 void sim_read_cables(struct input_errors *errors, const struct node *item, struct sim_world *world);
+void sim_read_table(struct input_errors *errors, const struct node *item, struct sim_world *world);
 void sim_read_fault(struct input_errors *errors, const struct node *item, struct sim_world *world);

@@ -169,3 +169,29 @@ void sim_read_cables(struct input_errors *errors, const struct node *item, struc
     free(from);
     free(to);
 }
+
+void sim_read_table(struct input_errors *errors, const struct node *item, struct sim_world *world)
+{
+    static const char *const names[] = {"switch", "exits"};
+    struct member keys[LENGTH(names)];
+    if (!members_read(errors, item, "a table", names, LENGTH(names), keys) ||
+        !sim_require(errors, item, "a table", &keys[0], "switch"))
+        return;
+    bool *chosen = sim_read_parts(errors, &keys[0], world, SIM_SWITCHES);
+    size_t ports = world->node_count - world->switch_count;
+    bool is_whole = sim_read_length(errors, &keys[1]) == ports;
+    if (!is_whole)
+        input_errors_add(errors, item->position, "a table needs an exit for each of the %zu ports",
+                         ports);
+    for (size_t i = 0; i < world->node_count && is_whole; i++) {
+        struct sim_node *node = world->nodes[i];
+        if (!chosen[i] || node->table)
+            continue;
+        node->table = xcalloc(ports, sizeof(int));
+        for (size_t port = 0; port < ports; port++)
+            node->table[port] = (int)sim_read_bounded(
+                errors, &(struct member){keys[1].key, keys[1].value->items[port], item}, 1,
+                (int64_t)node->exit_count, 1);
+    }
+    free(chosen);
+}

@@ -17,7 +17,7 @@ static struct error check(const struct topology *topology, const char *rows)
     const bool none[8] = {0};
     cabling_file_read(&plan, text, strlen(text), &errors);
     assert_int_equal(errors.count, 0);
-    cabling_check(&cabling, &plan, topology, (struct cabling_scope){none, none});
+    cabling_check(&cabling, &plan, topology, (struct cabling_scope){none, none, false});
     for (size_t i = 0; i < cabling.finding_count; i++) {
         error_append(&found, "%s", kinds[cabling.findings[i].kind]);
         for (size_t k = 0; k < cabling.findings[i].planned_count; k++)

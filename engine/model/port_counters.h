@@ -1,7 +1,7 @@
-/* One reading of the error counters of a subnet's ports. */
+/* One reading of the error counters of a port in an InfiniBand subnet. */
 #pragma once
 
-#include "model/subnet.h"
+#include "base/json.h"
 
 /* Those of PortCounters, in its order. */
 enum port_counter {
@@ -23,17 +23,10 @@ enum port_counter {
 struct port_counters {
     bool was_read;
     bool are_extended; /* they have 64 bits, and never stick */
-    uint64_t values[PORT_COUNTERS];
+    bool has_sent;
+    int64_t values[PORT_COUNTERS];
+    int64_t sent; /* PortXmitData, in words of four bytes */
 };
-
-/* Ready for use when zeroed. */
-struct subnet_counters {
-    struct port_counters *of; /* by the place of a port */
-    size_t count;
-};
-
-void subnet_counters_init(struct subnet_counters *counters, const struct subnet *subnet);
-void subnet_counters_clear(struct subnet_counters *counters);
 
 /* As perfquery and ibqueryerrors print it: "SymbolErrorCounter". */
 const char *port_counter_name(enum port_counter counter);
@@ -42,3 +35,7 @@ const char *port_counter_name(enum port_counter counter);
 bool port_counter_is_of_cable(enum port_counter counter);
 /* Whether it has reached its maximum, and so counts no more until it is cleared. */
 bool port_counter_is_stuck(const struct port_counters *counters, enum port_counter counter);
+
+/* An object without the counters that are zero; null if they were not read. */
+cJSON *port_counters_to_json(const struct port_counters *counters) NEVER_NULL;
+struct port_counters port_counters_from_json(const cJSON *json);

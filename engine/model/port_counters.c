@@ -1,6 +1,6 @@
-#include "model/subnet_counters.h"
+#include "model/port_counters.h"
 
-#include "base/alloc.h"
+#include <sys/param.h>
 
 static const struct {
     const char *name;
@@ -21,18 +21,6 @@ static const struct {
     [PORT_VL15_DROPPED] = {"VL15Dropped", 16, false},
 };
 
-void subnet_counters_init(struct subnet_counters *counters, const struct subnet *subnet)
-{
-    *counters = (struct subnet_counters){xcalloc(subnet->port_count, sizeof(*counters->of)),
-                                         subnet->port_count};
-}
-
-void subnet_counters_clear(struct subnet_counters *counters)
-{
-    free(counters->of);
-    *counters = (struct subnet_counters){0};
-}
-
 const char *port_counter_name(enum port_counter counter)
 {
     return rows[counter].name;
@@ -46,5 +34,28 @@ bool port_counter_is_of_cable(enum port_counter counter)
 bool port_counter_is_stuck(const struct port_counters *counters, enum port_counter counter)
 {
     return counters->was_read && !counters->are_extended &&
-           counters->values[counter] == (1U << rows[counter].bits) - 1;
+           counters->values[counter] == (INT64_C(1) << rows[counter].bits) - 1;
+}
+
+cJSON *port_counters_to_json(const struct port_counters *counters)
+{
+    cJSON *json = counters->was_read ? cJSON_CreateObject() : cJSON_CreateNull();
+    for (enum port_counter counter = 0; counter < PORT_COUNTERS; counter++)
+        if (counters->values[counter])
+            json_add_int(json, rows[counter].name, counters->values[counter]);
+    if (counters->has_sent)
+        json_add_int(json, "PortXmitData", counters->sent);
+    if (counters->are_extended)
+        json_put_flag(json, "extended", true);
+    return json;
+}
+
+struct port_counters port_counters_from_json(const cJSON *json)
+{
+    struct port_counters counters = {cJSON_IsObject(json), json_flag(json, "extended"),
+                                     json_get(json, "PortXmitData") != NULL,
+                                     .sent = MAX(json_int(json, "PortXmitData", 0), 0)};
+    for (enum port_counter counter = 0; counter < PORT_COUNTERS; counter++)
+        counters.values[counter] = MAX(json_int(json, rows[counter].name, 0), 0);
+    return counters;
 }
