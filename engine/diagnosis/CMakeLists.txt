@@ -37,7 +37,7 @@ fabcheck_module(diagnosis
     link_evidence.c trace_trust.c blame_links.c flow_plan.c flow_search.c
     # The retests that the search needs, and the lists that it ends in
     retest_plan.c unseen_paths.c suspects.c switch_errors.c route_loads.c finding_text.c fault_isolation_state.h retest_budget.c
-    trial_tallying.c link_trials.c fault_isolation.c link_text.c
+    trial_tallying.c link_trials.c fault_isolation.c link_text.c only_uplinks.c
     suspect_lists.c suspect_leads.c
     # Are the cables where the plan has them?
     port_names.c cabling.h cabling_match.c cabling_hosts.c cabling_switches.c cabling_missing.c

@@ -117,7 +117,8 @@ static struct link_evidence weigh(const struct flow_ranking *ranking,
     struct tally others = link_evidence_add_others(ranking, finding);
     evidence.is_established =
         ranked->stands_out && evidence.again.failures &&
-        (is_worse(evidence.fresh, others, LINK_TO_NAME) || has_died_since(ranking, &evidence, others)) &&
+        (is_worse(evidence.fresh, others, LINK_TO_NAME) ||
+         has_died_since(ranking, &evidence, others)) &&
         tally_rate(finding->own) >= LEAST_RATIO * tally_rate(finding->others) &&
         !is_one_pairs(ranking, ranked, finding->own);
     /* All uplinks may be slower than the hosts' ports by design. */
@@ -152,8 +153,9 @@ static struct link_evidence weigh(const struct flow_ranking *ranking,
         finding->other_probes = ranked->hop->others;
         finding->delay = ranked->hop->delay;
     }
-    finding->proven = ranked->is_proven_by_hops ||
-                      is_worse(link_tally_witnesses(ranking, finding, NO_SWITCH), others, LINK_TO_CONFIRM);
+    finding->proven =
+        ranked->is_proven_by_hops ||
+        is_worse(link_tally_witnesses(ranking, finding, NO_SWITCH), others, LINK_TO_CONFIRM);
     finding->may_be_port &= !finding->proven;
     const int *ends = topology_cable_of(ranking->topology, finding->link)->switches;
     for (int end = 0; end < ENDS && !finding->proven; end++)
@@ -162,12 +164,23 @@ static struct link_evidence weigh(const struct flow_ranking *ranking,
     return evidence;
 }
 
+/* Where parallel cables have unrelated addresses, a probe's answer may come back by another of
+ * them. So lost probes do not make up for traces that fail to foretell the flows. */
+static bool may_lose_answers_beside(const struct flow_ranking *ranking,
+                                    const struct link_finding *finding)
+{
+    return (ranking->fault == FLOW_DEAD || ranking->fault == FLOW_LOSSY) &&
+           topology_cable_of(ranking->topology, finding->link)->unpaired &&
+           trace_trust_of_flows(ranking, finding) == TRACES_MAY_MISLEAD;
+}
+
 struct link_evidence blame_link(const struct flow_ranking *ranking,
                                 const struct ranked_part *ranked)
 {
     struct link_evidence evidence = weigh(ranking, ranked);
-    if (!evidence.finding.probes.trials || probes_fit_flows(&evidence) ||
-        hop_verdict_comes_and_goes(ranked->hop))
+    if (!evidence.finding.probes.trials ||
+        (!may_lose_answers_beside(ranking, &evidence.finding) &&
+         (probes_fit_flows(&evidence) || hop_verdict_comes_and_goes(ranked->hop))))
         return evidence;
     struct ranked_part by_flows = *ranked;
     by_flows.is_proven_by_hops = false;

@@ -4,6 +4,7 @@
 
 #include "diagnosis/finding_text.h"
 #include "diagnosis/link_text.h"
+#include "diagnosis/only_uplinks.h"
 #include "diagnosis/proven_routes.h"
 
 /* Late acknowledgements, and slowness that a retest did not repeat, happen in a healthy fabric too.
@@ -273,6 +274,7 @@ void suspect_lists_make(const struct fault_isolation *isolation, struct suspects
     list_types(isolation, FAILURE_WARNING, FAILURE_TYPES,
                (struct listing){.list = watch, .suspects = suspects, .watch = watch});
     if (isolation->topology) {
+        only_uplinks_name(suspects, isolation->topology);
         suspects_join_leaves(suspects, isolation->topology, isolation->tested);
         suspects_join_leaves(watch, isolation->topology, isolation->tested);
     }

@@ -101,7 +101,9 @@ def test_a_group_behind_switches_that_spray_has_whole_leaves(seed):
         pytest.param(7007484, id="a spine that shows twice beside a dead one"),
         pytest.param(7000663, id="a dead uplink beside a silent spine"),
         pytest.param(7002865, id="loss that looks slow beside a slow port"),
+        pytest.param(7007595, id="a slow only uplink beside another fault"),
         pytest.param(3000309, id="leaves that seemed to be one"),
+        pytest.param(8003754, id="answers that a parallel cable loses", marks=pytest.mark.slow),
         pytest.param(3000750, id="labels that are ignored", marks=pytest.mark.slow),
     ],
 )
