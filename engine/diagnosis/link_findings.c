@@ -224,6 +224,44 @@ static ptrdiff_t find_heir(const struct link_findings *findings, const struct to
     return heir;
 }
 
+static bool is_seen_one_way(const struct topology *topology, int link)
+{
+    return !topology->has_mates &&
+           !topology_cable_of(topology, link)->crossed[link_opposite(link) % ENDS];
+}
+
+/* With unrelated addresses, the two directions of a cable may look like two cables. */
+static bool may_mirror_proven(const struct link_findings *findings, const struct topology *topology,
+                              int link, enum flow_fault fault)
+{
+    for (const struct link_finding *each = findings->list; each < findings->list + findings->count;
+         each++)
+        if (each->proven && each->fault == fault && is_seen_one_way(topology, link) &&
+            is_seen_one_way(topology, each->link) &&
+            (topology_link_from(topology, each->link) == topology_link_to(topology, link) ||
+             topology_link_to(topology, each->link) == topology_link_from(topology, link)))
+            return true;
+    return false;
+}
+
+/* The place of its rival, if one cable that is bad both ways would explain that and not it; or -1.
+ */
+static ptrdiff_t find_likelier_rival(const struct link_findings *findings,
+                                     const struct topology *topology,
+                                     const struct link_finding *doubted)
+{
+    if (doubted->proven || may_mirror_proven(findings, topology, doubted->link, doubted->fault))
+        return -1;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct link_finding *each = &findings->list[i];
+        if (each->link == doubted->rival && each->rival == doubted->link && !each->proven &&
+            each->fault == doubted->fault &&
+            may_mirror_proven(findings, topology, each->link, each->fault))
+            return (ptrdiff_t)i;
+    }
+    return -1;
+}
+
 struct link_findings link_findings_fewest(const struct link_findings *findings,
                                           const struct topology *topology)
 {
@@ -239,6 +277,8 @@ struct link_findings link_findings_fewest(const struct link_findings *findings,
     for (size_t i = 0; i < findings->count; i++) {
         const struct link_finding *doubted = &findings->list[i];
         ptrdiff_t place = find_heir(findings, topology, proofs, doubted);
+        if (place < 0)
+            place = find_likelier_rival(findings, topology, doubted);
         if (place < 0)
             continue;
         is_explained[i] = true;

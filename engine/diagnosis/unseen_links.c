@@ -219,6 +219,22 @@ static bool may_have_passed(const struct found_cables *found, const struct fabri
            !was_crossed(found, link) || !count_cables(found, to, path->switches[last], true);
 }
 
+/* With unrelated addresses, a switch may appear as two: one that traces leave for, and one that
+ * they come back from. The link to that second is then a working cable's, though none has crossed
+ * it. */
+static bool may_be_other_half(const struct found_cables *found, int link)
+{
+    int from = far_switch(found, link_opposite(link));
+    for (int other = found->switches[from].first_link; other != NO_LINK && !found->have_mates;
+         other = next_link(found, other))
+        if (heading_of_link(found, other) == heading_of_link(found, link) &&
+            was_crossed(found, link_opposite(link)) && was_crossed(found, other) &&
+            !was_crossed(found, link_opposite(other)) &&
+            !cable_of(found, other)->swallowed[link_opposite(other) % ENDS])
+            return true;
+    return false;
+}
+
 /* The one link out of the switch that no trace has crossed, if that is no matter of chance. */
 static int only_way_on(const struct found_cables *found, const struct fabric_path *path)
 {
@@ -238,7 +254,7 @@ static int only_way_on(const struct found_cables *found, const struct fabric_pat
         if (!was_crossed(found, link))
             only = only == NO_LINK ? link : SEVERAL;
     }
-    if (only < 0)
+    if (only < 0 || may_be_other_half(found, only))
         return NO_LINK;
     return cable_of(found, only)->swallowed[link_opposite(only) % ENDS] ||
                    chance_of_missing(ways, found->switches[from].left[heading]) < RARELY

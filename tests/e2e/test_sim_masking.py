@@ -103,6 +103,8 @@ def test_a_group_behind_switches_that_spray_has_whole_leaves(seed):
         pytest.param(7002865, id="loss that looks slow beside a slow port"),
         pytest.param(7007595, id="a slow only uplink beside another fault"),
         pytest.param(3000309, id="leaves that seemed to be one"),
+        pytest.param(9000810, id="half a spine beside an uplink that dies", marks=pytest.mark.slow),
+        pytest.param(9000544, id="the two directions of a cable that look like two"),
         pytest.param(8003754, id="answers that a parallel cable loses", marks=pytest.mark.slow),
         pytest.param(3000750, id="labels that are ignored", marks=pytest.mark.slow),
     ],
