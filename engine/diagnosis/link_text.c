@@ -324,10 +324,41 @@ static void describe_unseen(const struct unseen_finding *finding, struct error *
                       "compare their settings. The hosts' own ports are not at fault.");
 }
 
+static bool is_under(const struct topology *topology, const struct endpoint_set *set, int leaf)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (topology_leaf(topology, set->indexes[i]) != leaf)
+            return false;
+    return set->count > 0;
+}
+
+/* Where no label avoids a leaf's fault, its flows may not keep to their traces, and then only hop
+ * probes tell its uplinks apart. The caller clears the copy. */
+static struct link_findings doubt_unsteady_leaves(const struct fault_isolation *isolation)
+{
+    const struct topology *topology = isolation->topology;
+    struct link_findings copy = {0};
+    for (size_t i = 0; i < isolation->links.count; i++) {
+        struct link_finding *link = APPEND(copy.list, copy.count);
+        *link = isolation->links.list[i];
+        int leaf = topology_link_from(
+            topology, link_leads_up(topology, link->link) ? link->link : link_opposite(link->link));
+        for (size_t k = 0; k < isolation->unseen.count && !link->probes.trials; k++) {
+            const struct unseen_finding *unseen = &isolation->unseen.list[k];
+            link->proven &= unseen->keeps_to_labels || unseen->kind != PART_GROUP ||
+                            !(is_under(topology, &unseen->sets[0], leaf) ||
+                              is_under(topology, &unseen->sets[1], leaf));
+        }
+    }
+    return copy;
+}
+
 void link_findings_list(const struct fault_isolation *isolation, struct suspects *suspects,
                         struct suspects *watch)
 {
-    struct link_findings links = link_findings_fewest(&isolation->links, isolation->topology);
+    struct link_findings found = doubt_unsteady_leaves(isolation),
+                         links = link_findings_fewest(&found, isolation->topology);
+    link_findings_clear(&found);
     bool *is_listed = xcalloc(links.count, sizeof(bool));
     for (size_t i = 0; i < links.count; i++)
         if (!is_listed[i])

@@ -113,3 +113,9 @@ def test_drawn_worlds_get_the_right_verdict(seed):
     counts = sim_verdicts.score(seed)
     assert not any(counts[key] for key in ["false_passes", "healthy_failed", "healthy_confirmed"])
     assert counts["named"] == counts["faults"]
+
+
+@pytest.mark.slow
+def test_no_uplink_is_confirmed_by_flows_that_do_not_keep_to_their_labels():
+    counts = sim_verdicts.score(9100398)
+    assert not counts["healthy_confirmed"] and not counts["false_passes"]
