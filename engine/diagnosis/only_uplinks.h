@@ -1,4 +1,5 @@
-/* A group that is one leaf against several others, where that leaf has one uplink, is that cable. */
+/* A group that is one leaf against several others, where that leaf has one uplink, is that cable.
+ */
 #pragma once
 
 #include "diagnosis/suspects.h"

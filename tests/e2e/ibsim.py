@@ -14,6 +14,7 @@ from pathlib import Path
 from harness import FABCHECK, TIMEOUT, check_schema, fabcheck
 from ib_fabrics import USUAL_PORTS
 
+SUPPRESSIONS = Path(__file__).with_name("ibsim.supp")
 PROMPT = "sim> "
 PATH = f"{os.environ['PATH']}:/usr/sbin"
 
@@ -73,7 +74,7 @@ class Subnet:
             **os.environ,
             "PATH": PATH,
             "LD_PRELOAD": library,
-            "ASAN_OPTIONS": "verify_asan_link_order=0",
+            "ASAN_OPTIONS": f"verify_asan_link_order=0:suppressions={SUPPRESSIONS}",
             "IBSIM_SOCKNAME": self.name,
             "SIM_HOST": node or self.home,
             "OSM_CACHE_DIR": str(self.folder),
