@@ -109,8 +109,8 @@ static bool has_pattern(const struct census *census)
 {
     size_t strays = 0, served = 0;
     uint64_t rails = 0;
-    for (const struct railed_port *each = census->ports; each < census->ports + census->count;
-         each++) {
+    for (size_t i = 0; i < census->count; i++) {
+        const struct railed_port *each = &census->ports[i];
         rails |= UINT64_C(1) << each->rail;
         strays += is_guest(census, each->leaf, each->rail);
         for (int rail = 0; rail < (int)MIN(census->rails.count, MOST_RAILS); rail++)

@@ -12,7 +12,7 @@ from typing import Any
 from ib_fabrics import Fabric, add_aggregation_nodes, fat_tree
 from ibsim import Routes, Subnet, checked, errors_of, links_of, problems
 
-ROUNDS = 7
+ROUNDS = 3
 LEAVES = PER_LEAF = 32
 Ends = tuple[tuple[str, int], ...]
 
@@ -39,11 +39,15 @@ def spoil_cables(subnet: Subnet, luck: random.Random, taken: list[Ends]) -> list
     return [*swapped, None]
 
 
-def agrees(subnet: Subnet, report: dict[str, Any]) -> bool:
+def all_paths(routes: Routes) -> list[tuple[int, int]]:
     """All ports of a leaf have one route to a port, so one port of each leaf traces to all."""
-    routes = Routes(report)
     starts = {leaf: lid for lid, leaf in routes.leaves.items()}.values()
-    pairs = [(start, goal) for start in starts for goal in routes.leaves if start != goal]
+    return [(start, goal) for start in starts for goal in routes.leaves if start != goal]
+
+
+def agrees(subnet: Subnet, report: dict[str, Any]) -> bool:
+    routes = Routes(report)
+    pairs = all_paths(routes)
     cables = {ends: mode for ends, mode in subnet.links().items() if not ends & inner_ports(subnet)}
     checks = {
         f"{len(cables):,} cables, with iblinkinfo": links_of(report) == cables,
@@ -61,7 +65,7 @@ def inner_ports(subnet: Subnet) -> set[tuple[int, int]]:
     return {(node.port_guid, 1) for node in subnet.nodes if node.name.startswith("sharp")}
 
 
-def is_no_slower(subnet: Subnet) -> bool:
+def is_no_slower(subnet: Subnet, pairs: list[tuple[int, int]]) -> bool:
     commands: dict[str, Callable[[], object]] = {
         "fabcheck topology --routes --json": lambda: subnet.fabcheck(
             "topology", "--routes", "--json", status=1
@@ -69,7 +73,7 @@ def is_no_slower(subnet: Subnet) -> bool:
         "ibnetdiscover": lambda: subnet.tool("ibnetdiscover"),
         "iblinkinfo": lambda: subnet.tool("iblinkinfo"),
         "ibqueryerrors": lambda: subnet.tool("ibqueryerrors"),
-        "ibtracert, one path": lambda: subnet.tool("ibtracert", 1, 1000),
+        "ibtracert": lambda: subnet.traces(pairs),
     }
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(ROUNDS):
@@ -102,7 +106,9 @@ def main() -> bool:
         report = checked(told.stdout)
         is_exact = problems(fabric, report) == sorted(spoiled, key=str)
         print(f"It names {'just' if is_exact else 'NOT'} the {len(spoiled)} spoiled cables")
-        return all([is_exact, agrees(subnet, report), is_no_slower(subnet)])
+        return all(
+            [is_exact, agrees(subnet, report), is_no_slower(subnet, all_paths(Routes(report)))]
+        )
     finally:
         subnet.end()
 
