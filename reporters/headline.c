@@ -27,29 +27,34 @@ const char *headline_verdict(const struct run_summary *summary)
 
 struct phrase headline_counts(const struct run_summary *summary)
 {
-    struct phrase phrase;
-    const int64_t *counts = summary->counts;
-    int64_t duration = summary->end.duration;
-    snprintf(phrase.text, sizeof(phrase.text),
-             "%" PRId64 " passed, %" PRId64 " failed, %" PRId64 " skipped, %" PRId64 " error%s%s%s",
-             counts[STATUS_PASS], counts[STATUS_FAIL], counts[STATUS_SKIP], counts[STATUS_ERROR],
-             PLURAL(counts[STATUS_ERROR]), duration ? " in " : "",
-             duration ? units_duration(duration).text : "");
-    size_t problems = summary->topology.problem_count, length = strlen(phrase.text);
+    const int64_t *counts = summary->verdict_counts;
+    int64_t known = run_summary_known_failures(summary);
+    size_t problems = summary->topology.problem_count;
+    struct error words = {0};
+    error_append(&words, "%" PRId64 " passed, %" PRId64 " failed, ", counts[STATUS_PASS],
+                 counts[STATUS_FAIL]);
+    if (known)
+        error_append(&words, "%" PRId64 " known failure%s, ", known, PLURAL(known));
+    error_append(&words, "%" PRId64 " skipped, %" PRId64 " error%s", summary->counts[STATUS_SKIP],
+                 counts[STATUS_ERROR], PLURAL(counts[STATUS_ERROR]));
+    if (summary->end.duration)
+        error_append(&words, " in %s", units_elapsed(summary->end.duration).text);
     if (problems)
-        snprintf(phrase.text + length, sizeof(phrase.text) - length,
-                 "; %zu problem%s in the topology", problems, PLURAL(problems));
+        error_append(&words, "; %zu problem%s in the topology", problems, PLURAL(problems));
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof(phrase.text), "%.300s", words.message);
     return phrase;
 }
 
-struct phrase headline_known_failures(const struct run_summary *summary)
+struct phrase headline_joined(const struct run_summary *summary)
 {
     struct phrase phrase = {""};
-    int64_t known = run_summary_known_failures(summary);
-    if (known)
+    int reruns = cJSON_GetArraySize(summary->header.joined) - 1;
+    if (reruns > 0)
         snprintf(phrase.text, sizeof(phrase.text),
-                 "%" PRId64 " of the failures and errors %s known", known,
-                 known == 1 ? "is" : "are");
+                 "This joins a run and %d rerun%s. %" PRId64
+                 " result%s had failed, and passed after mending",
+                 reruns, PLURAL(reruns), summary->mended_results, PLURAL(summary->mended_results));
     return phrase;
 }
 

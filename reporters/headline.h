@@ -9,10 +9,11 @@
 enum status headline_status(const struct run_summary *summary);
 /* "Passed", "Failed" or "Not proven". */
 const char *headline_verdict(const struct run_summary *summary);
-/* "41 passed, 1 failed, 2 skipped, 0 errors in 6.53 s", and "; 2 problems in the topology" */
+/* "41 passed, 1 failed, 3 known failures, 2 skipped, 0 errors in 6.53 s", and "; 2 problems in the
+ * topology" */
 struct phrase headline_counts(const struct run_summary *summary);
-/* "2 of the failures and errors are known"; empty if none is. */
-struct phrase headline_known_failures(const struct run_summary *summary);
+/* Of a sign-off: "This joins a run and 1 rerun. 8 results had failed, ..."; else empty. */
+struct phrase headline_joined(const struct run_summary *summary);
 /* "3 ports or hosts were not tested" */
 struct phrase headline_untested(const struct run_summary *summary);
 /* "510 of 512 ports were tested", with the links if any were seen; empty if the journal does not

@@ -8,6 +8,7 @@
 #include "reporters/fabric_text.h"
 #include "reporters/headline.h"
 #include "reporters/html_data.h"
+#include "reporters/html_hand_over.h"
 #include "reporters/reporter.h"
 #include "reporters/suspect_text.h"
 #include "reporters/xml.h"
@@ -54,7 +55,6 @@ static void put_verdict(FILE *out, const struct run_summary *summary)
     fprintf(out, "<div class=\"verdict %s\">\n<h1>%s</h1>\n<p class=\"counts\">%s",
             status_name(headline_status(summary)), headline_verdict(summary),
             headline_counts(summary).text);
-    put_wrapped(out, "; ", headline_known_failures(summary).text, "");
     fputs("</p>\n", out);
     put_wrapped(out, "<p><strong>Incomplete:</strong> ", incomplete, "</p>\n");
     put_gaps(out, &summary->coverage);
@@ -265,6 +265,12 @@ static void finish(struct output *report, const struct run_summary *summary, voi
             fputs(html_style, out);
         else if (is_slot(slot, "{{verdict}}"))
             put_verdict(out, summary);
+        else if (is_slot(slot, "{{work}}"))
+            html_put_work_list(out, summary);
+        else if (is_slot(slot, "{{proof}}"))
+            html_put_proof(out, summary);
+        else if (is_slot(slot, "{{mended}}"))
+            html_put_mended(out, summary);
         else if (is_slot(slot, "{{suspects}}"))
             put_suspects(out, &summary->suspects);
         else if (is_slot(slot, "{{findings}}"))
@@ -289,4 +295,4 @@ static void destroy(void *data)
 const struct reporter html_reporter = {
     "report.html", {"<!DOCTYPE html>\n", "</html>\n", .mark = "<header>\n<div class=\"verdict "},
     create,        add_record,
-    finish,        destroy};
+    finish,        .destroy = destroy};

@@ -118,11 +118,12 @@ static void table_clear(struct table *table)
 static struct table_entry *enter_case(struct table *cases, const struct stored_result *result)
 {
     char *stem = or_abort(strndup(result->id, id_prefix_length(result->id)));
-    struct key key = {{stem, "", ""}, result->size};
+    struct key key = {{stem, result->test, ""}, result->size};
     struct table_entry *entry = table_find(cases, &key);
     if (!entry) {
         cJSON *json = cJSON_CreateObject();
         json_put_text(json, "stem", stem);
+        json_put_text(json, "test", result->test);
         json_put_int(json, "size", result->size);
         entry = table_add(cases, &key, json);
     }
@@ -180,6 +181,7 @@ static void put_row(struct output *rows, const struct row *row, const struct jou
                     bool with_record)
 {
     const struct stored_result *result = record->result;
+    const char *repeat = strrchr(result->id, '#');
     FILE *out = begin_element(rows);
     fprintf(out, "[%zu,%zu,%zu,%zu", row->test_case->index, row->server->index, row->client->index,
             row->outcome->index);
@@ -189,6 +191,8 @@ static void put_row(struct output *rows, const struct row *row, const struct jou
     if (with_record) {
         fputc(',', out);
         put_json(out, record->text);
+    } else if (repeat && strspn(repeat + 1, "0123456789") == strlen(repeat + 1)) {
+        fprintf(out, ",\"%s\"", repeat);
     }
     fputc(']', out);
 }
@@ -273,6 +277,27 @@ static void put_array(struct output *report, const char *before, const char *key
     fputc(']', output_stream(report));
 }
 
+/* Deletes `value`. */
+static void put_member(FILE *out, const char *key, cJSON *value)
+{
+    char *json = json_print(value);
+    fprintf(out, ",\n\"%s\":", key);
+    put_json(out, json);
+    free(json);
+    cJSON_Delete(value);
+}
+
+static cJSON *list_retests(const struct stored_suspects *suspects)
+{
+    cJSON *list = or_abort(cJSON_CreateArray());
+    const cJSON *suspect, *pair;
+    cJSON_ArrayForEach (suspect, suspects->json)
+        cJSON_ArrayForEach (pair, json_array(suspect, "retests"))
+            if (cJSON_GetArraySize(json_array(pair, "between")) == 2)
+                json_push(list, cJSON_Duplicate(pair, true));
+    return list;
+}
+
 void html_data_put(struct output *report, const struct html_data *data,
                    const struct run_summary *summary)
 {
@@ -284,13 +309,9 @@ void html_data_put(struct output *report, const struct html_data *data,
     put_array(report, ",\n", "outcomes", data->outcomes.json);
     put_array(report, ",\n", "hosts", data->hosts);
     put_array(report, ",\n", "untested", data->untested);
-    cJSON *fabric = html_fabric_make(summary);
-    char *json = json_print(fabric);
-    fputs(",\n\"fabric\":", output_stream(report));
-    put_json(output_stream(report), json);
+    put_member(output_stream(report), "retests", list_retests(&summary->suspects));
+    put_member(output_stream(report), "fabric", html_fabric_make(summary));
     fputc('}', output_stream(report));
-    free(json);
-    cJSON_Delete(fabric);
 }
 
 void html_data_destroy(struct html_data *data)

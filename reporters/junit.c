@@ -195,4 +195,4 @@ static void destroy(void *state)
 const struct reporter junit_reporter = {
     "junit.xml", {"<?xml ", JUNIT_CLOSE_ROOT, .mark = "<testsuites name=\"fabcheck\""},
     create,      add_record,
-    finish,      destroy};
+    finish,      .destroy = destroy};

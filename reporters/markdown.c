@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "reporters/fabric_text.h"
 #include "reporters/headline.h"
+#include "reporters/proof_text.h"
 #include "reporters/reporter.h"
 #include "reporters/suspect_text.h"
 
@@ -18,6 +19,8 @@
  * causes, by moving the ends of the two lists in between. */
 enum {
     END_OF_GAPS = 1200,
+    END_OF_MENDED = 600,
+    END_OF_NOT_CHECKED = 900,
     END_OF_SUSPECTS = 1400,
     END_OF_WATCH = 1750,
     END_OF_CAUSES = 2500,
@@ -206,6 +209,36 @@ static void put_findings(struct output *report, const struct stored_topology *to
     put_rest(report, topology->finding_count - shown);
 }
 
+static void put_line(FILE *out, const void *text)
+{
+    fputs("- ", out);
+    put_code(out, text, LONGEST_ADVICE);
+    fputc('\n', out);
+}
+
+/* Clears the lines. */
+static void put_lines(struct output *report, const char *heading, struct text_list lines, off_t end)
+{
+    size_t shown = 0;
+    if (lines.count)
+        fprintf(output_stream(report), "\n**%s**\n\n", heading);
+    while (shown < lines.count && put_if_room(report, end, put_line, lines.items[shown]))
+        shown++;
+    put_rest(report, lines.count - shown);
+    text_list_clear(&lines);
+}
+
+static void put_mended(struct output *report, const struct run_summary *summary, off_t end)
+{
+    struct text_list lines = {0};
+    if (*headline_joined(summary).text)
+        fprintf(output_stream(report), "\n%s.\n", headline_joined(summary).text);
+    for (size_t i = 0; i < summary->mended.count; i++)
+        text_list_add(&lines, "%s: %s", suspect_name(&summary->mended.list[i]).text,
+                      suspect_causes(&summary->mended.list[i]).text);
+    put_lines(report, "Mended", lines, end);
+}
+
 static void put_sentence(FILE *out, const void *text)
 {
     if (*(const char *)text)
@@ -261,9 +294,8 @@ static void finish(struct output *report, const struct run_summary *summary, voi
 {
     (void)state;
     FILE *out = output_stream(report);
-    struct phrase known = headline_known_failures(summary);
-    fprintf(out, "**fabcheck: %s.** %s%s%s.\n\n", headline_verdict(summary),
-            headline_counts(summary).text, *known.text ? "; " : "", known.text);
+    fprintf(out, "**fabcheck: %s.** %s.\n\n", headline_verdict(summary),
+            headline_counts(summary).text);
     off_t shift = put_gaps(report, &summary->coverage) / 2;
     put_code(out, summary->scenario_count ? headline_scenarios(summary).text : "nothing",
              LONGEST_NAME);
@@ -275,6 +307,12 @@ static void finish(struct output *report, const struct run_summary *summary, voi
         fputs("\n**Incomplete:** ", out);
         put_code(out, run_summary_why_incomplete(summary), LONGEST_TEXT);
         fputc('\n', out);
+    }
+    put_mended(report, summary, END_OF_MENDED + shift);
+    if (run_summary_exit_status(summary) == EXIT_PASSED) {
+        put_lines(report, "Not checked", proof_text_not_checked(summary),
+                  END_OF_NOT_CHECKED + shift);
+        put_lines(report, "Proved", proof_text_proved(summary), END_OF_WATCH + shift);
     }
     put_suspects(report, "Suspects", &summary->suspects, END_OF_SUSPECTS + shift, put_suspect);
     put_findings(report, &summary->topology, END_OF_WATCH + shift);

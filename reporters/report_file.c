@@ -13,7 +13,7 @@ enum {
 
 static bool has_at(int fd, off_t offset, const char *text)
 {
-    char bytes[64];
+    char bytes[512];
     size_t length = strlen(text);
     return length <= sizeof(bytes) && pread(fd, bytes, length, offset) == (ssize_t)length &&
            memcmp(bytes, text, length) == 0;

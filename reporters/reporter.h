@@ -7,7 +7,8 @@
 #include "reporters/output.h"
 #include "reporters/report_file.h"
 
-/* A report that needs only the summary has no function but `finish`, and a NULL state. */
+/* A report that needs only the summary has no function but `finish`, and a NULL state. Any of them
+ * may be NULL. */
 struct reporter {
     const char *file_name;
     struct report_signature signature;
@@ -18,4 +19,7 @@ struct reporter {
      * earlier report could not be written. */
     void (*finish)(struct output *report, const struct run_summary *summary, void *state);
     void (*destroy)(void *state);
+    /* Release 0.1.0 had no such report, so a script's own file of that name stays, and is no error.
+     */
+    bool yields_to_user;
 };

@@ -7,11 +7,12 @@
 #include "reporters/reporter.h"
 
 extern const struct reporter results_json_reporter, junit_reporter, html_reporter,
-    markdown_reporter;
+    markdown_reporter, metrics_reporter, ports_csv_reporter, results_csv_reporter;
 
 /* In the order in which they are completed. */
-static const struct reporter *const reporters[] = {&results_json_reporter, &junit_reporter,
-                                                   &html_reporter, &markdown_reporter};
+static const struct reporter *const reporters[] = {
+    &results_json_reporter, &junit_reporter,     &html_reporter,       &markdown_reporter,
+    &metrics_reporter,      &ports_csv_reporter, &results_csv_reporter};
 
 struct reports {
     char *paths[LENGTH(reporters)];
@@ -30,6 +31,12 @@ static bool refuse_foreign(const char *path, struct error *error)
                 "%s is not a report of fabcheck's, so it is not replaced; move it, or use another "
                 "folder",
                 path);
+}
+
+static bool is_left_to_user(const char *path, size_t index)
+{
+    return reporters[index]->yields_to_user &&
+           report_file_origin(path, &reporters[index]->signature) == REPORT_FOREIGN;
 }
 
 /* Afterwards, nothing of the user's is lost by replacing the file. */
@@ -64,7 +71,7 @@ void reports_add_record(const struct journal_record *record, const struct run_su
 
 static void close_report(struct reports *reports, size_t index)
 {
-    if (reports->states[index])
+    if (reports->states[index] && reporters[index]->destroy)
         reporters[index]->destroy(reports->states[index]);
     output_close(reports->outputs[index]);
     reports->states[index] = NULL;
@@ -75,8 +82,12 @@ bool reports_finish(struct reports *reports, const struct run_summary *summary, 
 {
     bool written = true, left_out = false;
     for (size_t i = 0; written && i < LENGTH(reporters); i++) {
-        if (make_way(reports->paths[i], i, error)) {
-            reporters[i]->finish(reports->outputs[i], summary, reports->states[i]);
+        if (is_left_to_user(reports->paths[i], i)) {
+            log_error("note: %s is not a report of fabcheck's, so it stays as it is",
+                      reports->paths[i]);
+        } else if (make_way(reports->paths[i], i, error)) {
+            if (reporters[i]->finish)
+                reporters[i]->finish(reports->outputs[i], summary, reports->states[i]);
             written = output_commit(reports->outputs[i], error);
         } else {
             left_out = true;
@@ -100,7 +111,8 @@ bool reports_check_folder(const char *folder, struct error *error)
     bool ok = true;
     for (size_t i = 0; ok && i < LENGTH(reporters); i++) {
         char *path = path_of(folder, i);
-        ok = report_file_origin(path, &reporters[i]->signature) != REPORT_FOREIGN ||
+        ok = reporters[i]->yields_to_user ||
+             report_file_origin(path, &reporters[i]->signature) != REPORT_FOREIGN ||
              refuse_foreign(path, error);
         free(path);
     }
@@ -112,9 +124,10 @@ bool reports_remove(const char *folder, struct error *error)
     bool ok = true;
     for (size_t i = 0; ok && i < LENGTH(reporters); i++) {
         char *path = path_of(folder, i);
-        ok = make_way(path, i, error) &&
-             (unlink(path) == 0 || errno == ENOENT ||
-              FAIL(error, "cannot remove %s: %s", path, strerror(errno)));
+        ok = is_left_to_user(path, i) ||
+             (make_way(path, i, error) &&
+              (unlink(path) == 0 || errno == ENOENT ||
+               FAIL(error, "cannot remove %s: %s", path, strerror(errno))));
         free(path);
     }
     return ok;

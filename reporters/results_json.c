@@ -60,6 +60,8 @@ static void put_first_line(FILE *out, const struct run_summary *summary)
     json_put_int(head, "known_failures", run_summary_known_failures(summary));
     put_suspects(head, "suspects", &summary->suspects);
     put_suspects(head, "watch", &summary->watch);
+    if (summary->header.joined)
+        put_suspects(head, "mended", &summary->mended);
     json_put_copy(head, "coverage", summary->coverage.json);
     if (summary->topology_json)
         json_put_copy(head, "topology", summary->topology_json);
@@ -95,5 +97,5 @@ static void destroy(void *state)
 }
 
 const struct reporter results_json_reporter = {
-    "results.json", {"{\"", "]}\n", .mark = "\"known_failures\":"}, create, add_record, finish,
-    destroy};
+    "results.json",    {"{\"", "]}\n", .mark = "\"known_failures\":"}, create, add_record, finish,
+    .destroy = destroy};

@@ -60,6 +60,9 @@ static void queue_pass(struct terminal *terminal, const struct result *result)
                      units_duration(reading_or(metric[METRIC_LATENCY_P99], 0)).text);
     if (reading_is_taken(metric[METRIC_BANDWIDTH]))
         error_append(&proof, ", %s", units_rate(reading_or(metric[METRIC_BANDWIDTH], 0)).text);
+    if (reading_is_taken(metric[METRIC_BANDWIDTH_SLOWER]))
+        error_append(&proof, " in both directions together, %s in the slower",
+                     units_rate(reading_or(metric[METRIC_BANDWIDTH_SLOWER], 0)).text);
     if (result->path != PATH_FABRIC)
         error_append(&proof, " (%s)", traffic_path_name(result->path));
     terminal_queue_line(terminal, "  %s  %s", result->id, proof.message);
@@ -217,7 +220,13 @@ void terminal_show_summary(struct terminal *terminal, const struct run_summary *
     show_findings(terminal, &summary->topology);
     show_suspects(terminal, &summary->watch,
                   (struct list_style){"WATCH", STATUS_SKIP, suspect_watch_standing});
+    for (size_t i = 0; i < MIN(summary->mended.count, MOST_SUSPECTS_SHOWN); i++) {
+        terminal_queue_label(terminal, STATUS_PASS, "MENDED ");
+        terminal_print_line(terminal, " %s: it had %s", suspect_name(&summary->mended.list[i]).text,
+                            suspect_causes(&summary->mended.list[i]).text);
+    }
     show_gaps(terminal, &summary->coverage);
+    show_unless_empty(terminal, headline_joined(summary).text);
     show_unless_empty(terminal, headline_scope(summary));
     for (size_t i = 0; i < summary->header.rerun_change_count; i++)
         terminal_print_line(terminal, "Changed since that run: %s",
@@ -230,6 +239,5 @@ void terminal_show_summary(struct terminal *terminal, const struct run_summary *
     const char *incomplete = run_summary_why_incomplete(summary);
     if (incomplete)
         terminal_print_line(terminal, "Incomplete: %s", incomplete);
-    show_unless_empty(terminal, headline_known_failures(summary).text);
     show_verdict(terminal, summary);
 }

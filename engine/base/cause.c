@@ -122,7 +122,8 @@ static const struct {
                                  "Start 'fabcheck agent --key-file F' on the host, with the "
                                  "controller's key, and let its port through the firewall."},
     [CAUSE_AGENT_MISSING] = {"agent-missing", STATUS_ERROR,
-                             "Install fabcheck on the host, or say where it is with --agent-path."},
+                             "Mend what the message names; or install fabcheck on the host, and "
+                             "say where it is with --agent-path."},
     [CAUSE_AGENT_INCOMPATIBLE] =
         {"agent-incompatible", STATUS_ERROR,
          "Install the controller's release of fabcheck on the host, built for its system."},

@@ -37,9 +37,20 @@ struct timeval clock_timeval(int64_t duration)
 
 struct timestamp clock_timestamp(void)
 {
+    return clock_timestamp_at(clock_now());
+}
+
+struct timestamp clock_timestamp_at(int64_t instant)
+{
     struct timestamp stamp;
     struct tm parts;
-    time_t now = time(NULL);
-    strftime(stamp.text, sizeof(stamp.text), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    time_t then = time(NULL) - (clock_now() - instant) / SECOND;
+    strftime(stamp.text, sizeof(stamp.text), TIMESTAMP_FORMAT, gmtime_r(&then, &parts));
     return stamp;
+}
+
+int64_t clock_timestamp_parse(const char *text)
+{
+    struct tm parts = {0};
+    return strptime(text, TIMESTAMP_FORMAT, &parts) ? timegm(&parts) : 0;
 }

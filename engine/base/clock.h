@@ -10,6 +10,8 @@
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
 
+#define TIMESTAMP_FORMAT "%Y-%m-%dT%H:%M:%SZ"
+
 struct timestamp {
     char text[32];
 };
@@ -25,3 +27,7 @@ int clock_poll_timeout(int64_t deadline);
 struct timeval clock_timeval(int64_t duration);
 /* The time of day, as 2026-01-05T02:00:00Z. */
 struct timestamp clock_timestamp(void);
+/* The same for an instant of clock_now(). */
+struct timestamp clock_timestamp_at(int64_t instant);
+/* Seconds since 1970; 0 unless the text is such a time. */
+int64_t clock_timestamp_parse(const char *text);

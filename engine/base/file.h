@@ -15,3 +15,5 @@ bool file_write_all(int fd, const void *data, size_t size);
 /* Creates a file that must not exist yet. */
 bool file_create(const char *path, mode_t mode, const char *text, struct error *error);
 bool file_make_folders(const char *path, struct error *error);
+bool file_is_folder(const char *path);
+bool file_is_regular(const char *path);

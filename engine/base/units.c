@@ -198,3 +198,13 @@ struct quantity units_rate(int64_t bits_per_s)
 {
     return show(bits_per_s, rate_units);
 }
+
+struct quantity units_elapsed(int64_t ns)
+{
+    struct quantity quantity = units_duration(ns);
+    int64_t small = ns < HOUR ? SECOND : MINUTE, count = ns / small;
+    if (ns >= MINUTE)
+        snprintf(quantity.text, sizeof(quantity.text), ns < HOUR ? "%d min %d s" : "%d h %d min",
+                 (int)(count / 60), (int)(count % 60));
+    return quantity;
+}

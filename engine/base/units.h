@@ -26,4 +26,6 @@ struct quantity {
 /* These format a quantity for people, with about three significant digits. */
 struct quantity units_size(int64_t bytes);
 struct quantity units_duration(int64_t ns);
+/* For the length of a run: "6.23 s", "1 min 13 s", "2 h 5 min". */
+struct quantity units_elapsed(int64_t ns);
 struct quantity units_rate(int64_t bits_per_s);

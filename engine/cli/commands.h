@@ -10,6 +10,7 @@ int command_tests(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_topology(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_compare(int argc, char **argv);
 int command_as(int argc, char **argv);
 int command_agent(int argc, char **argv);
 int command_keygen(int argc, char **argv);

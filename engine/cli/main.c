@@ -1,5 +1,6 @@
 /* The program's entry point: prepares the process, and calls the subcommand. */
 #include <fcntl.h>
+#include <openssl/crypto.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,7 +19,8 @@ static const struct {
     {"tests", command_tests, "list the tests, their parameters and defaults"},
     {"doctor", command_doctor, "show each host's ports, and what would stop a test"},
     {"topology", command_topology, "show the switches and cables between the hosts"},
-    {"report", command_report, "write the reports again from a run's journal"},
+    {"report", command_report, "write a run's reports again, or join it and its reruns"},
+    {"compare", command_compare, "show what got worse or better between two runs"},
     {"as", command_as, "be the server or the client for a stock program, such as rping"},
     {"agent", command_agent, "serve controllers on this host"},
     {"keygen", command_keygen, "make the key that agents and controllers share"},
@@ -61,6 +63,10 @@ int main(int argc, char **argv)
         puts("fabcheck " FABCHECK_VERSION);
         return 0;
     }
+#ifdef FABCHECK_OWN_OPENSSL
+    /* It would look in the folder where it was built, which may be anyone's on this machine. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+#endif
     if (strcmp(argv[1], SUBNET_HELPER_COMMAND) == 0)
         return subnet_helper_serve();
     struct suggestion suggestion = {.typed = argv[1]};

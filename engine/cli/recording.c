@@ -38,6 +38,8 @@ bool recording_begin(struct recording *recording, const struct option_list *excl
         json_put_text(header, "only", recording->only);
     if (recording->rerun)
         json_put_text(header, "rerun", recording->rerun);
+    if (recording->rerun_of)
+        json_put_copy(header, "rerun_of", recording->rerun_of);
     const struct text_list *changes = recording->rerun_changes;
     if (changes && changes->count)
         json_put(header, "rerun_changes",

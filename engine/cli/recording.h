@@ -17,6 +17,7 @@ struct recording {
     const char *folder;                    /* from --out; NULL for the default */
     const char *only, *rerun;              /* the values of those options, or NULL */
     const struct text_list *rerun_changes; /* may be NULL */
+    const cJSON *rerun_of;                 /* may be NULL */
     const cJSON *options;                  /* what --rerun reads; may be NULL */
     uint32_t seed;
     struct journal *journal;

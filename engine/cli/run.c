@@ -35,6 +35,7 @@ static int run_and_report(struct run_config *run, struct invocation *invocation,
     if (!stop) {
         run->journal = invocation->recording.journal;
         run->observer = run_display_observer(&display, terminal);
+        display.is_quiet = invocation->options.quiet != NULL;
         terminal->nonblocking = true;
         if (!run_plan(run, selection->fleet, &totals, &error))
             stop = &error;
@@ -107,6 +108,7 @@ static int configure_and_run(struct invocation *invocation)
     recording->only = options->only;
     recording->rerun = options->rerun;
     recording->rerun_changes = &invocation->rerun.changes;
+    recording->rerun_of = invocation->rerun.earlier_run;
     recording->options = stored;
     invocation->known_failures.path = options->known_failures.word;
     struct run_config run = {&invocation->plan,
@@ -270,6 +272,7 @@ int command_run(int argc, char **argv)
         CABLING_OPTION(cabling),
         {"topology", "FILE", "saved output of ibnetdiscover, for a subnet that cannot be asked",
          .value = &topology},
+        {"quiet", NULL, "print only the summary at the end", .value = &options->quiet},
         {"facts", "FILE", .value = &options->selection.facts_file},
     };
     const struct usage usage = {

@@ -7,6 +7,9 @@
 struct run_display {
     struct terminal *terminal;
     int64_t progress_shown_at;
+    bool is_quiet;
+    int64_t failures, others; /* so far; errors count as failures */
+    int64_t passes;           /* among the others */
 };
 
 /* Sets `display` up, which must outlive the observer. */

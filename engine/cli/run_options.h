@@ -10,7 +10,7 @@ struct run_options {
     struct plan_source source;
     struct host_selection selection;
     struct input_file known_failures, cabling, topology; /* without a `word` if there is none */
-    const char *seed, *only, *strict, *fail_fast, *repeat_for, *rerun, *baseline;
+    const char *seed, *only, *strict, *fail_fast, *repeat_for, *rerun, *baseline, *quiet;
     cJSON *earlier; /* under --rerun, that run's options; NULL if its journal has none */
 };
 

@@ -177,11 +177,15 @@ void case_flows_choose(struct case_state *state, struct pairing *pairing)
         pair_across_leaves(state, pairing);
         balance_labels(state, pairing);
     }
+    /* Failures pass too once their cable is out of the routes, which only traces show. */
+    if (is_paths && state->run->config->rerun && test_case->pairs && pairing_is_routed(pairing) &&
+        may_run(state, pairing))
+        discovery_run(&state->run->discovery, test_case);
     keep_named_pair(state, pairing);
     if (!is_paths || test_case->params.value[PARAM_FLOW_LABEL] != UNSET ||
         test_case->params.value[PARAM_EXPECTED_CAUSE] != UNSET)
         return;
-    if (case_is_chosen(state, NULL) && !state->run->config->rerun) {
+    if (case_is_chosen(state, NULL) && !(state->run->config->rerun && test_case->pairs)) {
         cover_links(state, pairing);
         case_routes_cover(state, pairing);
     } else if (pattern->source != PAIR_SOURCE_ROUND_ROBIN || pairing->rule.listed) {

@@ -105,6 +105,7 @@ struct result pair_result(const struct pair_run *pair_run, const struct verdict 
                          : UNSET,
                      !(test_case->test->traffic->measures & MEASURES_BANDWIDTH)},
         .probes = copy_probes(&evidence->probes),
+        .started = clock_timestamp_at(pair_run->started_at ? pair_run->started_at : clock_now()),
         .duration = pair_run->duration,
         .labels = used_labels_of(evidence),
         .flows = flow_faults_find(evidence),

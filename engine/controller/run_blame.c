@@ -3,6 +3,12 @@
 #include "controller/suspect_details.h"
 #include "diagnosis/suspect_lists.h"
 
+/* The journal has the suspects anew after each case that changes them. */
+enum {
+    MOST_WITH_RETESTS = 32,
+    MOST_RETESTED_PAIRS = 32
+};
+
 void run_blame_open(struct run_state *run)
 {
     const struct rails *rails = run->config->rails;
@@ -88,6 +94,37 @@ static void put_place(const struct run_state *run, const struct suspects *suspec
                                      : cJSON_CreateNull());
 }
 
+static bool is_of_suspect(const struct suspect *suspect, size_t index, size_t rail_count)
+{
+    size_t own = suspect->sets[0].indexes[0];
+    if (suspect->kind == PART_HOST)
+        return index / rail_count == own / rail_count;
+    return index == own || (suspect->kind == PART_PAIR && index == suspect->sets[1].indexes[0]);
+}
+
+static void put_retests(const struct run_state *run, const struct suspect *suspect, cJSON *json)
+{
+    const struct retest_counts *retests = &run->isolation.retests;
+    const struct rails *rails = run->config->rails;
+    cJSON *list = json_put(json, "retests", cJSON_CreateArray());
+    for (size_t i = 0, listed = 0; i < retests->count && listed < MOST_RETESTED_PAIRS; i++) {
+        const struct retested_pair *pair = &retests->list[i];
+        if (!is_of_suspect(suspect, pair->indexes[0], rails->count) &&
+            !is_of_suspect(suspect, pair->indexes[1], rails->count))
+            continue;
+        listed++;
+        cJSON *entry = json_push(list, cJSON_CreateObject()),
+              *ends = json_put(entry, "between", cJSON_CreateArray());
+        for (int end = 0; end < ENDS; end++) {
+            cJSON *port = json_push(ends, cJSON_CreateObject());
+            endpoint_to_json(&run->endpoints[pair->indexes[end]], port);
+            json_put_text(port, "rail", rails->list[pair->indexes[end] % rails->count].name);
+        }
+        json_put_int(entry, "trials", pair->tally.trials);
+        json_put_int(entry, "failures", pair->tally.failures);
+    }
+}
+
 static cJSON *suspect_to_json(const struct run_state *run, struct suspect_details *details,
                               const struct suspects *suspects, const struct suspect *suspect)
 {
@@ -103,6 +140,9 @@ static cJSON *suspect_to_json(const struct run_state *run, struct suspect_detail
     json_put_text(json, "message", suspect->message);
     json_put_text(json, "advice", suspect->advice);
     suspect_details_put_leads(details, suspects, suspect, json);
+    if ((suspect->kind <= PART_HOST || suspect->kind == PART_PAIR) &&
+        suspect - suspects->list < MOST_WITH_RETESTS)
+        put_retests(run, suspect, json);
     return json;
 }
 

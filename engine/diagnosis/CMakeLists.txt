@@ -30,7 +30,7 @@ fabcheck_module(diagnosis
     subnet_reach.c route_cover.c
     # The trials, and the search for the parts that explain their failures
     flow_parts.c
-    tally.c trial.c trial_log.c pair_tallies.c failure_graph.c route_votes.c blame_routes.c blame_ports.c blame_groups.c blame.c
+    tally.c trial.c retest_counts.c trial_log.c pair_tallies.c failure_graph.c route_votes.c blame_routes.c blame_ports.c blame_groups.c blame.c
     proven_routes.c
     # The flows of routed rails, and the search for the links and switches that explain theirs
     flow_log.c hop_evidence.c hop_delays.c hop_plan.c link_findings.c flow_ranking.c

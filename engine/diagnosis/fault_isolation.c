@@ -50,6 +50,7 @@ void fault_isolation_clear(struct fault_isolation *isolation)
     free(isolation->tested);
     free(isolation->fails_on_any_path);
     free(isolation->link_budgets);
+    retest_counts_clear(&isolation->retests);
     link_findings_clear(&isolation->links);
     unseen_findings_clear(&isolation->unseen);
     suspects_clear(&isolation->certain);
@@ -94,6 +95,7 @@ void fault_isolation_note(struct fault_isolation *isolation, const struct trial 
     isolation->changed |= trial->type < FAILURE_TYPES;
     isolation->tested[indexes[0]] = isolation->tested[indexes[1]] = true;
     isolation->crosses_rails |= indexes[0] % rails != indexes[1] % rails;
+    retest_counts_add(&isolation->retests, trial);
     if (indexes[0] == indexes[1])
         note_loopback(isolation, trial, failure);
     else

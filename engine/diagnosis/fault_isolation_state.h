@@ -3,6 +3,7 @@
 #pragma once
 
 #include "diagnosis/link_findings.h"
+#include "diagnosis/retest_counts.h"
 #include "diagnosis/suspects.h"
 #include "diagnosis/unseen_paths.h"
 
@@ -36,6 +37,7 @@ struct fault_isolation {
     unsigned *confirmed; /* by endpoint index: a bit for each type that it is confirmed for */
     bool *tested;        /* by endpoint index */
     bool changed;        /* the lists may have, since the owner last reset this */
+    struct retest_counts retests;
 
     /* Of routed rails: */
     const struct topology *topology; /* the owner sets it; it may be NULL */

@@ -14,5 +14,5 @@ fabcheck_module(model
     peers.c
     # Results, and the journal that holds them
     probe_record.h result.c journal.c journal_record.c journal_reader.c id_hashes.c
-    stored_topology.c run_summary.c
+    results_file.c stored_topology.c port_totals.c run_proof.c run_summary.c
   USES base PkgConfig::zlib)

@@ -1,14 +1,21 @@
 #include "model/id_hashes.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 
 /* FNV-1a. */
-void id_hashes_add(struct id_hashes *ids, const char *id)
+uint64_t id_hash(const char *id, size_t length)
 {
     uint64_t hash = UINT64_C(14695981039346656037);
-    for (; *id; id++)
-        hash = (hash ^ (uint8_t)*id) * UINT64_C(1099511628211);
-    *APPEND(ids->hashes, ids->count) = hash;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)id[i]) * UINT64_C(1099511628211);
+    return hash;
+}
+
+void id_hashes_add(struct id_hashes *ids, const char *id)
+{
+    *APPEND(ids->hashes, ids->count) = id_hash(id, strlen(id));
 }
 
 static int compare_hashes(const void *left, const void *right)

@@ -11,6 +11,8 @@ struct id_hashes {
     size_t count;
 };
 
+/* Of its first `length` bytes. */
+uint64_t id_hash(const char *id, size_t length);
 void id_hashes_add(struct id_hashes *ids, const char *id);
 /* Among a million ids, two different ones have the same hash in about one run of 40 million. */
 bool id_hashes_have_duplicate(struct id_hashes *ids);

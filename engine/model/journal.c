@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/units.h"
 
@@ -57,7 +58,7 @@ static struct tm start_time(const char *path, const struct stat *status)
     file_line(line, sizeof(line), "%s", path);
     const char *found = strstr(line, member);
     struct tm started = {0};
-    if (!found || !strptime(found + strlen(member), "%Y-%m-%dT%H:%M:%SZ", &started))
+    if (!found || !strptime(found + strlen(member), TIMESTAMP_FORMAT, &started))
         gmtime_r(&status->st_mtime, &started);
     return started;
 }

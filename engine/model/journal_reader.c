@@ -6,6 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "base/json_arena.h"
 #include "model/journal.h"
 
@@ -176,11 +177,19 @@ static bool read_records(struct reader *reader, const char *path,
     return !ferror(reader->file) || FAIL(error, "cannot read %s: %s", path, strerror(errno));
 }
 
+char *journal_path(const char *folder)
+{
+    const char *dot = strrchr(folder, '.');
+    return dot && strcmp(dot, ".jsonl") == 0 && !file_is_folder(folder)
+               ? xstrdup(folder)
+               : xasprintf("%s/" JOURNAL_NAME, folder);
+}
+
 static bool read_file(const char *folder, bool header_only,
                       void (*visit)(const struct journal_record *, void *context), void *context,
                       struct error *error)
 {
-    char *path = xasprintf("%s/" JOURNAL_NAME, folder), buffer[READ_BUFFER];
+    char *path = journal_path(folder), buffer[READ_BUFFER];
     struct reader reader = {.file = fopen(path, "re"), .header_only = header_only};
     bool ok = reader.file || FAIL(error, "cannot read %s: %s", path, strerror(errno));
     if (ok) {

@@ -29,7 +29,9 @@ struct journal_record {
     const struct stored_result *result; /* for RECORD_RESULT; else NULL */
 };
 
-/* Calls `visit` for each line of FOLDER/journal.jsonl that is not blank; the first is the header.
+/* FOLDER/journal.jsonl; or the name itself, if it is that of a journal. The caller frees it. */
+char *journal_path(const char *folder) NEVER_NULL;
+/* Calls `visit` for each line of that file that is not blank; the first is the header.
  * Fails if the file cannot be read, is no journal, or has a later format. */
 bool journal_read(const char *folder, void (*visit)(const struct journal_record *, void *context),
                   void *context, struct error *error);

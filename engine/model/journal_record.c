@@ -58,6 +58,7 @@ struct stored_header stored_header_read(const cJSON *json)
                                    .started = text(json, "started"),
                                    .only = member(json, "only") != NULL,
                                    .rerun = member(json, "rerun") != NULL,
+                                   .joined = json_array(json, "joined"),
                                    .has_checksum =
                                        json_is(json, "checksum", JOURNAL_CHECKSUM_METHOD)};
     for (const cJSON *change = first_element(json, "rerun_changes");
@@ -112,7 +113,11 @@ bool stored_result_read(struct stored_result *result, const cJSON *json)
     result->scenario = text(json, "scenario");
     result->name = text(json, "name");
     result->path = text(json, "path");
-    result->size = number(member(json, "params"), "size");
+    result->test = text(json, "test");
+    result->started = text(json, "started");
+    result->params = member(json, "params");
+    result->mended = member(json, "mended");
+    result->size = number(result->params, "size");
     const cJSON *server = first_element(json, "endpoints");
     result->server = read_port(server);
     result->client = read_port(server ? server->next : NULL);
@@ -132,6 +137,14 @@ bool stored_result_read(struct stored_result *result, const cJSON *json)
     result->baseline = speed_from_json(baseline);
     result->duration = number(json, "duration_ns");
     return true;
+}
+
+int64_t stored_result_metric(const struct stored_result *result, enum metric_id id)
+{
+    for (size_t i = 0; i < result->metric_count; i++)
+        if (strcmp(result->metrics[i].name, metric_name(id)) == 0)
+            return result->metrics[i].value;
+    return UNSET;
 }
 
 void stored_result_clear(struct stored_result *result)

@@ -20,7 +20,8 @@ struct stored_header {
     bool only, rerun;                              /* whether that option narrowed the run */
     const char *rerun_changes[MOST_RERUN_CHANGES]; /* how a rerun differs from the earlier run */
     size_t rerun_change_count;
-    bool has_checksum; /* by a method that this release knows */
+    const cJSON *joined; /* of a sign-off: its runs; else NULL */
+    bool has_checksum;   /* by a method that this release knows */
 };
 
 /* The last record. */
@@ -58,8 +59,10 @@ struct stored_metric {
 
 /* Ready for use when zeroed. It owns its two arrays, and reuses them for the next result. */
 struct stored_result {
-    const char *id, *scenario, *name, *path;
-    int64_t size; /* the parameter; 0 if the test has none */
+    const char *id, *scenario, *name, *path, *test, *started;
+    const cJSON *params;
+    const cJSON *mended; /* in a sign-off, the earlier failure that this one replaces; or NULL */
+    int64_t size;        /* the parameter; 0 if the test has none */
     struct stored_port server, client;
 
     enum status status;
@@ -154,6 +157,8 @@ struct stored_end stored_end_read(const cJSON *json);
 struct stored_untested stored_untested_read(const cJSON *json);
 /* Fails for a damaged result: one without an id, or without a valid status. */
 bool stored_result_read(struct stored_result *result, const cJSON *json);
+/* UNSET if it has none of that name. */
+int64_t stored_result_metric(const struct stored_result *result, enum metric_id id);
 void stored_result_clear(struct stored_result *result);
 /* These two copy the JSON, and replace what was read before. `array` may be NULL. */
 void stored_suspects_read(struct stored_suspects *suspects, const cJSON *array);

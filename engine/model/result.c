@@ -103,6 +103,8 @@ cJSON *result_to_json(const struct result *result)
         json_add(json, "flow_labels", used_labels_to_json(&result->labels));
     if (result->flows.count && !result->flows_are_probed)
         json_add(json, "flows", flow_results_to_json(&result->flows));
+    if (*result->started.text)
+        json_add_text(json, "started", result->started.text);
     json_add_int(json, "duration_ns", result->duration);
     if (result->median.value > 0)
         speed_to_json(result->median, json_add(json, "peers", cJSON_CreateObject()));

@@ -2,6 +2,7 @@
  * schemas/results.schema.json describes. */
 #pragma once
 
+#include "base/clock.h"
 #include "model/outcome.h"
 #include "model/probe_record.h"
 #include "model/speed.h"
@@ -45,6 +46,7 @@ struct result {
     bool passed_in_baseline; /* then `baseline` is its speed there, and may be UNSET */
     struct speed baseline;
     struct probe_records *probes; /* NULL if none was made */
+    struct timestamp started;
     int64_t duration;
 
     struct used_labels labels;

@@ -89,6 +89,8 @@ static void count_result(struct run_summary *summary, const struct stored_result
     summary->results++;
     summary->counts[result->status]++;
     summary->verdict_counts[result->counts_as]++;
+    summary->mended_results += result->mended != NULL;
+    run_proof_add(&summary->proof, result);
     count_in_scenario(summary, result);
     if (result->status != STATUS_PASS)
         count_in_group(summary, result);
@@ -110,6 +112,7 @@ static void count_record(struct run_summary *summary, const struct journal_recor
 {
     summary->lines++;
     summary->damaged |= record->damaged;
+    port_totals_add(&summary->ports, record);
     switch (record->kind) {
     case RECORD_HEADER:
         summary->header_json = cJSON_Duplicate(record->json, true);
@@ -127,6 +130,7 @@ static void count_record(struct run_summary *summary, const struct journal_recor
     case RECORD_SUSPECTS: /* each list replaces the one before */
         stored_suspects_read(&summary->suspects, json_array(record->json, "list"));
         stored_suspects_read(&summary->watch, json_array(record->json, "watch"));
+        stored_suspects_read(&summary->mended, json_array(record->json, "mended"));
         break;
     case RECORD_COVERAGE:
         stored_coverage_read(&summary->coverage, record->json);
@@ -196,6 +200,9 @@ void run_summary_clear(struct run_summary *summary)
     free(summary->groups);
     stored_suspects_clear(&summary->suspects);
     stored_suspects_clear(&summary->watch);
+    stored_suspects_clear(&summary->mended);
+    run_proof_clear(&summary->proof);
+    port_totals_clear(&summary->ports);
     stored_coverage_clear(&summary->coverage);
     stored_topology_clear(&summary->topology);
     cJSON_Delete(summary->topology_json);

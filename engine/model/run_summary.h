@@ -2,7 +2,8 @@
  * examples, and so does not grow with the number of results. */
 #pragma once
 
-#include "model/journal_reader.h"
+#include "model/port_totals.h"
+#include "model/run_proof.h"
 #include "model/stored_topology.h"
 
 enum exit_status {
@@ -45,6 +46,7 @@ struct run_summary {
     /* What those were read from, for results.json to pass on. Only the header is never NULL. */
     cJSON *header_json, *end_json;
     struct stored_suspects suspects, watch;
+    struct stored_suspects mended; /* of a sign-off: the earlier suspects that are none now */
     struct stored_coverage coverage;
     cJSON *topology_json; /* NULL if the run traced nothing, and had no cable plan */
     struct stored_topology topology;
@@ -58,6 +60,10 @@ struct run_summary {
     size_t group_count;
     int64_t warned_passes;
     char *first_warning; /* of those passes */
+
+    int64_t mended_results;
+    struct run_proof proof;
+    struct port_totals ports;
 
     int64_t hosts, untested;
     struct untested_example first_untested[UNTESTED_EXAMPLES];

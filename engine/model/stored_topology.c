@@ -11,6 +11,9 @@ static void read_findings(struct stored_topology *topology, const cJSON *json, b
                 (struct stored_finding){{json_text(each, "cause"), json_text(each, "message"),
                                          .advice = json_text(each, "advice")},
                                         json_get(each, "link"),
+                                        json_text(each, "host"),
+                                        json_text(each, "device"),
+                                        json_int(each, "device_port", 0),
                                         problems};
 }
 

@@ -7,7 +7,9 @@
 struct stored_finding {
     struct stored_explanation explanation; /* its cause may be "" */
     const cJSON *link;                     /* the cable that it is about; may be NULL */
-    bool is_problem;                       /* the run fails; else it is a note */
+    const char *host, *device;             /* "" unless it is about one */
+    int64_t device_port;
+    bool is_problem; /* the run fails; else it is a note */
 };
 
 /* The plan's cables. All are 0 without a plan. */

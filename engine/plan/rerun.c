@@ -6,6 +6,7 @@
 #include "model/run_summary.h"
 #include "plan/case_pairing.h"
 #include "plan/rerun_changes.h"
+#include "suite/descriptors.h"
 
 #define EARLIER_RUN "the run that this one repeats "
 
@@ -161,15 +162,26 @@ static void take_result(const struct journal_record *record, const struct run_su
     free(id_prefix);
 }
 
-static void keep_failed_cases(struct plan *plan, const struct earlier_case *earlier)
+static bool suspects_the_fabric(const struct stored_suspects *suspects)
+{
+    for (size_t i = 0; i < suspects->count; i++)
+        if (suspects->list[i].kind == STORED_SUSPECT_LINK ||
+            suspects->list[i].kind == STORED_SUSPECT_SWITCH)
+            return true;
+    return false;
+}
+
+/* Failures pass too once their cable is out of the routes. Only `paths` shows that it is in use. */
+static void keep_failed_cases(struct plan *plan, const struct earlier_case *earlier,
+                              bool keeps_paths)
 {
     size_t kept = 0;
     for (size_t i = 0; i < plan->count; i++) {
         if (earlier[i].pairs)
             pair_list_sort(earlier[i].pairs);
-        if (!case_pattern(&plan->cases[i])->is_load)
+        if (earlier[i].pairs && !case_pattern(&plan->cases[i])->is_load)
             plan->cases[i].pairs = earlier[i].pairs;
-        if (earlier[i].pairs)
+        if (earlier[i].pairs || (keeps_paths && plan->cases[i].test == &test_paths))
             plan->cases[kept++] = plan->cases[i];
         else
             free(plan->cases[i].id_prefix);
@@ -223,8 +235,12 @@ bool rerun_narrow(struct rerun *rerun, struct plan *plan, struct baseline *basel
               (!state.refusal.cause || FAIL(error, "%s", state.refusal.message));
     if (ok)
         find_unproven(rerun, &summary);
-    keep_failed_cases(plan, state.cases);
+    bool has_failures = summary.counts[STATUS_FAIL] || summary.counts[STATUS_ERROR];
+    keep_failed_cases(plan, state.cases, has_failures && suspects_the_fabric(&summary.suspects));
     bool has_problems = summary.topology.problem_count;
+    rerun->earlier_run = cJSON_CreateObject();
+    json_put_copy(rerun->earlier_run, "started", json_get(summary.header_json, "started"));
+    json_put_int(rerun->earlier_run, "seed", summary.header.seed);
     run_summary_clear(&summary);
     free(state.cases);
     free(state.sorted);
@@ -237,6 +253,7 @@ bool rerun_narrow(struct rerun *rerun, struct plan *plan, struct baseline *basel
 
 void rerun_clear(struct rerun *rerun)
 {
+    cJSON_Delete(rerun->earlier_run);
     earlier_medians_clear(&rerun->medians);
     text_list_clear(&rerun->changes);
 }

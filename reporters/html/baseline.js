@@ -8,10 +8,15 @@
 const speedRatioOf = (row) =>
   (judgedMeasureOf(row).of(row) / row.baseline) ** judgedMeasureOf(row).better;
 
-/** @param {number} ratio */
-function drawSpeedChange(ratio) {
-  const percent = Math.abs(100 * (ratio - 1)).toFixed(1);
-  const text = percent === "0.0" ? "the same" : `${percent}% ${ratio < 1 ? "slower" : "faster"}`;
+/**
+ * The percentage is of the figure itself, so a latency that doubled is 100% longer.
+ * @param {number} ratio
+ * @param {Measure} measure
+ */
+function drawSpeedChange(ratio, measure) {
+  const percent = Math.abs(100 * (ratio ** measure.better - 1)).toFixed(1);
+  const [worse, better] = measure === LATENCY ? ["longer", "shorter"] : ["slower", "faster"];
+  const text = percent === "0.0" ? "the same" : `${percent}% ${ratio < 1 ? worse : better}`;
   return ratio < 0.93
     ? el("mark", { class: "figure" }, text)
     : el("span", { class: "figure" }, text);
@@ -26,6 +31,7 @@ function drawBaseline(rows) {
   const cases = [...groupBy(compared, (row) => row.case)].map(([each, groupRows]) => ({
     stem: each.stem,
     count: groupRows.length,
+    measure: judgedMeasureOf(groupRows[0]),
     ...minMedianMax(groupRows.map(speedRatioOf)),
   }));
   cases.sort((a, b) => a.least - b.least);
@@ -45,7 +51,9 @@ function drawBaseline(rows) {
       table(["Case", "Results", "Median", "Worst", "Best"], cases, (each) => [
         el("span", { class: "stem" }, each.stem),
         formatCount(each.count),
-        ...[each.median, each.least, each.most].map(drawSpeedChange),
+        ...[each.median, each.least, each.most].map((ratio) =>
+          drawSpeedChange(ratio, each.measure),
+        ),
       ]),
     slower.length > 0 &&
       table(["Pair", "Case", "Baseline", "Now", "Change"], slower, (row) => [
@@ -54,7 +62,7 @@ function drawBaseline(rows) {
         ...[row.baseline, judgedMeasureOf(row).of(row)].map((value) =>
           el("span", { class: "figure" }, judgedMeasureOf(row).format(value)),
         ),
-        drawSpeedChange(speedRatioOf(row)),
+        drawSpeedChange(speedRatioOf(row), judgedMeasureOf(row)),
       ]),
     broken.length > 0 && el("div", {}, el("h3", {}, "No longer passing"), resultList(broken, 5)),
   ];

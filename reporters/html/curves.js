@@ -43,6 +43,22 @@ function valueAxis(measure, least, most) {
 /** @typedef {{size: number, least: number, median: number, most: number}} Point */
 /** @typedef {{name: string, measure: Measure, points: Point[]}} Curve */
 
+/**
+ * @param {Measure} measure
+ * @param {Point[]} points
+ */
+function drawFigures(measure, points) {
+  const figures = table(["Size", "Median", "Least", "Most"], points, (point) => {
+    const speeds = [point.median, point.least, point.most].map((each) =>
+      formatExactly(measure, each),
+    );
+    return [formatBytes(point.size), ...speeds].map((text) =>
+      el("span", { class: "figure" }, text),
+    );
+  });
+  return el("details", {}, el("summary", {}, "Figures"), figures);
+}
+
 /** @param {Curve} curve */
 function drawCurve({ name, measure, points }) {
   const values = points.flatMap((point) => [point.least, point.most]);
@@ -77,7 +93,9 @@ function drawCurve({ name, measure, points }) {
   );
   let labelled = 0;
   for (const point of points) {
-    const [least, median, most] = [point.least, point.median, point.most].map(measure.format);
+    const [least, median, most] = [point.least, point.median, point.most].map((value) =>
+      measure.format(value),
+    );
     const text = `${formatBytes(point.size)}: ${median} (${least} to ${most})`;
     chart.append(
       svg("circle", { cx: x(point), cy: y(point.median), r: 3 }, svg("title", {}, text)),
@@ -92,7 +110,8 @@ function drawCurve({ name, measure, points }) {
       ),
     );
   }
-  return el("figure", {}, el("figcaption", {}, el("h3", {}, measure.name), name), chart);
+  const caption = el("figcaption", {}, el("h3", {}, measure.name), name);
+  return el("figure", {}, caption, chart, drawFigures(measure, points));
 }
 
 /** @param {Row[]} rows */

@@ -20,14 +20,17 @@
  *   memlock_bytes?: number | null, excluded?: boolean, cause?: string, message?: string,
  *   labels?: Record<string, string>, ports?: Port[]}} Host
  *
- * @typedef {{stem: string, size: number}} Case  The stem is an id without its endpoints
+ * @typedef {{stem: string, test: string, size: number}} Case  The stem is an id without its endpoints
  * @typedef {Place & {rail: string, label: string}} RowEndpoint
  * @typedef {keyof typeof KINDS} Kind
  * @typedef {{status: "pass" | "fail" | "skip" | "error", cause: string, path: string,
  *   known: boolean, warned: boolean, passed_before: boolean, kind: Kind}} Outcome
  * @typedef {{case: Case, server: RowEndpoint, client: RowEndpoint, outcome: Outcome, bandwidth: number,
- *   latency: number, baseline: number, record?: Result}} Row  What was not measured is 0
- * @typedef {{rows: [number, number, number, number, number, number, number, Result?][],
+ *   latency: number, baseline: number, record?: Result, repeat?: string}} Row  What was not
+ *   measured is 0
+ * @typedef {{between: RowEndpoint[], trials: number, failures: number}} Retests  Of one pair
+ * @typedef {{rows: [number, number, number, number, number, number, number, (Result | string)?][],
+ *   retests: Retests[],
  *   left_out: number, cases: Case[], ends: RowEndpoint[], outcomes: Outcome[], hosts: Host[],
  *   fabric: FabricData | null, untested: (Place & {state: string, left_out?: string})[]}} Data
  */
@@ -46,9 +49,30 @@ const KINDS = {
 const labelOf = (place) =>
   place.device ? `${place.host}:${place.device}:${place.device_port}` : place.host;
 
+/** @type {Case} */
+const RETESTS = { stem: "retests", test: "", size: 0 };
+
+/**
+ * Makes a row of a pair's retests, and enters its parts in the run's tables.
+ * @param {Data} data
+ * @param {Retests} retests
+ * @returns {Row}
+ */
+function enterRetests(data, { between: [server, client], trials, failures }) {
+  const kind = failures ? "fail" : "pass";
+  const cause = `${failures || trials} of ${trials}`;
+  const flags = { known: false, warned: false, passed_before: false };
+  /** @type {Outcome} */
+  const outcome = { status: kind, kind, cause, path: "fabric", ...flags };
+  data.ends.push(server, client);
+  data.outcomes.push(outcome);
+  return { case: RETESTS, server, client, outcome, bandwidth: 0, latency: 0, baseline: 0 };
+}
+
 function readRun() {
   /** @type {Data} */
   const data = JSON.parse(byId("data").textContent ?? "");
+  const retested = data.retests.map((each) => enterRetests(data, each));
   for (const end of data.ends) {
     end.label = labelOf(end);
     end.rail ||= end.device ? `${end.device}:${end.device_port}` : "no port";
@@ -66,9 +90,10 @@ function readRun() {
     bandwidth: row[4],
     latency: row[5],
     baseline: row[6],
-    record: row[7],
+    record: typeof row[7] === "string" ? undefined : row[7],
+    repeat: typeof row[7] === "string" ? row[7] : undefined,
   }));
-  return { ...data, rows };
+  return { ...data, rows, retested };
 }
 
 const run = readRun();
@@ -77,3 +102,24 @@ const run = readRun();
 const severityOf = (row) => KINDS[row.outcome.kind].severity;
 /** @param {Row} row */
 const pairOf = (row) => `${row.server.label} + ${row.client.label}`;
+/** @param {Row} row */
+const idOf = (row) => `${row.case.stem}/${row.server.label}+${row.client.label}${row.repeat ?? ""}`;
+
+/** @type {Map<Row, number>} */
+const sharesOfMedian = new Map();
+for (const ofCase of groupBy(
+  run.rows.filter((row) => row.bandwidth || row.latency),
+  (row) => row.case,
+).values())
+  for (const peers of groupBy(ofCase, (row) => row.server.rail).values()) {
+    const { of, better } = judgedMeasureOf(peers[0]);
+    const { median } = minMedianMax(peers.map(of).filter(Boolean), better);
+    for (const row of peers.filter(of)) sharesOfMedian.set(row, (of(row) / median) ** better);
+  }
+
+/**
+ * The result's speed over the median of its case on its rail. Below 1 is worse, for latency too,
+ * and 0 is not measured.
+ * @param {Row} row
+ */
+const shareOfMedian = (row) => sharesOfMedian.get(row) ?? 0;

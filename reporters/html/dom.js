@@ -55,6 +55,43 @@ function button(label, onClick) {
 }
 
 /**
+ * A menu whose options are pairs of a value and its text.
+ * @param {string} name
+ * @param {string[][]} options
+ * @param {string} chosen
+ * @param {(value: string) => void} onChange
+ */
+function menu(name, options, chosen, onChange) {
+  const element = el("select", { id: `menu-${name}`, "aria-label": name });
+  for (const [value, text] of options) element.append(el("option", { value }, text));
+  element.value = chosen;
+  element.addEventListener("change", () => onChange(element.value));
+  return element;
+}
+
+/** @param {string} text */
+function copyable(text) {
+  const code = el("code", {}, text);
+  const copy = button("Copy", () => {
+    // navigator.clipboard is absent from a page that a CI server gives out by plain HTTP.
+    getSelection()?.selectAllChildren(code);
+    copy.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    copy.focus();
+  });
+  return el("span", { class: "copyable" }, code, copy);
+}
+
+/** @param {Element | null} element */
+function focusOn(element) {
+  if (!(element instanceof HTMLElement)) return;
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}
+
+/** On paper, a list is whole unless it is longer than this. */
+const LONGEST_PRINTED = 1024;
+
+/**
  * Draws the first items into `list`, and returns the button that draws more.
  * @template T
  * @param {Element} list
@@ -64,10 +101,17 @@ function button(label, onClick) {
  */
 function paginate(list, items, first, draw) {
   let shown = 0;
-  const more = button("", () => show(Math.max(first, 100)));
+  const more = button("", () => {
+    const firstNew = shown;
+    show(Math.max(first, 100));
+    if (more.hidden) focusOn(list.children[firstNew]);
+  });
+  more.addEventListener("print", () => show(items.length > LONGEST_PRINTED ? 0 : items.length));
   const show = (/** @type {number} */ wanted) => {
     for (const item of items.slice(shown, shown + wanted)) list.append(draw(item, shown++));
-    more.textContent = `Show more (${formatCount(items.length - shown)} left)`;
+    const left = formatCount(items.length - shown);
+    more.replaceChildren(el("span", {}, `Show more (${left} left)`));
+    more.dataset.printed = `${left} more are not printed.`;
     more.hidden = shown === items.length;
   };
   more.className = "more";

@@ -1,9 +1,7 @@
-// The filter box. A result is kept if every word occurs in its case, its cause or one of its
-// endpoints. A word that is a whole name matches only that name, so gpu1 does not match gpu10.
+// The filter box. A result is kept if every word occurs in its case, its test, its size, its
+// outcome or one of its endpoints. A word that is a whole name matches only that name, so gpu1
+// does not match gpu10.
 "use strict";
-
-const filterBox = /** @type {HTMLInputElement} */ (byId("filter"));
-const statusBox = /** @type {HTMLSelectElement} */ (byId("status"));
 
 /** @param {Place & {rail?: string}} place */
 const namesOf = (place) => [
@@ -14,16 +12,29 @@ const namesOf = (place) => [
   place.rail ?? "",
 ];
 
-const wholeNames = new Set(run.ends.flatMap(namesOf).map((name) => name.toLowerCase()));
+const wholeNames = new Set(
+  [...run.ends.flatMap(namesOf), ...run.cases.map((each) => each.test)].map((name) =>
+    name.toLowerCase(),
+  ),
+);
+
+/** @param {Case} each */
+const textsOfCase = ({ stem, test, size }) => [
+  stem,
+  ...stem.split("/"),
+  test,
+  size > 0 ? formatBytes(size).replace(" ", "") : "",
+];
 
 /** Returns a predicate for each word of the filter, which tests it against a list of texts. */
 function filterWords() {
-  const words = filterBox.value
+  const words = view.filter
     .toLowerCase()
+    .replace(/(^|\s)([\d.]+) +([kmg]ib|b)(?=\s|$)/g, "$1$2$3")
     .split(/[\s+/]+/)
     .filter(Boolean);
   return words.map((word) => {
-    const exact = wholeNames.has(word);
+    const exact = wholeNames.has(word) || /^[\d.]+([kmg]ib|b)$/.test(word);
     const withoutRepeat = word.replace(/#\d+$/, "");
     return (/** @type {string[]} */ texts) =>
       texts.some((text) =>
@@ -32,15 +43,17 @@ function filterWords() {
   });
 }
 
-function filteredRows() {
-  const kinds = statusBox.value.split(" ");
-  let rows = run.rows;
-  if (statusBox.value) rows = rows.filter((row) => kinds.includes(row.outcome.kind));
+function filteredRows(all = run.rows) {
+  const kinds = view.status.split(" ");
+  let rows = all;
+  if (view.status) rows = rows.filter((row) => kinds.includes(row.outcome.kind));
   for (const matches of filterWords()) {
     const found = new Set([
-      ...run.cases.filter((each) => matches([each.stem, ...each.stem.split("/")])),
+      ...run.cases.filter((each) => matches(textsOfCase(each))),
       ...run.ends.filter((each) => matches(namesOf(each))),
-      ...run.outcomes.filter((each) => matches([each.cause, each.status, each.path])),
+      ...run.outcomes.filter((each) =>
+        matches([each.cause, each.status, each.path, KINDS[each.kind].word]),
+      ),
     ]);
     rows = rows.filter(
       (row) =>
@@ -51,10 +64,4 @@ function filteredRows() {
     );
   }
   return rows;
-}
-
-/** @param {string} text */
-function setFilter(text) {
-  filterBox.value = text;
-  filterBox.dispatchEvent(new Event("change"));
 }

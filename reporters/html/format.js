@@ -6,17 +6,18 @@
  * @param {number} step
  * @param {string[]} units
  */
-function formatScaled(value, step, units) {
+function formatScaled(value, step, units, digits = 3) {
   let power = 0;
   while (power + 1 < units.length && value >= step ** (power + 1)) power++;
   const part = value / step ** power;
-  return `${part < 100 ? Number(part.toPrecision(3)) : Math.round(part)} ${units[power]}`;
+  return `${part < 10 ** (digits - 1) ? Number(part.toPrecision(digits)) : Math.round(part)} ${units[power]}`;
 }
 
 /** @param {number} bits */
-const formatRate = (bits) => formatScaled(bits, 1000, ["b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s"]);
+const formatRate = (bits, digits = 3) =>
+  formatScaled(bits, 1000, ["b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s"], digits);
 /** @param {number} ns */
-const formatDuration = (ns) => formatScaled(ns, 1000, ["ns", "us", "ms", "s"]);
+const formatDuration = (ns, digits = 3) => formatScaled(ns, 1000, ["ns", "us", "ms", "s"], digits);
 /** @param {number} count */
 const formatBytes = (count) => formatScaled(count, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 /** @param {number} count */

@@ -2,9 +2,6 @@
 // cross and a bad path like two dots. A cell shows the worst of its results.
 "use strict";
 
-const hostNames = [
-  ...new Set([...run.hosts.map((host) => host.name), ...run.ends.map((end) => end.host)]),
-];
 /** With more than 512 hosts, neighbouring hosts share a row and a column. */
 const HOSTS_PER_LINE = Math.ceil(hostNames.length / 512);
 const LINES = Math.ceil(hostNames.length / HOSTS_PER_LINE);
@@ -13,8 +10,39 @@ const lineOfHost = new Map(
 );
 const LABEL_FONT = "11px system-ui, sans-serif";
 const LABEL_HEIGHT = 12;
+const MOST_LABELLED = 8;
 
 /** @typedef {{ranks: Int8Array, worst: Row[], standouts: [string, number][]}} Heatmap */
+
+/** @param {Row[]} rows */
+function countByHost(rows) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const row of rows)
+    for (const host of new Set([row.server.host, row.client.host]))
+      counts.set(host, (counts.get(host) ?? 0) + 1);
+  return counts;
+}
+
+/**
+ * Each partner of a bad host has a bad result too. So the next host to stand out is the one with
+ * the most bad results that those before it leave.
+ * @param {Row[]} bad
+ */
+function findStandouts(bad) {
+  const totals = countByHost(bad);
+  /** @type {[string, number][]} */
+  const standouts = [];
+  for (let left = bad; left.length && standouts.length <= MOST_LABELLED; ) {
+    const counts = [...countByHost(left)].sort((a, b) => b[1] - a[1]);
+    const worst = new Set(
+      counts.filter(([, count]) => count === counts[0][1]).map(([host]) => host),
+    );
+    for (const host of worst) standouts.push([host, totals.get(host) ?? 0]);
+    left = left.filter((row) => !worst.has(row.server.host) && !worst.has(row.client.host));
+  }
+  return standouts;
+}
 
 /**
  * @param {Row[]} rows
@@ -25,8 +53,8 @@ function buildHeatmap(rows, scale) {
   const ranks = new Int8Array(LINES * LINES).fill(-1);
   /** @type {Row[]} */
   const worst = new Array(ranks.length);
-  /** @type {Map<string, number>} */
-  const bad = new Map();
+  /** @type {Row[]} */
+  const bad = [];
   for (const row of rows) {
     const rank = scale.rank(row);
     const a = lineOfHost.get(row.server.host) ?? 0;
@@ -35,14 +63,9 @@ function buildHeatmap(rows, scale) {
       ranks[a * LINES + b] = ranks[b * LINES + a] = rank;
       worst[a * LINES + b] = worst[b * LINES + a] = row;
     }
-    if (rank >= scale.firstBad)
-      for (const host of new Set([row.server.host, row.client.host]))
-        bad.set(host, (bad.get(host) ?? 0) + 1);
+    if (rank >= scale.firstBad) bad.push(row);
   }
-  const sorted = [...bad].sort((a, b) => b[1] - a[1]);
-  // Each partner of a bad host has a few bad results too, so a host stands out only with more than
-  // half as many as the worst.
-  return { ranks, worst, standouts: sorted.filter(([, count]) => count > sorted[0][1] / 2) };
+  return { ranks, worst, standouts: findStandouts(bad) };
 }
 
 /**
@@ -53,7 +76,8 @@ function buildHeatmap(rows, scale) {
  * @param {number} margin
  */
 function paintLabels(context, heatmap, side, margin) {
-  const standouts = heatmap.standouts.length <= 8 ? heatmap.standouts.map(([host]) => host) : [];
+  const standouts =
+    heatmap.standouts.length <= MOST_LABELLED ? heatmap.standouts.map(([host]) => host) : [];
   const stride =
     HOSTS_PER_LINE *
     (side >= LABEL_HEIGHT ? 1 : 2 ** Math.ceil(Math.log2((2 * LABEL_HEIGHT) / side)));
@@ -63,7 +87,7 @@ function paintLabels(context, heatmap, side, margin) {
     const at = margin + ((lineOfHost.get(host) ?? 0) + 0.5) * side;
     if (taken.some((other) => Math.abs(other - at) < LABEL_HEIGHT)) continue;
     taken.push(at);
-    const text = host.length > 18 ? `${host.slice(0, 8)}\u2026${host.slice(-9)}` : host;
+    const text = labelOfHost.get(host) ?? host;
     context.font = standouts.includes(host) ? `bold ${LABEL_FONT}` : LABEL_FONT;
     context.fillStyle = standouts.includes(host) ? "#000" : "#555e69";
     context.textAlign = "right";
@@ -101,8 +125,8 @@ function attachTooltip(canvas, rowAt) {
     const row = rowAt(event);
     if (!row) return;
     tooltip.hidden = true;
-    setFilter(`${row.server.label} ${row.client.label}`);
-    byId("results").scrollIntoView();
+    choose({ filter: `${row.server.label} ${row.client.label}` });
+    goToSection("results");
   });
 }
 
@@ -114,8 +138,8 @@ function attachTooltip(canvas, rowAt) {
 function drawHeatmap(title, rows, scale) {
   const heatmap = buildHeatmap(rows, scale);
   const side = Math.min(Math.max(Math.floor((LINES > 64 ? 512 : 320) / LINES), 1), 32);
-  const longest = hostNames.reduce((most, name) => Math.max(most, name.length), 0);
-  const margin = Math.min(longest * 7 + 6, 110);
+  const longest = [...labelOfHost.values()].reduce((most, name) => Math.max(most, name.length), 0);
+  const margin = Math.min(longest * 7 + 6, 160);
   const extent = margin + LINES * side + LABEL_HEIGHT / 2;
   const { canvas, context } = newCanvas(extent, extent);
   context.strokeStyle = "#d5dae0";
@@ -132,9 +156,9 @@ function drawHeatmap(title, rows, scale) {
   });
 
   const named = heatmap.standouts
-    .slice(0, 3)
+    .slice(0, MOST_LABELLED)
     .map(([host, count]) => `${host} (${formatCount(count)})`);
-  const others = heatmap.standouts.length > 3 ? ` and ${heatmap.standouts.length - 3} more` : "";
+  const others = heatmap.standouts.length > MOST_LABELLED ? " and others" : "";
   const finding = named.length
     ? `Most often dark: ${named.join(", ")}${others}`
     : "Nothing stands out";

@@ -64,15 +64,19 @@ const PORT_COLUMNS = [
   { head: "Note", of: (port) => (port.left_out ? `left out: ${port.left_out}` : port.message) },
 ];
 
+const allPorts = run.hosts.flatMap((host) =>
+  (host.ports ?? []).map((port) => ({ ...port, host: host.name })),
+);
+const portsByName = [...groupBy(allPorts, (port) => `${port.device}:${port.device_port}`).values()];
+
 /**
+ * Each item's texts, and for each text that differs from the majority's, the majority's.
  * @template T
- * @param {Column<T>[]} all
+ * @param {Column<T>[]} columns
  * @param {T[][]} groups  An item is compared only with the others in its group
- * @param {(item: T) => boolean} wanted
  */
-function factTable(all, groups, wanted) {
-  const columns = all.filter((column) => groups.some((items) => items.some(column.of)));
-  const lines = groups.flatMap((items) => {
+function compareFacts(columns, groups) {
+  return groups.flatMap((items) => {
     const usual = columns.map((column) => {
       const values = [...groupBy(items.map(column.of).filter(Boolean), (value) => value)];
       const reported = values.reduce((sum, [, same]) => sum + same.length, 0);
@@ -80,37 +84,63 @@ function factTable(all, groups, wanted) {
         ? values.find(([, same]) => same.length > reported / 2)?.[0]
         : undefined;
     });
-    return items.filter(wanted).map((item) => {
+    return items.map((item) => {
       const texts = columns.map((column) => column.of(item));
-      const unusual = texts.map((text, index) =>
-        Boolean(text && usual[index] && text !== usual[index]),
+      const others = texts.map(
+        (text, index) => (text && text !== usual[index] && usual[index]) || "",
       );
-      return { texts, unusual };
+      return { item, texts, others };
     });
   });
+}
+
+/**
+ * @template T
+ * @param {Column<T>[]} all
+ * @param {T[][]} groups
+ * @param {(item: T) => boolean} wanted
+ */
+function factTable(all, groups, wanted) {
+  const columns = all.filter((column) => groups.some((items) => items.some(column.of)));
+  const lines = compareFacts(columns, groups).filter(({ item }) => wanted(item));
   lines.sort(
     (a, b) =>
-      +b.unusual.includes(true) - +a.unusual.includes(true) ||
+      +b.others.some(Boolean) - +a.others.some(Boolean) ||
       `${a.texts[0]}`.localeCompare(`${b.texts[0]}`, "en", { numeric: true }),
   );
   const heads = columns.map((column) => column.head);
   return (
     lines.length > 0 &&
-    table(heads, lines, ({ texts, unusual }) =>
-      texts.map((text, index) => (unusual[index] ? el("mark", {}, text) : text)),
+    table(heads, lines, ({ texts, others }) =>
+      texts.map((text, index) => (others[index] ? el("mark", {}, text) : text)),
     )
   );
 }
 
-/** These tables ignore the filter's words that name no host or port. */
-function drawHosts() {
-  const ports = run.hosts.flatMap((host) =>
-    (host.ports ?? []).map((port) => ({ ...port, host: host.name })),
+/**
+ * The filter's words that name hosts add to each other, as do those that name devices or rails, and
+ * a port must match both kinds. Other words are ignored.
+ * @param {Place[]} places
+ */
+function placeFilter(places) {
+  const rails = new Map(run.ends.map((end) => [end.label, end.rail]));
+  const railNames = (/** @type {Place} */ place) => [
+    place.device ?? "",
+    rails.get(labelOf(place)) ?? "",
+  ];
+  const words = filterWords();
+  const ofRails = words.filter((matches) => places.some((place) => matches(railNames(place))));
+  const ofHosts = words.filter(
+    (matches) => !ofRails.includes(matches) && places.some((place) => matches(namesOf(place))),
   );
-  const places = [...ports, ...run.hosts.map((host) => ({ host: host.name }))];
-  const words = filterWords().filter((matches) => places.some((place) => matches(namesOf(place))));
-  const wanted = (/** @type {Place} */ place) =>
-    !words.length || words.some((matches) => matches(namesOf(place)));
+  return (/** @type {Place} */ place) =>
+    (!ofHosts.length || ofHosts.some((matches) => matches(namesOf(place)))) &&
+    (!ofRails.length || ofRails.some((matches) => matches(railNames(place))));
+}
+
+function drawHosts() {
+  const places = [...allPorts, ...run.hosts.map((host) => ({ host: host.name }))];
+  const wanted = placeFilter(places);
   const hosts = new Set(places.filter(wanted).map((place) => place.host));
   const untested = run.untested.filter(wanted);
   return [
@@ -122,11 +152,7 @@ function drawHosts() {
       " if it differs from that of most hosts, or of most ports with the same name.",
     ),
     factTable(HOST_COLUMNS, [run.hosts], (host) => hosts.has(host.name)),
-    factTable(
-      PORT_COLUMNS,
-      [...groupBy(ports, (port) => `${port.device}:${port.device_port}`).values()],
-      wanted,
-    ),
+    factTable(PORT_COLUMNS, portsByName, wanted),
     untested.length > 0 &&
       table(["Untested", "State"], untested, (each) => [
         labelOf(each),

@@ -1,9 +1,9 @@
-// The page's entry point: draws the sections, and redraws them when the filter changes.
+// The page's entry point: draws the sections, and redraws them when the view changes.
 "use strict";
 
 /**
  * A section that draws nothing is hidden.
- * @type {Record<string, (rows: Row[], redraw: () => void) => Child[]>}
+ * @type {Record<string, (rows: Row[]) => Child[]>}
  */
 const SECTIONS = {
   causes: drawCauses,
@@ -14,56 +14,97 @@ const SECTIONS = {
   results: drawResults,
   hosts: drawHosts,
 };
-
 /**
- * @param {string} id
- * @param {Row[]} rows
+ * The choices that concern one section only.
+ * @type {Partial<Record<Choice, string>>}
  */
-function drawSection(id, rows) {
-  const section = byId(id);
-  const children = SECTIONS[id](rows, () => drawSection(id, rows));
-  section.lastElementChild?.replaceWith(el("div", {}, ...children));
-  section.hidden = children.length === 0;
-}
+const SECTION_OF = { map: "maps", case: "maps", sort: "results" };
 
-function drawAll() {
+const filterBox = /** @type {HTMLInputElement} */ (byId("filter"));
+const statusBox = /** @type {HTMLSelectElement} */ (byId("status"));
+
+function drawSections(ids = Object.keys(SECTIONS)) {
   const rows = filteredRows();
   const all = formatCounted(run.rows.length, "result");
   byId("matches").textContent = rows === run.rows ? all : `${formatCount(rows.length)} of ${all}`;
-  for (const id of Object.keys(SECTIONS)) drawSection(id, rows);
+  for (const id of ids) {
+    const children = SECTIONS[id](rows);
+    byId(id).lastElementChild?.replaceWith(el("div", {}, ...children));
+    byId(id).hidden = children.length === 0;
+  }
   const shown = Object.keys(SECTIONS).filter((id) => !byId(id).hidden);
   byId("contents").replaceChildren(
     ...shown.map((id) => el("a", { href: `#${id}` }, byId(id).firstElementChild?.textContent)),
   );
 }
 
-function listenToFilter() {
-  let [timer, drawn] = [0, ""];
-  const update = () => {
-    const now = JSON.stringify([filterBox.value, statusBox.value]);
-    if (now !== drawn) drawAll();
-    drawn = now;
-  };
+/**
+ * Keeps the focus, and the section that is being read, where they are.
+ * @param {() => void} redraw
+ */
+function keepingPlace(redraw) {
+  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  const topOf = (/** @type {Element} */ element) => element.getBoundingClientRect().top;
+  const focused = document.activeElement?.id;
+  const bar = Math.max(byId("tools").getBoundingClientRect().bottom, 0);
+  const read = [...main.children].find((each) => each.getBoundingClientRect().bottom > bar);
+  const top = topOf(read ?? main);
+  // Else a shorter page would pull the window up.
+  main.style.minHeight = `${Math.max(innerHeight - topOf(main), 0)}px`;
+  redraw();
+  if (topOf(main) < 0) {
+    const anchor = read?.clientHeight ? read : main;
+    const shift = topOf(anchor) - (anchor === read && top + read.clientHeight > bar ? top : bar);
+    main.style.minHeight = `${innerHeight - topOf(main) + shift}px`;
+    scrollBy(0, shift);
+  }
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+/** @param {Choice[]} changed */
+function showView(changed) {
+  if (filterBox.value !== view.filter && changed.includes("filter")) filterBox.value = view.filter;
+  statusBox.value = view.status;
+  const ids = changed.map((key) => SECTION_OF[key] ?? "");
+  keepingPlace(() => drawSections(ids.includes("") ? undefined : [...new Set(ids)]));
+}
+
+function listen() {
+  let timer = 0;
   filterBox.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(update, 200);
+    timer = setTimeout(() => choose({ filter: filterBox.value }, true), 200);
   });
-  filterBox.addEventListener("change", update);
-  statusBox.addEventListener("change", update);
-  update();
+  filterBox.addEventListener("change", () => {
+    clearTimeout(timer);
+    choose({ filter: filterBox.value });
+  });
+  statusBox.addEventListener("change", () => choose({ status: statusBox.value }));
+  addEventListener("hashchange", readAddress);
+  addEventListener("viewchange", (event) => showView(/** @type {CustomEvent} */ (event).detail));
+  // Followed by the browser, a link to a section would take the view out of the address.
+  addEventListener("click", (event) => {
+    const link = event.target instanceof Element && event.target.closest("a[href^='#']");
+    if (!link) return;
+    event.preventDefault();
+    goToSection(link.getAttribute("href")?.slice(1) ?? "");
+  });
 }
 
 /** Makes each suspect's name a button that filters for its ports. */
 function linkSuspects() {
   for (const suspect of document.querySelectorAll(".suspect[data-filter]")) {
     const name = suspect.querySelector("h3 code");
-    const words = suspect.getAttribute("data-filter") ?? "";
-    name?.parentElement?.append(button(name, () => setFilter(words)));
+    const filter = suspect.getAttribute("data-filter") ?? "";
+    name?.parentElement?.append(button(name, () => choose({ filter })));
   }
 }
 
-listenToFilter();
+readAddress();
+showView(CHOICES);
+listen();
 linkSuspects();
+drawStandouts();
 byId("tools").hidden = false;
 byId("notice").hidden = !run.left_out;
 byId("notice").textContent =

@@ -1,9 +1,6 @@
 // The Maps section: a heat map for each rail, and the controls that choose what they show.
 "use strict";
 
-/** @type {{measure?: Measure, case?: Case}} */
-const mapChoice = {};
-
 /**
  * The cases that measured this, sorted by their number of results.
  * @param {Row[]} rows
@@ -22,22 +19,6 @@ function railsOf({ server, client }) {
 }
 
 /**
- * @param {Case[]} cases
- * @param {Case} chosen
- * @param {() => void} redraw
- */
-function caseMenu(cases, chosen, redraw) {
-  const menu = el("select", { "aria-label": "Case" });
-  for (const each of cases) menu.append(el("option", {}, each.stem));
-  menu.selectedIndex = cases.indexOf(chosen);
-  menu.addEventListener("change", () => {
-    mapChoice.case = cases[menu.selectedIndex];
-    redraw();
-  });
-  return menu;
-}
-
-/**
  * @param {Row[]} rows
  * @param {Scale} scale
  */
@@ -52,29 +33,40 @@ function railMaps(rows, scale) {
 }
 
 /**
- * @param {Row[]} rows
- * @param {() => void} redraw
+ * @param {string} name
+ * @param {boolean} isShown
  */
-function drawMaps(rows, redraw) {
+function mapTab(name, isShown) {
+  const tab = button(name, () => choose({ map: name === "Status" ? "" : name }));
+  return populate(tab, { id: `map-${name}`, "aria-pressed": `${isShown}` }, []);
+}
+
+/** @param {Row[]} rows */
+function drawMaps(rows) {
   if (!rows.length) return [];
   const offered = [BANDWIDTH, LATENCY].filter((each) => rows.some(each.of));
-  const measure = offered.find((each) => each === mapChoice.measure);
-  const tabs = [undefined, ...offered].map((each) => {
-    const tab = button(each?.name ?? "Status", () => {
-      mapChoice.measure = each;
-      redraw();
-    });
-    return populate(tab, { "aria-pressed": `${each === measure}` }, []);
-  });
-  const controls = el("div", { class: "controls" }, ...tabs);
-  if (!measure) return [controls, ...railMaps(rows, STATUS_SCALE)];
+  const retested = filteredRows(run.retested);
+  const names = ["Status", ...offered.map((each) => each.name)];
+  if (retested.length) names.push("Retests");
+  const shown = names.includes(view.map) ? view.map : "Status";
+  const controls = el(
+    "div",
+    { class: "controls" },
+    ...names.map((name) => mapTab(name, name === shown)),
+  );
+  const measure = offered.find((each) => each.name === shown);
+  if (!measure) return [controls, ...railMaps(shown === "Status" ? rows : retested, STATUS_SCALE)];
 
   const cases = casesWith(rows, measure);
-  const chosen = cases.find((each) => each === mapChoice.case) ?? cases[0];
+  const chosen = cases.find((each) => each.stem === view.case) ?? cases[0];
   // The median ignores the filter. Otherwise a slow port would look normal when filtered for.
   const unfiltered = run.rows.filter((row) => row.case === chosen && measure.of(row));
   const { median } = minMedianMax(unfiltered.map(measure.of), measure.better);
-  controls.append(caseMenu(cases, chosen, redraw), `Median: ${measure.format(median)}`);
+  const options = cases.map(({ stem }) => [stem, stem]);
+  controls.append(
+    menu("Case", options, chosen.stem, (stem) => choose({ case: stem })),
+    `Median: ${measure.format(median)}`,
+  );
   const groupRows = rows.filter((row) => row.case === chosen);
   return [controls, ...railMaps(groupRows, speedScale(measure, median))];
 }

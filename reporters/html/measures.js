@@ -5,7 +5,7 @@
  * @typedef {object} Measure
  * @property {string} name
  * @property {(row: Row) => number} of  0 if it was not measured
- * @property {(value: number) => string} format
+ * @property {(value: number, digits?: number) => string} format
  * @property {number} better  1 if more is better, -1 if less is
  */
 
@@ -47,3 +47,10 @@ function groupBy(items, keyOf) {
   }
   return groups;
 }
+
+/**
+ * To five digits, which is what the page has of every result.
+ * @param {Measure} measure
+ * @param {number} value
+ */
+const formatExactly = (measure, value) => measure.format(value, 5);

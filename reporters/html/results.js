@@ -44,20 +44,21 @@ const explanationOf = (record) => [
   ["Known failure", record.known_failure],
   ...(record.warnings ?? []).map((text) => /** @type {[string, Child]} */ (["Warning", text])),
   ["Advice", record.advice],
-  ["Reproduce", record.reproduce && el("code", {}, record.reproduce)],
+  ["Reproduce", record.reproduce && copyable(record.reproduce)],
 ];
 
-/** @param {Result | undefined} record */
-function detailsOf(record) {
+/** @param {Row} row */
+function detailsOf(row) {
+  const { record } = row;
   if (!record)
     return factList([
-      [
-        "Details",
-        "See results.json. For a large run, this page holds the details of only some results.",
-      ],
+      ["Id", copyable(idOf(row))],
+      ["Bandwidth", row.bandwidth > 0 && formatExactly(BANDWIDTH, row.bandwidth)],
+      ["Latency", row.latency > 0 && formatExactly(LATENCY, row.latency)],
+      ["The rest", "See results.json. In a large run, this page has all of only some results."],
     ]);
   return factList([
-    ["Id", el("code", {}, record.id)],
+    ["Id", copyable(record.id)],
     ...explanationOf(record),
     ["Parameters", formatMembers(Object.entries(record.params ?? {}))],
     ["Measured", formatMembers(Object.entries(record.metrics ?? {}))],
@@ -90,7 +91,7 @@ function drawResult(row) {
     el("span", {}, briefOf(row)),
     el("span", { class: "quiet" }, row.case.stem),
   );
-  return el("details", { class: "result" }, summary, detailsOf(row.record));
+  return el("details", { class: "result" }, summary, detailsOf(row));
 }
 
 /**
@@ -102,7 +103,23 @@ function resultList(rows, first) {
   return el("div", {}, list, paginate(list, rows, first, drawResult));
 }
 
+/**
+ * The orders other than that of the run: the lowest key comes first.
+ * @type {Record<string, {text: string, key: (row: Row) => number}>}
+ */
+const ORDERS = {
+  slowest: { text: "Slowest for its case first", key: (row) => shareOfMedian(row) || Infinity },
+  bandwidth: { text: "Lowest bandwidth first", key: (row) => row.bandwidth || Infinity },
+  latency: { text: "Highest latency first", key: (row) => -row.latency },
+};
+
 /** @param {Row[]} rows */
 function drawResults(rows) {
-  return rows.length ? [resultList(rows, 20)] : [];
+  if (!rows.length) return [];
+  const orders = Object.entries(ORDERS);
+  const [sort, order] = orders.find(([name]) => name === view.sort) ?? [""];
+  const sorted = order ? [...rows].sort((a, b) => order.key(a) - order.key(b) || 0) : rows;
+  const options = [["", "As they ran"], ...orders.map(([name, { text }]) => [name, text])];
+  const control = menu("Order", options, sort, (sort) => choose({ sort }));
+  return [el("div", { class: "controls" }, control), resultList(sorted, 20)];
 }

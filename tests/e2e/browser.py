@@ -1,13 +1,15 @@
-"""report.html in headless Chromium."""
+"""report.html in headless Chromium, or in Firefox."""
 
 import os
 import shutil
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.firefox.service import Service as FirefoxService
 from selenium.webdriver.support.ui import Select
 
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -27,8 +29,23 @@ ROW = """
 """
 
 
+def start_firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = str(Path(shutil.which("firefox")).resolve())
+    for flag in ["--headless", "--width=1280", "--height=900"]:
+        options.add_argument(flag)
+    options.set_preference("network.dns.disabled", True)
+    options.set_preference("general.smoothScroll", False)
+    service = FirefoxService(shutil.which("geckodriver"), log_path=os.devnull)
+    return webdriver.Firefox(service=service, options=options)
+
+
 class Browser:
-    def __init__(self):
+    def __init__(self, name="chromium"):
+        self.is_firefox = name == "firefox"
+        if self.is_firefox:
+            self.driver = start_firefox()
+            return
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
@@ -40,7 +57,10 @@ class Browser:
         )
 
     def open(self, path="report.html", scripts=True):
-        self.driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": not scripts})
+        if not self.is_firefox:
+            disabled = {"value": not scripts}
+            self.driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", disabled)
+        self.driver.get("about:blank")
         self.driver.get(Path(path).resolve().as_uri())
 
     def all(self, selector):
@@ -71,5 +91,11 @@ class Browser:
         return self.driver.execute_script(ROW, self.all("#maps figure canvas")[rail], hosts, row)
 
     def errors(self):
-        """Errors of the script, and whatever the page tried to load."""
-        return self.driver.get_log("browser")
+        """Errors of the script, and whatever the page tried to load. Firefox gives no log."""
+        return [] if self.is_firefox else self.driver.get_log("browser")
+
+    def script(self, text, *arguments):
+        return self.driver.execute_script(text, *arguments)
+
+    def keys(self, *keys):
+        ActionChains(self.driver).send_keys(*keys).perform()

@@ -40,7 +40,8 @@ def test_it_opens_with_the_verdict_the_suspects_and_the_causes(page, scripts):
     page.open(scripts=scripts)
     lines = page.text("body").splitlines()
     assert lines[:2] == ["Failed", "121 passed, 11 failed, 0 skipped, 0 errors in 1 s"]
-    assert lines[3:5] == ["1 suspect", "gpu1:mlx5_0:1"]
+    assert lines[3] == "Work list" and lines[5].startswith("gpu1:mlx5_0:1 data-corruption")
+    assert page.texts("#suspects h2, #suspects h3") == ["1 suspect", "gpu1:mlx5_0:1"]
     for part in ["11 failed: data-corruption", "message of gpu1+gpu2", "advice of", "run --only"]:
         assert part in page.text("#causes")
     assert bool(page.text("#notice")) != scripts == bool(page.text("#maps"))
@@ -179,7 +180,7 @@ def test_the_change_against_the_baseline(page):
     page.open()
     assert page.texts("#baseline tbody tr") == [
         "s/bw 1" + " 20.0% slower" * 3,
-        "s/lat 1" + " 100.0% faster" * 3,
+        "s/lat 1" + " 50.0% shorter" * 3,
         "a:mlx5_0:1 + b:mlx5_0:1 s/bw 100 Gb/s 80 Gb/s 20.0% slower",
     ]
     for part in ["1 did not pass now", "no pass for the other 1", "port-down"]:

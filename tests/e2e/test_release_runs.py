@@ -78,7 +78,14 @@ def test_junit_has_the_same_cases_counts_and_texts(folders):
 
 def summary_data(folder):
     """Of each line: its list marker, its code spans, its numbers, and the words that judge."""
-    for line in filter(None, text_of(folder, "summary.md").splitlines()):
+    text = text_of(folder, "summary.md")
+    # The release did not say what was proved, and counted a known failure among the failed too.
+    text = re.sub(r"\*\*(Not checked|Proved)\*\*\n\n(- .*\n)+", "", text)
+    text = re.sub(r"; \d+ of the failures and errors \w+ known", "", text)
+    text = re.sub(
+        r"(\d+) failed, (\d+) known failures?", lambda m: f"{int(m[1]) + int(m[2])}", text
+    )
+    for line in filter(None, text.splitlines()):
         facts = r"^ *- |`[^`]*`|\d+(?:\.\d+)?|Passed|Failed|Not proven|Incomplete|\bconfirmed"
         yield re.findall(facts, line)
 
@@ -92,6 +99,7 @@ def test_the_page_has_the_same_data(folders):
     before, now = load(folders[0] / "page-data.json"), stored.page_data(folders[1] / "report.html")
     for row, result in zip(before["rows"], load(folders[0] / "results.json")["results"]):
         row.append(result)
+    assert all(each.pop("test") for each in now["cases"])
     assert {key: now.get(key) for key in before} == before
 
 

@@ -208,3 +208,11 @@ def test_a_saved_topology_gives_suspects_their_switch_and_a_group_its_leaf(clust
     Path("saved").unlink()
     again = world.call("run", "--rerun", "fabcheck-results", "--out", "again", status=1)
     assert "leaf2" in again.stdout
+
+
+@pytest.mark.parametrize("case", ["paths", {"test": "ib_write_bw", "pairs": "all"}])
+def test_a_cable_that_was_mended_is_signed_off(cluster, case):
+    cluster.world({"fault": "dead", "link": "leaf2-spine3"}).run(case, status=1, out="night")
+    cluster.world().fabcheck("run", "--rerun", "night", "--out", "mended")
+    cluster.world().call("report", "night", "mended", "--out", "signoff")
+    assert [each["kind"] for each in reports("signoff")["mended"]] == ["link"]

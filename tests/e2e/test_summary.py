@@ -28,7 +28,7 @@ def test_it_has_the_verdict_the_suspects_and_the_gravest_cause_first():
     report(map(host, "abc"), results, [suspect("a", "data-corruption")], status=1)
     page = rendered()
     headline = "".join(page[0].itertext())
-    assert "Failed" in headline and re.findall(r"\d+", headline) == [*"231111"]
+    assert "Failed" in headline and re.findall(r"\d+", headline) == [*"221111"]
     assert [each.text for each in page.iter("code")] == [
         *["s", "2026-01-05T02:00:00Z"],
         *["a:mlx5_0:1", "data-corruption"],

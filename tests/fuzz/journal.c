@@ -42,6 +42,9 @@ static void check_reports(const char *folder, const struct run_summary *summary)
     parsed = json_parse(data, strcspn(data, "<"));
     REQUIRE(parsed);
     cJSON_Delete(parsed);
+    free(take_report(folder, "results.csv"));
+    free(take_report(folder, "ports.csv"));
+    free(take_report(folder, "metrics.prom"));
     free(markdown);
     free(html);
     free(junit);

@@ -1,0 +1,24 @@
+/* The runs of a sign-off: reads them, and checks that they belong together. */
+#pragma once
+
+#include "model/run_summary.h"
+#include "reporters/newest_results.h"
+
+struct joined_run {
+    const char *folder;
+    struct run_summary summary;
+    cJSON *hosts;
+    bool keeps_failures; /* some of them count, since no rerun has replaced them */
+    bool has_errors;     /* that count */
+};
+
+struct joined_runs {
+    struct joined_run *list; /* the whole run, and then its reruns from the oldest */
+    size_t count;
+    struct newest_results newest;
+};
+
+/* The folders may come in any order. It needs joined_runs_clear() even after a failure. */
+bool joined_runs_read(struct joined_runs *runs, char *const *folders, size_t count,
+                      struct error *error);
+void joined_runs_clear(struct joined_runs *runs);

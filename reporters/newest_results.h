@@ -1,0 +1,26 @@
+/* Which results of a run and its reruns count in their sign-off. Runs are numbered from the oldest.
+ */
+#pragma once
+
+#include "base/key_index.h"
+#include "model/journal_record.h"
+
+/* Set `keys.key_size` to that of a uint64_t, and zero the rest. It grows with the reruns only. */
+struct newest_results {
+    struct key_index keys;
+    struct newest_result *list; /* by the key's number */
+    size_t count;
+};
+
+/* First, for each result of each rerun. `is_whole` says that the rerun repeated every failure on
+ * all its ports. */
+void newest_results_add(struct newest_results *newest, int run, const struct stored_result *result,
+                        bool is_whole);
+/* Then for each result of each run, from the oldest. Returns whether it counts. */
+bool newest_results_judge(struct newest_results *newest, int run,
+                          const struct stored_result *result);
+/* For a pass that counts: the cause, the message and the time of the failure that it replaces; or
+ * NULL. */
+const cJSON *newest_results_mended(const struct newest_results *newest,
+                                   const struct stored_result *result);
+void newest_results_clear(struct newest_results *newest);

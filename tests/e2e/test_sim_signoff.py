@@ -1,0 +1,293 @@
+"""A night, its reruns, and what is handed over: the sign-off, the comparison and the exports."""
+
+import csv
+import json
+import os
+import pty
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import journals
+import pytest
+from harness import ROOT, check_schema, fabcheck, refusal, reports, scenario
+from sim import SIMULATOR, World
+from sim_fabrics import leaf_spine
+
+CASE = {"test": "ib_write_bw", "duration": "1s", "pairs": "all", "verify": "all", "dscp": 26}
+CASE["expect"] = {"min_bandwidth": "85%"}
+CORRUPT = {"fault": "corrupting", "port": "h2:d0"}
+SMALL = {"fault": "small-mtu", "mtu": 1500, "port": "h7:d1"}
+INVENTORY = """hosts:
+- {name: "h[1-4]", labels: {rack: A10}}
+- {name: "h[5-8]", labels: {rack: A2}}
+"""
+
+
+def world(*faults):
+    Path("inventory.yaml").write_text(INVENTORY)
+    made = World(*faults, hosts=8, rails=2)
+    made.where = ["--inventory", "inventory.yaml", "--key-file", "sim.key"]
+    return made
+
+
+def night(*faults, out="night", seed=1, case=CASE):
+    return world(*faults).run(case, out=out, seed=seed, status=1 if faults else 0)
+
+
+def rerun(of, out, *faults, options=(), status=None):
+    status = (1 if faults else 0) if status is None else status
+    world(*faults).fabcheck("run", "--rerun", of, "--out", out, *options, status=status)
+
+
+def sign_off(*runs, status=0):
+    fabcheck("report", *runs, "--out", "signoff", status=status)
+    return reports("signoff")
+
+
+def named(entries):
+    return sorted(f"{each['host']}:{each['device']}" for each in entries)
+
+
+def rows(path):
+    with open(path, newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def compare(old, new, status):
+    report = json.loads(fabcheck("compare", old, new, "--json", status=status).stdout)
+    check_schema(report, "compare")
+    return report
+
+
+def test_the_newest_result_counts_and_what_was_mended_stays_visible():
+    first = night(CORRUPT, SMALL)
+    rerun("night", "mended")
+    report = sign_off("mended", "night")
+    assert sorted(each["id"] for each in report["results"]) == sorted(
+        each["id"] for each in first.results
+    )
+    mended = {each["id"]: each["mended"]["cause"] for each in report["results"] if "mended" in each}
+    assert mended == {each["id"]: each["cause"] for each in first.failed}
+    assert not report["suspects"] and named(report["mended"]) == ["h2:d0", "h7:d1"]
+    assert [each["folder"] for each in report["joined"]] == ["night", "mended"]
+    page = Path("signoff/report.html").read_text()
+    for part in ["On 8 hosts, 16 of 16 ports", "DSCP 26", "at least 85%", "What was not checked"]:
+        assert part in page
+    assert "h2:d0:1 had data-corruption" in page
+
+
+def test_what_still_fails_is_not_signed_off_until_a_later_rerun_passes():
+    night(CORRUPT, SMALL)
+    rerun("night", "half", SMALL)
+    report = sign_off("night", "half", status=1)
+    assert (named(report["suspects"]), named(report["mended"])) == (["h7:d1"], ["h2:d0"])
+    rerun("half", "whole")
+    assert named(sign_off("night", "half", "whole")["mended"]) == ["h2:d0", "h7:d1"]
+
+
+@pytest.mark.parametrize("options", [["--only", "*h2:d0*"], ["--exclude", "h7"]])
+def test_a_failure_that_no_rerun_repeated_stands(options):
+    night(CORRUPT, SMALL)
+    world().fabcheck("run", "--rerun", "night", "--out", "some", *options, status=None)
+    report = sign_off("night", "some", status=1)
+    assert "h7:d1" in named(report["suspects"])
+    assert sum(each["cause"] == "path-mtu" for each in report["results"]) == 7
+
+
+def test_a_milder_bound_is_part_of_what_is_signed():
+    slow = {"fault": "slow", "rate": "200Gb/s", "port": "h3:d0"}
+    night(slow)
+    rerun("night", "lenient", slow, options=["--set", "min_bandwidth=10%"], status=0)
+    report = sign_off("night", "lenient")
+    assert "min_bandwidth" in " ".join(report["rerun_changes"]) and not report["mended"]
+    page = Path("signoff/report.html").read_text()
+    assert "Changed since that run" in page
+    claims = re.findall(r"The slowest had (\d+) Gb/s.*?at least (\d+)%", page)
+    assert [(int(speed) > 340, share) for speed, share in claims] == [(True, "85"), (False, "10")]
+
+
+def test_a_failure_that_became_a_known_one_is_not_mended():
+    night(CORRUPT, SMALL)
+    Path("known.yaml").write_text('- {id: "*h2:d0:*", reason: later}')
+    rerun("night", "excused", CORRUPT, options=["--known-failures", "known.yaml"], status=0)
+    assert named(sign_off("night", "excused")["mended"]) == ["h7:d1"]
+
+
+def test_an_older_pass_does_not_replace_a_newer_failure_of_a_sign_off():
+    night(CORRUPT)
+    rerun("night", "good")
+    rerun("night", "bad", CORRUPT)
+    sign_off("night", "good", "bad", status=1)
+    assert "no newer" in refusal("report", "signoff", "good", "--out", "again")
+    rerun("bad", "last")
+    fabcheck("report", "signoff", "last", "--out", "again")
+
+
+def test_one_pass_does_not_mend_what_failed_in_the_course_of_a_long_run():
+    ring = CASE | {"pairs": "ring"}
+    world(CORRUPT | {"start": "5s"}).run(ring, options=["--for", "10s"], out="night", status=1)
+    rerun("night", "once")
+    assert "--for" in sign_off("night", "once", status=3)["coverage"]["gaps"][-1]["message"]
+    rerun("night", "long", options=["--for", "10s"])
+    sign_off("night", "long")
+
+
+@pytest.mark.parametrize(
+    "fault", [{"fault": "corrupting"}, {"fault": "dead"}, {"fault": "slow", "rate": "50Gb/s"}]
+)
+def test_a_cable_is_mended_only_if_a_rerun_sees_it_in_use(fault):
+    cable = {"link": "leaf1-spine3"}
+    leaf_spine(fault | cable).run_scenario("acceptance", "--set=dscp=26", out="night", status=1)
+    unrouted = leaf_spine({"fault": "unrouted"} | cable)
+    unrouted.fabcheck("run", "--rerun", "night", "--out", "around", status=None)
+    assert fabcheck("report", "night", "around", "--out", "signoff", status=None).returncode in [
+        1,
+        3,
+    ]
+    assert not reports("signoff")["mended"]
+    leaf_spine().fabcheck("run", "--rerun", "night", "--out", "mended")
+    assert "link" in {each["kind"] for each in sign_off("night", "around", "mended")["mended"]}
+
+
+def test_an_uplink_that_is_gone_is_worse():
+    gone = leaf_spine({"fault": "unrouted", "link": "leaf1-spine3"}, leaves=3)
+    gone.run_scenario("acceptance", "--only", "*/paths*", out="new", status=None)
+    leaf_spine(leaves=3).run_scenario("acceptance", "--only", "*/paths*", out="old")
+    assert len(compare("old", "new/results.json", status=1)["new_problems"]) == 1
+
+
+def test_a_night_that_was_cut_short_is_never_signed_off():
+    night(CORRUPT)
+    lines = Path("night/journal.jsonl").read_text().splitlines(keepends=True)
+    Path("night/journal.jsonl").write_text("".join(lines[:-20]))
+    rerun("night", "mended", status=3)
+    assert not sign_off("night", "mended", status=3)["complete"]
+
+
+def test_runs_that_do_not_belong_together_are_refused_and_nothing_is_lost():
+    night(CORRUPT)
+    night(CORRUPT, out="other", seed=2)
+    rerun("other", "mended")
+    before = Path("other/journal.jsonl").read_bytes()
+    for runs, out, told in [
+        (["night", "other"], "signoff", "both whole runs"),
+        (["night", "mended"], "signoff", "repeats another run"),
+        (["night", "night"], "signoff", "the same run"),
+        (["other/journal.jsonl", "mended"], "other", "a folder of its own"),
+        (["other", "mended"], "other", "a folder of its own"),
+    ]:
+        assert told in refusal("report", *runs, "--out", out)
+    assert "--out" in refusal("report", "other", "mended")
+    assert not Path("signoff").exists() and Path("other/journal.jsonl").read_bytes() == before
+
+
+def test_the_work_list_is_in_the_order_of_the_racks_and_suspects_have_their_retests():
+    run = night(CORRUPT, SMALL, case=CASE | {"pairs": "ring"})
+    work = re.search('id="work".*?</section>', Path("night/report.html").read_text(), re.S)[0]
+    lines = [re.findall(r"<td[^>]*>(.*?)</td>", row) for row in work.split("<tr>")[2:]]
+    assert [line[:2] + line[3:5] for line in lines] == [
+        ["rack=A2", "h7:d1:1", "eth1", "path-mtu, confirmed"],
+        ["rack=A10", "h2:d0:1", "eth0", "data-corruption, confirmed"],
+    ]
+    for suspect in run.report["suspects"]:
+        assert len(suspect["retests"]) >= 2
+        for pair in suspect["retests"]:
+            assert named([suspect])[0] in named(pair["between"])
+            assert pair["failures"] == pair["trials"] > 0
+
+
+def test_the_exports_agree_with_the_results():
+    run = night(CORRUPT)
+    lines = rows("night/results.csv")
+    assert [(each["id"], each["status"], each["started"]) for each in lines] == [
+        (each["id"], each["status"], each["started"]) for each in run.results
+    ]
+    assert all(each["started"].startswith("20") for each in lines)
+    ports = {f"{each['host']}:{each['device']}": each for each in rows("night/ports.csv")}
+    assert [ports[name]["verdict"] for name in ["h2:d0", "h1:d0", "h2:d1"]] == [
+        "confirmed",
+        "in failures, not a suspect",
+        "passed",
+    ]
+    assert len(ports) == 16 and ports["h2:d0"]["failed"] == "7"
+    metrics = Path("night/metrics.prom").read_text()
+    assert 'fabcheck_port_results{host="h2",device="d0",port="1",status="fail"} 7\n' in metrics
+    assert not re.search(r'"h\d.*"h\d".*"h\d"', metrics)
+    check_metrics(metrics.encode())
+
+
+def check_metrics(metrics):
+    done = subprocess.run(["promtool", "check", "metrics"], input=metrics, capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_any_text_is_a_valid_label_and_no_formula():
+    journals.report_of_hostile_text()
+    check_metrics(Path("metrics.prom").read_bytes())
+    names = ["=1+1", "+a", "-b", "@c", " =d", "e;=f"]
+    results = [journals.result(name, name, name, cause=name) for name in names]
+    journals.report(map(journals.host, names), results, status=1)
+    cells = [
+        cell
+        for name in ["results", "ports"]
+        for row in rows(f"{name}.csv")
+        for cell in row.values()
+    ]
+    assert "'=1+1" in cells and not any(re.search(r"(^|;) *[-=+@]", cell) for cell in cells)
+
+
+def test_compare_tells_what_broke_slowed_was_mended_or_is_gone():
+    unbounded = {key: value for key, value in CASE.items() if key != "expect"}
+    night(SMALL, out="old", case=unbounded)
+    slow = {"fault": "slow", "rate": "200Gb/s", "port": "h3:d1"}
+    world(CORRUPT, slow).run(unbounded, out="new", options=["--exclude", "h8"], status=1)
+    report = compare("old", "new/results.json", status=1)
+    assert [len(report[key]) for key in ["broke", "slowed", "mended"]] == [6, 5, 6]
+    assert sorted(report["gone_ports"]) == ["h8:d0:1", "h8:d1:1"]
+    assert (
+        "Worse: 6 broke, 5 slowed, 6 mended" in fabcheck("compare", "old", "new", status=1).stdout
+    )
+    assert compare("old", "old/journal.jsonl", status=0)["still_failing"] == 7
+
+
+def test_compare_opens_a_run_of_format_1_and_proves_nothing_of_unrelated_runs():
+    shutil.copytree(ROOT / "tests/stored/format-1", "stored")
+    assert compare("stored", "stored/journal.jsonl", status=0)["in_both"] == 8
+    night()
+    assert compare("stored", "night", status=3)["in_both"] == 0
+    assert "nowhere" in refusal("compare", "night", "nowhere")
+
+
+def test_quiet_prints_only_the_end():
+    shown = world(CORRUPT).run(CASE, options=["--quiet"], status=1).stdout
+    assert "SUSPECT h2:d0:1" in shown and not re.search("^(PASS|FAIL) ", shown, re.M)
+
+
+def test_a_terminal_gets_the_failures_of_a_large_run_and_not_all_its_passes():
+    large = World(CORRUPT, hosts=32)
+    assert large.run(CASE, status=1).stdout.count("PASS ") == 465
+    ours, theirs = pty.openpty()
+    command = [SIMULATOR, "world.yaml", "run", scenario(CASE), *large.where]
+    process = subprocess.Popen(command, stdout=theirs, env=os.environ | {"TERM": "xterm"})
+    os.close(theirs)
+    shown = b""
+    with pytest.raises(OSError):
+        while chunk := os.read(ours, 65536):
+            shown += chunk
+    os.close(ours)
+    assert process.wait() == 1 and (shown.count(b"PASS "), shown.count(b"FAIL ")) == (100, 31)
+
+
+def test_a_file_of_the_users_with_an_exports_name_stays_and_stops_no_run():
+    Path("night").mkdir()
+    Path("night/results.csv").write_text("id,speed\n")
+    assert "results.csv" in night().stderr
+    assert Path("night/results.csv").read_text() == "id,speed\n" and rows("night/ports.csv")
+
+
+def test_a_bidirectional_line_says_which_figure_it_shows():
+    shown = World(hosts=2).run(CASE | {"bidirectional": True, "duration": "73s"}).stdout
+    assert "784 Gb/s in both directions together, 392 Gb/s in the slower" in shown
+    assert "in 1 min 13 s" in shown
