@@ -5,6 +5,7 @@ option(BUILD_TESTING "Build the tests (needs cmocka and pytest)" ON)
 option(FABCHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(FABCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FABCHECK_FUZZ "Build the fuzz targets with libFuzzer (needs clang)" OFF)
+set(FABCHECK_PORTABLE "" CACHE PATH "The libraries that ci/package --portable ships, if it is that")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)

@@ -34,4 +34,18 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openssh-client, rdma-core")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
     "${CMAKE_CURRENT_SOURCE_DIR}/debian/postinst" "${CMAKE_CURRENT_SOURCE_DIR}/debian/prerm")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+if(FABCHECK_PORTABLE)
+  install(DIRECTORY "${FABCHECK_PORTABLE}/" DESTINATION . USE_SOURCE_PERMISSIONS)
+  set(CPACK_GENERATOR RPM TGZ)
+  set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+  set(CPACK_RPM_PACKAGE_DESCRIPTION "${CPACK_PACKAGE_DESCRIPTION}")
+  # Found by itself, each shipped library would be offered to other packages.
+  set(CPACK_RPM_PACKAGE_AUTOREQPROV OFF)
+  set(CPACK_RPM_PACKAGE_REQUIRES "libc.so.6(GLIBC_2.28)(64bit), \
+libibverbs.so.1(IBVERBS_1.11)(64bit), librdmacm.so.1()(64bit)")
+  set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none")
+  set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
+      /usr/lib/systemd /usr/lib/systemd/system /usr/share/man /usr/share/man/man1
+      /usr/share/bash-completion /usr/share/bash-completion/completions)
+endif()
 include(CPack)

@@ -86,7 +86,7 @@ endfunction()
 # These need no guest, and run beside the lab's tests. They find neither that lab nor its kernel.
 foreach(subject agents as cli command_lines docs inventory logins release_interface release_runs
                 partners reports run_options scenarios summary
-                findings journal_edits out_folder suspension subnets saved_subnets)
+                sending findings journal_edits out_folder suspension subnets saved_subnets)
   end_to_end(host ${subject})
   set_property(TEST host.${subject} APPEND PROPERTY ENVIRONMENT
                "FABCHECK_LAB_DIR=${PROJECT_BINARY_DIR}/no-lab"
@@ -100,6 +100,7 @@ endforeach()
 set_tests_properties(host.agents host.as PROPERTIES COST 20)
 
 end_to_end(browser html)
+end_to_end(browser html_use)
 
 # One lab for all of these. CTest owns it, so it ends even if CTest is killed.
 add_test(NAME lab.up COMMAND sh -c
@@ -130,6 +131,11 @@ end_to_end(boot lab_requirements)
 foreach(subject lab_life kills fabric launchers)
   with_guests(boot ${subject} DEPENDS lab.down)
 endforeach()
+# The portable package is another build of the whole program.
+if(NOT FABCHECK_SANITIZE)
+  with_guests(boot hand_over DEPENDS lab.down)
+  set_tests_properties(boot.hand_over PROPERTIES TIMEOUT 2400)
+endif()
 with_guests(boot routes DEPENDS lab.down)
 with_guests(boot routed DEPENDS lab.down)
 # Its slow tests wait for the routers' limits on ICMP, for minutes each.

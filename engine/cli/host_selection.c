@@ -97,6 +97,10 @@ static bool connect_to_agents(struct host_selection *selection, bool claim,
     selection->fleet = fleet_open(&selection->config);
     selection->facts = selection->fleet->hosts;
     terminal_flush(terminal);
+    size_t sent = selection->fleet->hosts_sent_to;
+    if (sent)
+        log_error("note: sent fabcheck to %zu host%s, to be kept for later runs", sent,
+                  PLURAL(sent));
     return host_selection_acquire_network(selection, error);
 }
 

@@ -3,10 +3,12 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "base/file.h"
 #include "base/process.h"
 #include "cli/host_selection.h"
 #include "control/protocol.h"
 #include "controller/slurm.h"
+#include "plan/host_file.h"
 #include "plan/inventory.h"
 
 static bool set_target(struct target *target, const char *name, const char *address, bool by_ssh,
@@ -23,8 +25,8 @@ static bool set_target(struct target *target, const char *name, const char *addr
 static bool read_list(struct host_selection *selection, struct error *error)
 {
     selection->names.also_allowed = selection->ssh ? "@" : NULL;
-    if (!host_list_add(&selection->names, selection->ssh ? selection->ssh : selection->hosts,
-                       error))
+    if (!host_file_add_option(&selection->names, selection->ssh ? selection->ssh : selection->hosts,
+                              error))
         return false;
     selection->targets = xcalloc(selection->names.count, sizeof(*selection->targets));
     for (size_t i = 0; i < selection->names.count; i++)
@@ -49,6 +51,14 @@ static bool read_inventory(struct host_selection *selection, struct error *error
         free(hosts[i].address);
     }
     free(hosts);
+    if (errors.count && !selection->names.count && file_is_regular(selection->inventory))
+        host_file_advise(selection->inventory, error);
+    else
+        *error->message = '\0';
+    if (*error->message) {
+        input_errors_clear(&errors);
+        return false;
+    }
     /* The message is empty because the errors have been printed. */
     return input_errors_report(&errors, selection->inventory) || FAIL(error, "%s", "");
 }

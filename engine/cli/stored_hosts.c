@@ -43,6 +43,23 @@ static void put_path(cJSON *json, const char *key, const char *path)
     free(absolute);
 }
 
+/* Likewise for a list of hosts that is a file's. */
+static char *absolute_list(const char *list)
+{
+    if (*list != '@')
+        return xstrdup(list);
+    char *path = absolute_path(list + 1), *absolute = xasprintf("@%s", path);
+    free(path);
+    return absolute;
+}
+
+static void put_list(cJSON *json, const char *key, const char *list)
+{
+    char *absolute = list ? absolute_list(list) : NULL;
+    put_if_given(json, key, absolute);
+    free(absolute);
+}
+
 static void put_number(cJSON *json, const char *key, int number)
 {
     char *text = xasprintf("%d", number);
@@ -53,8 +70,8 @@ static void put_number(cJSON *json, const char *key, int number)
 cJSON *stored_hosts_to_json(const struct host_selection *selection)
 {
     cJSON *json = or_abort(cJSON_CreateObject());
-    put_if_given(json, "hosts", selection->hosts);
-    put_if_given(json, "ssh", selection->ssh);
+    put_list(json, "hosts", selection->hosts);
+    put_list(json, "ssh", selection->ssh);
     put_if_given(json, "slurm", selection->slurm);
     put_if_given(json, "local", selection->local);
     put_path(json, "inventory", selection->inventory);
@@ -115,8 +132,8 @@ static bool has_same_source(struct host_selection *selection, const cJSON *store
     for (const struct source *source = sources; source < sources + SOURCES; source++) {
         if (!*source->value || !json_get(stored, source->name))
             continue;
-        char *typed =
-            (source->value == &selection->inventory ? absolute_path : xstrdup)(*source->value);
+        char *typed = (source->value == &selection->inventory ? absolute_path
+                                                              : absolute_list)(*source->value);
         same = json_is(stored, source->name, typed);
         free(typed);
     }

@@ -1,7 +1,8 @@
 fabcheck_module(controller
   FILES
     # The connections to the hosts
-    srun_options.c login.c fleet_state.h remote.c launcher.c fleet_connect.c fleet.c slurm.c
+    srun_options.c agent_files.c start_script.c login.c
+    fleet_state.h remote.c launcher.c fleet_connect.c fleet.c slurm.c
     # One case on one pair, and a round of those
     worker_group.c probe_cache.c pair_run.c pair_result.c round_sharing.c round.c
     trace_round.c
@@ -23,4 +24,5 @@ fabcheck_module(controller
     link_search.c case_retests.c case_run.c
     # fabcheck run, and fabcheck as
     link_recheck.c final_check.c run.c as_run.c
-  USES agent diagnosis plan)
+  USES agent diagnosis plan ${CMAKE_DL_LIBS})
+fabcheck_embed(controller start_agent_script start_agent.sh)

@@ -144,6 +144,7 @@ void fleet_close(struct fleet *fleet)
     for (size_t i = 0; i < fleet->count; i++)
         host_clear(&fleet->hosts[i]);
     cJSON_Delete(fleet->hello);
+    agent_files_clear(&fleet->agent_files);
     for (size_t i = 0; i < LENGTH(fleet->signals); i++)
         event_free(fleet->signals[i]);
     event_free(fleet->tick);

@@ -4,7 +4,8 @@
 #include "controller/launcher.h"
 #include "controller/remote.h"
 
-/* A last resort: a login, a name lookup, a connection and a handshake each have a shorter one. */
+/* A last resort: a name lookup, a connection and a handshake each have a shorter one. A login has
+ * its own. */
 #define WELCOME_TIMEOUT (150 * SECOND)
 
 enum {
@@ -13,13 +14,18 @@ enum {
     MOST_GENTLE_LOGINS = 8
 };
 
+static bool is_awaited(const struct remote *remote)
+{
+    return remote->state == REMOTE_QUEUED ||
+           (remote->state == REMOTE_CONNECTING &&
+            (remote->logging_in || clock_now() - remote->started_at < WELCOME_TIMEOUT));
+}
+
 static void connect_queued(struct fleet *fleet, int most_logins)
 {
     size_t next = 0;
     for (struct remote *remote = fleet->remotes; remote < fleet->remotes + fleet->count; remote++) {
-        while (!fleet->interruptions && (remote->state == REMOTE_QUEUED ||
-                                         (remote->state == REMOTE_CONNECTING &&
-                                          clock_now() - remote->started_at < WELCOME_TIMEOUT))) {
+        while (!fleet->interruptions && is_awaited(remote)) {
             for (; next < fleet->count && (int)fleet->logins < most_logins; next++)
                 if (fleet->remotes[next].state == REMOTE_QUEUED)
                     launcher_start(&fleet->remotes[next]);

@@ -72,6 +72,8 @@ struct fleet {
     int64_t awake_at;        /* by clock_since_boot(): when this process was last seen to run */
     struct error suspension; /* without a cause, unless it stood still for too long */
     size_t logins;           /* that are in progress */
+    struct agent_files agent_files;
+    size_t hosts_sent_to; /* that had no fabcheck that fits, and got this one */
     struct event_base *loop;
     struct remote *remotes; /* one for each host */
     struct event *signals[3], *tick;

@@ -35,7 +35,9 @@ static void on_logged_in(void *context, const char *ready_word, const struct err
 {
     struct remote *remote = context;
     remote->logging_in = false;
+    remote->started_at = clock_now();
     remote->fleet->logins--;
+    remote->fleet->hosts_sent_to += login_sent_program(remote->login);
     remote->login_dropped = failure && login_was_dropped(remote->login);
     if (failure && failure->cause == CAUSE_AGENT_UNREACHABLE) {
         remote_give_up(remote, failure->message);
@@ -53,8 +55,8 @@ static void log_in(struct remote *remote)
 {
     struct fleet *fleet = remote->fleet;
     const struct target *target = remote->target;
-    const struct login_config config = {fleet->loop, fleet->config.agent_path, on_logged_in,
-                                        remote};
+    const struct login_config config = {fleet->loop, fleet->config.agent_path, &fleet->agent_files,
+                                        on_logged_in, remote};
     bool by_ssh = target->launcher == LAUNCH_SSH;
     snprintf(remote->address_text, sizeof(remote->address_text), " through %s",
              by_ssh ? "ssh" : "srun");

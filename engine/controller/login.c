@@ -2,14 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,19 +15,15 @@
 #include "base/process.h"
 #include "control/protocol.h"
 #include "controller/srun_options.h"
+#include "controller/start_script.h"
 
 #define LOGIN_TIMEOUT (60 * SECOND)
 #define POLL_INTERVAL (50 * MILLISECOND)
 
-/* The script is the same for every host, and any login shell takes it in single quotes. The two
- * paths to try come as lines on standard input, so they are never shell text. Its text does not
- * contain FOUND or ABSENT literally, in case a login script echoes the command. */
-#define SCRIPT(mode) \
-    "IFS= read -r a; IFS= read -r b; for p in \"$a\" \"$b\"; do " \
-    "if command -v \"$p\" >/dev/null; then echo fabcheck \"agent:\" found; exec \"$p\" " \
-    "agent " mode "; fi; done; echo fabcheck \"agent:\" absent"
-#define FOUND "fabcheck agent: found"
-#define ABSENT "fabcheck agent: absent"
+enum {
+    /* The script asks for a file once for each folder that it tries. */
+    MOST_SENDINGS = 4
+};
 
 /* The end of what a program has written, without its empty lines. */
 struct tail {
@@ -41,11 +35,14 @@ struct login {
     struct login_config config;
     pid_t pid; /* 0 once reaped */
     int status, socket, errors;
-    struct event *output, *stderr_readable, *poll_timer;
+    struct event *output, *writable, *stderr_readable, *poll_timer;
     int64_t deadline;
     struct tail line, stderr_tail;
-    bool found, absent, dropped;
-    char *paths;
+    struct start_answers answers;
+    bool dropped;
+    const char *key;    /* for the agent, once it is found; NULL if it needs none */
+    const char *unsent; /* the rest of a file that the script asked for */
+    size_t unsent_size, files_sent;
 };
 
 static void tail_append(struct tail *tail, char letter)
@@ -62,6 +59,7 @@ static void tail_append(struct tail *tail, char letter)
 static void finish(struct login *login, const char *ready_word, const struct error *failure)
 {
     event_del(login->output);
+    event_del(login->writable);
     event_del(login->poll_timer);
     login->config.done(login->config.context, ready_word, failure);
 }
@@ -79,6 +77,38 @@ static void on_stderr(evutil_socket_t fd, short what, void *context)
         event_del(login->stderr_readable);
 }
 
+/* A slow link is no reason to give up, for as long as the file moves. */
+static void on_writable(evutil_socket_t fd, short what, void *context)
+{
+    (void)what;
+    struct login *login = context;
+    ssize_t length = send(fd, login->unsent, login->unsent_size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (length > 0) {
+        login->unsent += length;
+        login->unsent_size -= (size_t)length;
+        login->deadline = clock_now() + LOGIN_TIMEOUT;
+    }
+    if (!login->unsent_size || (length < 0 && errno != EAGAIN && errno != EINTR))
+        event_del(login->writable);
+}
+
+static void answer_script(struct login *login)
+{
+    struct agent_files *files = login->config.files;
+    long wanted = start_script_hear(&login->answers, login->line.text);
+    if (wanted >= 0 && (size_t)wanted < files->count && !login->unsent_size &&
+        login->files_sent++ < MOST_SENDINGS * files->count) {
+        const struct agent_file *file = agent_files_compress(files, (size_t)wanted);
+        login->unsent = file->message;
+        login->unsent_size = file->message_size;
+        event_add(login->writable, NULL);
+    }
+    if (login->answers.found && login->key) {
+        file_write_all(login->socket, login->key, strlen(login->key));
+        login->key = NULL;
+    }
+}
+
 /* Reads no further than the agent's ready line, since the channel's frames follow it. True if there
  * is more to read. */
 static bool read_output(struct login *login, const char **ready_word)
@@ -87,13 +117,12 @@ static bool read_output(struct login *login, const char **ready_word)
     ssize_t length = recv(login->socket, text, sizeof(text), MSG_PEEK | MSG_DONTWAIT), taken = 0;
     while (taken < length && !*ready_word) {
         tail_append(&login->line, text[taken]);
-        if (text[taken++] != '\n')
+        if (text[taken++] != '\n' || !login->line.length)
             continue;
         login->line.text[strcspn(login->line.text, "\n")] = '\0';
         login->line.length = 0;
-        login->found |= strstr(login->line.text, FOUND) != NULL;
-        login->absent |= strstr(login->line.text, ABSENT) != NULL;
-        *ready_word = login->found ? strstr(login->line.text, AGENT_READY) : NULL;
+        answer_script(login);
+        *ready_word = login->answers.found ? strstr(login->line.text, AGENT_READY) : NULL;
     }
     if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR))
         event_del(login->output);
@@ -125,12 +154,14 @@ static void explain(struct login *login, struct error *error)
         strstr(stderr_tail, "Connection closed by") || strstr(stderr_tail, "Connection reset by");
     /* ssh keeps 255 for its own failures. */
     bool lost = login->pid || !WIFEXITED(login->status) || WEXITSTATUS(login->status) == 255;
-    if (login->absent)
-        error_set(error, CAUSE_AGENT_MISSING,
-                  "the login worked, but there is no fabcheck: tried %s", login->paths);
-    else if (login->found && !lost)
-        error_set(error, CAUSE_AGENT_INCOMPATIBLE, "its fabcheck does not start as an agent: %s",
-                  *stderr_tail ? stderr_tail : process_exit_text(login->status).text);
+    if (login->answers.absent)
+        start_script_explain_absence(&login->answers, error);
+    else if (login->answers.found && !lost)
+        error_set(error, CAUSE_AGENT_INCOMPATIBLE,
+                  "its fabcheck does not start as an agent: %s%s%s",
+                  *stderr_tail ? stderr_tail : process_exit_text(login->status).text,
+                  *login->answers.obstacles ? ". The controller's own cannot run there: " : "",
+                  login->answers.obstacles);
     else if (login->pid)
         error_set(error, CAUSE_AGENT_UNREACHABLE, "no agent had started after %s%s%s",
                   units_duration(LOGIN_TIMEOUT).text, *stderr_tail ? ": " : "", stderr_tail);
@@ -176,36 +207,8 @@ static _Noreturn void exec_login(const char *const *argv, int socket, int errors
     process_exec(argv);
 }
 
-/* Empty if a folder on the path is writable by all: on the host, another user could have put a
- * program there. */
-static char *own_path_if_safe(void)
-{
-    char *path = process_own_path(), *copy = xstrdup(path);
-    struct stat status;
-    for (char *folder = dirname(copy); strlen(folder) > 1; folder = dirname(folder))
-        if (stat(folder, &status) != 0 || (status.st_mode & S_IWOTH) || strchr(path, '\n'))
-            *path = '\0';
-    free(copy);
-    return path;
-}
-
-static void send_paths(struct login *login, const char *last_line)
-{
-    const char *given = login->config.agent_path;
-    /* A login starts in the home folder. */
-    char *first = !given                         ? own_path_if_safe()
-                  : strncmp(given, "~/", 2) == 0 ? xasprintf(".%s", given + 1)
-                                                 : xstrdup(given);
-    char *lines = xasprintf("%s\n%s\n%s", first, given ? "" : "fabcheck", last_line);
-    login->paths =
-        xasprintf("%s%s%s", first, *first && !given ? " and " : "", given ? "" : "its PATH");
-    file_write_all(login->socket, lines, strlen(lines));
-    free(lines);
-    free(first);
-}
-
 static struct login *start(const struct login_config *config, const char *const *argv,
-                           const char *last_line)
+                           const char *key)
 {
     struct login *login = xcalloc(1, sizeof(*login));
     struct error error = {0};
@@ -225,11 +228,17 @@ static struct login *start(const struct login_config *config, const char *const 
     login->socket = ends[0];
     login->errors = errors[0];
     login->deadline = clock_now() + LOGIN_TIMEOUT;
-    send_paths(login, last_line);
+    login->key = key;
+    char *script = start_script_text(key ? "--once" : "--stdio", config->agent_path, config->files,
+                                     &login->answers);
+    file_write_all(login->socket, script, strlen(script));
+    free(script);
 
     struct timeval interval = clock_timeval(POLL_INTERVAL);
     login->output =
         or_abort(event_new(config->loop, ends[0], EV_READ | EV_PERSIST, on_output, login));
+    login->writable =
+        or_abort(event_new(config->loop, ends[0], EV_WRITE | EV_PERSIST, on_writable, login));
     login->stderr_readable =
         or_abort(event_new(config->loop, errors[0], EV_READ | EV_PERSIST, on_stderr, login));
     login->poll_timer = or_abort(event_new(config->loop, -1, EV_PERSIST, on_poll, login));
@@ -243,21 +252,22 @@ static struct login *start(const struct login_config *config, const char *const 
 
 struct login *login_by_ssh(const struct login_config *config, const struct tcp_address *host)
 {
+    static const char command[] = "exec sh -c '" START_SCRIPT_LOADER "'";
     char port[24] = "-T";
     if (host->port)
         snprintf(port, sizeof(port), "-oPort=%d", host->port);
     return start(config,
                  (const char *[]){"ssh", "-T", "-x", "-oBatchMode=yes", "-oConnectTimeout=20",
                                   "-oClearAllForwardings=yes", "-oRemoteCommand=none", port, "--",
-                                  host->host, "exec sh -c '" SCRIPT("--stdio") "'", NULL},
-                 "");
+                                  host->host, command, NULL},
+                 NULL);
 }
 
 /* A step for each node: in one step for all, a dead node would keep the others from starting. */
 struct login *login_by_srun(const struct login_config *config, const char *node, const char *key)
 {
     char *where = xasprintf("--nodelist=%s", node);
-    static const char script[] = SCRIPT("--once");
+    static const char script[] = START_SCRIPT_LOADER;
     struct login *login = start(
         config,
         (const char *[]){"srun", "--nodes=1", "--ntasks=1", "--ntasks-per-node=1", where,
@@ -273,6 +283,11 @@ bool login_was_dropped(const struct login *login)
     return login->dropped;
 }
 
+bool login_sent_program(const struct login *login)
+{
+    return login->answers.was_sent;
+}
+
 int login_take_socket(struct login *login)
 {
     int fd = login->socket;
@@ -285,6 +300,7 @@ void login_free(struct login *login, int64_t deadline)
     if (!login)
         return;
     event_free(login->output);
+    event_free(login->writable);
     event_free(login->stderr_readable);
     event_free(login->poll_timer);
     int64_t last = MAX(deadline, clock_now()) + SECOND;
@@ -296,6 +312,5 @@ void login_free(struct login *login, int64_t deadline)
     if (login->socket >= 0)
         close(login->socket);
     close(login->errors);
-    free(login->paths);
     free(login);
 }

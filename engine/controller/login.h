@@ -2,11 +2,13 @@
 #pragma once
 
 #include "control/dial.h"
+#include "controller/agent_files.h"
 
 struct login_config {
     struct event_base *loop;
-    /* NULL tries this program's own path, and then fabcheck on the host's PATH. */
+    /* NULL tries this program's own path, fabcheck on the host's PATH, and then `files`. */
     const char *agent_path;
+    struct agent_files *files;
     /* Called once, from the loop, and may free the login. `ready_word` is what the agent says when
      * it is ready: the address at which ssh reached it, or its port. `failure` is NULL then. */
     void (*done)(void *context, const char *ready_word, const struct error *failure);
@@ -21,6 +23,8 @@ struct login *login_by_srun(const struct login_config *config, const char *node,
                             const char *key) NEVER_NULL;
 /* After a failure: whether the server closed the connection before the login was complete. */
 bool login_was_dropped(const struct login *login);
+/* Whether the host had to be sent `files`. */
+bool login_sent_program(const struct login *login);
 /* The agent's standard input and output, from after it was ready. */
 int login_take_socket(struct login *login);
 /* Kills its program, unless that has ended by the deadline. Takes NULL. */

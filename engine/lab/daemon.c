@@ -202,6 +202,11 @@ static struct event *add_event(struct daemon *daemon, int fd, short what,
     return event;
 }
 
+/* glibc 2.28 is older than this call, which has one number on all processors. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 static bool watch_owner(struct daemon *daemon, struct error *error)
 {
     pid_t owner = daemon->options->owner;

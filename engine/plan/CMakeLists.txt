@@ -5,7 +5,7 @@ fabcheck_module(plan
     # An earlier run's results, which tell what to expect
     baseline.c
     # Hosts, ports and pairs
-    host_list.c port_selection.c inventory.c rails.h rails_add.c port_groups.c
+    host_list.c host_file.c port_selection.c inventory.c rails.h rails_add.c port_groups.c
     nvlink.c left_out.c slots.c pods.c empty_slots.c
     rails_cables.c rails_search.c rails.c inventory_text.c pair_list.c
     interface_choice.c facts_check.c facts_file.c

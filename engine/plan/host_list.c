@@ -120,6 +120,11 @@ bool host_list_add(struct host_list *list, const char *text, struct error *error
     return list->count > before || FAIL(error, "the list of hosts is empty");
 }
 
+bool host_list_has(const struct host_list *list, const char *name)
+{
+    return find(list, name) != NULL;
+}
+
 bool host_list_locate(const struct host_list *list, const char *text, size_t *host,
                       const char **port, struct error *error)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "plan/host_file.h"
 
 struct named_rail *port_selection_rail(struct port_selection *selection, const char *name)
 {
@@ -117,8 +118,8 @@ static bool match_hosts(struct exclusion *exclusion, const struct host_list *hos
 bool port_selection_exclude(struct port_selection *selection, const struct host_list *hosts,
                             const char *text, struct error *error)
 {
-    struct host_list words = {.also_allowed = "@*?"};
-    bool ok = host_list_add(&words, text, error);
+    struct host_list words = {.also_allowed = "@*?", .file_may_be_empty = true};
+    bool ok = host_file_add_option(&words, text, error);
     for (size_t i = 0; ok && i < words.count; i++) {
         struct exclusion *exclusion = APPEND(selection->exclusions, selection->exclusion_count);
         size_t host;

@@ -27,7 +27,7 @@ Host *
     IdentityFile {folder}/user_key
     UserKnownHostsFile {folder}/known_hosts
     HostKeyAlias guest
-    User root
+    User {user}
     RequestTTY force
 """
 SLURM_CONFIG = """
@@ -69,7 +69,7 @@ def in_each(names, script):
     assert [each.wait(timeout=180) for each in started] == [0] * len(started)
 
 
-def start_sshd(lab, folder):
+def start_sshd(lab, folder, user="root"):
     """Returns a folder with an ssh that has the guests in its configuration, as a user's would."""
     for name in ["host_key", "user_key"]:
         subprocess.run(
@@ -83,7 +83,7 @@ def start_sshd(lab, folder):
         f"Host {name}\n HostName 127.0.0.1\n Port {address.split(':')[1]}\n"
         for name, address in lab.spare.items()
     ]
-    (folder / "config").write_text("".join(hosts) + SSH_CONFIG.format(folder=folder))
+    (folder / "config").write_text("".join(hosts) + SSH_CONFIG.format(folder=folder, user=user))
     (folder / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {folder}/config "$@"\n')
     (folder / "ssh").chmod(0o755)
     return folder

@@ -116,6 +116,13 @@ def test_slurm_starts_the_agents_and_a_dead_node_costs_only_its_own_results(slur
     assert "--nodelist=node4" in commands and not re.search("[0-9a-f]{64}", commands)
     eventually(lambda: not guest("lab2", "pgrep -f 'agent --onc[e]' || true"))
 
+    # No other node has this copy, and the link in /usr/local/bin is not on this PATH.
+    copy = (
+        "mkdir -m 777 -p own; cp /run/fabcheck/bin/fabcheck own; HOME=/run/slurm PATH=/usr/bin:/bin"
+    )
+    launchers.run_in_allocation(f"{copy} own/fabcheck run --slurm -- rdma_client", status=0)
+    assert guest("lab3", "ls /run/slurm/.cache/fabcheck/agents/*/bin") == "fabcheck\n"
+
     eventually(lambda: guest("lab1", "sinfo -h -t idle -o %D").strip() == "4")
     guest("lab4", "kill $(cat /run/slurmd.pid)")
     launchers.run_in_allocation("fabcheck run --slurm -- rdma_client", status=3)
