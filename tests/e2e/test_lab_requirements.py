@@ -108,3 +108,29 @@ def test_a_folder_that_others_can_read_gets_no_key():
     os.chmod("lab", 0o755)
     assert os.path.abspath("lab") in refusal("lab", "up")
     assert not os.listdir("lab")
+
+
+def test_a_module_that_was_replaced_is_in_the_next_image(monkeypatch):
+    """It has the size and the time of the old one, as after a reproducible build."""
+    module = Path("tree/lib/modules/9.9/kernel/rdma_rxe.ko").resolve()
+    programs = {
+        "bin/modprobe": f"echo insmod {module}",
+        "bin/qemu-system-x86_64": 'while [ "$1" != -initrd ]; do shift; done; '
+        f'cp "$2" {os.getcwd()}/booted.$$; exit 1',
+        "tree/boot/vmlinuz-9.9": "",
+        module: "",
+    }
+    for path, text in programs.items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(f"#!/bin/sh\n{text}\n")
+        Path(path).chmod(0o755)
+    (module.parents[1] / "modules.dep").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", os.path.abspath("cache"))
+    monkeypatch.setenv("PATH", os.path.abspath("bin") + ":" + os.environ["PATH"])
+    for text in [b"the old driver", b"the new driver"]:
+        module.write_bytes(text)
+        os.utime(module, (0, 0))
+        fabcheck("run", "smoke", "--lab=1", "--lab-kernel", "tree/boot/vmlinuz-9.9", status=3)
+        (booted,) = Path().glob("booted.*")
+        assert text in booted.read_bytes()
+        booted.unlink()
