@@ -20,9 +20,9 @@
 enum {
     END_OF_GAPS = 1200,
     END_OF_MENDED = 600,
-    END_OF_NOT_CHECKED = 900,
     END_OF_SUSPECTS = 1400,
     END_OF_WATCH = 1750,
+    END_OF_PROOF = 2300,
     END_OF_CAUSES = 2500,
     END_OF_LEFT_OUT = 2800,
     LONGEST_NAME = 120,
@@ -309,15 +309,14 @@ static void finish(struct output *report, const struct run_summary *summary, voi
         fputc('\n', out);
     }
     put_mended(report, summary, END_OF_MENDED + shift);
-    if (run_summary_exit_status(summary) == EXIT_PASSED) {
-        put_lines(report, "Not checked", proof_text_not_checked(summary),
-                  END_OF_NOT_CHECKED + shift);
-        put_lines(report, "Proved", proof_text_proved(summary), END_OF_WATCH + shift);
-    }
     put_suspects(report, "Suspects", &summary->suspects, END_OF_SUSPECTS + shift, put_suspect);
     put_findings(report, &summary->topology, END_OF_WATCH + shift);
     put_suspects(report, "Watch", &summary->watch, END_OF_WATCH + shift, put_watched);
     put_groups(report, summary);
+    if (run_summary_exit_status(summary) == EXIT_PASSED && output_size(report) < END_OF_PROOF) {
+        put_lines(report, "Not checked", proof_text_not_checked(summary), END_OF_PROOF);
+        put_lines(report, "Proved", proof_text_proved(summary), END_OF_PROOF);
+    }
     fputc('\n', out);
     if (summary->warned_passes) {
         fprintf(out, "%" PRId64 " passed with a warning%s", summary->warned_passes,

@@ -332,6 +332,12 @@ static bool is_under(const struct topology *topology, const struct endpoint_set 
     return set->count > 0;
 }
 
+/* A black hole that comes and goes looks like loss. */
+static bool look_alike(enum flow_fault one, enum flow_fault other)
+{
+    return (one == FLOW_DEAD ? FLOW_LOSSY : one) == (other == FLOW_DEAD ? FLOW_LOSSY : other);
+}
+
 /* Where no label avoids a leaf's fault, its flows may not keep to their traces, and then only hop
  * probes tell its uplinks apart. The caller clears the copy. */
 static struct link_findings doubt_unsteady_leaves(const struct fault_isolation *isolation)
@@ -346,6 +352,7 @@ static struct link_findings doubt_unsteady_leaves(const struct fault_isolation *
         for (size_t k = 0; k < isolation->unseen.count && !link->probes.trials; k++) {
             const struct unseen_finding *unseen = &isolation->unseen.list[k];
             link->proven &= unseen->keeps_to_labels || unseen->kind != PART_GROUP ||
+                            !look_alike(unseen->fault, link->fault) ||
                             !(is_under(topology, &unseen->sets[0], leaf) ||
                               is_under(topology, &unseen->sets[1], leaf));
         }

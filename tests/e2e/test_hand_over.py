@@ -98,7 +98,7 @@ def test_a_home_that_is_noexec_or_full_is_passed_over_and_named_if_no_place_is_l
 @pytest.mark.slow
 def test_the_example_of_the_manual(engineer, portable, fault):
     engineer.take(portable[".gz"])
-    inventory = re.search(r"```yaml\n(# hosts.yaml.*?)```", EXAMPLE, re.S)[1]
+    inventory = re.search(r"```yaml\n(# inventory.*?)```", EXAMPLE, re.S)[1]
     (engineer.folder / "hosts.yaml").write_text(inventory)
     commands = re.findall(r"^\$ ((?:.*\\\n)*.*)", EXAMPLE, re.M)
     unpack, add_to_path, doctor, plan, night, rerun, sign_off = commands
